@@ -1,7 +1,8 @@
 package io.dpsub.advisor;
 
-import io.dpsub.sql.Reason;
-import io.dpsub.sql.RewrittenSql;
+import io.dpsub.optimizer.PinnedOrder;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.RewrittenSql;
 import org.jspecify.annotations.Nullable;
 
 /** What to send for one execution. No method here throws. */

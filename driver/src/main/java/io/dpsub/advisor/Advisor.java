@@ -6,7 +6,7 @@ import io.dpsub.config.Options;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.sql.Analysis;
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
 import java.time.Duration;
@@ -87,16 +87,16 @@ public final class Advisor implements AutoCloseable {
           if (mode(execution, Mode.ALWAYS) == Mode.OFF) {
             return Explanation.leftAlone(new Analysis.Unchanged(Reason.TURNED_OFF, ""));
           }
-          Reading reading = read(execution, options);
+          OldReading reading = read(execution, options);
           return reading instanceof OrderableStatement statement
               ? new Explainer(database, store, statement, execution)
                   .explain(inputs(execution, options), mode(execution, options.mode()))
-              : Explanation.leftAlone(((Reading.Refused) reading).why());
+              : Explanation.leftAlone(((OldReading.Refused) reading).why());
         });
   }
 
   /** Parses a statement and looks its names up, waiting for the catalog if need be. */
-  public Reading read(Execution execution, Options options) {
+  public OldReading read(Execution execution, Options options) {
     return database.read(database.lookUp(execution, options), Database.PATIENCE);
   }
 
@@ -136,9 +136,9 @@ public final class Advisor implements AutoCloseable {
   }
 
   private Advice always(Execution execution, Options options) {
-    Reading reading = read(execution, options);
+    OldReading reading = read(execution, options);
     if (!(reading instanceof OrderableStatement statement)) {
-      return new Advice.LeaveAlone(((Reading.Refused) reading).why().reason());
+      return new Advice.LeaveAlone(((OldReading.Refused) reading).why().reason());
     }
     Reason obstacle = statement.obstacle(execution);
     if (obstacle != null) {
@@ -158,8 +158,8 @@ public final class Advisor implements AutoCloseable {
 
   Advice auto(Execution execution, Options options) {
     CachedStatement cached = database.lookUp(execution, options);
-    Reading known = database.known(cached);
-    if (known instanceof Reading.Refused refused) {
+    OldReading known = database.known(cached);
+    if (known instanceof OldReading.Refused refused) {
       return new Advice.LeaveAlone(refused.why().reason());
     }
     Dossier dossier = Dossier.of(store, cached.id());

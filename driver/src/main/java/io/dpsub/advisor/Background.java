@@ -1,6 +1,6 @@
 package io.dpsub.advisor;
 
-import io.dpsub.sql.StatementText;
+import io.dpsub.sql.text.StatementText;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -7,10 +7,10 @@ import io.dpsub.config.Options;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.sql.Analysis;
 import io.dpsub.sql.Analyzer;
-import io.dpsub.sql.Fingerprint;
 import io.dpsub.sql.JoinStatement;
-import io.dpsub.sql.Reason;
-import io.dpsub.sql.StatementText;
+import io.dpsub.sql.text.Fingerprint;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.CatalogUnavailableException;
 import io.dpsub.stats.DatabaseIdentity;
@@ -48,7 +48,7 @@ final class CachedStatement {
     }
   }
 
-  private record Dated(Reading reading, long generation) {}
+  private record Dated(OldReading reading, long generation) {}
 
   private final Key key;
   private final StatementId id;
@@ -89,35 +89,35 @@ final class CachedStatement {
   }
 
   /** Null if it was never read, or the catalog has changed since. */
-  @Nullable Reading reading(long generation) {
+  @Nullable OldReading reading(long generation) {
     Dated dated = latest;
     return dated != null && dated.generation() == generation ? dated.reading() : null;
   }
 
   /** Parses the text and looks its names up. That the catalog was unavailable is not remembered. */
-  Reading read(Catalog catalog, long generation) {
+  OldReading read(Catalog catalog, long generation) {
     long start = System.nanoTime();
     try {
       Stage.ANALYSIS.enter();
       Analysis analysis = Analyzer.analyze(text(), catalog, key.options().minTables());
-      Reading reading =
+      OldReading reading =
           analysis instanceof JoinStatement joins
               ? new OrderableStatement(this, joins, generation)
-              : new Reading.Refused((Analysis.Unchanged) analysis);
+              : new OldReading.Refused((Analysis.Unchanged) analysis);
       if (!isUnavailable(reading)) {
         latest = new Dated(reading, generation);
         reweigh();
       }
       return reading;
     } catch (CatalogUnavailableException e) {
-      return Reading.Refused.because(Reason.CATALOG_UNAVAILABLE);
+      return OldReading.Refused.because(Reason.CATALOG_UNAVAILABLE);
     } finally {
       Monitor.global().addPlanningTime(System.nanoTime() - start);
     }
   }
 
-  static boolean isUnavailable(Reading reading) {
-    return reading instanceof Reading.Refused refused
+  static boolean isUnavailable(OldReading reading) {
+    return reading instanceof OldReading.Refused refused
         && refused.why().reason() == Reason.CATALOG_UNAVAILABLE;
   }
 

@@ -54,13 +54,13 @@ final class Database implements AutoCloseable {
   }
 
   /** The cached reading, if it is up to date. */
-  @Nullable Reading known(CachedStatement statement) {
+  @Nullable OldReading known(CachedStatement statement) {
     return statement.reading(statistics.generation());
   }
 
-  Reading read(CachedStatement statement, Duration wait) {
+  OldReading read(CachedStatement statement, Duration wait) {
     long generation = statistics.generation();
-    Reading reading = statement.reading(generation);
+    OldReading reading = statement.reading(generation);
     if (reading != null) {
       return reading;
     }

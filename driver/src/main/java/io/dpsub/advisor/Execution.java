@@ -1,6 +1,6 @@
 package io.dpsub.advisor;
 
-import io.dpsub.sql.StatementText;
+import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.SessionContext;
 import java.time.Duration;
 import java.util.List;

@@ -1,7 +1,8 @@
 package io.dpsub.advisor;
 
+import io.dpsub.optimizer.PinnedOrder;
 import io.dpsub.sql.Analysis;
-import io.dpsub.sql.RewrittenSql;
+import io.dpsub.sql.text.RewrittenSql;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

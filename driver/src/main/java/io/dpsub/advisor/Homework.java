@@ -3,8 +3,8 @@ package io.dpsub.advisor;
 import io.dpsub.advisor.learn.History;
 import io.dpsub.advisor.learn.PlanKey;
 import io.dpsub.advisor.learn.Situation;
-import io.dpsub.sql.Reason;
-import io.dpsub.sql.StatementText;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.StatementText;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -72,11 +72,11 @@ final class Homework {
     unsynced.forEach((dossier, text) -> Faults.contain(() -> dossier.syncWithFile(text)));
   }
 
-  private Reading readPatiently(Lesson lesson) {
+  private OldReading readPatiently(Lesson lesson) {
     Screening screening = lesson.dossier.screening;
-    Reading reading =
+    OldReading reading =
         database.isClosed()
-            ? Reading.Refused.because(Reason.CATALOG_UNAVAILABLE)
+            ? OldReading.Refused.because(Reason.CATALOG_UNAVAILABLE)
             : read(database, lesson);
     // An application without a pool closes its connection before we start, or while we read.
     if (CachedStatement.isUnavailable(reading) && database.isClosed()) {
@@ -91,9 +91,9 @@ final class Homework {
     return reading;
   }
 
-  private static Reading read(Database open, Lesson lesson) {
+  private static OldReading read(Database open, Lesson lesson) {
     return Faults.orElse(
-        Reading.Refused.because(Reason.INTERNAL_ERROR),
+        OldReading.Refused.because(Reason.INTERNAL_ERROR),
         () -> open.read(lesson.cached, Database.PATIENCE));
   }
 

@@ -7,7 +7,7 @@ import io.dpsub.advisor.learn.Situation;
 import io.dpsub.advisor.learn.Trial;
 import io.dpsub.config.Options;
 import io.dpsub.monitor.Monitor;
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -48,15 +48,15 @@ final class Lesson {
   }
 
   /** The reading is null if the text is new, or the catalog has changed. */
-  Advice advise(@Nullable Reading known) {
+  Advice advise(@Nullable OldReading known) {
     Stage.CHOICE.enter();
     long start = System.nanoTime();
     boolean quick = known == null && dossier.screening.quickToRead();
-    Reading reading = known == null ? readIfItPays() : known;
+    OldReading reading = known == null ? readIfItPays() : known;
     if (reading == null || CachedStatement.isUnavailable(reading)) {
       return unclassified(false);
     }
-    if (reading instanceof Reading.Refused refused) {
+    if (reading instanceof OldReading.Refused refused) {
       return new Advice.LeaveAlone(refused.why().reason());
     }
     OrderableStatement statement = (OrderableStatement) reading;
@@ -84,13 +84,13 @@ final class Lesson {
     return new Situation(statement.sizeClass(execution), preparation.prepared());
   }
 
-  private @Nullable Reading readIfItPays() {
+  private @Nullable OldReading readIfItPays() {
     Screening screening = dossier.screening;
     boolean waits = screening.worthWaitingFor();
     if (!waits && !(screening.quickToRead() && dossier.hasSomethingToRun(execution))) {
       return null;
     }
-    Reading reading = database.read(cached, waits ? Database.PATIENCE : Duration.ZERO);
+    OldReading reading = database.read(cached, waits ? Database.PATIENCE : Duration.ZERO);
     screening.wasRead(reading);
     if (CachedStatement.isUnavailable(reading)) {
       homework.read(this, statement -> {});

@@ -3,6 +3,7 @@ package io.dpsub.advisor;
 import io.dpsub.advisor.learn.PlanKey;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.monitor.Monitor;
+import io.dpsub.optimizer.PinnedOrder;
 import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinTree;
 import io.dpsub.plan.Relation;
@@ -11,11 +12,11 @@ import io.dpsub.plan.estimate.SizeClassifier;
 import io.dpsub.plan.planner.JoinPlanner;
 import io.dpsub.plan.planner.Plan;
 import io.dpsub.plan.planner.PlanInputs;
-import io.dpsub.sql.Fingerprint;
 import io.dpsub.sql.JoinStatement;
-import io.dpsub.sql.Reason;
-import io.dpsub.sql.RewrittenSql;
-import io.dpsub.sql.Script;
+import io.dpsub.sql.text.Fingerprint;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.RewrittenSql;
+import io.dpsub.sql.text.Script;
 import io.dpsub.stats.Table;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A statement whose joins can be ordered, and the rewrites made of it so far. Thread-safe. */
-public final class OrderableStatement implements Reading {
+public final class OrderableStatement implements OldReading {
   private static final int MOST_REWRITINGS = 32;
   private static final int BYTES_PER_RELATION = 1500;
   private static final int BYTES_PER_CHARACTER = 24;

@@ -1,6 +1,6 @@
 package io.dpsub.advisor;
 
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 
 /** A run of the statement as written, whose outcome is of interest. */
 final class OriginalRun extends WatchedRun implements Advice.Original {

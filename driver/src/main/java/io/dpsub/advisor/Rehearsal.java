@@ -6,7 +6,7 @@ import io.dpsub.advisor.learn.PlanKey;
 import io.dpsub.advisor.learn.Situation;
 import io.dpsub.advisor.learn.Trial;
 import io.dpsub.config.Options;
-import io.dpsub.sql.StatementText;
+import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.SessionContext;

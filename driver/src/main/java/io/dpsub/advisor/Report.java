@@ -1,6 +1,6 @@
 package io.dpsub.advisor;
 
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 
 /** Hears how a run ended. By default nothing is done about it. */
 interface Report {

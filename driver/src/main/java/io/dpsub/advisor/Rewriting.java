@@ -1,7 +1,8 @@
 package io.dpsub.advisor;
 
 import io.dpsub.advisor.learn.PlanKey;
-import io.dpsub.sql.RewrittenSql;
+import io.dpsub.optimizer.PinnedOrder;
+import io.dpsub.sql.text.RewrittenSql;
 import org.jspecify.annotations.Nullable;
 
 /**

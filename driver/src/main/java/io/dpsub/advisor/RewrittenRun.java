@@ -1,8 +1,9 @@
 package io.dpsub.advisor;
 
 import io.dpsub.monitor.Monitor;
-import io.dpsub.sql.Reason;
-import io.dpsub.sql.RewrittenSql;
+import io.dpsub.optimizer.PinnedOrder;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.RewrittenSql;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,7 @@
 package io.dpsub.advisor;
 
 import io.dpsub.advisor.learn.History;
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -42,8 +42,8 @@ final class Screening {
     return Objects.requireNonNullElse(refusal, Reason.NOT_MEASURED_FASTER);
   }
 
-  void wasRead(Reading reading) {
-    refusal = reading instanceof Reading.Refused refused ? refused.why().reason() : null;
+  void wasRead(OldReading reading) {
+    refusal = reading instanceof OldReading.Refused refused ? refused.why().reason() : null;
     worthWaitingFor = false;
   }
 

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 /** The name and default of each option, as users write them. */
 public enum Option {
   MODE("mode", "auto", "When to rewrite: once measured faster, always, or never", Mode.values()),
+  LEARN("learn", "true", "Whether plans are measured on a connection of the driver's own"),
   STRATEGY("strategy", "automatic", "How the join order is chosen", Strategy.values()),
   MIN_TABLES("minTables", "3", "The smallest join worth touching"),
   EXHAUSTIVE_LIMIT("exhaustiveLimit", "12", "The largest join that is searched by plain DPsub"),

@@ -41,6 +41,14 @@ final class OptionValues {
     return type.getEnumConstants()[index];
   }
 
+  boolean flag(Option option) {
+    Value value = find(option);
+    if (!value.text().matches("(?i)true|false")) {
+      throw value.refused("true or false");
+    }
+    return Boolean.parseBoolean(value.text());
+  }
+
   int number(Option option, int min, int max) {
     Value value = find(option);
     if (value.text().matches("[0-9]{1,9}")) {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Options(
     Mode mode,
+    boolean learn,
     Strategy strategy,
     int minTables,
     int exhaustiveLimit,
@@ -35,8 +36,9 @@ public record Options(
   static Options read(OptionValues values) {
     return new Options(
         values.choice(Option.MODE, Mode.class),
+        values.flag(Option.LEARN),
         values.choice(Option.STRATEGY, Strategy.class),
-        values.number(Option.MIN_TABLES, 2, 64),
+        values.number(Option.MIN_TABLES, 1, 64),
         values.number(Option.EXHAUSTIVE_LIMIT, 2, 18),
         Duration.ofMillis(values.number(Option.PLANNING_BUDGET, 1, 60_000)),
         values.choice(Option.PIN, PinMethod.class),
@@ -46,6 +48,6 @@ public record Options(
 
   public Options withMode(Mode other) {
     return new Options(
-        other, strategy, minTables, exhaustiveLimit, planningBudget, pin, stateDir, capture);
+        other, learn, strategy, minTables, exhaustiveLimit, planningBudget, pin, stateDir, capture);
   }
 }

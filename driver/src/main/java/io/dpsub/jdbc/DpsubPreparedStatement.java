@@ -1,6 +1,6 @@
 package io.dpsub.jdbc;
 
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -2,7 +2,7 @@ package io.dpsub.jdbc;
 
 import io.dpsub.jdbc.SessionEffect.Plain;
 import io.dpsub.monitor.Monitor;
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -1,6 +1,6 @@
 package io.dpsub.jdbc;
 
-import io.dpsub.sql.StatementText;
+import io.dpsub.sql.text.StatementText;
 
 /** A text that may be a join, and what one connection remembers of it. */
 record JoinText(StatementText text, SessionEffect effect, Rest rest) {

@@ -1,6 +1,6 @@
 package io.dpsub.monitor;
 
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.dpsub.pin;
 
-import io.dpsub.advisor.PinnedOrder;
+import io.dpsub.optimizer.PinnedOrder;
 import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinKind;
 import io.dpsub.plan.JoinTree;

@@ -2,8 +2,8 @@ package io.dpsub.pin;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import io.dpsub.advisor.PinnedOrder;
 import io.dpsub.config.PinMethod;
+import io.dpsub.optimizer.PinnedOrder;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;

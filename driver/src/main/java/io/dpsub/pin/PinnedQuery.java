@@ -1,6 +1,6 @@
 package io.dpsub.pin;
 
-import io.dpsub.sql.RewrittenSql;
+import io.dpsub.sql.text.RewrittenSql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -1,8 +1,8 @@
 package io.dpsub.pin;
 
-import io.dpsub.advisor.PinnedOrder;
 import io.dpsub.config.PinMethod;
-import io.dpsub.sql.RewrittenSql;
+import io.dpsub.optimizer.PinnedOrder;
+import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.stats.SessionContext;
 import java.sql.Connection;
 import java.sql.ResultSet;

@@ -1,5 +1,7 @@
 package io.dpsub.sql;
 
+import io.dpsub.sql.text.Reason;
+
 /** What reading a statement came to: joins that can be ordered, or a reason to leave it alone. */
 public sealed interface Analysis permits Analysis.Unchanged, JoinStatement {
   /** The detail names the cause, such as a function; it may be empty, and never holds a literal. */

@@ -1,6 +1,11 @@
 package io.dpsub.sql;
 
 import io.dpsub.sql.Analysis.Unchanged;
+import io.dpsub.sql.text.Fingerprint;
+import io.dpsub.sql.text.QuickReject;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
+import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.CatalogUnavailableException;
 import java.util.Objects;
@@ -26,7 +31,7 @@ public final class Analyzer {
     try {
       return bind(text, parse(text, minTables), catalog, minTables);
     } catch (Refusal refusal) {
-      return refusal.unchanged();
+      return new Unchanged(refusal.reason(), refusal.detail());
     } catch (CatalogUnavailableException e) {
       return new Unchanged(
           Reason.CATALOG_UNAVAILABLE, Objects.requireNonNullElse(e.getMessage(), ""));
@@ -47,7 +52,7 @@ public final class Analyzer {
       new SideEffects(catalog).requireNone(text);
       return Optional.empty();
     } catch (Refusal refusal) {
-      return Optional.of(refusal.unchanged());
+      return Optional.of(new Unchanged(refusal.reason(), refusal.detail()));
     }
   }
 

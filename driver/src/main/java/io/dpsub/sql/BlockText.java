@@ -4,6 +4,8 @@ import io.dpsub.plan.JoinKind;
 import io.dpsub.plan.JoinTree;
 import io.dpsub.plan.Predicate;
 import io.dpsub.sql.FromSyntax.Side;
+import io.dpsub.sql.text.Names;
+import io.dpsub.sql.text.Span;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,6 +2,10 @@ package io.dpsub.sql;
 
 import io.dpsub.sql.Expr.Apply;
 import io.dpsub.sql.Expr.Form;
+import io.dpsub.sql.text.Keywords;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
+import io.dpsub.sql.text.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -1,5 +1,7 @@
 package io.dpsub.sql;
 
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Routine;

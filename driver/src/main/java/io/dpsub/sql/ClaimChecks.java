@@ -1,5 +1,6 @@
 package io.dpsub.sql;
 
+import io.dpsub.sql.text.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -5,6 +5,7 @@ import io.dpsub.plan.Operand;
 import io.dpsub.plan.Predicate;
 import io.dpsub.plan.Relation;
 import io.dpsub.sql.Expr.Form;
+import io.dpsub.sql.text.Span;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

@@ -2,6 +2,7 @@ package io.dpsub.sql;
 
 import io.dpsub.sql.Expr.Apply;
 import io.dpsub.sql.Expr.Form;
+import io.dpsub.sql.text.Keywords;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDate;

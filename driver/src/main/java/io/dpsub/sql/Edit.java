@@ -1,5 +1,6 @@
 package io.dpsub.sql;
 
+import io.dpsub.sql.text.Span;
 import java.util.function.Consumer;
 
 /** New text for a span. It may copy spans that start later, and their edits apply in turn. */

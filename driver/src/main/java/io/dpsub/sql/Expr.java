@@ -1,5 +1,6 @@
 package io.dpsub.sql;
 
+import io.dpsub.sql.text.Span;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

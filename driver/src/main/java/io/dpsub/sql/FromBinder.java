@@ -6,6 +6,8 @@ import io.dpsub.plan.Source;
 import io.dpsub.sql.FromSyntax.Alias;
 import io.dpsub.sql.FromSyntax.Item;
 import io.dpsub.sql.FromSyntax.Side;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package io.dpsub.sql;
 
+import io.dpsub.sql.text.Span;
 import io.dpsub.stats.RelationName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,7 @@
 package io.dpsub.sql;
 
 import io.dpsub.plan.Source;
+import io.dpsub.sql.text.Span;
 import io.dpsub.stats.Column;
 import org.jspecify.annotations.Nullable;
 

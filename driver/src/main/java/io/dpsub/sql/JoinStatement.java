@@ -3,6 +3,7 @@ package io.dpsub.sql;
 import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinTree;
 import io.dpsub.plan.Query;
+import io.dpsub.sql.text.RewrittenSql;
 import java.util.List;
 import java.util.Map;
 

@@ -2,6 +2,7 @@ package io.dpsub.sql;
 
 import io.dpsub.plan.Operand;
 import io.dpsub.sql.Expr.Apply;
+import io.dpsub.sql.text.Keywords;
 import java.util.List;
 import java.util.Set;
 

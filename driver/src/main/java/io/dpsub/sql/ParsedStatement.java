@@ -1,5 +1,10 @@
 package io.dpsub.sql;
 
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
+import io.dpsub.sql.text.StatementText;
+import io.dpsub.sql.text.TokenCursor;
+
 /**
  * One text, parsed.
  *

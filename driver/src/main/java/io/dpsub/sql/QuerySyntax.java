@@ -1,6 +1,7 @@
 package io.dpsub.sql;
 
 import io.dpsub.plan.Query.SetOperator;
+import io.dpsub.sql.text.Span;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

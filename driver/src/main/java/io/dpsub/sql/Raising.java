@@ -1,6 +1,7 @@
 package io.dpsub.sql;
 
 import io.dpsub.sql.Expr.Apply;
+import io.dpsub.sql.text.Keywords;
 import java.util.Set;
 
 /** Tells the operations that can fail on one row and succeed on another. In doubt, they can. */

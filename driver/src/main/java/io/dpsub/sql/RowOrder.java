@@ -1,5 +1,8 @@
 package io.dpsub.sql;
 
+import io.dpsub.sql.text.Keywords;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

@@ -2,6 +2,10 @@ package io.dpsub.sql;
 
 import io.dpsub.plan.Operand;
 import io.dpsub.sql.Namespace.Match;
+import io.dpsub.sql.text.Keywords;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
+import io.dpsub.sql.text.Span;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

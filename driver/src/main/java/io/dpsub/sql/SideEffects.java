@@ -1,6 +1,12 @@
 package io.dpsub.sql;
 
-import io.dpsub.sql.Token.Kind;
+import io.dpsub.sql.text.Keywords;
+import io.dpsub.sql.text.Limits;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
+import io.dpsub.sql.text.StatementText;
+import io.dpsub.sql.text.Token.Kind;
+import io.dpsub.sql.text.TokenCursor;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Routine;

@@ -1,6 +1,9 @@
 package io.dpsub.sql;
 
 import io.dpsub.plan.JoinTree;
+import io.dpsub.sql.text.Lexer;
+import io.dpsub.sql.text.RewrittenSql;
+import io.dpsub.sql.text.Span;
 import java.util.Map;
 import java.util.NavigableMap;
 

@@ -1,6 +1,8 @@
 package io.dpsub.sql;
 
-import io.dpsub.sql.Token.Kind;
+import io.dpsub.sql.text.Keywords;
+import io.dpsub.sql.text.Token.Kind;
+import io.dpsub.sql.text.TokenCursor;
 import java.util.Set;
 
 /** Reads the name of a type, whose words must not be taken for columns. */

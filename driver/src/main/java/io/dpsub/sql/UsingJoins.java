@@ -4,6 +4,7 @@ import io.dpsub.plan.Condition;
 import io.dpsub.plan.Operand;
 import io.dpsub.plan.Predicate;
 import io.dpsub.sql.FromSyntax.Side;
+import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
 import java.util.Collections;
 import java.util.HashSet;

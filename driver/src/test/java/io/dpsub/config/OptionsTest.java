@@ -23,6 +23,7 @@ class OptionsTest {
         .isEqualTo(
             new Options(
                 Mode.AUTO,
+                true,
                 Strategy.AUTOMATIC,
                 3,
                 12,
@@ -55,7 +56,8 @@ class OptionsTest {
   @CsvSource({
     "dpsub.mintables, 3, 'dpsub.minTables, dpsub.exhaustiveLimit'",
     "dpsub.strategy, best, 'automatic, eliminate_cross_joins, none'",
-    "dpsub.minTables, 1, from 2 to 64",
+    "dpsub.minTables, 0, from 1 to 64",
+    "dpsub.learn, no, true or false",
     "dpsub.exhaustiveLimit, 99999999999, a whole number",
     "dpsub.planningBudget, 10ms, a whole number"
   })

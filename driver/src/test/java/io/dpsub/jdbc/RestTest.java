@@ -3,7 +3,7 @@ package io.dpsub.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

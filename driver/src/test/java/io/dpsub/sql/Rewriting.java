@@ -4,6 +4,8 @@ import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinTree;
 import io.dpsub.plan.search.JoinGraph;
 import io.dpsub.plan.search.JoinOrder;
+import io.dpsub.sql.text.RewrittenSql;
+import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -2,6 +2,9 @@ package io.dpsub.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dpsub.sql.text.Lexer;
+import io.dpsub.sql.text.Script;
+import io.dpsub.sql.text.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -7,7 +7,7 @@ import io.dpsub.cli.report.QueryResult;
 import io.dpsub.cli.report.Timing;
 import io.dpsub.cli.report.Verdict;
 import io.dpsub.cli.workload.WorkloadQuery;
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -5,7 +5,7 @@ import io.dpsub.cli.frame.Interruption;
 import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.monitor.Monitor;
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

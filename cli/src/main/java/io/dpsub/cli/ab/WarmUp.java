@@ -1,7 +1,7 @@
 package io.dpsub.cli.ab;
 
 import io.dpsub.advisor.Advisor;
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.sql.SQLException;

@@ -1,9 +1,9 @@
 package io.dpsub.cli.answer;
 
 import io.dpsub.cli.workload.WorkloadQuery;
-import io.dpsub.sql.Lexer;
-import io.dpsub.sql.Token;
-import io.dpsub.sql.Token.Kind;
+import io.dpsub.sql.text.Lexer;
+import io.dpsub.sql.text.Token;
+import io.dpsub.sql.text.Token.Kind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -14,7 +14,7 @@ import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.Workload;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.config.Mode;
-import io.dpsub.sql.Script;
+import io.dpsub.sql.text.Script;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;

@@ -1,14 +1,14 @@
 package io.dpsub.cli.explain;
 
 import io.dpsub.advisor.Explanation;
-import io.dpsub.advisor.PinnedOrder;
 import io.dpsub.advisor.TreeNode;
 import io.dpsub.cli.explain.Observation.Count;
 import io.dpsub.cli.frame.Durations;
 import io.dpsub.cli.frame.TextTable;
+import io.dpsub.optimizer.PinnedOrder;
 import io.dpsub.sql.Analysis;
-import io.dpsub.sql.Reason;
-import io.dpsub.sql.RewrittenSql;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.RewrittenSql;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;

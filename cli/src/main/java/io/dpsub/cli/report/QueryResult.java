@@ -1,6 +1,6 @@
 package io.dpsub.cli.report;
 
-import io.dpsub.sql.Lexer;
+import io.dpsub.sql.text.Lexer;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;

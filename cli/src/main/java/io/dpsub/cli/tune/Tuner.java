@@ -1,8 +1,8 @@
 package io.dpsub.cli.tune;
 
 import io.dpsub.advisor.Execution;
+import io.dpsub.advisor.OldReading;
 import io.dpsub.advisor.OrderableStatement;
-import io.dpsub.advisor.Reading;
 import io.dpsub.advisor.Rewriting;
 import io.dpsub.advisor.learn.History;
 import io.dpsub.advisor.learn.PlanKey;
@@ -16,7 +16,7 @@ import io.dpsub.cli.explain.ServerPlan;
 import io.dpsub.cli.explain.Workbench;
 import io.dpsub.cli.tune.TuneResult.Status;
 import io.dpsub.cli.workload.WorkloadQuery;
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -189,8 +189,8 @@ final class Tuner {
 
   private Runner runner(WorkloadQuery query, boolean prepared) throws Stop {
     Execution execution = bench.execution(query, prepared);
-    Reading reading = bench.advisor().read(execution, bench.options());
-    if (reading instanceof Reading.Refused refused) {
+    OldReading reading = bench.advisor().read(execution, bench.options());
+    if (reading instanceof OldReading.Refused refused) {
       boolean broken = refused.why().reason() == Reason.CATALOG_UNAVAILABLE;
       throw new Stop(broken ? Status.FAILED : Status.LEFT_ALONE, refused.why().message());
     }

@@ -1,9 +1,9 @@
 package io.dpsub.cli.workload;
 
 import io.dpsub.cli.frame.CommandException;
-import io.dpsub.sql.Lexer;
-import io.dpsub.sql.Token;
-import io.dpsub.sql.Token.Kind;
+import io.dpsub.sql.text.Lexer;
+import io.dpsub.sql.text.Token;
+import io.dpsub.sql.text.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,8 +1,8 @@
 package io.dpsub.cli.workload;
 
 import io.dpsub.cli.frame.CommandException;
-import io.dpsub.sql.Lexer;
-import io.dpsub.sql.Token;
+import io.dpsub.sql.text.Lexer;
+import io.dpsub.sql.text.Token;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.dpsub.cli.workload;
 
 import io.dpsub.cli.frame.Server;
-import io.dpsub.sql.Lexer;
-import io.dpsub.sql.StatementText;
-import io.dpsub.sql.Token;
+import io.dpsub.sql.text.Lexer;
+import io.dpsub.sql.text.StatementText;
+import io.dpsub.sql.text.Token;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Arrays;

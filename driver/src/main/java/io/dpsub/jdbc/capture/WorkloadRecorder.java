@@ -1,7 +1,7 @@
 package io.dpsub.jdbc.capture;
 
-import io.dpsub.sql.Fingerprint;
-import io.dpsub.sql.StatementText;
+import io.dpsub.sql.text.Fingerprint;
+import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.SessionContext;
 import io.dpsub.stats.store.StateDirectory;
 import java.io.BufferedReader;

@@ -1,6 +1,8 @@
 package io.dpsub.plan.search;
 
 import io.dpsub.plan.JoinTree;
+import java.util.HashSet;
+import java.util.Set;
 
 /** The bare shape of a join tree over relation indexes. Its text form is {@code ((0 2) 1)}. */
 public sealed interface JoinOrder {
@@ -24,6 +26,24 @@ public sealed interface JoinOrder {
     public String toString() {
       return "(" + left + " " + right + ")";
     }
+  }
+
+  /** The relations at the leaves, as a bit mask. */
+  default long relations() {
+    return this instanceof Pair pair
+        ? pair.left().relations() | pair.right().relations()
+        : 1L << ((Leaf) this).relation();
+  }
+
+  /** The sets that it joins, which is all that a pin keeps of it: the server picks the sides. */
+  default Set<Long> joinedSets() {
+    Set<Long> sets = new HashSet<>();
+    if (this instanceof Pair pair) {
+      sets.add(relations());
+      sets.addAll(pair.left().joinedSets());
+      sets.addAll(pair.right().joinedSets());
+    }
+    return sets;
   }
 
   static JoinOrder of(JoinTree tree) {

@@ -3,7 +3,7 @@ package io.dpsub.jdbc.capture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dpsub.sql.StatementText;
+import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.SessionContext;
 import java.io.IOException;
 import java.io.InputStream;

@@ -4,7 +4,7 @@ import io.dpsub.plan.Block;
 import io.dpsub.sql.Analysis;
 import io.dpsub.sql.Analyzer;
 import io.dpsub.sql.JoinStatement;
-import io.dpsub.sql.StatementText;
+import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.ColumnGroup;

@@ -14,7 +14,7 @@ import io.dpsub.advisor.learn.Verdict;
 import io.dpsub.advisor.store.StoredPlans;
 import io.dpsub.config.Mode;
 import io.dpsub.monitor.Monitor;
-import io.dpsub.sql.Reason;
+import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.SessionContext;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import io.dpsub.advisor.RunCounts;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.config.Options;
 import io.dpsub.it.server.TestDatabase;
-import io.dpsub.sql.StatementText;
+import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.SessionContext;

@@ -7,7 +7,7 @@ import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.plan.search.SearchLimits;
 import io.dpsub.sql.Analyzer;
 import io.dpsub.sql.JoinStatement;
-import io.dpsub.sql.StatementText;
+import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import java.io.IOException;
 import java.nio.file.Files;

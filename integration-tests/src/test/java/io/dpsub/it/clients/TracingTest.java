@@ -3,8 +3,8 @@ package io.dpsub.it.clients;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.it.server.TestServer;
-import io.dpsub.sql.Fingerprint;
-import io.dpsub.sql.StatementText;
+import io.dpsub.sql.text.Fingerprint;
+import io.dpsub.sql.text.StatementText;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import org.junit.jupiter.api.Test;

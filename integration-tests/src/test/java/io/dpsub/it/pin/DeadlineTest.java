@@ -12,7 +12,7 @@ import io.dpsub.pin.Outcome;
 import io.dpsub.pin.Pin;
 import io.dpsub.pin.PinnedQuery;
 import io.dpsub.pin.ServerSession;
-import io.dpsub.sql.RewrittenSql;
+import io.dpsub.sql.text.RewrittenSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

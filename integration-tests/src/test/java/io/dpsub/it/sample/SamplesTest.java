@@ -12,7 +12,7 @@ import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.plan.planner.SampleRequests;
 import io.dpsub.sql.Analyzer;
 import io.dpsub.sql.JoinStatement;
-import io.dpsub.sql.StatementText;
+import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.SessionContext;

@@ -1,6 +1,6 @@
-package io.dpsub.sql;
+package io.dpsub.sql.text;
 
-import io.dpsub.sql.Token.Kind;
+import io.dpsub.sql.text.Token.Kind;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** A parser's position in the significant tokens of a text. */
-final class TokenCursor {
+public final class TokenCursor {
   private static final int FIRST_CAPACITY = 256;
 
   private final String sql;
@@ -27,7 +27,7 @@ final class TokenCursor {
   private int position;
   private int depth;
 
-  TokenCursor(StatementText text) {
+  public TokenCursor(StatementText text) {
     sql = text.body();
     Lexer lexer = text.lexer();
     Deque<Integer> open = new ArrayDeque<>();
@@ -41,42 +41,42 @@ final class TokenCursor {
   }
 
   /** The offsets of the parameter markers, in order. */
-  int[] markers() {
+  public int[] markers() {
     return IntStream.range(0, count)
         .filter(i -> kinds[i] == Kind.MARKER)
         .map(i -> starts[i])
         .toArray();
   }
 
-  boolean atEnd() {
+  public boolean atEnd() {
     return position >= count;
   }
 
-  Kind kind(int ahead) {
+  public Kind kind(int ahead) {
     return position + ahead < count ? kinds[position + ahead] : Kind.INVALID;
   }
 
   /** A keyword in lower case, an operator or punctuation; empty for any other token. */
-  String word(int ahead) {
+  public String word(int ahead) {
     return position + ahead < count ? words[position + ahead] : "";
   }
 
   /** How far ahead the parenthesis that is this far ahead closes. */
-  int closer(int ahead) {
+  public int closer(int ahead) {
     return closers[position + ahead] - position;
   }
 
-  boolean is(String word) {
+  public boolean is(String word) {
     return word(0).equals(word);
   }
 
-  boolean isName(int ahead) {
+  public boolean isName(int ahead) {
     return kind(ahead) == Kind.QUOTED_NAME
         || (kind(ahead) == Kind.WORD && !Keywords.isReserved(word(ahead)));
   }
 
   /** Moves past these words if all of them come next. */
-  boolean accept(String... sequence) {
+  public boolean accept(String... sequence) {
     for (int i = 0; i < sequence.length; i++) {
       if (!word(i).equals(sequence[i])) {
         return false;
@@ -86,18 +86,18 @@ final class TokenCursor {
     return true;
   }
 
-  boolean acceptAny(Set<String> choices) {
+  public boolean acceptAny(Set<String> choices) {
     return choices.contains(word(0)) && accept(word(0));
   }
 
-  void expect(String... sequence) {
+  public void expect(String... sequence) {
     if (!accept(sequence)) {
       throw unexpected();
     }
   }
 
   /** Moves past the next token, and returns it as written. */
-  String take() {
+  public String take() {
     if (atEnd()) {
       throw unexpected();
     }
@@ -106,7 +106,7 @@ final class TokenCursor {
   }
 
   /** A name where reserved words are not allowed. */
-  String name() {
+  public String name() {
     if (!isName(0)) {
       throw unexpected();
     }
@@ -114,7 +114,7 @@ final class TokenCursor {
   }
 
   /** A name after a dot or AS, where any word will do. */
-  String label() {
+  public String label() {
     if (kind(0) == Kind.WORD) {
       return words[position++];
     }
@@ -125,7 +125,7 @@ final class TokenCursor {
   }
 
   /** One or more items between commas. */
-  <T> List<T> list(Supplier<T> item) {
+  public <T> List<T> list(Supplier<T> item) {
     List<T> items = new ArrayList<>();
     do {
       items.add(item.get());
@@ -133,7 +133,7 @@ final class TokenCursor {
     return items;
   }
 
-  <T> T parenthesized(Supplier<T> content) {
+  public <T> T parenthesized(Supplier<T> content) {
     expect("(");
     T result = content.get();
     expect(")");
@@ -141,26 +141,26 @@ final class TokenCursor {
   }
 
   /** Counts a level of recursion, so that no text can overflow the stack. */
-  void descend() {
+  public void descend() {
     if (++depth > Limits.NESTING) {
       throw new Refusal(Reason.TOO_DEEP);
     }
   }
 
-  void ascend() {
+  public void ascend() {
     depth--;
   }
 
-  int offset() {
+  public int offset() {
     return atEnd() ? sql.length() : starts[position];
   }
 
   /** From an earlier {@link #offset} to the end of the last token taken. */
-  Span since(int start) {
+  public Span since(int start) {
     return new Span(start, ends[position - 1]);
   }
 
-  Refusal unexpected() {
+  public Refusal unexpected() {
     String found =
         atEnd() ? "the end" : word(0).isEmpty() ? "character " + (offset() + 1) : word(0);
     return new Refusal(Reason.NOT_UNDERSTOOD, "at " + found);

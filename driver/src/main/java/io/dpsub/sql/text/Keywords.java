@@ -1,9 +1,9 @@
-package io.dpsub.sql;
+package io.dpsub.sql.text;
 
 import java.util.Set;
 
 /** The words that PostgreSQL does not take for a column, table or alias unless they are quoted. */
-final class Keywords {
+public final class Keywords {
   private static final Set<String> RESERVED =
       words(
           """
@@ -24,7 +24,7 @@ final class Keywords {
     return RESERVED.contains(word);
   }
 
-  static Set<String> words(String text) {
+  public static Set<String> words(String text) {
     return Set.of(text.strip().split("\\s+"));
   }
 }

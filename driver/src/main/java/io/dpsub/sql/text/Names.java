@@ -1,11 +1,11 @@
-package io.dpsub.sql;
+package io.dpsub.sql.text;
 
 import com.google.common.base.Ascii;
 import io.dpsub.stats.RelationName;
 import java.util.regex.Pattern;
 
 /** Names as the server stores them, from names as statements spell them, and back. */
-final class Names {
+public final class Names {
   private static final int LONGEST_IN_BYTES = 63;
   private static final Pattern PLAIN = Pattern.compile("[a-z_][a-z0-9_]*");
 
@@ -20,12 +20,12 @@ final class Names {
     return truncate(quoted.substring(1, quoted.length() - 1).replace("\"\"", "\""));
   }
 
-  static String quote(String name) {
+  public static String quote(String name) {
     boolean plain = PLAIN.matcher(name).matches() && !Keywords.isReserved(name);
     return plain ? name : '"' + name.replace("\"", "\"\"") + '"';
   }
 
-  static String quote(RelationName name) {
+  public static String quote(RelationName name) {
     String schema = name.schema();
     return (schema == null ? "" : quote(schema) + ".") + quote(name.name());
   }

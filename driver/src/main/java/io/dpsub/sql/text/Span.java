@@ -1,4 +1,4 @@
-package io.dpsub.sql;
+package io.dpsub.sql.text;
 
 /** A stretch of a statement's body, from one character offset up to another. */
-record Span(int start, int end) {}
+public record Span(int start, int end) {}

@@ -1,8 +1,8 @@
-package io.dpsub.sql;
+package io.dpsub.sql.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dpsub.sql.StatementText.Directive;
+import io.dpsub.sql.text.StatementText.Directive;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

@@ -1,6 +1,6 @@
-package io.dpsub.sql;
+package io.dpsub.sql.text;
 
-import io.dpsub.sql.Token.Kind;
+import io.dpsub.sql.text.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -109,7 +109,7 @@ public final class Lexer {
     return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f';
   }
 
-  static boolean continuesName(char c) {
+  public static boolean continuesName(char c) {
     return startsName(c) || isDigit(c) || c == '$';
   }
 

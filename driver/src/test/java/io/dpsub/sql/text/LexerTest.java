@@ -1,8 +1,8 @@
-package io.dpsub.sql;
+package io.dpsub.sql.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dpsub.sql.Token.Kind;
+import io.dpsub.sql.text.Token.Kind;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

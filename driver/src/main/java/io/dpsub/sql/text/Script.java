@@ -1,6 +1,6 @@
-package io.dpsub.sql;
+package io.dpsub.sql.text;
 
-import io.dpsub.sql.Token.Kind;
+import io.dpsub.sql.text.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
 

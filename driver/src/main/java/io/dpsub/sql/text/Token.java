@@ -1,4 +1,4 @@
-package io.dpsub.sql;
+package io.dpsub.sql.text;
 
 /** A piece of SQL text, and its offset. */
 public record Token(Kind kind, String text, int start) {

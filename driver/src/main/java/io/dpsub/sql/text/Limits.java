@@ -1,4 +1,4 @@
-package io.dpsub.sql;
+package io.dpsub.sql.text;
 
 /** Past any of these a statement is sent as it is. */
 public final class Limits {

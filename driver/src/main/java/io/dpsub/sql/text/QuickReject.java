@@ -1,12 +1,12 @@
-package io.dpsub.sql;
+package io.dpsub.sql.text;
 
 import org.jspecify.annotations.Nullable;
 
 /** Rules out most statements in one pass over their characters, without allocating. */
-final class QuickReject {
+public final class QuickReject {
   private QuickReject() {}
 
-  static @Nullable Reason reason(String sql, int minTables) {
+  public static @Nullable Reason reason(String sql, int minTables) {
     int start = skipBlanks(sql, 0);
     if (afterExplainDpsub(sql) > 0) {
       return null;

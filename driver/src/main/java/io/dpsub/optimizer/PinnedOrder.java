@@ -1,4 +1,4 @@
-package io.dpsub.advisor;
+package io.dpsub.optimizer;
 
 import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinTree;

@@ -1,4 +1,4 @@
-package io.dpsub.sql;
+package io.dpsub.sql.text;
 
 /** Why a statement is sent as it was written. */
 public enum Reason {

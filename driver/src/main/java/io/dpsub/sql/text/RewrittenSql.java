@@ -1,4 +1,4 @@
-package io.dpsub.sql;
+package io.dpsub.sql.text;
 
 import java.util.List;
 
