@@ -59,6 +59,11 @@ final class SmallCatalog implements Catalog {
   }
 
   @Override
+  public Map<String, Routine> types(Set<String> names) {
+    return Map.of();
+  }
+
+  @Override
   public Map<String, Routine> operators(Set<String> symbols) {
     return functions(symbols);
   }

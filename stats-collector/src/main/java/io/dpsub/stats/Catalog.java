@@ -14,4 +14,15 @@ public interface Catalog {
   Map<String, Routine> functions(Set<String> names);
 
   Map<String, Routine> operators(Set<String> symbols);
+
+  /**
+   * The users' code that converting or comparing values of a type can run: casts from or to it, a
+   * domain's checks, its default operator classes, and the same for the types that it is made of. A
+   * type without any is left out; a domain never is, since it can gain a check.
+   *
+   * @param names folded, without schema, modifier or brackets: {@code int}, {@code double
+   *     precision} or just {@code double}, or a {@link Column#type}
+   * @return facts in which {@code strict} says whether all users' casts from or to the type are
+   */
+  Map<String, Routine> types(Set<String> names);
 }

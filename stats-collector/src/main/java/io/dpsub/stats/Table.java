@@ -10,6 +10,14 @@ import org.jspecify.annotations.Nullable;
  * @param analyzed whether the role can see statistics for it; true for an analyzed empty table
  * @param viewDefinition a view's query with every relation schema-qualified, otherwise null
  * @param policies the USING expressions of row-security policies that apply to reads, as SQL
+ * @param foreign the wrapper of the table or of any child
+ * @param foreignPartitions whether a partition or child is a foreign table
+ * @param insertable whether it is an ordinary or partitioned table, and neither it nor a partition
+ *     is foreign or has a rule or a trigger other than a foreign key's
+ * @param rowSecurity whether row security is enabled, with or without a policy
+ * @param witnesses for a view's definition and for policies
+ * @param partial whether it comes from a snapshot of format 1, so that any column may be virtual;
+ *     the other facts that such a snapshot lacks have their most careful value
  */
 public record Table(
     String schema,
@@ -22,7 +30,77 @@ public record Table(
     List<ForeignKey> foreignKeys,
     List<ColumnGroup> columnGroups,
     @Nullable String viewDefinition,
-    List<String> policies) {
+    List<String> policies,
+    Foreign foreign,
+    boolean foreignPartitions,
+    List<UniqueKey> keys,
+    boolean insertable,
+    boolean rowSecurity,
+    List<Witness> witnesses,
+    boolean partial) {
+
+  /** Which foreign-data wrapper a read can reach, in rising order of the care that it needs. */
+  public enum Foreign {
+    NONE,
+    POSTGRES_FDW,
+    OTHER
+  }
+
+  /** A local table or view without keys, triggers or witnesses. */
+  public Table(
+      String schema,
+      String name,
+      double rows,
+      double pages,
+      boolean analyzed,
+      List<Column> columns,
+      List<Index> indexes,
+      List<ForeignKey> foreignKeys,
+      List<ColumnGroup> columnGroups,
+      @Nullable String viewDefinition,
+      List<String> policies) {
+    this(
+        schema,
+        name,
+        rows,
+        pages,
+        analyzed,
+        columns,
+        indexes,
+        foreignKeys,
+        columnGroups,
+        viewDefinition,
+        policies,
+        Foreign.NONE,
+        false,
+        List.of(),
+        viewDefinition == null,
+        !policies.isEmpty(),
+        List.of(),
+        false);
+  }
+
+  public Table withKeys(List<UniqueKey> others) {
+    return new Table(
+        schema,
+        name,
+        rows,
+        pages,
+        analyzed,
+        columns,
+        indexes,
+        foreignKeys,
+        columnGroups,
+        viewDefinition,
+        policies,
+        foreign,
+        foreignPartitions,
+        others,
+        insertable,
+        rowSecurity,
+        witnesses,
+        partial);
+  }
 
   public @Nullable Column column(String columnName) {
     for (Column column : columns) {

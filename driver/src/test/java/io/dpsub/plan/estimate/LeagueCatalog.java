@@ -109,6 +109,11 @@ public final class LeagueCatalog implements Catalog {
   }
 
   @Override
+  public Map<String, Routine> types(Set<String> names) {
+    return Map.of();
+  }
+
+  @Override
   public Map<String, Routine> operators(Set<String> symbols) {
     return functions(symbols);
   }

@@ -63,6 +63,11 @@ record SessionCatalog(
   }
 
   @Override
+  public Map<String, Routine> types(Set<String> names) {
+    return Map.of();
+  }
+
+  @Override
   public Map<String, Routine> operators(Set<String> symbols) {
     return routines(symbols, true);
   }
