@@ -1,12 +1,12 @@
 package io.dpsub.cli;
 
 import io.dpsub.cli.ab.AbCommand;
+import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.Durations;
+import io.dpsub.cli.console.ExitCode;
+import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.demo.DemoCommand;
 import io.dpsub.cli.explain.ExplainCommand;
-import io.dpsub.cli.frame.CommandException;
-import io.dpsub.cli.frame.Durations;
-import io.dpsub.cli.frame.ExitCode;
-import io.dpsub.cli.frame.Messages;
 import io.dpsub.cli.stats.StatsCommand;
 import io.dpsub.cli.stats.WarmCommand;
 import io.dpsub.cli.tune.PlansCommand;

@@ -1,10 +1,10 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.frame.Interruption;
-import io.dpsub.cli.frame.Messages;
-import io.dpsub.cli.frame.Output;
-import io.dpsub.cli.frame.Progress;
-import io.dpsub.cli.frame.Server;
+import io.dpsub.cli.console.Interruption;
+import io.dpsub.cli.console.Messages;
+import io.dpsub.cli.console.Output;
+import io.dpsub.cli.console.Progress;
+import io.dpsub.cli.console.Server;
 import io.dpsub.cli.report.QueryResult;
 import io.dpsub.cli.report.Report;
 import io.dpsub.cli.report.TextReport;
@@ -37,7 +37,7 @@ public record AbRun(Server server, AbSettings settings, Output output, Interrupt
           RunIn.once(connections, settings, interruption);
           for (WorkloadQuery query : group) {
             progress.working(query.name());
-            QueryResult result = Race.run(query, connections, settings, interruption);
+            QueryResult result = TimedRounds.run(query, connections, settings, interruption);
             results.add(result);
             if (!output.json()) {
               progress.println(text.row(result));

@@ -1,6 +1,6 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.frame.Server;
+import io.dpsub.cli.console.Server;
 import io.dpsub.cli.workload.ReadOnlyGuard;
 import java.sql.Connection;
 import java.sql.ResultSet;

@@ -5,7 +5,7 @@ import io.dpsub.advisor.Execution;
 import io.dpsub.advisor.Explanation;
 import io.dpsub.advisor.Rewriting;
 import io.dpsub.advisor.RunCounts;
-import io.dpsub.cli.frame.Server;
+import io.dpsub.cli.console.Server;
 import io.dpsub.cli.report.QueryResult.JoinTrees;
 import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.WorkloadQuery;

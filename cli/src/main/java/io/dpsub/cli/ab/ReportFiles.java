@@ -1,7 +1,7 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.frame.CommandException;
-import io.dpsub.cli.frame.Output;
+import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.Output;
 import io.dpsub.cli.report.CsvReport;
 import io.dpsub.cli.report.HtmlReport;
 import io.dpsub.cli.report.Report;

@@ -1,6 +1,6 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.frame.Interruption;
+import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -30,7 +30,7 @@ final class RunIn {
       return;
     }
     long deadline = System.nanoTime() + MOST_TIME.toNanos();
-    try (Side side = new Side(connections.dpsub(), JOIN, settings, interruption)) {
+    try (Contestant side = new Contestant(connections.dpsub(), JOIN, settings, interruption)) {
       for (int i = 0; i < RUNS && System.nanoTime() - deadline < 0; i++) {
         side.run();
       }

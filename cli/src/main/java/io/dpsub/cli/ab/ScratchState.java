@@ -1,6 +1,6 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.frame.Server;
+import io.dpsub.cli.console.Server;
 import io.dpsub.stats.store.StateDirectory;
 import java.io.Closeable;
 import java.io.IOException;

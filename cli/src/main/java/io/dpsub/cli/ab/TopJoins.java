@@ -1,10 +1,10 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.frame.CommandException;
-import io.dpsub.cli.frame.Durations;
-import io.dpsub.cli.frame.ExitCode;
-import io.dpsub.cli.frame.Output;
-import io.dpsub.cli.frame.Server;
+import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.Durations;
+import io.dpsub.cli.console.ExitCode;
+import io.dpsub.cli.console.Output;
+import io.dpsub.cli.console.Server;
 import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.sql.text.Lexer;
 import io.dpsub.sql.text.StatementText;

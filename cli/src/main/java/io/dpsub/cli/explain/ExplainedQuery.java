@@ -2,9 +2,9 @@ package io.dpsub.cli.explain;
 
 import io.dpsub.advisor.Explanation;
 import io.dpsub.advisor.TreeNode;
+import io.dpsub.cli.console.Durations;
+import io.dpsub.cli.console.TextTable;
 import io.dpsub.cli.explain.Observation.Count;
-import io.dpsub.cli.frame.Durations;
-import io.dpsub.cli.frame.TextTable;
 import io.dpsub.optimizer.PinnedOrder;
 import io.dpsub.sql.Analysis;
 import io.dpsub.sql.text.Reason;

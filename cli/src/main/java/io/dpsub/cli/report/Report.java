@@ -1,6 +1,6 @@
 package io.dpsub.cli.report;
 
-import io.dpsub.cli.frame.ExitCode;
+import io.dpsub.cli.console.ExitCode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

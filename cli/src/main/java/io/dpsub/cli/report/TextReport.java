@@ -1,6 +1,6 @@
 package io.dpsub.cli.report;
 
-import io.dpsub.cli.frame.TextTable;
+import io.dpsub.cli.console.TextTable;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package io.dpsub.cli.report;
 
-import io.dpsub.cli.frame.Durations;
+import io.dpsub.cli.console.Durations;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.dpsub.cli.stats;
 
-import io.dpsub.cli.frame.Server;
+import io.dpsub.cli.console.Server;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.read.CatalogTransaction;

@@ -1,7 +1,7 @@
 package io.dpsub.cli.stats;
 
-import io.dpsub.cli.frame.Output;
-import io.dpsub.cli.frame.TextTable;
+import io.dpsub.cli.console.Output;
+import io.dpsub.cli.console.TextTable;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

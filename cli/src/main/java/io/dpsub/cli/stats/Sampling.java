@@ -1,9 +1,9 @@
 package io.dpsub.cli.stats;
 
-import io.dpsub.cli.frame.CommandException;
-import io.dpsub.cli.frame.Output;
-import io.dpsub.cli.frame.Progress;
-import io.dpsub.cli.frame.Server;
+import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.Output;
+import io.dpsub.cli.console.Progress;
+import io.dpsub.cli.console.Server;
 import io.dpsub.cli.workload.Workload;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.plan.Block;

@@ -1,11 +1,11 @@
 package io.dpsub.cli.stats;
 
-import io.dpsub.cli.frame.CommandException;
-import io.dpsub.cli.frame.ExitCode;
-import io.dpsub.cli.frame.Output;
-import io.dpsub.cli.frame.Server;
-import io.dpsub.cli.frame.ServerOptions;
-import io.dpsub.cli.frame.TextTable;
+import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.ExitCode;
+import io.dpsub.cli.console.Output;
+import io.dpsub.cli.console.Server;
+import io.dpsub.cli.console.ServerOptions;
+import io.dpsub.cli.console.TextTable;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.ColumnStatistics;
 import io.dpsub.stats.RelationName;

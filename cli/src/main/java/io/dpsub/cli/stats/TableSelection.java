@@ -1,6 +1,6 @@
 package io.dpsub.cli.stats;
 
-import io.dpsub.cli.frame.CommandException;
+import io.dpsub.cli.console.CommandException;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.read.ListedTable;
 import java.util.ArrayList;

@@ -1,14 +1,14 @@
 package io.dpsub.cli.stats;
 
-import io.dpsub.cli.frame.CommandException;
-import io.dpsub.cli.frame.Durations;
-import io.dpsub.cli.frame.ExitCode;
-import io.dpsub.cli.frame.Interruption;
-import io.dpsub.cli.frame.Messages;
-import io.dpsub.cli.frame.Output;
-import io.dpsub.cli.frame.Progress;
-import io.dpsub.cli.frame.Server;
-import io.dpsub.cli.frame.ServerOptions;
+import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.Durations;
+import io.dpsub.cli.console.ExitCode;
+import io.dpsub.cli.console.Interruption;
+import io.dpsub.cli.console.Messages;
+import io.dpsub.cli.console.Output;
+import io.dpsub.cli.console.Progress;
+import io.dpsub.cli.console.Server;
+import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.stats.Routine;
 import io.dpsub.stats.read.CatalogTransaction;

@@ -1,8 +1,8 @@
 package io.dpsub.cli.stats;
 
-import io.dpsub.cli.frame.Interruption;
-import io.dpsub.cli.frame.Messages;
-import io.dpsub.cli.frame.Progress;
+import io.dpsub.cli.console.Interruption;
+import io.dpsub.cli.console.Messages;
+import io.dpsub.cli.console.Progress;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.read.ListedTable;

@@ -1,15 +1,15 @@
 package io.dpsub.cli.tune;
 
 import io.dpsub.advisor.store.PlanStore;
+import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.ExitCode;
+import io.dpsub.cli.console.Interruption;
+import io.dpsub.cli.console.Messages;
+import io.dpsub.cli.console.Output;
+import io.dpsub.cli.console.Progress;
+import io.dpsub.cli.console.Server;
+import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.explain.Workbench;
-import io.dpsub.cli.frame.CommandException;
-import io.dpsub.cli.frame.ExitCode;
-import io.dpsub.cli.frame.Interruption;
-import io.dpsub.cli.frame.Messages;
-import io.dpsub.cli.frame.Output;
-import io.dpsub.cli.frame.Progress;
-import io.dpsub.cli.frame.Server;
-import io.dpsub.cli.frame.ServerOptions;
 import io.dpsub.cli.tune.TuneResult.Status;
 import io.dpsub.cli.workload.Workload;
 import io.dpsub.cli.workload.WorkloadOptions;

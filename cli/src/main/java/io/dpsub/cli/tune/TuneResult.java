@@ -1,8 +1,8 @@
 package io.dpsub.cli.tune;
 
 import io.dpsub.advisor.learn.Verdict;
-import io.dpsub.cli.frame.Durations;
-import io.dpsub.cli.frame.TextTable;
+import io.dpsub.cli.console.Durations;
+import io.dpsub.cli.console.TextTable;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

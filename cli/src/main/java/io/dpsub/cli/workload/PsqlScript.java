@@ -1,6 +1,6 @@
 package io.dpsub.cli.workload;
 
-import io.dpsub.cli.frame.CommandException;
+import io.dpsub.cli.console.CommandException;
 import io.dpsub.sql.text.Lexer;
 import io.dpsub.sql.text.Token;
 import java.util.ArrayList;

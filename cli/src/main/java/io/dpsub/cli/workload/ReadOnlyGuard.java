@@ -1,7 +1,7 @@
 package io.dpsub.cli.workload;
 
-import io.dpsub.cli.frame.CommandException;
-import io.dpsub.cli.frame.Server;
+import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.Server;
 import io.dpsub.sql.Analysis;
 import io.dpsub.sql.Analyzer;
 import io.dpsub.sql.text.Lexer;

@@ -1,7 +1,7 @@
 package io.dpsub.cli.workload;
 
-import io.dpsub.cli.frame.CommandException;
-import io.dpsub.cli.frame.Messages;
+import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.Messages;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ParameterMetaData;

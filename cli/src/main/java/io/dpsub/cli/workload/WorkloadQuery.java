@@ -1,6 +1,6 @@
 package io.dpsub.cli.workload;
 
-import io.dpsub.cli.frame.Server;
+import io.dpsub.cli.console.Server;
 import io.dpsub.sql.text.Lexer;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.sql.text.Token;

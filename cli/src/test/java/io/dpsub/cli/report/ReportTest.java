@@ -3,7 +3,7 @@ package io.dpsub.cli.report;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.dpsub.cli.frame.ExitCode;
+import io.dpsub.cli.console.ExitCode;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.StringWriter;

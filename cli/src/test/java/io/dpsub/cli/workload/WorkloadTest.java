@@ -3,7 +3,7 @@ package io.dpsub.cli.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dpsub.cli.frame.CommandException;
+import io.dpsub.cli.console.CommandException;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonParser;
 import io.dpsub.cli.Dpsub;
-import io.dpsub.cli.frame.ExitCode;
+import io.dpsub.cli.console.ExitCode;
 import io.dpsub.monitor.Monitor;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonObject;
-import io.dpsub.cli.frame.ExitCode;
+import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.server.ThrowawayServer;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;

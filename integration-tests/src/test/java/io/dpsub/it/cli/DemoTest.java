@@ -3,7 +3,7 @@ package io.dpsub.it.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
-import io.dpsub.cli.frame.ExitCode;
+import io.dpsub.cli.console.ExitCode;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 

@@ -1,4 +1,4 @@
-package io.dpsub.cli.frame;
+package io.dpsub.cli.console;
 
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -19,7 +19,7 @@ import java.util.Set;
  * @param learning the runs that mode auto learned from
  * @param streamed whether the answer is too large to hold
  */
-record WarmUp(Run firstNative, Run lastDpsub, List<Run> learning, boolean streamed) {
+record LearningRuns(Run firstNative, Run lastDpsub, List<Run> learning, boolean streamed) {
   /** Learning that is cut short still gets native's baseline, some trials and a takeover. */
   private static final int LEAST_LEARNING_RUNS = 10;
 
@@ -36,7 +36,8 @@ record WarmUp(Run firstNative, Run lastDpsub, List<Run> learning, boolean stream
 
   private static final Duration SEARCH_PATIENCE = Duration.ofSeconds(2);
 
-  static WarmUp run(Side baseline, Side dpsub, AbSettings settings, boolean hasParameters)
+  static LearningRuns run(
+      Contestant baseline, Contestant dpsub, AbSettings settings, boolean hasParameters)
       throws SQLException, IOException {
     Run first = baseline.explore();
     Run last = null;
@@ -60,10 +61,11 @@ record WarmUp(Run firstNative, Run lastDpsub, List<Run> learning, boolean stream
     for (int i = 1; i < settings.warmUps(false, hasParameters) && !first.capped(); i++) {
       baseline.run();
     }
-    return new WarmUp(first, last, learning, streamed);
+    return new LearningRuns(first, last, learning, streamed);
   }
 
-  private static List<Run> learn(Side dpsub, AbSettings settings) throws SQLException, IOException {
+  private static List<Run> learn(Contestant dpsub, AbSettings settings)
+      throws SQLException, IOException {
     List<Run> runs = new ArrayList<>();
     Duration time = settings.learningTime();
     double spent = 0;

@@ -2,8 +2,8 @@ package io.dpsub.cli.ab;
 
 import io.dpsub.cli.answer.Answer;
 import io.dpsub.cli.answer.Comparison;
-import io.dpsub.cli.frame.Interruption;
-import io.dpsub.cli.frame.Messages;
+import io.dpsub.cli.console.Interruption;
+import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.report.QueryResult;
 import io.dpsub.cli.report.Verdict;
 import io.dpsub.cli.workload.WorkloadQuery;
@@ -14,23 +14,23 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One query, native against dpsub: warm up, compare the answers, and time. */
-final class Race {
+final class TimedRounds {
   private final WorkloadQuery query;
   private final Connections connections;
   private final AbSettings settings;
-  private final Side baseline;
-  private final Side dpsub;
+  private final Contestant baseline;
+  private final Contestant dpsub;
   private int rounds;
   private @Nullable Comparison comparison;
 
   private record Pair(Run baseline, Run dpsub) {}
 
-  private Race(
+  private TimedRounds(
       WorkloadQuery query,
       Connections connections,
       AbSettings settings,
-      Side baseline,
-      Side dpsub) {
+      Contestant baseline,
+      Contestant dpsub) {
     this.query = query;
     this.connections = connections;
     this.settings = settings;
@@ -42,10 +42,11 @@ final class Race {
   static QueryResult run(
       WorkloadQuery query, Connections connections, AbSettings settings, Interruption interruption)
       throws SQLException, IOException {
-    try (Side baseline = new Side(connections.baseline(), query, settings, interruption);
-        Side dpsub = new Side(connections.dpsub(), query, settings, interruption)) {
+    try (Contestant baseline =
+            new Contestant(connections.baseline(), query, settings, interruption);
+        Contestant dpsub = new Contestant(connections.dpsub(), query, settings, interruption)) {
       try {
-        return new Race(query, connections, settings, baseline, dpsub).measure();
+        return new TimedRounds(query, connections, settings, baseline, dpsub).measure();
       } catch (SQLException e) {
         if (interruption.requested() || !connections.alive()) {
           throw e;
@@ -60,7 +61,7 @@ final class Race {
   }
 
   private QueryResult measure() throws SQLException, IOException {
-    WarmUp warmUp = WarmUp.run(baseline, dpsub, settings, !query.values().isEmpty());
+    LearningRuns warmUp = LearningRuns.run(baseline, dpsub, settings, !query.values().isEmpty());
     Planning planning = new Planning(query, connections, settings);
     Verdict verdict = Verdict.CAPPED;
     if (warmUp.firstNative().capped() && warmUp.lastDpsub().capped()) {
@@ -70,11 +71,11 @@ final class Race {
       verdict = race(warmUp);
     }
     Planning.Found found = planning.find(dpsub.sample.mostlyRewritten());
-    return new Findings(baseline, dpsub, warmUp, comparison, found)
+    return new QueryObservations(baseline, dpsub, warmUp, comparison, found)
         .result(query, settings, verdict);
   }
 
-  private Verdict race(WarmUp warmUp) throws SQLException, IOException {
+  private Verdict race(LearningRuns warmUp) throws SQLException, IOException {
     Pair compared = compareAnswers();
     countAsTimed(compared, warmUp);
     while (round(
@@ -115,7 +116,7 @@ final class Race {
   }
 
   /** Spares a slow query some runs. Through a cursor, hashing the rows was part of the time. */
-  private void countAsTimed(Pair compared, WarmUp warmUp) {
+  private void countAsTimed(Pair compared, LearningRuns warmUp) {
     if (!warmUp.streamed() || compared.baseline().capped()) {
       baseline.sample.add(compared.baseline());
     }
@@ -134,10 +135,10 @@ final class Race {
   }
 
   /** Runs the sides that are wanted, each going first in turn. Returns whether any ran. */
-  private boolean round(Predicate<Side> wanted) throws SQLException, IOException {
-    List<Side> sides = rounds % 2 == 0 ? List.of(dpsub, baseline) : List.of(baseline, dpsub);
-    List<Side> running = sides.stream().filter(wanted).toList();
-    for (Side side : running) {
+  private boolean round(Predicate<Contestant> wanted) throws SQLException, IOException {
+    List<Contestant> sides = rounds % 2 == 0 ? List.of(dpsub, baseline) : List.of(baseline, dpsub);
+    List<Contestant> running = sides.stream().filter(wanted).toList();
+    for (Contestant side : running) {
       side.sample.add(side.run());
     }
     return !running.isEmpty();

@@ -1,4 +1,4 @@
-package io.dpsub.cli.frame;
+package io.dpsub.cli.console;
 
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;

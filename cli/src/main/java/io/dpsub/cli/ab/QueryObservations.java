@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param comparison null if a side was capped before it had an answer
  */
-record Findings(
-    Side baseline,
-    Side dpsub,
-    WarmUp warmUp,
+record QueryObservations(
+    Contestant baseline,
+    Contestant dpsub,
+    LearningRuns warmUp,
     @Nullable Comparison comparison,
     Planning.Found planning) {
 

@@ -1,4 +1,4 @@
-package io.dpsub.cli.frame;
+package io.dpsub.cli.console;
 
 /** What the command tells a script. */
 public final class ExitCode {

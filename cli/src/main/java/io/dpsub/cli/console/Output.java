@@ -1,4 +1,4 @@
-package io.dpsub.cli.frame;
+package io.dpsub.cli.console;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;

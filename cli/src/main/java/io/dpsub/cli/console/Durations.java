@@ -1,4 +1,4 @@
-package io.dpsub.cli.frame;
+package io.dpsub.cli.console;
 
 import java.time.Duration;
 import java.util.Locale;

@@ -1,4 +1,4 @@
-package io.dpsub.cli.frame;
+package io.dpsub.cli.console;
 
 import io.dpsub.config.Option;
 import io.dpsub.config.Options;

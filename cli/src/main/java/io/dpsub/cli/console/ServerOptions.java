@@ -1,4 +1,4 @@
-package io.dpsub.cli.frame;
+package io.dpsub.cli.console;
 
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

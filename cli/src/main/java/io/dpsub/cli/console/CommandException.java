@@ -1,4 +1,4 @@
-package io.dpsub.cli.frame;
+package io.dpsub.cli.console;
 
 /** A failure whose message is all that the user needs to see. */
 public final class CommandException extends RuntimeException {

@@ -1,4 +1,4 @@
-package io.dpsub.cli.frame;
+package io.dpsub.cli.console;
 
 import java.io.PrintWriter;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.dpsub.cli.ab;
 
 import io.dpsub.cli.answer.Answer;
-import io.dpsub.cli.frame.Interruption;
+import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.monitor.Monitor;
@@ -18,7 +18,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one query on one connection as an application would, each time in its own transaction. */
-final class Side implements AutoCloseable {
+final class Contestant implements AutoCloseable {
   private static final String CANCELED = "57014";
   private static final int FETCH_ROWS = 1_000;
   private static final long MOST_ROWS_HELD = 100_000;
@@ -40,7 +40,8 @@ final class Side implements AutoCloseable {
   private @Nullable Answer answer;
   private @Nullable Reason leftAlone;
 
-  Side(Connection connection, WorkloadQuery query, AbSettings settings, Interruption interruption)
+  Contestant(
+      Connection connection, WorkloadQuery query, AbSettings settings, Interruption interruption)
       throws SQLException {
     this.connection = connection;
     this.query = query;

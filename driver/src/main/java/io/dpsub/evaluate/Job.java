@@ -1,0 +1,33 @@
+package io.dpsub.evaluate;
+
+import io.dpsub.config.PinMethod;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.plan.planner.PlanInputs;
+import io.dpsub.rewrite.Recipe;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One statement to measure.
+ *
+ * @param inputs for the estimates, with the call's values
+ * @param standing what the application saw; the time of whichever plan served the call should be
+ *     that call's own
+ * @param rows the rows that the application got, or -1 if that is unknown
+ * @param known recipes to try first, such as the winners of other size classes
+ * @param rejected recipes that are never run
+ * @param creditNanos the time that the server may be kept busy
+ * @param seenAgain false for a statement that has run once, whose screening stops at an eighth
+ */
+public record Job(
+    Optimizable statement,
+    PlanInputs inputs,
+    PinMethod pin,
+    Call call,
+    Standing standing,
+    long rows,
+    List<Recipe> known,
+    Set<Recipe> rejected,
+    SearchState state,
+    long creditNanos,
+    boolean seenAgain) {}

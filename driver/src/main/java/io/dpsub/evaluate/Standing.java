@@ -1,0 +1,27 @@
+package io.dpsub.evaluate;
+
+import io.dpsub.rewrite.Recipe;
+
+/**
+ * What is known of a statement's original, and of the plan that serves it.
+ *
+ * @param winner the plan that serves, which may be the original
+ * @param originalFinished false if {@code originalNanos} is only a lower bound
+ * @param compared whether the winner's answer was compared with the original's
+ */
+public record Standing(
+    Recipe winner,
+    long winnerNanos,
+    long originalNanos,
+    boolean originalFinished,
+    boolean compared) {
+
+  /** The original serves, and took this long, or had run this long when it was given up. */
+  public static Standing ofOriginal(long nanos, boolean finished) {
+    return new Standing(Recipe.NATIVE, nanos, nanos, finished, true);
+  }
+
+  Standing withoutWinner() {
+    return ofOriginal(originalNanos, originalFinished);
+  }
+}

@@ -1,0 +1,20 @@
+package io.dpsub.evaluate;
+
+import io.dpsub.rewrite.Recipe;
+
+/**
+ * How far a recipe was measured. It holds nothing of the statement's values, so it may be stored.
+ *
+ * @param nanos the deadline that it passed, or else its time, or 0 if it has none
+ */
+public record Tried(Recipe recipe, Result result, long nanos) {
+  /** What the latest run of it came to. */
+  public enum Result {
+    /** It passed a deadline, and may get a longer one. */
+    OVERRAN,
+    /** It finished its screening, and may be confirmed. */
+    FINISHED,
+    /** It is not run again: it lost a confirmation, failed, or repeats another's plan. */
+    OUT
+  }
+}
