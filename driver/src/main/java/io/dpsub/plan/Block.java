@@ -23,5 +23,19 @@ public record Block(
     List<Predicate> filters,
     List<Long> groups,
     Output output,
-    boolean frozen)
-    implements Query {}
+    boolean frozen,
+    List<Subquery> subqueries)
+    implements Query {
+
+  /** A block without subqueries in its expressions. */
+  public Block(
+      int id,
+      List<Relation> relations,
+      @Nullable JoinTree written,
+      List<Predicate> filters,
+      List<Long> groups,
+      Output output,
+      boolean frozen) {
+    this(id, relations, written, filters, groups, output, frozen, List.of());
+  }
+}

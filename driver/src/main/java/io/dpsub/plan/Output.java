@@ -10,12 +10,23 @@ import org.jspecify.annotations.Nullable;
  * @param groupBy the keys of GROUP BY or DISTINCT; empty for one row of aggregates; null otherwise
  * @param orderBy the sort keys, when no grouping or window lies between the joins and the sort
  * @param limit the LIMIT or FETCH FIRST count, or null
+ * @param sorts whether it has an ORDER BY or a window
  */
 public record Output(
     List<Named> columns,
     @Nullable List<Operand> groupBy,
     List<Operand> orderBy,
-    @Nullable Operand limit) {
+    @Nullable Operand limit,
+    boolean sorts) {
+
+  /** An output that sorts only by these keys, if at all. */
+  public Output(
+      List<Named> columns,
+      @Nullable List<Operand> groupBy,
+      List<Operand> orderBy,
+      @Nullable Operand limit) {
+    this(columns, groupBy, orderBy, limit, !orderBy.isEmpty());
+  }
 
   /** An output column. */
   public record Named(String name, Operand value) {}

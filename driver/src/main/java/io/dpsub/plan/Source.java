@@ -13,8 +13,15 @@ public sealed interface Source {
    *
    * @param columnNames replace the first output names, as in {@code AS s (x, y)}
    * @param mergeable whether the unpinned server could have merged it into the enclosing joins
+   * @param materialized whether it is a CTE that is computed once, whole, and then scanned by each
+   *     reader. All readers of a CTE hold the same query
    */
-  record Nested(Query query, List<String> columnNames, boolean mergeable) implements Source {}
+  record Nested(Query query, List<String> columnNames, boolean mergeable, boolean materialized)
+      implements Source {
+    public Nested(Query query, List<String> columnNames, boolean mergeable) {
+      this(query, columnNames, mergeable, false);
+    }
+  }
 
   /** A function in FROM, or a recursive CTE's reference to itself. */
   record Unknown() implements Source {}

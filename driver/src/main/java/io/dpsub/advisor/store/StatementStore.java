@@ -1,0 +1,202 @@
+package io.dpsub.advisor.store;
+
+import com.google.gson.JsonObject;
+import io.dpsub.stats.DatabaseIdentity;
+import io.dpsub.stats.store.StateDirectory;
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The plan files of one server, database and user. It writes format 2, and reads format 1 too.
+ * Reading takes no lock.
+ *
+ * @param root the folder of that server, database and user
+ */
+public record StatementStore(Path root) {
+  /** The most statements kept. Those unused for longest go first, but never an operator's. */
+  public static final int MOST_FILES = 2000;
+
+  /** The most that the files hold together. */
+  public static final long MOST_BYTES = 32L << 20;
+
+  /** A change to one statement. Null stands for none, so returning it forgets the statement. */
+  @FunctionalInterface
+  public interface Change {
+    @Nullable StoredStatement apply(@Nullable StoredStatement stored);
+  }
+
+  public static StatementStore of(Path stateDir, DatabaseIdentity identity) {
+    return new StatementStore(StateDirectory.folder(stateDir, identity));
+  }
+
+  /** Where it writes. */
+  public Path folder() {
+    return current().path();
+  }
+
+  /** Nothing if no file of the statement can be read. */
+  public Optional<StoredStatement> read(StatementId id) {
+    return read(id.toString());
+  }
+
+  /** Every statement that can be read, in the order of the ids. */
+  public List<StoredStatement> list() {
+    return names().stream().flatMap(name -> read(name).stream()).toList();
+  }
+
+  /** The files that are damaged, or of a newer format. */
+  public List<Path> unreadable() {
+    return Stream.concat(
+            unreadable(current(), Format2::read), unreadable(previous(), Format1::read))
+        .toList();
+  }
+
+  /**
+   * Applies a change to the statement as it is now, and returns what is stored afterwards.
+   *
+   * @throws IOException also if a later version wrote its file, which then stays as it is
+   */
+  public Optional<StoredStatement> update(StatementId id, Change change) throws IOException {
+    String name = id.toString();
+    return StoreLock.holding(
+        folder(),
+        () -> {
+          if (current().isNewer(name)) {
+            throw new IOException(
+                current().file(name) + " was written by a newer version of dpsub");
+          }
+          Optional<PlanFile> before = merged(name);
+          Set<String> taken = before.map(PlanFile::taken).orElse(Set.of());
+          StoredStatement after = change.apply(before.flatMap(PlanFile::visible).orElse(null));
+          if (after != null) {
+            write(name, new PlanFile(after, taken, false));
+          } else if (before.isPresent() && previous().file(name).exists()) {
+            write(
+                name,
+                new PlanFile(
+                    StoredStatement.empty(id, before.get().statement().shape()), taken, true));
+          } else {
+            Files.deleteIfExists(current().file(name).toPath());
+          }
+          return Optional.ofNullable(after);
+        });
+  }
+
+  /** Fails as an update would, before time is spent on what it is to store. */
+  public void checkWritable() throws IOException {
+    StoreLock.holding(folder(), () -> true);
+  }
+
+  /**
+   * Marks a statement as in use, so that it is not the next to go. One that is only in format 1 is
+   * copied, since older drivers will take it for unused.
+   */
+  public void touch(StatementId id) throws IOException {
+    String name = id.toString();
+    if (!current().isNewer(name)
+        && !current().file(name).setLastModified(System.currentTimeMillis())
+        && previous().file(name).exists()) {
+      update(id, stored -> stored);
+    }
+  }
+
+  /** By the text of its id, as {@link StoreIndex} gives it. */
+  public Optional<StoredStatement> read(String name) {
+    return merged(name).flatMap(PlanFile::visible);
+  }
+
+  SortedSet<String> names() {
+    SortedSet<String> names = new TreeSet<>(current().names());
+    names.addAll(previous().names());
+    return names;
+  }
+
+  PlanFolder current() {
+    return new PlanFolder(root.resolve("plans-2"), Format2.NUMBER);
+  }
+
+  PlanFolder previous() {
+    return new PlanFolder(root.resolve("plans"), Format1.NUMBER);
+  }
+
+  private Optional<PlanFile> merged(String name) {
+    Optional<PlanFile> own = current().read(name, Format2::read);
+    return previous()
+        .read(name, Format1::read)
+        .map(old -> own.map(file -> file.takingOver(old)).orElseGet(() -> PlanFile.importing(old)))
+        .or(() -> own);
+  }
+
+  private void write(String name, PlanFile content) throws IOException {
+    if (current().read(name, Format2::read).equals(Optional.of(content))) {
+      return;
+    }
+    byte[] bytes = Format2.write(content).getBytes(StandardCharsets.UTF_8);
+    if (bytes.length > PlanFolder.LARGEST_FILE) {
+      StoredStatement all = content.statement();
+      StoredStatement winners =
+          all.replacing(all.verdicts().stream().map(StoredVerdict::withoutTried).toList());
+      if (winners.equals(all)) {
+        throw new IOException("the plans of " + name + " are too large to store");
+      }
+      write(name, new PlanFile(winners, content.taken(), false));
+      return;
+    }
+    StateDirectory.write(current().file(name).toPath(), out -> out.write(bytes));
+    trim(name);
+  }
+
+  private void trim(String written) throws IOException {
+    PlanFolder folder = current();
+    List<String> names = folder.names();
+    int count = names.size();
+    long bytes = names.stream().map(folder::file).mapToLong(File::length).sum();
+    if (count <= MOST_FILES && bytes <= MOST_BYTES) {
+      return;
+    }
+    // Read once: another process may touch a file while they are being sorted.
+    Map<String, Long> used =
+        names.stream().collect(Collectors.toMap(n -> n, n -> folder.file(n).lastModified()));
+    for (String name : names.stream().sorted(Comparator.comparing(used::get)).toList()) {
+      if (count <= MOST_FILES && bytes <= MOST_BYTES) {
+        return;
+      }
+      if (!name.equals(written) && !mustStay(name)) {
+        count--;
+        bytes -= folder.file(name).length();
+        Files.deleteIfExists(folder.file(name).toPath());
+      }
+    }
+  }
+
+  private boolean mustStay(String name) {
+    return current()
+        .read(name, Format2::read)
+        .map(
+            file ->
+                file.statement().hasDecisions()
+                    || previous().read(name, Format1::read).filter(file::overrules).isPresent())
+        .orElseGet(() -> !current().file(name).isFile() || current().isNewer(name));
+  }
+
+  private static Stream<Path> unreadable(PlanFolder folder, Function<JsonObject, ?> reader) {
+    return folder.names().stream()
+        .sorted()
+        .filter(name -> folder.read(name, reader).isEmpty())
+        .map(name -> folder.file(name).toPath());
+  }
+}

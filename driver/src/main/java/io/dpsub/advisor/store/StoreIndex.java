@@ -1,0 +1,62 @@
+package io.dpsub.advisor.store;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Notices which plan files have changed, whoever wrote them. It opens none: with nothing new a look
+ * costs two {@code stat} calls, since files are replaced by renaming.
+ */
+public final class StoreIndex {
+  /** A folder's time is coarse, so a second change this soon after the first may not move it. */
+  private static final long CLOCK_GRAIN_MILLIS = 2000;
+
+  private final StatementStore store;
+  private Map<String, Object> versions = Map.of();
+  private List<Long> folderTimes = List.of();
+
+  public StoreIndex(StatementStore store) {
+    this.store = store;
+  }
+
+  /** Looks again, and returns the ids whose files have appeared, changed or gone; at first all. */
+  public synchronized Set<String> refresh() {
+    List<PlanFolder> folders = List.of(store.current(), store.previous());
+    List<Long> times =
+        folders.stream().map(folder -> folder.path().toFile().lastModified()).toList();
+    if (times.equals(folderTimes)) {
+      return Set.of();
+    }
+    boolean settled = System.currentTimeMillis() - Collections.max(times) > CLOCK_GRAIN_MILLIS;
+    folderTimes = settled ? times : List.of();
+    Map<String, Object> before = versions;
+    Map<String, Object> now = new HashMap<>();
+    for (String name : store.names()) {
+      now.put(name, folders.stream().map(folder -> version(folder.file(name).toPath())).toList());
+    }
+    versions = now;
+    return Stream.concat(before.keySet().stream(), now.keySet().stream())
+        .filter(name -> !Objects.equals(before.get(name), now.get(name)))
+        .collect(Collectors.toUnmodifiableSet());
+  }
+
+  private static Object version(Path path) {
+    try {
+      BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+      return Arrays.asList(file.fileKey(), file.size(), file.lastModifiedTime());
+    } catch (IOException absent) {
+      return List.of();
+    }
+  }
+}

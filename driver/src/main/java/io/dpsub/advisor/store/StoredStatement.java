@@ -1,0 +1,182 @@
+package io.dpsub.advisor.store;
+
+import io.dpsub.rewrite.Recipe;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What is stored of one statement.
+ *
+ * @param shape the start of its text with every constant masked, for people to recognise it by
+ * @param revision changed by commands but not by drivers, which thereby notice a command's edit
+ * @param creditNanos the time that may still be spent on measuring it
+ * @param runs how often it has run, which decides how much credit a further run earns
+ * @param rejected recipes that an operator has ruled out
+ */
+public record StoredStatement(
+    StatementId id,
+    String shape,
+    int revision,
+    long creditNanos,
+    long runs,
+    List<StoredVerdict> verdicts,
+    List<Recipe> rejected) {
+
+  private static final int LONGEST_SHAPE = 2000;
+  private static final int MOST_VERDICTS = 64;
+
+  public StoredStatement {
+    shape = shape.substring(0, Math.min(shape.length(), LONGEST_SHAPE));
+    verdicts = List.copyOf(verdicts);
+    rejected = List.copyOf(rejected);
+  }
+
+  /** A statement of which nothing is known yet. */
+  public static StoredStatement empty(StatementId id, String shape) {
+    return new StoredStatement(id, shape, 0, 0, 0, List.of(), List.of());
+  }
+
+  /**
+   * The verdict for a use, or else the one that format 1 had for such runs. It did not tell
+   * streamed runs from others, and kept those under {@code setMaxRows} in size classes of their
+   * own.
+   */
+  public Optional<StoredVerdict> verdict(Use use, boolean capped) {
+    Use before =
+        new Use(capped ? Format1.capped(use.sizeClass()) : use.sizeClass(), use.prepared(), false);
+    return verdict(use).or(() -> verdict(before).filter(StoredVerdict::imported));
+  }
+
+  /** An operator's pin, which also covers the uses that had not been met when it was made. */
+  public Optional<StoredVerdict> pinned() {
+    return verdicts.stream().filter(verdict -> verdict.origin() == Origin.PINNED).findFirst();
+  }
+
+  /** Whether the shape may be only the start of the statement's. */
+  public boolean shapeIsCut() {
+    return shape.length() == LONGEST_SHAPE;
+  }
+
+  /** The recipes that failed or gave another answer, in any use. */
+  public Set<Recipe> retired() {
+    return verdicts.stream()
+        .flatMap(verdict -> verdict.tried().stream())
+        .filter(TriedRecipe::retired)
+        .map(TriedRecipe::recipe)
+        .collect(Collectors.toUnmodifiableSet());
+  }
+
+  public boolean hasWinner() {
+    return verdicts.stream().anyMatch(verdict -> !verdict.winner().isNative());
+  }
+
+  /** Whether an operator has ruled out this recipe, or one that the server runs alike. */
+  public boolean isRejected(Recipe recipe) {
+    return rejected.stream().map(Recipe::effect).anyMatch(recipe.effect()::equals);
+  }
+
+  /** Every recipe that it mentions, the native one first. */
+  public List<Recipe> recipes() {
+    Set<Recipe> recipes = new LinkedHashSet<>(List.of(Recipe.NATIVE));
+    for (StoredVerdict verdict : verdicts) {
+      recipes.add(verdict.winner());
+      verdict.tried().forEach(tried -> recipes.add(tried.recipe()));
+    }
+    recipes.addAll(rejected);
+    return List.copyOf(recipes);
+  }
+
+  /** The recipes with a short name, be it today's or the one that format 1 gave them. */
+  public List<Recipe> named(String name) {
+    return recipes().stream()
+        .filter(recipe -> recipe.name().equalsIgnoreCase(name) || Format1.isNamed(recipe, name))
+        .toList();
+  }
+
+  public StoredStatement withCredit(long nanos, long runCount) {
+    return new StoredStatement(id, shape, revision, nanos, runCount, verdicts, rejected);
+  }
+
+  /** Replaces the verdicts for the same uses, but what an operator pinned stays. */
+  public StoredStatement with(List<StoredVerdict> newer) {
+    return replacing(
+        newer.stream()
+            .filter(v -> verdict(v.use()).filter(old -> old.origin() == Origin.PINNED).isEmpty())
+            .toList());
+  }
+
+  /** Marks this as an edit that running drivers must take up. */
+  public StoredStatement revised() {
+    return withRevision(ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE));
+  }
+
+  /** Makes a recipe run in a verdict's use, with no more measuring. */
+  public StoredStatement pin(StoredVerdict verdict, Recipe recipe) {
+    Set<Object> lifted =
+        covered(recipe, verdict.imported()).map(Recipe::effect).collect(Collectors.toSet());
+    return withPlans(
+            verdicts, rejected.stream().filter(other -> !lifted.contains(other.effect())).toList())
+        .replacing(List.of(verdict.wonBy(recipe, Origin.PINNED)));
+  }
+
+  /** Rules a recipe out. Where it was the winner, native runs and learning starts again. */
+  public StoredStatement reject(Recipe recipe) {
+    boolean imported =
+        withPlans(verdicts.stream().filter(StoredVerdict::imported).toList(), List.of())
+            .recipes()
+            .contains(recipe);
+    StoredStatement ruled =
+        withPlans(
+            verdicts,
+            Stream.concat(rejected.stream(), covered(recipe, imported)).distinct().toList());
+    return withPlans(
+        verdicts.stream()
+            .map(v -> ruled.isRejected(v.winner()) ? v.wonBy(Recipe.NATIVE, Origin.LEARNED) : v)
+            .toList(),
+        ruled.rejected);
+  }
+
+  Optional<StoredVerdict> verdict(Use use) {
+    return verdicts.stream().filter(verdict -> verdict.use().equals(use)).findFirst();
+  }
+
+  /** Past the limit the oldest unpinned verdicts go. */
+  StoredStatement replacing(List<StoredVerdict> newer) {
+    Map<Use, StoredVerdict> all = new LinkedHashMap<>();
+    for (StoredVerdict verdict : Stream.concat(verdicts.stream(), newer.stream()).toList()) {
+      all.remove(verdict.use());
+      all.put(verdict.use(), verdict);
+    }
+    for (var oldest = all.values().iterator(); all.size() > MOST_VERDICTS && oldest.hasNext(); ) {
+      if (oldest.next().origin() != Origin.PINNED) {
+        oldest.remove();
+      }
+    }
+    return withPlans(List.copyOf(all.values()), rejected);
+  }
+
+  StoredStatement withRevision(int other) {
+    return new StoredStatement(id, shape, other, creditNanos, runs, verdicts, rejected);
+  }
+
+  /** Whether an operator's decision would be lost with it. */
+  boolean hasDecisions() {
+    return !rejected.isEmpty() || pinned().isPresent();
+  }
+
+  private StoredStatement withPlans(List<StoredVerdict> otherVerdicts, List<Recipe> otherRejected) {
+    return new StoredStatement(
+        id, shape, revision, creditNanos, runs, otherVerdicts, otherRejected);
+  }
+
+  private static Stream<Recipe> covered(Recipe recipe, boolean imported) {
+    return imported ? Format1.withAndWithoutMergeJoins(recipe) : Stream.of(recipe);
+  }
+}

@@ -1,0 +1,118 @@
+package io.dpsub.advisor.store;
+
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.plan.planner.JoinPlanner;
+import io.dpsub.plan.planner.PlanInputs;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Setting;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known about one use of a statement. A time of 0 is unknown.
+ *
+ * @param winner the recipe that runs, which may be the native one
+ * @param nativeNanos the original's usual time, or how long it ran if it never finished
+ * @param compared whether the winner's answer was compared with the original's
+ * @param rows the answer's, or {@link #UNKNOWN_SIZE}; so too its bytes
+ * @param tried the recipes that did not win, the oldest first
+ * @param imported whether it was read from format 1, which knew neither merge joins nor caps
+ */
+public record StoredVerdict(
+    Use use,
+    Origin origin,
+    Recipe winner,
+    long winnerNanos,
+    long nativeNanos,
+    long slowestNativeNanos,
+    boolean compared,
+    long rows,
+    long bytes,
+    List<TriedRecipe> tried,
+    boolean imported) {
+
+  public static final long UNKNOWN_SIZE = -1;
+
+  private static final int MOST_TRIED = 64;
+
+  public StoredVerdict {
+    slowestNativeNanos = Math.max(slowestNativeNanos, nativeNanos);
+    tried = List.copyOf(tried.subList(Math.max(0, tried.size() - MOST_TRIED), tried.size()));
+  }
+
+  public StoredVerdict(
+      Use use,
+      Origin origin,
+      Recipe winner,
+      long winnerNanos,
+      long nativeNanos,
+      long slowestNativeNanos,
+      boolean compared,
+      long rows,
+      long bytes,
+      List<TriedRecipe> tried) {
+    this(
+        use,
+        origin,
+        winner,
+        winnerNanos,
+        nativeNanos,
+        slowestNativeNanos,
+        compared,
+        rows,
+        bytes,
+        tried,
+        false);
+  }
+
+  /** The same measurements with another recipe in front. */
+  public StoredVerdict wonBy(Recipe recipe, Origin by) {
+    if (recipe.equals(winner)) {
+      return withWinner(by, winner, winnerNanos, compared, tried, imported);
+    }
+    List<TriedRecipe> others = new ArrayList<>(tried);
+    if (!winner.isNative()) {
+      others.add(
+          winnerNanos > 0
+              ? TriedRecipe.finished(winner, winnerNanos)
+              : TriedRecipe.overran(winner, 0));
+    }
+    long nanos =
+        others.stream()
+            .filter(other -> other.recipe().equals(recipe))
+            .mapToLong(TriedRecipe::finishedNanos)
+            .findFirst()
+            .orElse(recipe.isNative() ? nativeNanos : 0);
+    others.removeIf(other -> other.recipe().equals(recipe));
+    return withWinner(by, recipe, nanos, false, others, imported);
+  }
+
+  /**
+   * The recipe to run. Format 1 switched merge joins off by the plan's estimate, which it did not
+   * store, so an imported winner holds a guess that only the statement can put right.
+   */
+  public Recipe winnerFor(Optimizable statement, List<@Nullable Object> values) {
+    if (!imported || winner.orders().isEmpty() || !winner.steps().isEmpty()) {
+      return winner;
+    }
+    return new JoinPlanner(statement.blocks(), PlanInputs.DEFAULT.withParameters(values))
+        .replay(winner.orders(), !winner.settings().contains(Setting.NO_NESTED_LOOPS))
+        .map(
+            plan ->
+                plan.mergeJoins()
+                    ? winner.without(Setting.NO_MERGE_JOINS)
+                    : winner.with(Setting.NO_MERGE_JOINS))
+        .orElse(winner);
+  }
+
+  StoredVerdict withoutTried() {
+    return withWinner(origin, winner, winnerNanos, compared, List.of(), imported);
+  }
+
+  private StoredVerdict withWinner(
+      Origin by, Recipe recipe, long nanos, boolean equal, List<TriedRecipe> others, boolean old) {
+    return new StoredVerdict(
+        use, by, recipe, nanos, nativeNanos, slowestNativeNanos, equal, rows, bytes, others, old);
+  }
+}
