@@ -11,6 +11,7 @@ import java.util.List;
  * @param mayBeVolatile some overload that SQL can call is volatile, or calls something that is
  * @param mayReadTables some overload is a user's function that may run queries
  * @param aggregate some overload is an aggregate or window function
+ * @param returnsSet some overload returns a set
  * @param maySwallowCancel some overload may reach a handler that turns a cancel into a value
  * @param witnesses for the users' code that these facts rest on
  */
@@ -20,16 +21,20 @@ public record Routine(
     boolean mayBeVolatile,
     boolean mayReadTables,
     boolean aggregate,
+    boolean returnsSet,
     boolean maySwallowCancel,
     List<Witness> witnesses) {
 
-  /** One without witnesses, which can swallow a cancel only by way of the tables that it reads. */
+  /**
+   * A scalar one without witnesses, which can swallow a cancel only by way of the tables that it
+   * reads.
+   */
   public Routine(
       boolean builtIn,
       boolean strict,
       boolean mayBeVolatile,
       boolean mayReadTables,
       boolean aggregate) {
-    this(builtIn, strict, mayBeVolatile, mayReadTables, aggregate, mayReadTables, List.of());
+    this(builtIn, strict, mayBeVolatile, mayReadTables, aggregate, false, mayReadTables, List.of());
   }
 }

@@ -6,6 +6,7 @@ import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.console.TextTable;
+import io.dpsub.sql.text.Names;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.ColumnStatistics;
 import io.dpsub.stats.RelationName;
@@ -13,7 +14,6 @@ import io.dpsub.stats.SessionContext;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.read.CatalogTransaction;
 import io.dpsub.stats.read.ListedTable;
-import io.dpsub.stats.read.Login;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -110,7 +110,7 @@ public final class StatsCommand implements Callable<Integer> {
     }
     String schema = parts.group(1);
     return new RelationName(
-        schema == null ? null : Login.identifier(schema), Login.identifier(parts.group(2)));
+        schema == null ? null : Names.parse(schema), Names.parse(parts.group(2)));
   }
 
   private static ListedTable find(

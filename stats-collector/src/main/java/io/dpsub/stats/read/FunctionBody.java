@@ -67,7 +67,8 @@ record FunctionBody(boolean mayRunQuery, Set<RoutineName> calls) {
         query |= match.group().startsWith("/*") && match.group().indexOf("/*", 2) > 0;
         continue;
       }
-      String token = match.group("word") == null ? match.group() : Login.fold(match.group());
+      String token =
+          match.group("word") == null ? match.group() : io.dpsub.sql.text.Names.fold(match.group());
       if (token.equals("(")) {
         calls.add(function(previous));
         openers.push(previous);

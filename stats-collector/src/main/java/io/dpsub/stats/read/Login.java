@@ -1,5 +1,6 @@
 package io.dpsub.stats.read;
 
+import io.dpsub.sql.text.Names;
 import io.dpsub.stats.SessionContext;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +22,7 @@ public record Login(String user, String role, String searchPath) {
     List<String> schemas = new ArrayList<>();
     Matcher element = ELEMENT.matcher(Objects.requireNonNullElse(session.searchPath(), searchPath));
     while (element.find()) {
-      String schema = identifier(element.group());
+      String schema = Names.parse(element.group());
       schemas.add(schema.equals("$user") ? currentUser(session) : schema);
     }
     if (!schemas.contains(SYSTEM_SCHEMA)) {
@@ -30,24 +31,8 @@ public record Login(String user, String role, String searchPath) {
     return schemas;
   }
 
-  /** The name that one identifier stands for, quoted or not. */
-  public static String identifier(String text) {
-    return text.length() > 1 && text.startsWith("\"") && text.endsWith("\"")
-        ? text.substring(1, text.length() - 1).replace("\"\"", "\"")
-        : fold(text);
-  }
-
   private String currentUser(SessionContext session) {
     String chosen = Objects.requireNonNullElse(session.role(), role);
     return chosen.equals("none") ? user : chosen;
-  }
-
-  /** The server folds only ASCII letters. */
-  static String fold(String name) {
-    char[] letters = name.toCharArray();
-    for (int i = 0; i < letters.length; i++) {
-      letters[i] = letters[i] < 128 ? Character.toLowerCase(letters[i]) : letters[i];
-    }
-    return new String(letters);
   }
 }

@@ -25,7 +25,15 @@ public final class Lexer {
 
   /** All tokens, whitespace and comments too, so that they concatenate to the text. */
   public static List<Token> tokens(String sql, boolean standardStrings) {
-    Lexer lexer = new Lexer(sql, true, standardStrings);
+    return tokens(new Lexer(sql, true, standardStrings));
+  }
+
+  /** The same for text that never passes through JDBC, and so has no markers. */
+  public static List<Token> serverTokens(String sql, boolean standardStrings) {
+    return tokens(new Lexer(sql, false, standardStrings));
+  }
+
+  private static List<Token> tokens(Lexer lexer) {
     List<Token> tokens = new ArrayList<>();
     while (lexer.hasNext()) {
       tokens.add(new Token(lexer.next(), lexer.text(), lexer.start));

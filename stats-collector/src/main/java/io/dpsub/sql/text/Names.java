@@ -1,6 +1,5 @@
 package io.dpsub.sql.text;
 
-import com.google.common.base.Ascii;
 import io.dpsub.stats.RelationName;
 import java.util.regex.Pattern;
 
@@ -12,11 +11,22 @@ public final class Names {
   private Names() {}
 
   /** The server folds only ASCII letters in a UTF-8 database. */
-  static String fold(String word) {
-    return truncate(Ascii.toLowerCase(word));
+  public static String fold(String word) {
+    char[] letters = word.toCharArray();
+    for (int i = 0; i < letters.length; i++) {
+      letters[i] = letters[i] < 128 ? Character.toLowerCase(letters[i]) : letters[i];
+    }
+    return truncate(new String(letters));
   }
 
-  static String unquote(String quoted) {
+  /** The name that one identifier stands for, quoted or not. */
+  public static String parse(String identifier) {
+    boolean quoted =
+        identifier.length() > 1 && identifier.startsWith("\"") && identifier.endsWith("\"");
+    return quoted ? unquote(identifier) : fold(identifier);
+  }
+
+  public static String unquote(String quoted) {
     return truncate(quoted.substring(1, quoted.length() - 1).replace("\"\"", "\""));
   }
 

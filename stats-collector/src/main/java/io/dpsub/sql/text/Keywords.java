@@ -20,7 +20,7 @@ public final class Keywords {
 
   private Keywords() {}
 
-  static boolean isReserved(String word) {
+  public static boolean isReserved(String word) {
     return RESERVED.contains(word);
   }
 
