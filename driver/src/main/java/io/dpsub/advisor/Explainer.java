@@ -8,6 +8,7 @@ import io.dpsub.advisor.learn.Verdict;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.config.Mode;
 import io.dpsub.optimizer.PinnedOrder;
+import io.dpsub.optimizer.explain.TreeNode;
 import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinTree;
 import io.dpsub.plan.planner.JoinPlanner;

@@ -1,6 +1,7 @@
 package io.dpsub.advisor;
 
 import io.dpsub.optimizer.PinnedOrder;
+import io.dpsub.optimizer.explain.TreeNode;
 import io.dpsub.sql.Analysis;
 import io.dpsub.sql.text.RewrittenSql;
 import java.util.ArrayList;

@@ -181,7 +181,7 @@ final class DpsubConnection extends ForwardingConnection {
     JoinText join = text(sql, true);
     StatementText text = join.text();
     PreparedStatement prepared =
-        preparer.prepare(text.isExplain() ? Explainer.serverText(text.explained()) : sql);
+        preparer.prepare(text.isExplain() ? ExplainDpsub.serverText(text.explained()) : sql);
     return new PreparedJoin(this, prepared, join);
   }
 

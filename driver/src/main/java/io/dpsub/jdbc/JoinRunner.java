@@ -54,7 +54,7 @@ final class JoinRunner {
     }
     StatementText text = join.text();
     if (text.isExplain()) {
-      return substitute.apply(new Explainer(caller, this).explain(text, parameters));
+      return substitute.apply(new ExplainDpsub(caller, this).explain(text, parameters));
     }
     Situation situation = Situation.of(caller, text, parameters);
     if (!(situation instanceof Situation.Open open)) {

@@ -1,11 +1,11 @@
 package io.dpsub.cli.explain;
 
 import io.dpsub.advisor.Explanation;
-import io.dpsub.advisor.TreeNode;
 import io.dpsub.cli.console.Durations;
 import io.dpsub.cli.console.TextTable;
 import io.dpsub.cli.explain.Observation.Count;
 import io.dpsub.optimizer.PinnedOrder;
+import io.dpsub.optimizer.explain.TreeNode;
 import io.dpsub.sql.Analysis;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;

@@ -1,4 +1,4 @@
-package io.dpsub.advisor;
+package io.dpsub.optimizer.explain;
 
 import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinKind;
@@ -22,7 +22,8 @@ import java.util.function.Function;
 public record TreeNode(
     String label, long relations, double rows, boolean buildSide, List<TreeNode> inputs) {
 
-  static TreeNode of(JoinTree tree, Block block, Function<Long, Double> rows, boolean buildSide) {
+  public static TreeNode of(
+      JoinTree tree, Block block, Function<Long, Double> rows, boolean buildSide) {
     double estimate = rows.apply(tree.relations());
     if (!(tree instanceof JoinTree.Join join)) {
       String label = name(block.relations().get(((JoinTree.Leaf) tree).relation()));
@@ -53,7 +54,7 @@ public record TreeNode(
     return lines;
   }
 
-  static String name(JoinKind kind) {
+  public static String name(JoinKind kind) {
     return kind.name().toLowerCase(Locale.ROOT) + " join";
   }
 

@@ -25,7 +25,7 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.PSQLState;
 
 /** Answers {@code EXPLAIN DPSUB}. */
-record Explainer(DpsubStatement caller, JoinRunner runner) {
+record ExplainDpsub(DpsubStatement caller, JoinRunner runner) {
 
   /** The option keeps a following ANALYZE from running the statement. */
   static String serverText(String query) throws SQLException {
