@@ -1,8 +1,8 @@
 package io.dpsub.plan.cost;
 
 import io.dpsub.plan.JoinKind;
+import io.dpsub.plan.estimate.Assumptions;
 import io.dpsub.plan.estimate.BlockEstimate;
-import io.dpsub.plan.estimate.Outlook;
 import io.dpsub.plan.search.CostModel;
 import java.util.function.LongToDoubleFunction;
 import org.jspecify.annotations.Nullable;
@@ -27,25 +27,28 @@ public final class JoinCosts implements CostModel {
   /** Clustered indexes and Memoize make searches look cheaper to the server than we work out. */
   private static final double SEARCH_BIAS = 2;
 
-  private final Access[] access;
+  private final AccessPaths[] access;
   private final LongToDoubleFunction sizes;
   private final SizeCache believed;
-  private final Methods methods;
+  private final JoinMethods methods;
   private final long lateral;
 
   /** The nested costs are, for each relation, the cost of the query that it stands for. */
   public JoinCosts(
-      BlockEstimate estimate, LongToDoubleFunction sizes, double[] nestedCosts, Methods methods) {
+      BlockEstimate estimate,
+      LongToDoubleFunction sizes,
+      double[] nestedCosts,
+      JoinMethods methods) {
     this.sizes = sizes;
     this.methods = methods;
-    access = new Access[nestedCosts.length];
+    access = new AccessPaths[nestedCosts.length];
     long laterals = 0;
     for (int r = 0; r < access.length; r++) {
-      access[r] = new Access(estimate.inputs().get(r), estimate.bindings(r), nestedCosts[r]);
+      access[r] = new AccessPaths(estimate.inputs().get(r), estimate.bindings(r), nestedCosts[r]);
       laterals |= estimate.block().relations().get(r).lateral() ? 1L << r : 0;
     }
     lateral = laterals;
-    believed = new SizeCache(estimate.catalogSizes(Outlook.SERVER), access.length);
+    believed = new SizeCache(estimate.catalogSizes(Assumptions.SERVER), access.length);
   }
 
   @Override
@@ -60,7 +63,7 @@ public final class JoinCosts implements CostModel {
 
   @Override
   public double outputCost(double rows) {
-    return rows * Work.EMIT;
+    return rows * StepTimes.EMIT;
   }
 
   @Override
@@ -77,7 +80,7 @@ public final class JoinCosts implements CostModel {
       return leftCost + Math.max(1, leftRows) * rightCost + outputCost(rows);
     }
     double inputs = leftCost + rightCost;
-    if (methods == Methods.NO_NESTED_LOOPS || kind == JoinKind.FULL) {
+    if (methods == JoinMethods.NO_NESTED_LOOPS || kind == JoinKind.FULL) {
       return inputs + hash(leftRows, rightRows, leftRows < rightRows) + outputCost(rows);
     }
     double leftBelieved = believed.rows(left);
@@ -85,14 +88,14 @@ public final class JoinCosts implements CostModel {
     boolean leftSmaller = leftBelieved < rightBelieved;
     boolean mirrors = kind == JoinKind.INNER || kind == JoinKind.SEMI;
     double hash = hash(leftRows, rightRows, leftSmaller);
-    Access.Lookup intoRight = lookup(right, left);
-    Access.Lookup intoLeft = mirrors ? lookup(left, right) : null;
+    AccessPaths.Lookup intoRight = lookup(right, left);
+    AccessPaths.Lookup intoLeft = mirrors ? lookup(left, right) : null;
     double cost;
     if (intoRight != null && (intoLeft == null || leftSmaller)) {
       cost = withIndex(right, intoRight, leftRows, leftBelieved, leftCost, rows, inputs + hash);
     } else if (intoLeft != null) {
       cost = withIndex(left, intoLeft, rightRows, rightBelieved, rightCost, rows, inputs + hash);
-    } else if (methods == Methods.HOPEFUL) {
+    } else if (methods == JoinMethods.HOPEFUL) {
       cost = inputs + hash;
     } else {
       double risk =
@@ -106,7 +109,7 @@ public final class JoinCosts implements CostModel {
 
   /** The cost of searching a relation's index for each outer row; infinite without one. */
   double searches(long inner, long outer, double outerRows, double rows) {
-    Access.Lookup lookup = lookup(inner, outer);
+    AccessPaths.Lookup lookup = lookup(inner, outer);
     return lookup == null
         ? Double.POSITIVE_INFINITY
         : access(inner).searches(lookup, outerRows, rows);
@@ -115,13 +118,13 @@ public final class JoinCosts implements CostModel {
   /** Index searches or a hash join, each weighted by how clearly the server will prefer it. */
   private double withIndex(
       long inner,
-      Access.Lookup lookup,
+      AccessPaths.Lookup lookup,
       double outerRows,
       double outerBelieved,
       double outerCost,
       double rows,
       double hashed) {
-    Access table = access(inner);
+    AccessPaths table = access(inner);
     double searched = outerCost + table.searches(lookup, outerRows, rows);
     double chance =
         chance(
@@ -132,8 +135,8 @@ public final class JoinCosts implements CostModel {
 
   private static double hash(double leftRows, double rightRows, boolean buildsLeft) {
     return buildsLeft
-        ? leftRows * Work.HASH_BUILD + rightRows * Work.HASH_PROBE
-        : rightRows * Work.HASH_BUILD + leftRows * Work.HASH_PROBE;
+        ? leftRows * StepTimes.HASH_BUILD + rightRows * StepTimes.HASH_PROBE
+        : rightRows * StepTimes.HASH_BUILD + leftRows * StepTimes.HASH_PROBE;
   }
 
   /** The server runs a plain nested loop when it expects next to nothing on one side. */
@@ -141,7 +144,7 @@ public final class JoinCosts implements CostModel {
       double outerRows, double outerBelieved, double innerRows, double innerCost) {
     return outerBelieved > SAFE
         ? 0
-        : chance(outerBelieved, EVEN_LOOP) * outerRows * innerRows * Work.COMPARE
+        : chance(outerBelieved, EVEN_LOOP) * outerRows * innerRows * StepTimes.COMPARE
             + chance(outerBelieved, EVEN_RERUN) * (outerRows + UNFORESEEN_ROWS) * innerCost;
   }
 
@@ -152,11 +155,11 @@ public final class JoinCosts implements CostModel {
     return even * even / (even * even + value * value);
   }
 
-  private Access.@Nullable Lookup lookup(long inner, long outer) {
+  private AccessPaths.@Nullable Lookup lookup(long inner, long outer) {
     return isSingle(inner) ? access(inner).lookup(outer) : null;
   }
 
-  private Access access(long single) {
+  private AccessPaths access(long single) {
     return access[Long.numberOfTrailingZeros(single)];
   }
 

@@ -27,7 +27,7 @@ public final class TopCosts implements CostModel {
     this.whole = whole;
     this.start = 1L << relation;
     this.share = share;
-    startCost = Work.INDEX_SEARCH + share * tableRows * Work.INDEX_ROW;
+    startCost = StepTimes.INDEX_SEARCH + share * tableRows * StepTimes.INDEX_ROW;
   }
 
   /** Empty unless an index gives the order and the limit leaves most of it unread. */
@@ -71,13 +71,14 @@ public final class TopCosts implements CostModel {
       return rightCost + loop(right, rightRows, left, leftRows, leftCost, rows);
     }
     // The order is lost, so every row is needed after all.
-    return (leftCost + rightCost + (leftRows + rightRows) * Work.HASH_BUILD) / share;
+    return (leftCost + rightCost + (leftRows + rightRows) * StepTimes.HASH_BUILD) / share;
   }
 
   private double loop(
       long outer, double outerRows, long inner, double innerRows, double innerCost, double rows) {
-    double compared = innerCost + outerRows * innerRows * Work.COMPARE;
-    return Math.min(compared, whole.searches(inner, outer, outerRows, rows)) + rows * Work.EMIT;
+    double compared = innerCost + outerRows * innerRows * StepTimes.COMPARE;
+    return Math.min(compared, whole.searches(inner, outer, outerRows, rows))
+        + rows * StepTimes.EMIT;
   }
 
   private static boolean isOrderedByIndex(BlockEstimate estimate, ColumnRef key) {

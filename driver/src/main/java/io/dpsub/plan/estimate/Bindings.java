@@ -3,6 +3,10 @@ package io.dpsub.plan.estimate;
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.Condition.Comparison;
 import io.dpsub.plan.Operand.ColumnRef;
+import io.dpsub.plan.condition.BlockConditions;
+import io.dpsub.plan.condition.Conditions;
+import io.dpsub.plan.condition.Equivalences;
+import io.dpsub.plan.selectivity.Selectivity;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,18 +23,18 @@ public final class Bindings {
   private final int filterCount;
 
   Bindings(BlockEstimate estimate, int relation) {
-    selectivity = estimate.selectivity;
-    BlockConditions conditions = estimate.conditions;
-    Equivalences equivalences = conditions.equivalences;
+    selectivity = estimate.selectivity();
+    BlockConditions conditions = estimate.conditions();
+    Equivalences equivalences = conditions.equivalences();
     for (long rest = equivalences.classesOf(relation); rest != 0; rest &= rest - 1) {
       int number = Long.numberOfTrailingZeros(rest);
       supply(
           equivalences.column(relation, number), equivalences.members(number) & ~(1L << relation));
     }
-    conditions.residuals.forEach(residual -> addJoin(residual.condition(), relation));
-    conditions.directed.forEach(join -> join.conditions().forEach(on -> addJoin(on, relation)));
-    conditions.filters.get(relation).forEach(this::addFilter);
-    filterCount = conditions.filters.get(relation).size();
+    conditions.residuals().forEach(residual -> addJoin(residual.condition(), relation));
+    conditions.directed().forEach(join -> join.conditions().forEach(on -> addJoin(on, relation)));
+    conditions.filters().get(relation).forEach(this::addFilter);
+    filterCount = conditions.filters().get(relation).size();
   }
 
   /** The relations of which any one gives a value that the column must equal. */

@@ -5,8 +5,17 @@ import io.dpsub.plan.Condition;
 import io.dpsub.plan.JoinKind;
 import io.dpsub.plan.Operand;
 import io.dpsub.plan.Operand.ColumnRef;
-import io.dpsub.plan.estimate.BlockConditions.Directed;
-import io.dpsub.plan.estimate.BlockConditions.Residual;
+import io.dpsub.plan.condition.BlockConditions;
+import io.dpsub.plan.condition.BlockConditions.Directed;
+import io.dpsub.plan.condition.BlockConditions.Residual;
+import io.dpsub.plan.condition.BlockInput;
+import io.dpsub.plan.condition.Conditions;
+import io.dpsub.plan.condition.Equivalences;
+import io.dpsub.plan.condition.KnownValues;
+import io.dpsub.plan.condition.Pushdown;
+import io.dpsub.plan.condition.ValueType;
+import io.dpsub.plan.selectivity.JoinKey;
+import io.dpsub.plan.selectivity.Selectivity;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
@@ -27,28 +36,28 @@ public final class BlockEstimate {
   /** An implied equality that multiplies both its inputs by more is no better than a cross join. */
   private static final double MOST_IMPLIED_GROWTH = 20;
 
-  final BlockConditions conditions;
-  final Selectivity selectivity;
-  final List<DirectedJoin> directed = new ArrayList<>();
-  final Map<Long, Double> residuals = new LinkedHashMap<>();
+  private final BlockConditions conditions;
+  private final Selectivity selectivity;
+  private final List<DirectedJoin> directed = new ArrayList<>();
+  private final Map<Long, Double> residuals = new LinkedHashMap<>();
 
   private final Block block;
-  private final List<Input> inputs;
+  private final List<BlockInput> inputs;
   private final EquiJoins equiJoins;
   private final List<List<Double>> filterFactors;
-  private final Map<Outlook, CatalogSizes> catalog = new EnumMap<>(Outlook.class);
+  private final Map<Assumptions, CatalogSizes> catalog = new EnumMap<>(Assumptions.class);
   private final Map<Long, Double> known = new HashMap<>();
 
-  BlockEstimate(Block block, List<Input> inputs, Pushdown pushdown, Constants constants) {
+  BlockEstimate(Block block, List<BlockInput> inputs, Pushdown pushdown, KnownValues constants) {
     this.block = block;
     this.inputs = inputs;
     conditions = new BlockConditions(block, pushdown.into(block), inputs);
-    conditions.filters.forEach(filters -> filters.removeAll(pushdown.outOf(block)));
+    conditions.filters().forEach(filters -> filters.removeAll(pushdown.outOf(block)));
     selectivity = new Selectivity(relation -> inputs.get(relation).table(), constants);
-    equiJoins = new EquiJoins(inputs, conditions.equivalences);
-    filterFactors = conditions.filters.stream().map(selectivity::factors).toList();
-    List<Residual> rest = new ArrayList<>(conditions.residuals);
-    for (Directed join : conditions.directed) {
+    equiJoins = new EquiJoins(inputs, conditions.equivalences());
+    filterFactors = conditions.filters().stream().map(selectivity::factors).toList();
+    List<Residual> rest = new ArrayList<>(conditions.residuals());
+    for (Directed join : conditions.directed()) {
       boolean lateral =
           Long.bitCount(join.right()) == 1
               && block.relations().get(Long.numberOfTrailingZeros(join.right())).lateral();
@@ -65,8 +74,24 @@ public final class BlockEstimate {
     return block;
   }
 
-  public List<Input> inputs() {
+  public List<BlockInput> inputs() {
     return inputs;
+  }
+
+  public BlockConditions conditions() {
+    return conditions;
+  }
+
+  public Selectivity selectivity() {
+    return selectivity;
+  }
+
+  public List<DirectedJoin> directed() {
+    return directed;
+  }
+
+  public Map<Long, Double> residuals() {
+    return residuals;
   }
 
   /** The set of all the block's relations. */
@@ -75,27 +100,28 @@ public final class BlockEstimate {
   }
 
   /** The rows of any set from statistics alone; may be less than one. */
-  public LongToDoubleFunction catalogSizes(Outlook outlook) {
+  public LongToDoubleFunction catalogSizes(Assumptions assumptions) {
     return catalog.computeIfAbsent(
-        outlook,
+        assumptions,
         key -> {
           double[] filtered = new double[inputs.size()];
-          Arrays.setAll(filtered, relation -> filteredRows(relation, outlook));
-          double[] leeway = new double[inputs.size()];
-          Arrays.setAll(leeway, relation -> leeway(relation, filtered[relation], outlook));
-          return new CatalogSizes(outlook, filtered, leeway, equiJoins, directed, residuals);
+          Arrays.setAll(filtered, relation -> filteredRows(relation, assumptions));
+          double[] inflation = new double[inputs.size()];
+          Arrays.setAll(
+              inflation, relation -> inflation(relation, filtered[relation], assumptions));
+          return new CatalogSizes(assumptions, filtered, inflation, equiJoins, directed, residuals);
         });
   }
 
   /** The same, corrected by what samples and real runs showed. */
-  public LongToDoubleFunction sizes(Outlook outlook) {
-    return CorrectedSizes.of(catalogSizes(outlook), known);
+  public LongToDoubleFunction sizes(Assumptions assumptions) {
+    return CorrectedSizes.of(catalogSizes(assumptions), known);
   }
 
   /** Pairs of relations that are worth joining by an equality that others imply. */
   public List<Long> impliedLinks() {
-    Equivalences equivalences = conditions.equivalences;
-    LongToDoubleFunction sizes = catalogSizes(Outlook.LIKELY);
+    Equivalences equivalences = conditions.equivalences();
+    LongToDoubleFunction sizes = catalogSizes(Assumptions.LIKELY);
     long derivable = derivableClasses();
     List<Long> links = new ArrayList<>();
     for (int a = 0; a < inputs.size(); a++) {
@@ -134,28 +160,28 @@ public final class BlockEstimate {
   }
 
   /** Filters that stand in for a join, or that name a single row, are taken at their word. */
-  private double leeway(int relation, double filtered, Outlook outlook) {
-    Equivalences equivalences = conditions.equivalences;
+  private double inflation(int relation, double filtered, Assumptions assumptions) {
+    Equivalences equivalences = conditions.equivalences();
     if (filtered <= 1 || (equivalences.classesOf(relation) & equivalences.fixed()) != 0) {
       return 1;
     }
-    return outlook.leeway(Math.min(1, filtered / inputs.get(relation).table().rows()));
+    return assumptions.inflation(Math.min(1, filtered / inputs.get(relation).table().rows()));
   }
 
-  private double filteredRows(int relation, Outlook outlook) {
+  private double filteredRows(int relation, Assumptions assumptions) {
     Table table = inputs.get(relation).table();
     List<String> fixed = new ArrayList<>();
-    for (Condition filter : conditions.filters.get(relation)) {
+    for (Condition filter : conditions.filters().get(relation)) {
       ColumnRef column = Conditions.fixedColumn(filter);
       if (column != null) {
         fixed.add(column.column());
       }
     }
-    Key key = new Key(table, fixed);
+    JoinKey key = new JoinKey(table, fixed);
     if (key.isUnique()) {
       return 1;
     }
-    double fraction = outlook.combine(filterFactors.get(relation));
+    double fraction = assumptions.combine(filterFactors.get(relation));
     if (key.group() != null && fixed.size() == filterFactors.get(relation).size()) {
       // Extended statistics know when columns have fewer combinations than their product.
       double strongest = Collections.min(filterFactors.get(relation));
@@ -169,10 +195,10 @@ public final class BlockEstimate {
     long derivable = 0;
     for (int number = 0; number < Long.SIZE; number++) {
       Set<String> families = new HashSet<>();
-      for (long rest = conditions.equivalences.members(number); rest != 0; rest &= rest - 1) {
+      for (long rest = conditions.equivalences().members(number); rest != 0; rest &= rest - 1) {
         int relation = Long.numberOfTrailingZeros(rest);
         Column column =
-            inputs.get(relation).table().column(conditions.equivalences.column(relation, number));
+            inputs.get(relation).table().column(conditions.equivalences().column(relation, number));
         families.add(column == null ? "unknown" : ValueType.family(column.type()));
       }
       derivable |= families.size() == 1 ? 1L << number : 0;

@@ -10,9 +10,9 @@ final class CatalogSizes implements LongToDoubleFunction {
   /** Keeps costs, which multiply two sizes, finite. */
   static final double MOST_ROWS = 1e100;
 
-  private final Outlook outlook;
+  private final Assumptions assumptions;
   private final double[] filtered;
-  private final double[] leeway;
+  private final double[] inflation;
   private final EquiJoins equiJoins;
   private final DirectedJoin[] directed;
   private final long[] residualNeeds;
@@ -21,19 +21,19 @@ final class CatalogSizes implements LongToDoubleFunction {
   /**
    * Combines the parts of an estimate.
    *
-   * @param leeway by how much more each relation's filters keep beside stronger ones of another
+   * @param inflation by how much more each relation's filters keep beside stronger ones of another
    * @param residuals the fraction that other conditions keep, by the relations that they need
    */
   CatalogSizes(
-      Outlook outlook,
+      Assumptions assumptions,
       double[] filtered,
-      double[] leeway,
+      double[] inflation,
       EquiJoins equiJoins,
       List<DirectedJoin> directed,
       Map<Long, Double> residuals) {
-    this.outlook = outlook;
+    this.assumptions = assumptions;
     this.filtered = filtered;
-    this.leeway = leeway;
+    this.inflation = inflation;
     this.equiJoins = equiJoins;
     this.directed = directed.toArray(DirectedJoin[]::new);
     residualNeeds = residuals.keySet().stream().mapToLong(Long::longValue).toArray();
@@ -50,7 +50,7 @@ final class CatalogSizes implements LongToDoubleFunction {
       long right = inner & join.join.right();
       if (right != 0 && (inner & join.join.left()) != 0 && join.appliesTo(set)) {
         double rightRows = applyAsDouble(right);
-        rows *= join.factor(rightRows, outlook);
+        rows *= join.factor(rightRows, assumptions);
         atLeast = join.join.kind() == JoinKind.FULL ? Math.max(atLeast, rightRows) : atLeast;
         inner &= ~right;
       }
@@ -58,9 +58,12 @@ final class CatalogSizes implements LongToDoubleFunction {
     double strongest = 1;
     for (long rest = inner; rest != 0; rest &= rest - 1) {
       int relation = Long.numberOfTrailingZeros(rest);
-      rows *= filtered[relation] * leeway[relation] * equiJoins.fraction(relation, inner, outlook);
+      rows *=
+          filtered[relation]
+              * inflation[relation]
+              * equiJoins.fraction(relation, inner, assumptions);
       rows = rows < MOST_ROWS ? rows : MOST_ROWS;
-      strongest = leeway[relation] > strongest ? leeway[relation] : strongest;
+      strongest = inflation[relation] > strongest ? inflation[relation] : strongest;
     }
     rows /= strongest;
     for (int i = 0; i < residualNeeds.length; i++) {

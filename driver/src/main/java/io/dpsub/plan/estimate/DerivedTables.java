@@ -4,6 +4,8 @@ import io.dpsub.plan.Operand;
 import io.dpsub.plan.Operand.ColumnRef;
 import io.dpsub.plan.Output;
 import io.dpsub.plan.Query;
+import io.dpsub.plan.condition.KnownValues;
+import io.dpsub.plan.selectivity.JoinKey;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.ColumnStatistics;
 import io.dpsub.stats.Index;
@@ -37,9 +39,9 @@ final class DerivedTables {
     return table(values.rows(), List.of(), List.of());
   }
 
-  static Table ofBlock(BlockEstimate estimate, Constants constants) {
+  static Table ofBlock(BlockEstimate estimate, KnownValues constants) {
     Output output = estimate.block().output();
-    double rows = Math.max(1, estimate.sizes(Outlook.LIKELY).applyAsDouble(estimate.all()));
+    double rows = Math.max(1, estimate.sizes(Assumptions.LIKELY).applyAsDouble(estimate.all()));
     List<Operand> groupBy = output.groupBy();
     if (groupBy != null) {
       rows = groups(estimate, groupBy, rows);
@@ -49,7 +51,7 @@ final class DerivedTables {
     Map<Operand, String> keys = new LinkedHashMap<>();
     for (Output.Named named : output.columns()) {
       Column source = null;
-      if (estimate.conditions.resolve(named.value()) instanceof ColumnRef column) {
+      if (estimate.conditions().resolve(named.value()) instanceof ColumnRef column) {
         source = estimate.inputs().get(column.relation()).table().column(column.column());
       }
       Map<String, Double> constant =
@@ -147,15 +149,16 @@ final class DerivedTables {
     double groups = 1;
     Map<Integer, List<String>> byRelation = new TreeMap<>();
     for (Operand key : keys) {
-      if (estimate.conditions.resolve(key) instanceof ColumnRef column) {
+      if (estimate.conditions().resolve(key) instanceof ColumnRef column) {
         byRelation.computeIfAbsent(column.relation(), r -> new ArrayList<>()).add(column.column());
-      } else if (!Constants.isConstant(key)) {
+      } else if (!KnownValues.isConstant(key)) {
         groups *= UNKNOWN_GROUPS;
       }
     }
     for (Map.Entry<Integer, List<String>> entry : byRelation.entrySet()) {
-      Key key = new Key(estimate.inputs().get(entry.getKey()).table(), entry.getValue());
-      double filtered = estimate.catalogSizes(Outlook.LIKELY).applyAsDouble(1L << entry.getKey());
+      JoinKey key = new JoinKey(estimate.inputs().get(entry.getKey()).table(), entry.getValue());
+      double filtered =
+          estimate.catalogSizes(Assumptions.LIKELY).applyAsDouble(1L << entry.getKey());
       groups *= Math.min(key.distinct(), filtered);
     }
     return Math.min(rows, groups);

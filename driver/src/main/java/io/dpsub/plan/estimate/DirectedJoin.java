@@ -3,19 +3,24 @@ package io.dpsub.plan.estimate;
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.JoinKind;
 import io.dpsub.plan.Operand;
-import io.dpsub.plan.estimate.BlockConditions.Directed;
+import io.dpsub.plan.condition.BlockConditions.Directed;
+import io.dpsub.plan.condition.BlockInput;
+import io.dpsub.plan.condition.Conditions;
+import io.dpsub.plan.condition.Equality;
+import io.dpsub.plan.selectivity.JoinKey;
+import io.dpsub.plan.selectivity.Selectivity;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** What an outer, semi or anti join does to the rows of its left input. */
-final class DirectedJoin {
+public final class DirectedJoin {
   /** Statistics cannot show that every row has a partner, and a plan must not rely on it. */
   private static final double LEAST_UNMATCHED = 0.1;
 
-  final Directed join;
-  final List<Equality> equalities = new ArrayList<>();
+  public final Directed join;
+  public final List<Equality> equalities = new ArrayList<>();
 
   /** Whether a filter above keeps only the rows without a partner, as in LEFT JOIN ... IS NULL. */
   private final boolean keepsUnmatched;
@@ -29,7 +34,7 @@ final class DirectedJoin {
 
   DirectedJoin(
       Directed join,
-      List<Input> inputs,
+      List<BlockInput> inputs,
       Selectivity selectivity,
       boolean lateral,
       boolean keepsUnmatched) {
@@ -53,8 +58,8 @@ final class DirectedJoin {
     }
     others = lateral ? 1 : selectivity.ofAll(rest);
     for (List<Equality> pair : byPair.values()) {
-      Key left = key(pair.stream().map(Equality::left).toList(), inputs);
-      Key right = key(pair.stream().map(Equality::right).toList(), inputs);
+      JoinKey left = key(pair.stream().map(Equality::left).toList(), inputs);
+      JoinKey right = key(pair.stream().map(Equality::right).toList(), inputs);
       KeyJoin fractions = KeyJoin.of(left, right, left.fractions(right), Double.POSITIVE_INFINITY);
       combined *= fractions.combined();
       independent *= fractions.independent();
@@ -64,26 +69,27 @@ final class DirectedJoin {
   }
 
   /** Whether the join is inside a set. */
-  boolean appliesTo(long set) {
+  public boolean appliesTo(long set) {
     return (set & join.left()) != 0 && (set & join.right()) != 0 && (join.needs() & ~set) == 0;
   }
 
   /** Whether equalities are all that the join tests, and nothing above changes its kind. */
-  boolean isPlain() {
+  public boolean isPlain() {
     return equalities.size() == join.conditions().size() && !keepsUnmatched && !lateral;
   }
 
   /** The rows out for each row of the left input. */
-  double factor(double right, Outlook outlook) {
-    double fraction = outlook == Outlook.SERVER ? independent : combined;
+  double factor(double right, Assumptions assumptions) {
+    double fraction = assumptions == Assumptions.SERVER ? independent : combined;
     double partners = right * fraction * others;
     double matched = Math.min(Math.min(1, partners), equalities.isEmpty() ? 1 : matched(right));
-    double unmatched = Math.max(1 - matched, outlook == Outlook.SERVER ? 0.001 : LEAST_UNMATCHED);
+    double unmatched =
+        Math.max(1 - matched, assumptions == Assumptions.SERVER ? 0.001 : LEAST_UNMATCHED);
     return switch (keepsUnmatched ? JoinKind.ANTI : join.kind()) {
       case SEMI -> matched;
       case ANTI -> unmatched;
       case INNER, LEFT, FULL ->
-          outlook == Outlook.SERVER ? Math.max(1, partners) : 1 - matched + partners;
+          assumptions == Assumptions.SERVER ? Math.max(1, partners) : 1 - matched + partners;
     };
   }
 
@@ -94,8 +100,8 @@ final class DirectedJoin {
     return Math.min(1, rightDistinct * combined) * survives;
   }
 
-  private static Key key(List<Operand.ColumnRef> columns, List<Input> inputs) {
-    return new Key(
+  private static JoinKey key(List<Operand.ColumnRef> columns, List<BlockInput> inputs) {
+    return new JoinKey(
         inputs.get(columns.get(0).relation()).table(),
         columns.stream().map(Operand.ColumnRef::column).toList());
   }

@@ -1,5 +1,8 @@
 package io.dpsub.plan.estimate;
 
+import io.dpsub.plan.condition.BlockInput;
+import io.dpsub.plan.condition.Equivalences;
+import io.dpsub.plan.selectivity.JoinKey;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -14,7 +17,7 @@ final class EquiJoins {
   @SuppressWarnings("ArrayRecordComponent") // Read for each set, and never compared.
   private record Edge(long pair, long classes, KeyJoin whole, double[] singles) {}
 
-  private final List<Input> inputs;
+  private final List<BlockInput> inputs;
   private final Equivalences equivalences;
 
   /** For each relation, its edges to those ranked before it, in the order that they are tried. */
@@ -23,7 +26,7 @@ final class EquiJoins {
   /** The server compares each column with the first of its class that is at hand. */
   private final Edge[][] writtenFirst;
 
-  EquiJoins(List<Input> inputs, Equivalences equivalences) {
+  EquiJoins(List<BlockInput> inputs, Equivalences equivalences) {
     this.inputs = inputs;
     this.equivalences = equivalences;
     List<Edge> edges = new ArrayList<>();
@@ -49,17 +52,18 @@ final class EquiJoins {
   }
 
   /** The share of one relation in the fraction of a set. */
-  double fraction(int relation, long set, Outlook outlook) {
+  double fraction(int relation, long set, Assumptions assumptions) {
     double fraction = 1;
     long open = equivalences.classesOf(relation) & ~equivalences.fixed();
-    Edge[] edges = outlook == Outlook.SERVER ? writtenFirst[relation] : widestFirst[relation];
+    Edge[] edges =
+        assumptions == Assumptions.SERVER ? writtenFirst[relation] : widestFirst[relation];
     for (int i = 0; i < edges.length && open != 0; i++) {
       Edge edge = edges[i];
       if ((edge.pair() & ~set) == 0 && (edge.classes() & open) != 0) {
         fraction *=
             (edge.classes() & ~open) == 0
-                ? edge.whole().fraction(outlook)
-                : partly(edge, open, outlook);
+                ? edge.whole().fraction(assumptions)
+                : partly(edge, open, assumptions);
         open &= ~edge.classes();
       }
     }
@@ -67,7 +71,7 @@ final class EquiJoins {
   }
 
   /** The chance that the open classes of a key agree, given that its others do. */
-  private static double partly(Edge edge, long open, Outlook outlook) {
+  private static double partly(Edge edge, long open, Assumptions assumptions) {
     double agreed = 1;
     double remaining = 1;
     int i = 0;
@@ -78,7 +82,7 @@ final class EquiJoins {
         remaining *= edge.singles()[i++];
       }
     }
-    return outlook == Outlook.SERVER || agreed == 0
+    return assumptions == Assumptions.SERVER || agreed == 0
         ? remaining
         : Math.max(remaining, Math.min(1, edge.whole().combined() / agreed));
   }
@@ -96,12 +100,12 @@ final class EquiJoins {
   }
 
   private Edge edge(int a, int b, long classes) {
-    Key keyOfA = key(a, classes);
-    Key keyOfB = key(b, classes);
+    JoinKey keyOfA = key(a, classes);
+    JoinKey keyOfB = key(b, classes);
     double domain = Double.POSITIVE_INFINITY;
     for (int third = 0; third < inputs.size() && Long.bitCount(classes) > 1; third++) {
       if ((classes & ~equivalences.classesOf(third)) == 0) {
-        Key key = key(third, classes);
+        JoinKey key = key(third, classes);
         if (key.isUnique() && key.covers(keyOfA) && key.covers(keyOfB)) {
           domain = Math.min(domain, key.distinct());
         }
@@ -112,7 +116,7 @@ final class EquiJoins {
         1L << a | 1L << b, classes, KeyJoin.of(keyOfA, keyOfB, singles, domain), singles);
   }
 
-  private Key key(int relation, long classes) {
-    return new Key(inputs.get(relation).table(), equivalences.columns(relation, classes));
+  private JoinKey key(int relation, long classes) {
+    return new JoinKey(inputs.get(relation).table(), equivalences.columns(relation, classes));
   }
 }

@@ -1,5 +1,7 @@
 package io.dpsub.plan.estimate;
 
+import io.dpsub.plan.selectivity.JoinKey;
+
 /**
  * The fraction of pairs of rows that agree on a key.
  *
@@ -15,7 +17,7 @@ record KeyJoin(double combined, double independent, boolean declared, boolean ma
    * @param singles the fraction for each column alone
    * @param domain the most values that the key can have, as a third table may show
    */
-  static KeyJoin of(Key a, Key b, double[] singles, double domain) {
+  static KeyJoin of(JoinKey a, JoinKey b, double[] singles, double domain) {
     double declared = a.declaredFraction(b);
     if (declared > 0) {
       return new KeyJoin(declared, declared, true, false);
@@ -31,14 +33,14 @@ record KeyJoin(double combined, double independent, boolean declared, boolean ma
     return new KeyJoin(combined, independent, false, !a.isUnique() && !b.isUnique());
   }
 
-  double fraction(Outlook outlook) {
-    if (outlook == Outlook.SERVER) {
+  double fraction(Assumptions assumptions) {
+    if (assumptions == Assumptions.SERVER) {
       return independent;
     }
-    return manyToMany ? Math.min(1, combined * outlook.skew()) : combined;
+    return manyToMany ? Math.min(1, combined * assumptions.skew()) : combined;
   }
 
-  private static double distinct(Key a, Key b, double domain) {
+  private static double distinct(JoinKey a, JoinKey b, double domain) {
     if (a.isUnique() && a.covers(b)) {
       return a.distinct();
     }

@@ -4,6 +4,11 @@ import io.dpsub.plan.Block;
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.Operand.ColumnRef;
 import io.dpsub.plan.Source;
+import io.dpsub.plan.condition.BlockConditions;
+import io.dpsub.plan.condition.Conditions;
+import io.dpsub.plan.condition.KnownValues;
+import io.dpsub.plan.condition.Pushdown;
+import io.dpsub.plan.selectivity.Selectivity;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -36,12 +41,12 @@ public final class SizeClassifier {
               .collect(
                   Collectors.partitioningBy(
                       filter -> !Collections.disjoint(bound, Conditions.columns(filter))));
-      Selectivity selectivity = new Selectivity(relation -> table, new Constants(List.of()));
+      Selectivity selectivity = new Selectivity(relation -> table, new KnownValues(List.of()));
       double rows = table.rows() * selectivity.ofAll(changes.getOrDefault(false, List.of()));
       return new Filtered(table, rows, changes.getOrDefault(true, List.of()));
     }
 
-    double rows(Constants constants) {
+    double rows(KnownValues constants) {
       return changing.isEmpty()
           ? rows
           : rows * new Selectivity(relation -> table, constants).ofAll(changing);
@@ -56,10 +61,10 @@ public final class SizeClassifier {
       BlockConditions conditions = new BlockConditions(block, pushdown.into(block), List.of());
       for (int relation = 0; relation < block.relations().size(); relation++) {
         Source source = block.relations().get(relation).source();
-        if (source instanceof Source.Nested nested && StatementEstimate.onlyFilters(nested)) {
+        if (source instanceof Source.Nested nested && Pushdown.onlyFilters(nested)) {
           source = ((Block) nested.query()).relations().get(0).source();
         }
-        List<Condition> filters = conditions.filters.get(relation);
+        List<Condition> filters = conditions.filters().get(relation);
         if (source instanceof Source.Stored stored && !filters.isEmpty()) {
           tables.add(Filtered.of(stored.table(), filters));
         }
@@ -73,7 +78,7 @@ public final class SizeClassifier {
 
   /** Equal for constants that leave each table in the same class of size. It reveals no value. */
   public long sizeClass(List<@Nullable Object> parameters) {
-    Constants constants = new Constants(parameters);
+    KnownValues constants = new KnownValues(parameters);
     long sizeClass = 0;
     for (Filtered filtered : tables) {
       double rows = filtered.rows(constants);

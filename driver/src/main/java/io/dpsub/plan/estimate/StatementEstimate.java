@@ -5,6 +5,9 @@ import io.dpsub.plan.Operand.ColumnRef;
 import io.dpsub.plan.Output;
 import io.dpsub.plan.Query;
 import io.dpsub.plan.Source;
+import io.dpsub.plan.condition.BlockInput;
+import io.dpsub.plan.condition.KnownValues;
+import io.dpsub.plan.condition.Pushdown;
 import io.dpsub.stats.Table;
 import java.util.Collection;
 import java.util.HashMap;
@@ -16,19 +19,19 @@ import java.util.function.Function;
 
 /** Estimates each block of a statement once, after the blocks that it reads from. */
 public final class StatementEstimate {
-  private final Constants constants;
+  private final KnownValues constants;
   private final Map<Integer, BlockEstimate> estimates = new LinkedHashMap<>();
   private final IdentityHashMap<Query, Table> results = new IdentityHashMap<>();
 
   /** The corrections give the known sizes of a block, before any other block relies on it. */
   public StatementEstimate(
       List<Block> blocks,
-      Constants constants,
+      KnownValues constants,
       Function<BlockEstimate, Map<Long, Double>> corrections) {
     this.constants = constants;
     Pushdown pushdown = new Pushdown(blocks);
     for (Block block : blocks) {
-      List<Input> inputs = block.relations().stream().map(r -> input(r.source())).toList();
+      List<BlockInput> inputs = block.relations().stream().map(r -> input(r.source())).toList();
       BlockEstimate estimate = new BlockEstimate(block, inputs, pushdown, constants);
       estimate.correct(corrections.apply(estimate));
       estimates.put(block.id(), estimate);
@@ -40,25 +43,17 @@ public final class StatementEstimate {
     return estimates.values();
   }
 
-  /** Whether the server merges the query into its reader and is left with a single relation. */
-  static boolean onlyFilters(Source.Nested nested) {
-    return nested.query() instanceof Block block
-        && block.relations().size() == 1
-        && block.relations().get(0).source() instanceof Source.Stored
-        && block.output().groupBy() == null
-        && block.output().limit() == null;
-  }
-
-  private Input input(Source source) {
+  private BlockInput input(Source source) {
     if (source instanceof Source.Stored stored) {
-      return Input.stored(stored.table());
+      return BlockInput.stored(stored.table());
     }
     if (!(source instanceof Source.Nested nested)) {
-      return Input.derived(DerivedTables.unknown());
+      return BlockInput.derived(DerivedTables.unknown());
     }
     BlockEstimate inner = nested.query() instanceof Block block ? estimates.get(block.id()) : null;
-    if (inner == null || !onlyFilters(nested)) {
-      return Input.derived(DerivedTables.renamed(result(nested.query()), nested.columnNames()));
+    if (inner == null || !Pushdown.onlyFilters(nested)) {
+      return BlockInput.derived(
+          DerivedTables.renamed(result(nested.query()), nested.columnNames()));
     }
     List<String> names = Pushdown.names(nested);
     List<Output.Named> outputs = inner.block().output().columns();
@@ -68,7 +63,8 @@ public final class StatementEstimate {
         columns.putIfAbsent(names.get(i), column.column());
       }
     }
-    return new Input(inner.inputs().get(0).table(), true, inner.conditions.filters.get(0), columns);
+    return new BlockInput(
+        inner.inputs().get(0).table(), true, inner.conditions().filters().get(0), columns);
   }
 
   private Table result(Query query) {

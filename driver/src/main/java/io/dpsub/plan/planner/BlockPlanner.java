@@ -2,12 +2,12 @@ package io.dpsub.plan.planner;
 
 import io.dpsub.plan.JoinTree;
 import io.dpsub.plan.Operand;
+import io.dpsub.plan.condition.BlockInput;
+import io.dpsub.plan.condition.KnownValues;
 import io.dpsub.plan.cost.JoinCosts;
 import io.dpsub.plan.cost.TopCosts;
+import io.dpsub.plan.estimate.Assumptions;
 import io.dpsub.plan.estimate.BlockEstimate;
-import io.dpsub.plan.estimate.Constants;
-import io.dpsub.plan.estimate.Input;
-import io.dpsub.plan.estimate.Outlook;
 import io.dpsub.plan.search.CostModel;
 import io.dpsub.plan.search.CrossJoinElimination;
 import io.dpsub.plan.search.JoinGraph;
@@ -51,13 +51,13 @@ final class BlockPlanner {
   /** Row security hides statistics too, but there ANALYZE would not help. */
   List<String> unanalyzed() {
     return estimate.inputs().stream()
-        .map(Input::table)
+        .map(BlockInput::table)
         .filter(table -> !table.analyzed() && table.policies().isEmpty())
         .map(table -> table.schema() + "." + table.name())
         .toList();
   }
 
-  Choice choose(Variant variant, double[] nestedCosts) {
+  Choice choose(SearchVariant variant, double[] nestedCosts) {
     if (!isOrderable() || inputs.strategy() == Strategy.NONE) {
       return priced(written, "as written", variant.nestedLoops(), nestedCosts);
     }
@@ -70,7 +70,7 @@ final class BlockPlanner {
   }
 
   /** The cheapest tree, whether or not it can be pinned. */
-  Choice search(Variant variant, double[] nestedCosts) {
+  Choice search(SearchVariant variant, double[] nestedCosts) {
     SearchLimits limits = new SearchLimits(inputs.exhaustiveLimit(), budget, variant.bushy());
     JoinCosts costs = costs(variant, nestedCosts);
     SearchResult best = JoinSearch.best(graph, costs, limits);
@@ -85,7 +85,7 @@ final class BlockPlanner {
           case DPCCP -> "DPccp";
           case HEURISTIC -> "heuristic search";
         };
-    return variant.equals(Variant.BEST)
+    return variant.equals(SearchVariant.BEST)
         ? new Choice(best.tree(), best.cost(), algorithm)
         : priced(best.tree(), algorithm, variant.nestedLoops(), nestedCosts);
   }
@@ -97,7 +97,7 @@ final class BlockPlanner {
 
   /** The estimated rows of each node of a tree and of the written one. */
   Map<Long, Double> sizes(JoinTree tree) {
-    LongToDoubleFunction estimates = estimate.sizes(Outlook.LIKELY);
+    LongToDoubleFunction estimates = estimate.sizes(Assumptions.LIKELY);
     Map<Long, Double> sizes = new HashMap<>();
     Deque<JoinTree> pending = new ArrayDeque<>(List.of(tree, written));
     while (!pending.isEmpty()) {
@@ -114,10 +114,12 @@ final class BlockPlanner {
   private Choice priced(
       JoinTree tree, String algorithm, boolean nestedLoops, double[] nestedCosts) {
     return new Choice(
-        tree, JoinSearch.cost(tree, costs(Variant.pricing(nestedLoops), nestedCosts)), algorithm);
+        tree,
+        JoinSearch.cost(tree, costs(SearchVariant.pricing(nestedLoops), nestedCosts)),
+        algorithm);
   }
 
-  private JoinCosts costs(Variant variant, double[] nestedCosts) {
+  private JoinCosts costs(SearchVariant variant, double[] nestedCosts) {
     return new JoinCosts(estimate, variant.sizes(estimate), nestedCosts, variant.methods());
   }
 
@@ -127,7 +129,7 @@ final class BlockPlanner {
       return Optional.empty();
     }
     // A limit that is not known is most often a page of results.
-    double rows = new Constants(inputs.parameters()).number(limit, 100);
+    double rows = new KnownValues(inputs.parameters()).number(limit, 100);
     return TopCosts.of(estimate, costs, Math.max(1, rows));
   }
 }

@@ -2,16 +2,15 @@ package io.dpsub.plan.planner;
 
 import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinTree;
+import io.dpsub.plan.condition.KnownValues;
 import io.dpsub.plan.estimate.BlockEstimate;
-import io.dpsub.plan.estimate.Constants;
-import io.dpsub.plan.estimate.SampledSizes;
 import io.dpsub.plan.estimate.StatementEstimate;
 import io.dpsub.plan.planner.BlockPlanner.Choice;
+import io.dpsub.plan.sampling.SampledSizes;
 import io.dpsub.plan.search.JoinOrder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +35,7 @@ public final class JoinPlanner {
         blocks.stream().filter(b -> b.relations().size() > inputs.exhaustiveLimit()).count();
     Duration budget = inputs.budget().dividedBy(Math.max(1, large));
     long joined = blocks.stream().mapToLong(b -> b.relations().size()).sum();
-    Constants constants = new Constants(inputs.parameters());
+    KnownValues constants = new KnownValues(inputs.parameters());
     StatementEstimate statement =
         new StatementEstimate(
             blocks, constants, block -> knownSizes(block, inputs, constants, joined));
@@ -52,7 +51,7 @@ public final class JoinPlanner {
    * What samples show, with the block's share of the budget, and over that what real runs showed.
    */
   private static Map<Long, Double> knownSizes(
-      BlockEstimate block, PlanInputs inputs, Constants constants, long allRelations) {
+      BlockEstimate block, PlanInputs inputs, KnownValues constants, long allRelations) {
     Map<Long, Double> known = new HashMap<>();
     if (inputs.strategy() == Strategy.AUTOMATIC && block.inputs().size() > 1) {
       Duration share = inputs.budget().dividedBy(allRelations).multipliedBy(block.inputs().size());
@@ -64,15 +63,16 @@ public final class JoinPlanner {
 
   /** The plan to run when there is only one try. */
   public Plan best() {
-    return plan(Variant.BEST);
+    return plan(SearchVariant.BEST);
   }
 
   /** A few plans that really differ, most promising first. The first is {@link #best}. */
   public List<Plan> candidates() {
     Map<Object, Plan> plans = new LinkedHashMap<>();
-    for (Variant variant : Variant.CANDIDATES) {
+    for (SearchVariant variant : SearchVariant.CANDIDATES) {
       Plan plan = plan(variant);
-      plans.putIfAbsent(List.of(plan.nestedLoops(), shape(plan)), plan);
+      List<Set<Long>> joined = plan.orders().values().stream().map(JoinOrder::joinedSets).toList();
+      plans.putIfAbsent(List.of(plan.nestedLoops(), joined), plan);
       if (plans.size() == MOST_CANDIDATES) {
         break;
       }
@@ -85,7 +85,7 @@ public final class JoinPlanner {
     if (orders.size() != planners.stream().filter(BlockPlanner::isOrderable).count()) {
       return Optional.empty();
     }
-    Variant asWritten = Variant.pricing(nestedLoops);
+    SearchVariant asWritten = SearchVariant.pricing(nestedLoops);
     return assemble(
         nestedLoops,
         (planner, nestedCosts) ->
@@ -95,7 +95,7 @@ public final class JoinPlanner {
                 : Optional.of(planner.choose(asWritten, nestedCosts)));
   }
 
-  private Plan plan(Variant variant) {
+  private Plan plan(SearchVariant variant) {
     return assemble(
             variant.nestedLoops(),
             (planner, nestedCosts) -> Optional.of(planner.choose(variant, nestedCosts)))
@@ -109,7 +109,7 @@ public final class JoinPlanner {
     Map<Integer, String> algorithms = new TreeMap<>();
     Set<String> unanalyzed = new TreeSet<>();
     StatementCost cost = new StatementCost();
-    FrozenShapes frozen = new FrozenShapes();
+    PinLoss frozen = new PinLoss();
     for (BlockPlanner planner : planners) {
       Block block = planner.estimate.block();
       double[] nestedCosts = cost.ofInputs(block);
@@ -136,23 +136,5 @@ public final class JoinPlanner {
             algorithms,
             List.copyOf(unanalyzed),
             frozen.muchWorseThanMerged(total)));
-  }
-
-  /**
-   * The sets that a plan joins. The server picks the sides of a join, so they make no difference.
-   */
-  private static Map<Integer, Set<Long>> shape(Plan plan) {
-    Map<Integer, Set<Long>> shape = new HashMap<>();
-    plan.joins().forEach((block, tree) -> shape.put(block, joinedSets(tree, new HashSet<>())));
-    return shape;
-  }
-
-  private static Set<Long> joinedSets(JoinTree tree, Set<Long> sets) {
-    if (tree instanceof JoinTree.Join join) {
-      sets.add(join.relations());
-      joinedSets(join.left(), sets);
-      joinedSets(join.right(), sets);
-    }
-    return sets;
   }
 }

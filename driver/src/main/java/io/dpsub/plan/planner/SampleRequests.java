@@ -1,7 +1,7 @@
 package io.dpsub.plan.planner;
 
 import io.dpsub.plan.Block;
-import io.dpsub.plan.estimate.SampledColumns;
+import io.dpsub.plan.sampling.SampledColumns;
 import io.dpsub.stats.sample.SampleRequest;
 import java.util.List;
 

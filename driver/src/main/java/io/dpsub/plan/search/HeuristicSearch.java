@@ -17,9 +17,9 @@ final class HeuristicSearch {
   private static final int MAX_WIDTH = 1024;
 
   private final PlanTable plans;
-  private final Budget budget;
+  private final SearchAllowance budget;
 
-  HeuristicSearch(PlanTable plans, Budget budget) {
+  HeuristicSearch(PlanTable plans, SearchAllowance budget) {
     this.plans = plans;
     this.budget = budget;
   }

@@ -41,11 +41,11 @@ public final class JoinSearch {
       DpSub.enumerate(plans.graph, plans.sets, plans.leaves(), plans);
       return Algorithm.DPSUB;
     }
-    if (SparseSearch.run(plans, new Budget(limits.budget()))) {
+    if (SparseSearch.run(plans, new SearchAllowance(limits.budget()))) {
       return Algorithm.DPCCP;
     }
     // Counting took a share of the budget, and the heuristic spends more on each pair.
-    new HeuristicSearch(plans, new Budget(limits.budget().dividedBy(2))).run();
+    new HeuristicSearch(plans, new SearchAllowance(limits.budget().dividedBy(2))).run();
     return Algorithm.HEURISTIC;
   }
 }

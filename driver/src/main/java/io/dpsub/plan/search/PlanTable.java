@@ -174,7 +174,7 @@ final class PlanTable implements JoinReceiver {
   }
 
   /** Whether the work done so far leaves some of the budget. */
-  boolean isWithin(Budget budget) {
+  boolean isWithin(SearchAllowance budget) {
     return budget.covers(setsPlanned, pairsTried) && !budget.isOverdue();
   }
 

@@ -8,17 +8,17 @@ final class SparseSearch implements DpCcp.Visitor {
   private static final int SETS_PER_CLOCK_READING = 256;
 
   private final PlanTable plans;
-  private final Budget budget;
+  private final SearchAllowance budget;
   private int firstSlot;
   private int setsSeen;
 
-  private SparseSearch(PlanTable plans, Budget budget) {
+  private SparseSearch(PlanTable plans, SearchAllowance budget) {
     this.plans = plans;
     this.budget = budget;
   }
 
   /** Whether the search fitted the budget. Counting comes first, since it costs far less. */
-  static boolean run(PlanTable plans, Budget budget) {
+  static boolean run(PlanTable plans, SearchAllowance budget) {
     return DpCcp.enumerate(plans.graph, new Count(budget))
         && DpCcp.enumerate(plans.graph, new SparseSearch(plans, budget));
   }
@@ -40,11 +40,11 @@ final class SparseSearch implements DpCcp.Visitor {
   }
 
   private static final class Count implements DpCcp.Visitor {
-    private final Budget budget;
+    private final SearchAllowance budget;
     private long sets;
     private long pairs;
 
-    Count(Budget budget) {
+    Count(SearchAllowance budget) {
       this.budget = budget;
     }
 

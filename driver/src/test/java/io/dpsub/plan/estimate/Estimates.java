@@ -3,6 +3,7 @@ package io.dpsub.plan.estimate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.dpsub.plan.condition.KnownValues;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +13,7 @@ final class Estimates {
   private Estimates() {}
 
   static List<BlockEstimate> blocks(String sql, Object... parameters) {
-    Constants constants = new Constants(Arrays.asList(parameters));
+    KnownValues constants = new KnownValues(Arrays.asList(parameters));
     return List.copyOf(
         new StatementEstimate(LeagueCatalog.blocks(sql), constants, block -> Map.of()).blocks());
   }
@@ -22,13 +23,13 @@ final class Estimates {
     return blocks.get(blocks.size() - 1);
   }
 
-  static double rows(String from, Outlook outlook) {
+  static double rows(String from, Assumptions outlook) {
     BlockEstimate block = outermost("SELECT 1 FROM " + from);
     return block.sizes(outlook).applyAsDouble(block.all());
   }
 
   static void assertRows(String from, double expected) {
-    assertClose(from, rows(from, Outlook.LIKELY), expected);
+    assertClose(from, rows(from, Assumptions.LIKELY), expected);
   }
 
   static void assertClose(String what, double actual, double expected) {

@@ -3,6 +3,7 @@ package io.dpsub.plan.estimate;
 import static io.dpsub.plan.estimate.Estimates.assertClose;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dpsub.plan.selectivity.LikePattern;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.List;
@@ -96,7 +97,7 @@ class FilterEstimatesTest {
   @Test
   void eachFurtherFilterCountsForLess() {
     String from = "player WHERE hand = 'L' AND active = 't'";
-    assertClose(from, Estimates.rows(from, Outlook.SERVER), 10_000 * 0.1 * 0.2);
+    assertClose(from, Estimates.rows(from, Assumptions.SERVER), 10_000 * 0.1 * 0.2);
     Estimates.assertRows(from, 10_000 * 0.1 * Math.pow(0.2, 0.8));
   }
 
@@ -118,6 +119,6 @@ class FilterEstimatesTest {
 
   private static void assertKeeps(String filter, double fraction, Object... parameters) {
     BlockEstimate block = Estimates.outermost("SELECT 1 FROM player WHERE " + filter, parameters);
-    assertClose(filter, block.sizes(Outlook.SERVER).applyAsDouble(1), 10_000 * fraction);
+    assertClose(filter, block.sizes(Assumptions.SERVER).applyAsDouble(1), 10_000 * fraction);
   }
 }

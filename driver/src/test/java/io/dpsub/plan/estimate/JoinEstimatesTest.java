@@ -21,21 +21,21 @@ class JoinEstimatesTest {
   @Test
   void commonValuesAreMatchedOneByOne() {
     String from = "award a JOIN award b ON a.kind = b.kind";
-    assertClose(from, Estimates.rows(from, Outlook.SERVER), 1e6 * (0.99 * 0.99 + 0.01 * 0.01));
+    assertClose(from, Estimates.rows(from, Assumptions.SERVER), 1e6 * (0.99 * 0.99 + 0.01 * 0.01));
   }
 
   @Test
   void aCompositeKeyCountsAsAWholeThoughTheServerMultiplies() {
     assertRows(TEAM_BATTING, 2000 * 100_000 / 2000.0);
     assertClose(
-        "server", Estimates.rows(TEAM_BATTING, Outlook.SERVER), 2000 * 100_000 / 100.0 / 100);
+        "server", Estimates.rows(TEAM_BATTING, Assumptions.SERVER), 2000 * 100_000 / 100.0 / 100);
   }
 
   @Test
   void theServerKnowsAForeignKey() {
     String from = "team t JOIN contract c ON c.year = t.year AND c.club = t.club";
     assertRows(from, 40_000);
-    assertClose(from, Estimates.rows(from, Outlook.SERVER), 40_000);
+    assertClose(from, Estimates.rows(from, Assumptions.SERVER), 40_000);
   }
 
   @Test
@@ -49,7 +49,7 @@ class JoinEstimatesTest {
   void aConstantHoldsForItsWholeClass() {
     BlockEstimate block =
         Estimates.outermost("SELECT 1 FROM " + TEAM_BATTING + " WHERE t.year = 7");
-    LongToDoubleFunction rows = block.sizes(Outlook.LIKELY);
+    LongToDoubleFunction rows = block.sizes(Assumptions.LIKELY);
     assertClose("batting", rows.applyAsDouble(0b10), 100_000 / 100.0);
     assertClose("each row finds its team", rows.applyAsDouble(0b11), 100_000 / 100.0);
   }
@@ -60,7 +60,7 @@ class JoinEstimatesTest {
         " WHERE b.year = t.year AND b.club = t.club AND a.player = b.player AND p.id = a.player";
     assertRows(
         "team t, batting b, award a, player p" + where,
-        Estimates.rows("player p, award a, batting b, team t" + where, Outlook.LIKELY));
+        Estimates.rows("player p, award a, batting b, team t" + where, Assumptions.LIKELY));
   }
 
   @Test
@@ -112,7 +112,7 @@ class JoinEstimatesTest {
         Estimates.outermost(
             "SELECT 1 FROM award a, player p, player q WHERE a.player = p.id AND q.id = p.id");
     block.correct(Map.of(0b011L, 7000.0, 0b1000L, 1.0));
-    LongToDoubleFunction rows = block.sizes(Outlook.LIKELY);
+    LongToDoubleFunction rows = block.sizes(Assumptions.LIKELY);
     assertClose("known", rows.applyAsDouble(0b011), 7000);
     assertClose("superset, and doubted", rows.applyAsDouble(0b111), 1000 * 7 * 2);
     assertClose("other", rows.applyAsDouble(0b110), 10_000);

@@ -77,10 +77,10 @@ class NestedEstimatesTest {
           ", c%d AS (SELECT a.id FROM c%d a JOIN c%d b ON a.id = b.id)".formatted(i, i - 1, i - 1));
     }
     BlockEstimate last = Estimates.outermost(sql + " SELECT 1 FROM c40");
-    assertClose("2^40 references", last.sizes(Outlook.LIKELY).applyAsDouble(1), 10_000);
+    assertClose("2^40 references", last.sizes(Assumptions.LIKELY).applyAsDouble(1), 10_000);
   }
 
   private static double firstRelation(String sql) {
-    return Estimates.blocks(sql).get(0).sizes(Outlook.LIKELY).applyAsDouble(1);
+    return Estimates.blocks(sql).get(0).sizes(Assumptions.LIKELY).applyAsDouble(1);
   }
 }

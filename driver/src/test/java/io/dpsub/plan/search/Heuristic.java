@@ -8,7 +8,7 @@ final class Heuristic {
 
   static SearchResult best(JoinGraph graph, CostModel costs, boolean bushy) {
     PlanTable plans = new PlanTable(graph, costs, bushy, graph.size());
-    new HeuristicSearch(plans, new Budget(Duration.ofMillis(1))).run();
+    new HeuristicSearch(plans, new SearchAllowance(Duration.ofMillis(1))).run();
     return new SearchResult(
         graph.placeValid(plans.order(plans.root())),
         plans.cost(plans.root()),

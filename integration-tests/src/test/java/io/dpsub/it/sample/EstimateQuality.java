@@ -4,13 +4,13 @@ import io.dpsub.cli.workload.Workload;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.it.bench.LiveCatalog;
 import io.dpsub.plan.Block;
+import io.dpsub.plan.condition.KnownValues;
+import io.dpsub.plan.estimate.Assumptions;
 import io.dpsub.plan.estimate.BlockEstimate;
-import io.dpsub.plan.estimate.Constants;
-import io.dpsub.plan.estimate.Outlook;
-import io.dpsub.plan.estimate.SampledSizes;
 import io.dpsub.plan.estimate.StatementEstimate;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.plan.planner.SampleRequests;
+import io.dpsub.plan.sampling.SampledSizes;
 import io.dpsub.sql.Analyzer;
 import io.dpsub.sql.JoinStatement;
 import io.dpsub.stats.Catalog;
@@ -110,14 +110,14 @@ public final class EstimateQuality {
   }
 
   private static LongToDoubleFunction outermostSizes(List<Block> blocks, Samples samples) {
-    Constants none = new Constants(List.of());
+    KnownValues none = new KnownValues(List.of());
     Duration budget = PlanInputs.DEFAULT.budget();
     List<BlockEstimate> estimates =
         List.copyOf(
             new StatementEstimate(
                     blocks, none, block -> SampledSizes.measure(block, samples, none, budget))
                 .blocks());
-    return estimates.get(estimates.size() - 1).sizes(Outlook.LIKELY);
+    return estimates.get(estimates.size() - 1).sizes(Assumptions.LIKELY);
   }
 
   private void add(String estimator, double estimate, double truth) {

@@ -1,4 +1,4 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.condition;
 
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** How the text forms of a column's values compare. */
-enum ValueType {
+public enum ValueType {
   NUMBER,
   TIME,
   BOOLEAN,
@@ -17,7 +17,7 @@ enum ValueType {
       Pattern.compile("(\\d{4})-(\\d\\d?)-(\\d\\d?)(?:[ T](\\d\\d):(\\d\\d)(?::(\\d\\d))?)?");
   private static final int LONGEST_NUMBER = 64;
 
-  static ValueType of(String typeName) {
+  public static ValueType of(String typeName) {
     return switch (typeName) {
       case "int2", "int4", "int8", "numeric", "float4", "float8", "oid" -> NUMBER;
       case "date", "timestamp", "timestamptz" -> TIME;
@@ -27,7 +27,7 @@ enum ValueType {
   }
 
   /** A name that is equal for types which the server compares without a cast. */
-  static String family(String typeName) {
+  public static String family(String typeName) {
     return switch (typeName) {
       case "int2", "int4" -> "int8";
       case "varchar" -> "text";
@@ -36,7 +36,7 @@ enum ValueType {
   }
 
   /** The value's place on a number line; NaN for text, and for what is no value of this type. */
-  double position(String value) {
+  public double position(String value) {
     return switch (this) {
       case NUMBER -> number(value);
       case TIME -> seconds(value);
@@ -45,7 +45,7 @@ enum ValueType {
     };
   }
 
-  double[] positions(List<String> values) {
+  public double[] positions(List<String> values) {
     double[] positions = new double[values.size()];
     for (int i = 0; i < positions.length; i++) {
       positions[i] = position(values.get(i));
@@ -54,7 +54,7 @@ enum ValueType {
   }
 
   /** Equal for two spellings of one value, as 1.50 and 1.5, or 'ab ' and 'ab' in a char(3). */
-  Object key(String value) {
+  public Object key(String value) {
     double position = position(value);
     return Double.isNaN(position) ? value.stripTrailing() : (Object) position;
   }

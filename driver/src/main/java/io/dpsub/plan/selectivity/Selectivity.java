@@ -1,10 +1,13 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.selectivity;
 
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.Condition.Comparison;
 import io.dpsub.plan.Condition.Operator;
 import io.dpsub.plan.Operand;
 import io.dpsub.plan.Operand.ColumnRef;
+import io.dpsub.plan.condition.Conditions;
+import io.dpsub.plan.condition.Equality;
+import io.dpsub.plan.condition.KnownValues;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -16,9 +19,9 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The fraction of rows that conditions keep. Comparisons must have their column on the left. */
-final class Selectivity {
+public final class Selectivity {
   // Where statistics say nothing, these are the server's own guesses.
-  static final double UNKNOWN_EQUALITY = 0.005;
+  public static final double UNKNOWN_EQUALITY = 0.005;
   static final double UNKNOWN_RANGE = 1.0 / 3;
   static final double UNKNOWN = 0.5;
 
@@ -26,15 +29,15 @@ final class Selectivity {
   private static final int MOST_TERMS = 64;
 
   private final IntFunction<Table> tables;
-  private final Constants constants;
+  private final KnownValues constants;
 
-  Selectivity(IntFunction<Table> tables, Constants constants) {
+  public Selectivity(IntFunction<Table> tables, KnownValues constants) {
     this.tables = tables;
     this.constants = constants;
   }
 
   /** All of the conditions, taken as independent. */
-  double ofAll(List<Condition> conditions) {
+  public double ofAll(List<Condition> conditions) {
     if (conditions.size() == 1) {
       return of(conditions.get(0));
     }
@@ -46,7 +49,7 @@ final class Selectivity {
   }
 
   /** A selectivity for each condition, but one for all bounds on a column. */
-  List<Double> factors(List<Condition> conditions) {
+  public List<Double> factors(List<Condition> conditions) {
     List<Double> factors = new ArrayList<>();
     Map<ColumnRef, double[]> ranges = new LinkedHashMap<>();
     for (Condition condition : conditions) {
@@ -63,7 +66,7 @@ final class Selectivity {
     return factors;
   }
 
-  double of(Condition condition) {
+  public double of(Condition condition) {
     double fraction = UNKNOWN;
     if (condition instanceof Comparison comparison) {
       fraction = comparison(comparison);
@@ -119,15 +122,15 @@ final class Selectivity {
   private double equality(Comparison comparison) {
     Equality join = Equality.of(comparison);
     if (join == null) {
-      return Constants.isConstant(comparison.left()) && Constants.isConstant(comparison.right())
+      return KnownValues.isConstant(comparison.left()) && KnownValues.isConstant(comparison.right())
           ? 1
           : equalTo(comparison.left(), constants.text(comparison.right()));
     }
     return key(join.left()).fractions(key(join.right()))[0];
   }
 
-  private Key key(ColumnRef column) {
-    return new Key(tables.apply(column.relation()), List.of(column.column()));
+  private JoinKey key(ColumnRef column) {
+    return new JoinKey(tables.apply(column.relation()), List.of(column.column()));
   }
 
   private double equalTo(Operand operand, @Nullable String value) {

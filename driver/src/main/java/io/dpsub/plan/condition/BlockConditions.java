@@ -1,4 +1,4 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.condition;
 
 import io.dpsub.plan.Block;
 import io.dpsub.plan.Condition;
@@ -12,26 +12,26 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** A block's conjuncts, sorted by the part that they play in estimates. */
-final class BlockConditions {
+public final class BlockConditions {
   /** A condition that counts for each set that holds all the relations it needs. */
-  record Residual(long needs, Condition condition) {}
+  public record Residual(long needs, Condition condition) {}
 
   /** An outer, semi or anti join, without the conjuncts that only filter its right input. */
-  record Directed(JoinKind kind, long left, long right, long needs, List<Condition> conditions) {}
+  public record Directed(
+      JoinKind kind, long left, long right, long needs, List<Condition> conditions) {}
 
-  final List<List<Condition>> filters = new ArrayList<>();
-  final List<Residual> residuals = new ArrayList<>();
+  private final List<List<Condition>> filters = new ArrayList<>();
+  private final List<Residual> residuals = new ArrayList<>();
 
-  /** Each comes before the joins below it. */
-  final List<Directed> directed = new ArrayList<>();
+  private final List<Directed> directed = new ArrayList<>();
 
-  final Equivalences equivalences;
+  private final Equivalences equivalences;
 
-  final List<Equality> equalities = new ArrayList<>();
+  private final List<Equality> equalities = new ArrayList<>();
   private final UnaryOperator<Operand> resolve;
 
   /** Pushed conditions come from the enclosing block, and act as further WHERE conjuncts. */
-  BlockConditions(Block block, List<Predicate> pushed, List<Input> inputs) {
+  public BlockConditions(Block block, List<Predicate> pushed, List<BlockInput> inputs) {
     resolve =
         operand ->
             operand instanceof ColumnRef column && !inputs.isEmpty()
@@ -53,7 +53,28 @@ final class BlockConditions {
     equivalences = new Equivalences(equalities, filters);
   }
 
-  Operand resolve(Operand operand) {
+  public List<List<Condition>> filters() {
+    return filters;
+  }
+
+  public List<Residual> residuals() {
+    return residuals;
+  }
+
+  /** Each comes before the joins below it. */
+  public List<Directed> directed() {
+    return directed;
+  }
+
+  public Equivalences equivalences() {
+    return equivalences;
+  }
+
+  public List<Equality> equalities() {
+    return equalities;
+  }
+
+  public Operand resolve(Operand operand) {
     return resolve.apply(operand);
   }
 

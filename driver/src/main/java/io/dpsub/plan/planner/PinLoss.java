@@ -14,7 +14,7 @@ import java.util.Map;
  * Adds up what a pin loses against the unpinned server, which reorders the joins of a view and
  * merges simple derived tables into the joins around them.
  */
-final class FrozenShapes {
+final class PinLoss {
   /** A smaller loss, in microseconds, is within what the estimates can tell. */
   private static final double LEAST_LOSS = 5000;
 
@@ -32,7 +32,7 @@ final class FrozenShapes {
   void add(BlockPlanner planner, Choice choice, double[] nestedCosts) {
     Block block = planner.estimate.block();
     if (block.frozen() && block.relations().size() > 2) {
-      loss += Math.max(0, choice.cost() - planner.search(Variant.BEST, nestedCosts).cost());
+      loss += Math.max(0, choice.cost() - planner.search(SearchVariant.BEST, nestedCosts).cost());
     }
     for (int relation = 0; relation < nestedCosts.length; relation++) {
       if (block.relations().get(relation).source() instanceof Source.Nested nested

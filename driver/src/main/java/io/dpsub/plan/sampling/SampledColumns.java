@@ -1,8 +1,13 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.sampling;
 
 import io.dpsub.plan.Block;
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.Operand.ColumnRef;
+import io.dpsub.plan.condition.Conditions;
+import io.dpsub.plan.condition.Equality;
+import io.dpsub.plan.condition.KnownValues;
+import io.dpsub.plan.estimate.BlockEstimate;
+import io.dpsub.plan.estimate.StatementEstimate;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.sample.SampleRequest;
@@ -24,7 +29,7 @@ public final class SampledColumns {
 
   /** Adds the blocks of one statement. */
   public void add(List<Block> blocks) {
-    new StatementEstimate(blocks, new Constants(List.of()), block -> Map.of())
+    new StatementEstimate(blocks, new KnownValues(List.of()), block -> Map.of())
         .blocks()
         .forEach(this::add);
   }
@@ -40,8 +45,8 @@ public final class SampledColumns {
   }
 
   private void add(BlockEstimate estimate) {
-    List<Equality> equalities = new ArrayList<>(estimate.conditions.equalities);
-    estimate.directed.forEach(join -> equalities.addAll(join.equalities));
+    List<Equality> equalities = new ArrayList<>(estimate.conditions().equalities());
+    estimate.directed().forEach(join -> equalities.addAll(join.equalities));
     for (int relation = 0; relation < estimate.inputs().size(); relation++) {
       Table table = estimate.inputs().get(relation).table();
       if (!estimate.inputs().get(relation).stored()) {
@@ -51,7 +56,7 @@ public final class SampledColumns {
           tables.computeIfAbsent(
               new RelationName(table.schema(), table.name()),
               name -> new Uses(table, new TreeSet<>(), new LinkedHashMap<>()));
-      for (Condition filter : estimate.conditions.filters.get(relation)) {
+      for (Condition filter : estimate.conditions().filters().get(relation)) {
         Conditions.columns(filter).forEach(column -> uses.filtered().add(column.column()));
       }
       keys(relation, equalities).forEach(key -> uses.keys().merge(key, 1, Integer::sum));

@@ -1,7 +1,7 @@
 package io.dpsub.plan.cost;
 
 /** The time of the executor's steps in microseconds, on data that is in memory. */
-final class Work {
+final class StepTimes {
   static final double SCAN_ROW = 0.06;
   static final double SCAN_PAGE = 0.5;
   static final double FILTER = 0.025;
@@ -12,5 +12,5 @@ final class Work {
   static final double COMPARE = 0.08;
   static final double EMIT = 0.1;
 
-  private Work() {}
+  private StepTimes() {}
 }

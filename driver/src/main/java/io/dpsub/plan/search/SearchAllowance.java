@@ -6,7 +6,7 @@ import java.time.Duration;
  * A planning time that is spent by counting work, so that a cold or busy JVM picks the same plan as
  * a warm one. The clock is only a backstop.
  */
-final class Budget {
+final class SearchAllowance {
   // What each step takes under the driver's cost model on a warm JVM.
   private static final long NANOS_PER_SET = 600;
   private static final long NANOS_PER_PAIR = 45;
@@ -17,7 +17,7 @@ final class Budget {
   private final long nanos;
   private final long start = System.nanoTime();
 
-  Budget(Duration time) {
+  SearchAllowance(Duration time) {
     nanos = (time.compareTo(LONGEST) < 0 ? time : LONGEST).toNanos();
   }
 

@@ -1,7 +1,13 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.sampling;
 
 import io.dpsub.plan.JoinKind;
 import io.dpsub.plan.Operand.ColumnRef;
+import io.dpsub.plan.condition.BlockInput;
+import io.dpsub.plan.condition.Equality;
+import io.dpsub.plan.condition.Equivalences;
+import io.dpsub.plan.condition.KnownValues;
+import io.dpsub.plan.estimate.BlockEstimate;
+import io.dpsub.plan.estimate.DirectedJoin;
 import io.dpsub.stats.sample.KeyIndex;
 import io.dpsub.stats.sample.RowSample;
 import io.dpsub.stats.sample.SampleColumn;
@@ -38,12 +44,12 @@ final class SampleGraph {
   private final Map<StepKey, Optional<SampleStep>> steps = new HashMap<>();
   private int variables;
 
-  SampleGraph(BlockEstimate estimate, Samples all, Constants constants) {
+  SampleGraph(BlockEstimate estimate, Samples all, KnownValues constants) {
     this.estimate = estimate;
-    Equivalences equivalences = estimate.conditions.equivalences;
+    Equivalences equivalences = estimate.conditions().equivalences();
     variablesOf = new long[estimate.inputs().size()];
     for (int relation = 0; relation < variablesOf.length; relation++) {
-      Input input = estimate.inputs().get(relation);
+      BlockInput input = estimate.inputs().get(relation);
       TableSample table = input.stored() ? all.of(input.table()) : null;
       samples.add(
           table == null ? List.of() : FilteredSample.of(estimate, relation, table, constants));
@@ -55,7 +61,7 @@ final class SampleGraph {
         variables = Math.max(variables, number + 1);
       }
     }
-    estimate.directed.forEach(this::addDirected);
+    estimate.directed().forEach(this::addDirected);
   }
 
   /** Samples by key first, and random rows last; none for a relation that was not sampled. */
@@ -88,9 +94,9 @@ final class SampleGraph {
     long bound = 0;
     if (join == null) {
       for (long rest = set; rest != 0; rest &= rest - 1) {
-        bound |= estimate.conditions.equivalences.classesOf(Long.numberOfTrailingZeros(rest));
+        bound |= estimate.conditions().equivalences().classesOf(Long.numberOfTrailingZeros(rest));
       }
-      bound &= estimate.conditions.equivalences.classesOf(relation);
+      bound &= estimate.conditions().equivalences().classesOf(relation);
     } else {
       for (int variable : compares.getOrDefault(relation, Map.of()).keySet()) {
         bound |= 1L << variable;

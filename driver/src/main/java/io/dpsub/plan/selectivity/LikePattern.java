@@ -1,7 +1,7 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.selectivity;
 
 /** The pattern of a LIKE or ILIKE. Matching takes at most the product of the two lengths. */
-record LikePattern(String pattern, boolean ignoresCase) {
+public record LikePattern(String pattern, boolean ignoresCase) {
   /** The text that every match starts with. */
   String prefix() {
     int end = 0;
@@ -24,7 +24,7 @@ record LikePattern(String pattern, boolean ignoresCase) {
     return c == '%' || c == '_' || c == '\\';
   }
 
-  boolean matches(String text) {
+  public boolean matches(String text) {
     int at = 0;
     int next = 0;
     int afterPercent = -1;

@@ -1,7 +1,8 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.selectivity;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.dpsub.plan.condition.ValueType;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.ColumnStatistics;
 import java.util.HashMap;

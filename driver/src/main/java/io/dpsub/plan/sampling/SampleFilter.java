@@ -1,10 +1,14 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.sampling;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.Condition.Comparison;
 import io.dpsub.plan.Operand.ColumnRef;
+import io.dpsub.plan.condition.Conditions;
+import io.dpsub.plan.condition.KnownValues;
+import io.dpsub.plan.condition.ValueType;
+import io.dpsub.plan.selectivity.LikePattern;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.sample.RowSample;
@@ -26,9 +30,9 @@ final class SampleFilter {
 
   private final Table table;
   private final RowSample sample;
-  private final Constants constants;
+  private final KnownValues constants;
 
-  SampleFilter(Table table, RowSample sample, Constants constants) {
+  SampleFilter(Table table, RowSample sample, KnownValues constants) {
     this.table = table;
     this.sample = sample;
     this.constants = constants;

@@ -1,5 +1,8 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.sampling;
 
+import io.dpsub.plan.condition.KnownValues;
+import io.dpsub.plan.estimate.Assumptions;
+import io.dpsub.plan.estimate.BlockEstimate;
 import io.dpsub.stats.sample.Samples;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,15 +46,15 @@ public final class SampledSizes {
   private final LongToDoubleFunction catalog;
   private final Map<Long, Double> sizes = new HashMap<>();
 
-  private SampledSizes(BlockEstimate estimate, Samples samples, Constants constants) {
+  private SampledSizes(BlockEstimate estimate, Samples samples, KnownValues constants) {
     this.estimate = estimate;
     graph = new SampleGraph(estimate, samples, constants);
-    catalog = estimate.catalogSizes(Outlook.LIKELY);
+    catalog = estimate.catalogSizes(Assumptions.LIKELY);
   }
 
   /** The budget is counted in lookups, so a cold or busy JVM gets the same sizes as a warm one. */
   public static Map<Long, Double> measure(
-      BlockEstimate estimate, Samples samples, Constants constants, Duration budget) {
+      BlockEstimate estimate, Samples samples, KnownValues constants, Duration budget) {
     if (samples.tableCount() == 0) {
       return Map.of();
     }
@@ -127,7 +130,7 @@ public final class SampledSizes {
       return;
     }
     double residual = 1;
-    for (Map.Entry<Long, Double> other : estimate.residuals.entrySet()) {
+    for (Map.Entry<Long, Double> other : estimate.residuals().entrySet()) {
       residual *= (other.getKey() & ~set) == 0 ? other.getValue() : 1;
     }
     if (rows.count > 0 && rows.total > 0) {

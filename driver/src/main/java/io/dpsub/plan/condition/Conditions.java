@@ -1,4 +1,4 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.condition;
 
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.Condition.Comparison;
@@ -13,10 +13,10 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Ways to take conditions apart. */
-final class Conditions {
+public final class Conditions {
   private Conditions() {}
 
-  static long relations(Operand operand) {
+  public static long relations(Operand operand) {
     if (operand instanceof ColumnRef column) {
       return 1L << column.relation();
     }
@@ -24,7 +24,7 @@ final class Conditions {
   }
 
   /** The terms of nested ANDs. */
-  static List<Condition> conjuncts(Condition condition) {
+  public static List<Condition> conjuncts(Condition condition) {
     if (!(condition instanceof Condition.And and)) {
       return List.of(condition);
     }
@@ -60,11 +60,11 @@ final class Conditions {
   }
 
   /** The columns that a condition tests. */
-  static Set<ColumnRef> columns(Condition condition) {
+  public static Set<ColumnRef> columns(Condition condition) {
     return operands(condition, ColumnRef.class);
   }
 
-  static boolean hasParameter(Condition condition) {
+  public static boolean hasParameter(Condition condition) {
     return !operands(condition, Operand.Parameter.class).isEmpty();
   }
 
@@ -83,27 +83,27 @@ final class Conditions {
   }
 
   /** The column that the condition sets equal to a constant, or null. */
-  static @Nullable ColumnRef fixedColumn(Condition condition) {
+  public static @Nullable ColumnRef fixedColumn(Condition condition) {
     return condition instanceof Comparison comparison
             && comparison.operator() == Operator.EQUAL
             && comparison.left() instanceof ColumnRef column
-            && Constants.isConstant(comparison.right())
+            && KnownValues.isConstant(comparison.right())
         ? column
         : null;
   }
 
   /** The column that the condition bounds by a constant, from one side, or null. */
-  static @Nullable ColumnRef boundedColumn(Condition condition) {
+  public static @Nullable ColumnRef boundedColumn(Condition condition) {
     return condition instanceof Comparison comparison
             && comparison.operator() != Operator.EQUAL
             && comparison.operator() != Operator.NOT_EQUAL
             && comparison.left() instanceof ColumnRef column
-            && Constants.isConstant(comparison.right())
+            && KnownValues.isConstant(comparison.right())
         ? column
         : null;
   }
 
-  static boolean isUpperBound(Operator operator) {
+  public static boolean isUpperBound(Operator operator) {
     return operator == Operator.LESS || operator == Operator.LESS_OR_EQUAL;
   }
 

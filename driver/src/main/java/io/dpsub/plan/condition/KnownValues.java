@@ -1,4 +1,4 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.condition;
 
 import io.dpsub.plan.Operand;
 import java.lang.reflect.Array;
@@ -10,20 +10,20 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The values of a statement's literals and parameters, in text form. */
-public final class Constants {
+public final class KnownValues {
   private final List<@Nullable Object> parameters;
 
-  public Constants(List<@Nullable Object> parameters) {
+  public KnownValues(List<@Nullable Object> parameters) {
     this.parameters = parameters;
   }
 
   /** Whether the operand has one value during a run of its block, known or not. */
-  static boolean isConstant(Operand operand) {
+  public static boolean isConstant(Operand operand) {
     return Conditions.relations(operand) == 0;
   }
 
   /** The operand's value, or null if it is NULL or not known. */
-  @Nullable String text(Operand operand) {
+  public @Nullable String text(Operand operand) {
     return operand instanceof Operand.Literal literal ? literal.text() : textOf(bound(operand));
   }
 
@@ -35,7 +35,7 @@ public final class Constants {
   }
 
   /** The values of an IN list, with a bound array spelled out. An unknown value is null. */
-  List<@Nullable String> elements(List<Operand> operands) {
+  public List<@Nullable String> elements(List<Operand> operands) {
     List<@Nullable String> elements = new ArrayList<>();
     Object only = operands.size() == 1 ? bound(operands.get(0)) : null;
     String text = textOf(only);

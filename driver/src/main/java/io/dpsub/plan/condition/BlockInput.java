@@ -1,4 +1,4 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.condition;
 
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.Operand;
@@ -16,15 +16,15 @@ import org.jspecify.annotations.Nullable;
  * @param filters of such a derived table; their relation numbers mean nothing outside it
  * @param columns the table's column for each of such a derived table's; null where names are kept
  */
-public record Input(
+public record BlockInput(
     Table table, boolean stored, List<Condition> filters, @Nullable Map<String, String> columns) {
 
-  static Input stored(Table table) {
-    return new Input(table, true, List.of(), null);
+  public static BlockInput stored(Table table) {
+    return new BlockInput(table, true, List.of(), null);
   }
 
-  static Input derived(Table table) {
-    return new Input(table, false, List.of(), null);
+  public static BlockInput derived(Table table) {
+    return new BlockInput(table, false, List.of(), null);
   }
 
   /** The same value, named by the table's own column. */

@@ -1,13 +1,13 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.condition;
 
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.Operand.ColumnRef;
 import org.jspecify.annotations.Nullable;
 
 /** An equality between columns of two relations. */
-record Equality(ColumnRef left, ColumnRef right) {
+public record Equality(ColumnRef left, ColumnRef right) {
   /** Null for any other condition. */
-  static @Nullable Equality of(Condition condition) {
+  public static @Nullable Equality of(Condition condition) {
     return condition instanceof Condition.Comparison comparison
             && comparison.operator() == Condition.Operator.EQUAL
             && comparison.left() instanceof ColumnRef a
@@ -18,7 +18,7 @@ record Equality(ColumnRef left, ColumnRef right) {
   }
 
   /** The same equality with its column from the given relations on the right. */
-  Equality towards(long relations) {
+  public Equality towards(long relations) {
     boolean inOrder = (Conditions.relations(right) & relations) != 0;
     return new Equality(inOrder ? left : right, inOrder ? right : left);
   }

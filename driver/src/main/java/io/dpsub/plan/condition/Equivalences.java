@@ -1,4 +1,4 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.condition;
 
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.Operand;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * The classes of columns that inner joins make equal. A class has a number, and a set of classes is
  * a bit mask; past 64 classes, equalities are ignored.
  */
-final class Equivalences {
+public final class Equivalences {
   /** For each class, the column of each relation that has one in it. */
   private final List<@Nullable String[]> columns = new ArrayList<>();
 
@@ -46,26 +46,26 @@ final class Equivalences {
   }
 
   /** The classes in which a relation has a column. */
-  long classesOf(int relation) {
+  public long classesOf(int relation) {
     return classes[relation];
   }
 
   /** The relations that have a column in a class. */
-  long members(int number) {
+  public long members(int number) {
     return members[number];
   }
 
   /** The classes that equal a constant. Filters stand in for their joins. */
-  long fixed() {
+  public long fixed() {
     return fixed;
   }
 
-  String column(int relation, int number) {
+  public String column(int relation, int number) {
     return Objects.requireNonNull(columns.get(number)[relation]);
   }
 
   /** A relation's columns in the given classes, in the order of the classes. */
-  List<String> columns(int relation, long numbers) {
+  public List<String> columns(int relation, long numbers) {
     List<String> names = new ArrayList<>();
     for (long rest = numbers; rest != 0; rest &= rest - 1) {
       names.add(column(relation, Long.numberOfTrailingZeros(rest)));

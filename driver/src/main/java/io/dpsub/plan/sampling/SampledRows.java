@@ -1,4 +1,4 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.sampling;
 
 import io.dpsub.stats.sample.SampleColumn;
 import java.util.Arrays;

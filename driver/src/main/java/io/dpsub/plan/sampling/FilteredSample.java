@@ -1,7 +1,11 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.sampling;
 
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.Operand.ColumnRef;
+import io.dpsub.plan.condition.Conditions;
+import io.dpsub.plan.condition.Equivalences;
+import io.dpsub.plan.condition.KnownValues;
+import io.dpsub.plan.estimate.BlockEstimate;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.sample.RowSample;
 import io.dpsub.stats.sample.TableSample;
@@ -19,9 +23,9 @@ import java.util.List;
 record FilteredSample(RowSample sample, BitSet passing, double weight) {
   /** None if a join column equals an unknown constant, which would count once for each table. */
   static List<FilteredSample> of(
-      BlockEstimate estimate, int relation, TableSample samples, Constants constants) {
+      BlockEstimate estimate, int relation, TableSample samples, KnownValues constants) {
     Table table = estimate.inputs().get(relation).table();
-    Equivalences equivalences = estimate.conditions.equivalences;
+    Equivalences equivalences = estimate.conditions().equivalences();
     List<String> joined = equivalences.columns(relation, equivalences.classesOf(relation));
     List<FilteredSample> filtered = new ArrayList<>();
     for (RowSample sample : samples.samples()) {
@@ -29,7 +33,7 @@ record FilteredSample(RowSample sample, BitSet passing, double weight) {
       BitSet passing = new BitSet();
       passing.set(0, sample.rows());
       List<Condition> others = new ArrayList<>();
-      for (Condition filter : estimate.conditions.filters.get(relation)) {
+      for (Condition filter : estimate.conditions().filters().get(relation)) {
         BitSet rows = evaluator.rows(filter, true);
         ColumnRef fixed = Conditions.fixedColumn(filter);
         if (rows != null) {
@@ -42,7 +46,7 @@ record FilteredSample(RowSample sample, BitSet passing, double weight) {
       }
       double growth = Math.max(1, table.rows()) / Math.max(1, samples.tableRows());
       filtered.add(
-          new FilteredSample(sample, passing, growth * estimate.selectivity.ofAll(others)));
+          new FilteredSample(sample, passing, growth * estimate.selectivity().ofAll(others)));
     }
     return filtered;
   }

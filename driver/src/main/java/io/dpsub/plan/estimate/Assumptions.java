@@ -3,7 +3,7 @@ package io.dpsub.plan.estimate;
 import java.util.List;
 
 /** The assumptions under which catalog statistics become sizes. */
-public enum Outlook {
+public enum Assumptions {
   /** Our best guess: filters go somewhat together, and the columns of a key do. */
   LIKELY(1, 0.8, 0.7, 1),
   /** Filters remove much less than statistics say, as when they select related rows. */
@@ -26,7 +26,7 @@ public enum Outlook {
    * @param across the exponent on a table's filters when another table has stronger ones
    * @param skew the factor on each many-to-many join
    */
-  Outlook(double strongest, double decay, double across, double skew) {
+  Assumptions(double strongest, double decay, double across, double skew) {
     this.strongest = strongest;
     this.decay = decay;
     this.across = across;
@@ -45,7 +45,7 @@ public enum Outlook {
   }
 
   /** By how much more than this fraction a table's filters keep beside stronger ones of another. */
-  double leeway(double fraction) {
+  double inflation(double fraction) {
     return Math.pow(fraction, across - 1);
   }
 

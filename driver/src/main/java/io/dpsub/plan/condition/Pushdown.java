@@ -1,4 +1,4 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.condition;
 
 import io.dpsub.plan.Block;
 import io.dpsub.plan.Condition;
@@ -21,7 +21,7 @@ import java.util.Set;
  * The filters that the server moves from a block into a derived table, view or CTE: those on plain
  * output columns, unless the query has a LIMIT or is read more than once.
  */
-final class Pushdown {
+public final class Pushdown {
   /** Keeps the work linear along a chain of CTEs. */
   private static final int MOST_FILTERS = 16;
 
@@ -29,7 +29,7 @@ final class Pushdown {
   private final Map<Integer, List<Predicate>> into = new HashMap<>();
   private final Map<Integer, Set<Condition>> outOf = new HashMap<>();
 
-  Pushdown(List<Block> blocks) {
+  public Pushdown(List<Block> blocks) {
     for (Block block : blocks) {
       for (Relation relation : block.relations()) {
         if (relation.source() instanceof Source.Nested nested) {
@@ -43,17 +43,17 @@ final class Pushdown {
   }
 
   /** The filters that a block receives, in its own terms. */
-  List<Predicate> into(Block block) {
+  public List<Predicate> into(Block block) {
     return into.getOrDefault(block.id(), List.of());
   }
 
   /** The filters of a block that the sizes of its inputs already show. */
-  Set<Condition> outOf(Block block) {
+  public Set<Condition> outOf(Block block) {
     return outOf.getOrDefault(block.id(), Set.of());
   }
 
   /** The names under which a relation shows the output columns of its query's first block. */
-  static List<String> names(Source.Nested nested) {
+  public static List<String> names(Source.Nested nested) {
     Query first = nested.query();
     while (first instanceof Query.SetOperation operation) {
       first = operation.arms().get(0);
@@ -65,16 +65,25 @@ final class Pushdown {
     return names;
   }
 
+  /** Whether the server merges the query into its reader and is left with a single relation. */
+  public static boolean onlyFilters(Source.Nested nested) {
+    return nested.query() instanceof Block block
+        && block.relations().size() == 1
+        && block.relations().get(0).source() instanceof Source.Stored
+        && block.output().groupBy() == null
+        && block.output().limit() == null;
+  }
+
   private void pushFrom(Block block) {
     BlockConditions conditions = null;
     for (int relation = 0; relation < block.relations().size(); relation++) {
       if (block.relations().get(relation).source() instanceof Source.Nested nested
           && readers.getOrDefault(nested.query(), 0) == 1
-          && !StatementEstimate.onlyFilters(nested)) {
+          && !Pushdown.onlyFilters(nested)) {
         if (conditions == null) {
           conditions = new BlockConditions(block, into(block), List.of());
         }
-        List<Condition> filters = conditions.filters.get(relation);
+        List<Condition> filters = conditions.filters().get(relation);
         List<String> names = names(nested);
         for (Condition filter : filters.subList(0, Math.min(filters.size(), MOST_FILTERS))) {
           Map<Integer, Predicate> translated = new HashMap<>();

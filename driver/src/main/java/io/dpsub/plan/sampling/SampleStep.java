@@ -1,4 +1,4 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.sampling;
 
 import io.dpsub.plan.JoinKind;
 import io.dpsub.stats.sample.KeyIndex;

@@ -1,8 +1,8 @@
 package io.dpsub.plan.cost;
 
+import io.dpsub.plan.condition.BlockInput;
 import io.dpsub.plan.estimate.Bindings;
-import io.dpsub.plan.estimate.Input;
-import io.dpsub.plan.estimate.Key;
+import io.dpsub.plan.selectivity.JoinKey;
 import io.dpsub.stats.Index;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The ways to read one relation: by itself, or through an index for each row of other relations.
  */
-final class Access {
+final class AccessPaths {
   /**
    * A search by the first columns of an index.
    *
@@ -46,13 +46,13 @@ final class Access {
   private double serverScan;
 
   /** The cost of a nested query is that of its own plan. */
-  Access(Input input, Bindings bindings, double nestedCost) {
+  AccessPaths(BlockInput input, Bindings bindings, double nestedCost) {
     table = input.table();
-    perRow = Work.INDEX_ROW + Work.FILTER * bindings.filterCount();
+    perRow = StepTimes.INDEX_ROW + StepTimes.FILTER * bindings.filterCount();
     scan =
         (input.stored() ? 0 : nestedCost)
-            + table.pages() * Work.SCAN_PAGE
-            + table.rows() * (Work.SCAN_ROW + Work.FILTER * bindings.filterCount());
+            + table.pages() * StepTimes.SCAN_PAGE
+            + table.rows() * (StepTimes.SCAN_ROW + StepTimes.FILTER * bindings.filterCount());
     serverScan = table.pages() + table.rows() * (TUPLE + OPERATOR * bindings.filterCount());
     List<Lookup> found = new ArrayList<>();
     if (input.stored()) {
@@ -86,7 +86,7 @@ final class Access {
   }
 
   private double searches(double count, double fetched) {
-    return count * Work.INDEX_SEARCH + fetched * perRow;
+    return count * StepTimes.INDEX_SEARCH + fetched * perRow;
   }
 
   /** The server counts a page once however many searches read it. */
@@ -107,7 +107,7 @@ final class Access {
         double ranged = index.ordered() ? fraction * bindings.fraction(column) : fraction;
         add(joined, ranged, independent, bindings, found);
         joined.add(column);
-        independent /= new Key(table, List.of(column)).distinct();
+        independent /= new JoinKey(table, List.of(column)).distinct();
       } else if (exact || index.ordered()) {
         fraction *= bindings.fraction(column);
       }
@@ -127,7 +127,8 @@ final class Access {
     double rows = table.rows() * fraction;
     if (!joined.isEmpty()) {
       long[] suppliers = joined.stream().mapToLong(bindings::suppliers).toArray();
-      to.add(new Lookup(suppliers, rows / new Key(table, joined).distinct(), rows * independent));
+      to.add(
+          new Lookup(suppliers, rows / new JoinKey(table, joined).distinct(), rows * independent));
     } else if (fraction < 1) {
       scan = Math.min(scan, searches(1, rows));
       serverScan = Math.min(serverScan, serverSearches(1, rows));

@@ -1,4 +1,4 @@
-package io.dpsub.plan.estimate;
+package io.dpsub.plan.selectivity;
 
 import io.dpsub.stats.Column;
 import io.dpsub.stats.ColumnGroup;
@@ -11,7 +11,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Some columns of a table, taken together as a join key. */
-public record Key(Table table, List<String> columns) {
+public record JoinKey(Table table, List<String> columns) {
   private static final double UNKNOWN_DISTINCT = 200;
 
   /** The number of different values, from unique indexes and extended statistics where possible. */
@@ -34,7 +34,7 @@ public record Key(Table table, List<String> columns) {
   }
 
   /** The extended statistics on exactly these columns, or null. */
-  @Nullable ColumnGroup group() {
+  public @Nullable ColumnGroup group() {
     for (ColumnGroup group : table.columnGroups()) {
       if (columns.size() == group.columns().size() && columns.containsAll(group.columns())) {
         return group;
@@ -43,7 +43,7 @@ public record Key(Table table, List<String> columns) {
     return null;
   }
 
-  boolean isUnique() {
+  public boolean isUnique() {
     for (Index index : table.indexes()) {
       if (index.unique() && !index.columns().isEmpty() && columns.containsAll(index.columns())) {
         return true;
@@ -53,7 +53,7 @@ public record Key(Table table, List<String> columns) {
   }
 
   /** For each column, the fraction of all pairs of rows that agree on it. */
-  double[] fractions(Key other) {
+  public double[] fractions(JoinKey other) {
     double[] fractions = new double[columns.size()];
     for (int i = 0; i < fractions.length; i++) {
       Distribution mine = Distribution.of(table.column(columns.get(i)));
@@ -67,7 +67,7 @@ public record Key(Table table, List<String> columns) {
   }
 
   /** The fraction of pairs that a foreign key between the two implies, or 0 if there is none. */
-  double declaredFraction(Key other) {
+  public double declaredFraction(JoinKey other) {
     if (references(other)) {
       return notNull() / Math.max(1, other.table.rows());
     }
@@ -75,7 +75,7 @@ public record Key(Table table, List<String> columns) {
   }
 
   /** Whether each column has about as many values as the other's, so may hold all of them. */
-  boolean covers(Key other) {
+  public boolean covers(JoinKey other) {
     for (int i = 0; i < columns.size(); i++) {
       if (part(i).distinct() < 0.8 * other.part(i).distinct()) {
         return false;
@@ -84,7 +84,7 @@ public record Key(Table table, List<String> columns) {
     return true;
   }
 
-  double notNull() {
+  public double notNull() {
     double fraction = 1;
     for (String name : columns) {
       Distribution values = Distribution.of(table.column(name));
@@ -93,11 +93,11 @@ public record Key(Table table, List<String> columns) {
     return fraction;
   }
 
-  Key part(int column) {
-    return new Key(table, List.of(columns.get(column)));
+  JoinKey part(int column) {
+    return new JoinKey(table, List.of(columns.get(column)));
   }
 
-  private boolean references(Key other) {
+  private boolean references(JoinKey other) {
     for (ForeignKey key : table.foreignKeys()) {
       if (key.target().name().equals(other.table.name())
           && Set.copyOf(key.columns()).equals(Set.copyOf(columns))
