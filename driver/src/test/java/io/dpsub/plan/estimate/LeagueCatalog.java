@@ -1,9 +1,10 @@
 package io.dpsub.plan.estimate;
 
+import io.dpsub.config.Options;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.optimizer.Optimizer;
+import io.dpsub.optimizer.Reading;
 import io.dpsub.plan.Block;
-import io.dpsub.sql.Analysis;
-import io.dpsub.sql.Analyzer;
-import io.dpsub.sql.JoinStatement;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.Column;
@@ -88,11 +89,13 @@ public final class LeagueCatalog implements Catalog {
 
   /** The blocks of a query over these tables. */
   public static List<Block> blocks(String sql) {
-    Analysis analysis = Analyzer.analyze(StatementText.of(sql, true, true), new LeagueCatalog(), 1);
-    if (analysis instanceof JoinStatement statement) {
+    Options options = Options.of(Map.of("dpsub.minTables", "1"));
+    Reading reading =
+        Optimizer.read(StatementText.of(sql, true, true), new LeagueCatalog(), options);
+    if (reading instanceof Optimizable statement && !statement.blocks().isEmpty()) {
       return statement.blocks();
     }
-    throw new AssertionError(analysis);
+    throw new AssertionError(reading);
   }
 
   @Override

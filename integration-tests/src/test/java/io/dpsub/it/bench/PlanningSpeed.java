@@ -1,13 +1,11 @@
 package io.dpsub.it.bench;
 
 import com.google.gson.JsonParser;
-import io.dpsub.plan.Block;
-import io.dpsub.plan.planner.JoinPlanner;
+import io.dpsub.optimizer.Form;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.optimizer.Optimizer;
+import io.dpsub.optimizer.Reading;
 import io.dpsub.plan.planner.PlanInputs;
-import io.dpsub.sql.Analysis;
-import io.dpsub.sql.Analyzer;
-import io.dpsub.sql.JoinStatement;
-import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import java.io.IOException;
@@ -101,17 +99,18 @@ public final class PlanningSpeed {
     }
   }
 
-  private static RewrittenSql rewrite(String sql, Catalog catalog) {
-    if (StatementText.mayBeOurs(sql, 3)
-        && analyze(sql, catalog) instanceof JoinStatement statement) {
-      return statement.rewrite(
-          new JoinPlanner(statement.blocks(), PlanInputs.DEFAULT).best().joins());
+  private static Form rewrite(String sql, Catalog catalog) {
+    if (read(sql, catalog) instanceof Optimizable statement) {
+      return statement
+          .best(PlanInputs.DEFAULT)
+          .flatMap(recipe -> statement.apply(recipe, List.of(), 0))
+          .orElse(null);
     }
     return null;
   }
 
-  private static Analysis analyze(String sql, Catalog catalog) {
-    return Analyzer.analyze(StatementText.of(sql, false, true), catalog, 3);
+  private static Reading read(String sql, Catalog catalog) {
+    return Optimizer.read(StatementText.of(sql, false, true), catalog, LiveCatalog.OPTIONS);
   }
 
   private static double driverMillis(String sql, Catalog catalog) {
@@ -142,10 +141,10 @@ public final class PlanningSpeed {
     try (Stream<Path> files = Files.list(folder)) {
       for (Path file : files.toList()) {
         String sql = Files.readString(file);
-        if (analyze(sql, catalog) instanceof JoinStatement statement
-            && statement.query() instanceof Block block
-            && block.relations().size() >= 10
-            && block.relations().size() <= 12) {
+        if (read(sql, catalog) instanceof Optimizable statement
+            && statement.blocks().stream()
+                .map(block -> block.relations().size())
+                .anyMatch(tables -> tables >= 10 && tables <= 12)) {
           queries.put(file.getFileName().toString(), sql);
         }
       }

@@ -1,12 +1,12 @@
 package io.dpsub.it.bench;
 
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.optimizer.Optimizer;
 import io.dpsub.plan.Block;
 import io.dpsub.plan.planner.JoinPlanner;
 import io.dpsub.plan.planner.Plan;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.plan.search.SearchLimits;
-import io.dpsub.sql.Analyzer;
-import io.dpsub.sql.JoinStatement;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import java.io.IOException;
@@ -72,7 +72,7 @@ public final class WorkloadSearchQuality {
       Catalog catalog = live.catalog();
       for (Path file : files.filter(f -> f.toString().endsWith(".sql")).toList()) {
         StatementText text = StatementText.of(Files.readString(file), false, true);
-        if (Analyzer.analyze(text, catalog, 3) instanceof JoinStatement statement
+        if (Optimizer.read(text, catalog, LiveCatalog.OPTIONS) instanceof Optimizable statement
             && tables(statement.blocks()) > DEFAULT.exhaustiveLimit()
             && tables(statement.blocks()) <= EXACT.exhaustiveLimit()) {
           queries.put(file, statement.blocks());

@@ -3,6 +3,8 @@ package io.dpsub.it.sample;
 import io.dpsub.cli.workload.Workload;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.it.bench.LiveCatalog;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.optimizer.Optimizer;
 import io.dpsub.plan.Block;
 import io.dpsub.plan.condition.KnownValues;
 import io.dpsub.plan.estimate.Assumptions;
@@ -11,8 +13,6 @@ import io.dpsub.plan.estimate.StatementEstimate;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.plan.planner.SampleRequests;
 import io.dpsub.plan.sampling.SampledSizes;
-import io.dpsub.sql.Analyzer;
-import io.dpsub.sql.JoinStatement;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.sample.SampleBudget;
 import io.dpsub.stats.sample.Sampler;
@@ -60,7 +60,8 @@ public final class EstimateQuality {
       Catalog catalog = live.catalog();
       List<List<Block>> statements = new ArrayList<>();
       for (WorkloadQuery query : Workload.read(List.of(Path.of(args[1])), List.of())) {
-        if (Analyzer.analyze(query.text(), catalog, 2) instanceof JoinStatement statement) {
+        if (Optimizer.read(query.text(), catalog, LiveCatalog.OPTIONS)
+            instanceof Optimizable statement) {
           statements.add(statement.blocks());
         }
       }

@@ -4,14 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.dpsub.it.bench.LiveCatalog;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.optimizer.Optimizer;
 import io.dpsub.plan.Block;
 import io.dpsub.plan.planner.JoinPlanner;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.plan.planner.SampleRequests;
-import io.dpsub.sql.Analyzer;
-import io.dpsub.sql.JoinStatement;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.DatabaseIdentity;
@@ -196,7 +197,7 @@ class SamplesTest {
   private static List<Block> blocks(String from) {
     Catalog catalog = statistics.catalog(SessionContext.LOGIN, Duration.ofMinutes(1));
     StatementText text = StatementText.of("SELECT 1 FROM " + from, false, true);
-    return ((JoinStatement) Analyzer.analyze(text, catalog, 1)).blocks();
+    return ((Optimizable) Optimizer.read(text, catalog, LiveCatalog.OPTIONS)).blocks();
   }
 
   private static double count(String from) throws SQLException {
