@@ -3,6 +3,7 @@ package io.dpsub.advisor;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.config.Mode;
 import io.dpsub.config.Options;
+import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.sql.Analysis;

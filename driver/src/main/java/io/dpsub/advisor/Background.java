@@ -1,5 +1,6 @@
 package io.dpsub.advisor;
 
+import io.dpsub.monitor.Faults;
 import io.dpsub.sql.text.StatementText;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -3,6 +3,7 @@ package io.dpsub.advisor;
 import io.dpsub.advisor.learn.History;
 import io.dpsub.advisor.learn.PlanKey;
 import io.dpsub.advisor.learn.Situation;
+import io.dpsub.monitor.Faults;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import java.util.ArrayList;

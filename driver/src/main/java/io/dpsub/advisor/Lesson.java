@@ -6,6 +6,7 @@ import io.dpsub.advisor.learn.PlanKey;
 import io.dpsub.advisor.learn.Situation;
 import io.dpsub.advisor.learn.Trial;
 import io.dpsub.config.Options;
+import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.sql.text.Reason;
 import java.time.Duration;

@@ -1,5 +1,6 @@
 package io.dpsub.advisor;
 
+import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.optimizer.PinnedOrder;
 import io.dpsub.sql.text.Reason;

@@ -1,5 +1,7 @@
 package io.dpsub.advisor;
 
+import io.dpsub.monitor.Faults;
+
 /** Passes a run's end on to its report, and lets no fault in that reach the caller. */
 abstract class WatchedRun {
   final Report report;

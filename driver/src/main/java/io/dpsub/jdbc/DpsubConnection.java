@@ -1,12 +1,12 @@
 package io.dpsub.jdbc;
 
 import io.dpsub.advisor.Advisor;
-import io.dpsub.advisor.Faults;
 import io.dpsub.config.Mode;
 import io.dpsub.config.Options;
 import io.dpsub.jdbc.SessionEffect.Assignment;
 import io.dpsub.jdbc.SessionEffect.Plain;
 import io.dpsub.jdbc.SessionEffect.Setting;
+import io.dpsub.monitor.Faults;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import java.sql.CallableStatement;

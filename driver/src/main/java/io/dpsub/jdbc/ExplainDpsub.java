@@ -1,7 +1,7 @@
 package io.dpsub.jdbc;
 
 import io.dpsub.advisor.Explanation;
-import io.dpsub.advisor.Faults;
+import io.dpsub.monitor.Faults;
 import io.dpsub.pin.Outcome;
 import io.dpsub.pin.Pin;
 import io.dpsub.pin.PinnedQuery;

@@ -3,7 +3,7 @@ package io.dpsub.jdbc;
 import io.dpsub.advisor.Advice;
 import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.Execution;
-import io.dpsub.advisor.Faults;
+import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.pin.Errors;
 import io.dpsub.pin.Outcome;

@@ -1,8 +1,8 @@
 package io.dpsub.jdbc;
 
 import io.dpsub.advisor.Execution;
-import io.dpsub.advisor.Faults;
 import io.dpsub.jdbc.capture.WorkloadRecorder;
+import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.pin.PinnedQuery;
 import io.dpsub.pin.ServerSession;

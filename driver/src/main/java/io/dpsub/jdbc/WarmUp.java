@@ -1,9 +1,9 @@
 package io.dpsub.jdbc;
 
 import io.dpsub.advisor.Advisor;
-import io.dpsub.advisor.Faults;
 import io.dpsub.config.Mode;
 import io.dpsub.config.Options;
+import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.pin.ServerSession;
 import io.dpsub.sql.Analyzer;

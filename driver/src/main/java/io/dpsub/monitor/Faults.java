@@ -1,4 +1,4 @@
-package io.dpsub.advisor;
+package io.dpsub.monitor;
 
 import java.util.Arrays;
 import java.util.List;
