@@ -1,6 +1,7 @@
 package io.dpsub.evaluate;
 
-import io.dpsub.pin.PinnedQuery;
+import io.dpsub.pin.Binder;
+import io.dpsub.pin.BoundValues;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,19 +16,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record Call(
     List<@Nullable Object> values,
-    PinnedQuery.Binder binder,
+    Binder binder,
     int maxRows,
     int fetchSize,
     boolean serverPrepared) {
 
   /** A call that reads the whole answer at once, and binds with {@code setObject}. */
   public static Call of(List<@Nullable Object> values, boolean serverPrepared) {
-    return new Call(
-        values,
-        (parameter, target, marker) -> target.setObject(marker, values.get(parameter)),
-        0,
-        0,
-        serverPrepared);
+    return new Call(values, BoundValues.of(values), 0, 0, serverPrepared);
   }
 
   /** Leaves the values out, so that they cannot reach a log. */

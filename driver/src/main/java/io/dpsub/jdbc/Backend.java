@@ -1,6 +1,7 @@
 package io.dpsub.jdbc;
 
 import io.dpsub.advisor.RunCounts;
+import io.dpsub.pin.WriteSavepoints;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -9,8 +10,18 @@ import java.util.concurrent.locks.ReentrantLock;
  * @param lock makes a pinned run and its undoing one step, for callers that share a connection
  *     between threads as pgjdbc allows. It guards the tracker too
  */
-record Backend(SessionTracker tracker, RunCounts runs, JoinTexts texts, ReentrantLock lock) {
+record Backend(
+    SessionTracker tracker,
+    RunCounts runs,
+    JoinTexts texts,
+    WriteSavepoints savepoints,
+    ReentrantLock lock) {
   Backend() {
-    this(new SessionTracker(), new RunCounts(), new JoinTexts(), new ReentrantLock());
+    this(
+        new SessionTracker(),
+        new RunCounts(),
+        new JoinTexts(),
+        new WriteSavepoints(),
+        new ReentrantLock());
   }
 }

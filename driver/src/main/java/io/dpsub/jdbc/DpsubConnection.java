@@ -7,6 +7,7 @@ import io.dpsub.jdbc.SessionEffect.Assignment;
 import io.dpsub.jdbc.SessionEffect.Plain;
 import io.dpsub.jdbc.SessionEffect.Setting;
 import io.dpsub.monitor.Faults;
+import io.dpsub.pin.SqlCall;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import java.sql.CallableStatement;
@@ -56,6 +57,9 @@ final class DpsubConnection extends ForwardingConnection {
     boolean succeeded = false;
     backend.lock().lock();
     try {
+      if (driverConnection.getTransactionState() == TransactionState.IDLE) {
+        backend.savepoints().reset();
+      }
       T result = call.call();
       succeeded = true;
       return result;

@@ -3,24 +3,44 @@ package io.dpsub.jdbc;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
 
 /** Rows that know the statement which the caller holds. */
-final class DpsubResultSet extends ForwardingResultSet {
+class DpsubResultSet extends ForwardingResultSet {
   private final DpsubStatement statement;
+  private @Nullable FetchTimer timer;
 
   DpsubResultSet(DpsubStatement statement, ResultSet delegate) {
     super(delegate);
     this.statement = statement;
   }
 
+  final void timeFetches(FetchTimer.Listener listener) throws SQLException {
+    timer = new FetchTimer(delegate, listener);
+  }
+
+  /** To be called when the rows are closed, in whichever way. */
+  final void endTiming() {
+    if (timer != null) {
+      timer.end(false);
+    }
+  }
+
   @Override
-  public Statement getStatement() throws SQLException {
+  public final boolean next() throws SQLException {
+    FetchTimer timing = timer;
+    return timing == null ? delegate.next() : timing.next();
+  }
+
+  @Override
+  public final Statement getStatement() throws SQLException {
     delegate.getStatement(); // Throws once closed.
     return statement;
   }
 
   @Override
-  public void close() throws SQLException {
+  public final void close() throws SQLException {
     statement.closeResult(this);
+    endTiming();
   }
 }

@@ -1,7 +1,11 @@
 package io.dpsub.jdbc;
 
 import io.dpsub.jdbc.SessionEffect.Plain;
+import io.dpsub.jdbc.parameter.Parameters;
 import io.dpsub.monitor.Monitor;
+import io.dpsub.pin.Attempts;
+import io.dpsub.pin.CallerStatement;
+import io.dpsub.pin.SqlCall;
 import io.dpsub.sql.text.Reason;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -10,19 +14,21 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseStatement;
 import org.postgresql.core.Field;
 import org.postgresql.core.Tuple;
+import org.postgresql.jdbc.PgStatement;
 
 /**
  * The caller's statement. When a rewrite has run, pgjdbc's statement is left with no results, and
  * the rewrite's rows stand in as the only one.
  */
-class DpsubStatement extends ForwardingStatement {
+class DpsubStatement extends ForwardingStatement implements CallerStatement {
   final DpsubConnection connection;
-  private volatile @Nullable JoinRunner runner;
+  final Attempts attempts;
+  private @Nullable JoinRunner runner;
+  private boolean forcesBinary;
   private boolean escapeProcessing = true;
   private SessionEffect batchEffect = Plain.NONE;
 
@@ -30,78 +36,88 @@ class DpsubStatement extends ForwardingStatement {
   private @Nullable DpsubResultSet substitute;
 
   private boolean pastSubstitute;
+
+  /** The update count of a form that wrote, while it is the current result; else -1. */
+  private long substituteCount = -1;
+
   private @Nullable DpsubResultSet lastResult;
   private @Nullable DpsubResultSet lastKeys;
 
   DpsubStatement(DpsubConnection connection, Statement statement) throws SQLException {
     super(statement);
     this.connection = connection;
+    attempts =
+        new Attempts(
+            connection.delegate,
+            connection.driverConnection,
+            this,
+            connection.backend.savepoints());
   }
 
   @Override
   public ResultSet executeQuery(String sql) throws SQLException {
-    return present(query(sql, () -> statement.executeQuery(sql), rows -> rows));
+    return present(run(sql, JdbcCall.Returns.ROWS, () -> statement.executeQuery(sql)));
   }
 
   @Override
   public boolean execute(String sql) throws SQLException {
-    return query(sql, () -> statement.execute(sql), rows -> true);
+    return run(sql, JdbcCall.Returns.EITHER, () -> statement.execute(sql));
   }
 
   @Override
   public boolean execute(String sql, int keys) throws SQLException {
-    SqlCall<Boolean> original = () -> statement.execute(sql, keys);
-    return keys == NO_GENERATED_KEYS ? query(sql, original, rows -> true) : update(sql, original);
+    return run(sql, keys, JdbcCall.Returns.EITHER, () -> statement.execute(sql, keys));
   }
 
   @Override
   public boolean execute(String sql, int[] keyColumns) throws SQLException {
-    return update(sql, () -> statement.execute(sql, keyColumns));
+    return withKeys(sql, () -> statement.execute(sql, keyColumns));
   }
 
   @Override
   public boolean execute(String sql, String[] keyColumns) throws SQLException {
-    return update(sql, () -> statement.execute(sql, keyColumns));
+    return withKeys(sql, () -> statement.execute(sql, keyColumns));
   }
 
   @Override
   public int executeUpdate(String sql) throws SQLException {
-    return update(sql, () -> statement.executeUpdate(sql));
+    return run(sql, JdbcCall.Returns.COUNT, () -> statement.executeUpdate(sql));
   }
 
   @Override
   public int executeUpdate(String sql, int keys) throws SQLException {
-    return update(sql, () -> statement.executeUpdate(sql, keys));
+    return run(sql, keys, JdbcCall.Returns.COUNT, () -> statement.executeUpdate(sql, keys));
   }
 
   @Override
   public int executeUpdate(String sql, int[] keyColumns) throws SQLException {
-    return update(sql, () -> statement.executeUpdate(sql, keyColumns));
+    return withKeys(sql, () -> statement.executeUpdate(sql, keyColumns));
   }
 
   @Override
   public int executeUpdate(String sql, String[] keyColumns) throws SQLException {
-    return update(sql, () -> statement.executeUpdate(sql, keyColumns));
+    return withKeys(sql, () -> statement.executeUpdate(sql, keyColumns));
   }
 
   @Override
   public long executeLargeUpdate(String sql) throws SQLException {
-    return update(sql, () -> statement.executeLargeUpdate(sql));
+    return run(sql, JdbcCall.Returns.LARGE_COUNT, () -> statement.executeLargeUpdate(sql));
   }
 
   @Override
   public long executeLargeUpdate(String sql, int keys) throws SQLException {
-    return update(sql, () -> statement.executeLargeUpdate(sql, keys));
+    return run(
+        sql, keys, JdbcCall.Returns.LARGE_COUNT, () -> statement.executeLargeUpdate(sql, keys));
   }
 
   @Override
   public long executeLargeUpdate(String sql, int[] keyColumns) throws SQLException {
-    return update(sql, () -> statement.executeLargeUpdate(sql, keyColumns));
+    return withKeys(sql, () -> statement.executeLargeUpdate(sql, keyColumns));
   }
 
   @Override
   public long executeLargeUpdate(String sql, String[] keyColumns) throws SQLException {
-    return update(sql, () -> statement.executeLargeUpdate(sql, keyColumns));
+    return withKeys(sql, () -> statement.executeLargeUpdate(sql, keyColumns));
   }
 
   @Override
@@ -126,18 +142,23 @@ class DpsubStatement extends ForwardingStatement {
     return effect;
   }
 
-  private <T> T update(String sql, SqlCall<T> original) throws SQLException {
+  private <T> T withKeys(String sql, SqlCall<T> original) throws SQLException {
     return pass(Reason.UNSUPPORTED_CALL, EffectScanner.effectOf(sql), original);
   }
 
-  private <T> T query(String sql, SqlCall<T> original, Function<ResultSet, T> result)
+  private <T> T run(String sql, int keys, JdbcCall.Returns<T> returns, SqlCall<T> original)
+      throws SQLException {
+    return keys == NO_GENERATED_KEYS ? run(sql, returns, original) : withKeys(sql, original);
+  }
+
+  private <T> T run(String sql, JdbcCall.Returns<T> returns, SqlCall<T> original)
       throws SQLException {
     if (this instanceof PreparedStatement) {
       return original.call(); // pgjdbc refuses a text here.
     }
     Reason reason = connection.quickReject(sql);
     return reason == null
-        ? join(connection.text(sql, false), new Parameters(), original, result)
+        ? join(connection.text(sql, false), new Parameters(), returns, original)
         : pass(reason, EffectScanner.effectOf(sql), original);
   }
 
@@ -148,30 +169,48 @@ class DpsubStatement extends ForwardingStatement {
     return connection.send(effect, original);
   }
 
-  /** Runs what may be a join; {@code result} makes the call's result from a rewrite's rows. */
+  /** Makes a call that a form may answer. */
   final <T> T join(
-      JoinText text, Parameters parameters, SqlCall<T> original, Function<ResultSet, T> result)
+      JoinText text, Parameters parameters, JdbcCall.Returns<T> returns, SqlCall<T> original)
       throws SQLException {
     JoinRunner joins = runner == null ? new JoinRunner(this) : runner;
     runner = joins;
     closeSubstitute();
-    return connection.send(
-        text.effect(),
-        () ->
-            joins.run(
-                text,
-                parameters,
-                original,
-                rows -> {
-                  substitute = new DpsubResultSet(this, rows);
-                  pastSubstitute = false;
-                  lastResult = substitute;
-                  return result.apply(rows);
-                }));
+    JdbcCall<T> call = new JdbcCall<>(this, returns, original);
+    return connection.send(text.effect(), () -> joins.run(text, parameters, call));
   }
 
-  /** Ends the last execution as pgjdbc does before the next, should it be ours that comes next. */
-  final void closeResults() throws SQLException {
+  /** Makes a form's rows the only result. */
+  final void substitute(ResultSet rows) throws SQLException {
+    substitute =
+        rows.getType() == getResultSetType()
+            ? new DpsubResultSet(this, rows)
+            : new ForwardOnlyResultSet(this, rows);
+    pastSubstitute = false;
+    lastResult = substitute;
+  }
+
+  /** Makes a form's update count the only result. */
+  final void substitute(long count) {
+    substituteCount = count;
+  }
+
+  /** Has the later fetches of the current rows timed, be they a form's or the original's. */
+  final void onRowsEnd(FetchTimer.Listener listener) throws SQLException {
+    if (getResultSet() instanceof DpsubResultSet rows) {
+      rows.timeFetches(listener);
+    }
+  }
+
+  /** The rows that have arrived of the current result, or its update count; -1 if unknown. */
+  final long rowCount() throws SQLException {
+    return getResultSet() instanceof DpsubResultSet rows
+        ? BufferedRows.count(rows.delegate)
+        : getLargeUpdateCount();
+  }
+
+  @Override
+  public final void closeResults() throws SQLException {
     statement.clearWarnings();
     ResultSet current = statement.getResultSet();
     if (current != null) {
@@ -187,10 +226,18 @@ class DpsubStatement extends ForwardingStatement {
   }
 
   private void closeSubstitute() throws SQLException {
+    substituteCount = -1;
+    endTiming();
     DpsubResultSet rows = substitute;
     if (rows != null) {
       (pastSubstitute ? rows.delegate : rows).close();
       substitute = null;
+    }
+  }
+
+  private void endTiming() {
+    if (lastResult != null) {
+      lastResult.endTiming();
     }
   }
 
@@ -237,6 +284,18 @@ class DpsubStatement extends ForwardingStatement {
   }
 
   @Override
+  public int getUpdateCount() throws SQLException {
+    int own = statement.getUpdateCount();
+    return substituteCount < 0 ? own : JdbcCall.narrow(substituteCount);
+  }
+
+  @Override
+  public long getLargeUpdateCount() throws SQLException {
+    long own = statement.getLargeUpdateCount();
+    return substituteCount < 0 ? own : substituteCount;
+  }
+
+  @Override
   public boolean getMoreResults() throws SQLException {
     return getMoreResults(CLOSE_ALL_RESULTS);
   }
@@ -244,6 +303,7 @@ class DpsubStatement extends ForwardingStatement {
   @Override
   public boolean getMoreResults(int current) throws SQLException {
     boolean more = statement.getMoreResults(current);
+    substituteCount = -1;
     if (substitute != null) {
       if (current == CLOSE_CURRENT_RESULT && !pastSubstitute) {
         substitute.close();
@@ -273,29 +333,41 @@ class DpsubStatement extends ForwardingStatement {
     escapeProcessing = enabled;
   }
 
-  final boolean escapeProcessing() {
+  @Override
+  public final boolean escapeProcessing() {
     return escapeProcessing;
   }
 
   @Override
+  public void setPrepareThreshold(int threshold) throws SQLException {
+    driverStatement.setPrepareThreshold(threshold);
+    forcesBinary |= threshold < 0;
+  }
+
+  @Override
+  public final boolean forcesBinary() {
+    return forcesBinary;
+  }
+
+  @Override
+  public final PgStatement driverStatement() {
+    return driverStatement;
+  }
+
+  @Override
   public void cancel() throws SQLException {
-    JoinRunner joins = runner;
-    if (joins != null) {
-      joins.cancel();
-    }
+    attempts.cancel();
     statement.cancel();
   }
 
   @Override
   public void close() throws SQLException {
     statement.close();
-    JoinRunner joins = runner;
-    if (joins != null) {
-      joins.close();
-      DpsubResultSet rows = substitute;
-      if (rows != null) {
-        rows.delegate.close();
-      }
+    attempts.close();
+    DpsubResultSet rows = substitute;
+    if (rows != null) {
+      rows.delegate.close();
     }
+    endTiming();
   }
 }

@@ -1,10 +1,10 @@
 package io.dpsub.jdbc;
 
 import io.dpsub.advisor.Explanation;
+import io.dpsub.jdbc.parameter.Parameters;
 import io.dpsub.monitor.Faults;
 import io.dpsub.pin.Outcome;
 import io.dpsub.pin.Pin;
-import io.dpsub.pin.PinnedQuery;
 import io.dpsub.sql.Analysis;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
@@ -86,11 +86,9 @@ record ExplainDpsub(DpsubStatement caller, JoinRunner runner) {
 
   private List<String> pinnedPlan(Pin pin, RewrittenSql sql, Parameters parameters)
       throws SQLException {
-    PinnedQuery query =
-        runner.open(
-            pin, new RewrittenSql("EXPLAIN " + sql.text(), sql.parameterOrder()), parameters);
+
     List<String> lines = new ArrayList<>();
-    Outcome outcome = query.run(0);
+    Outcome outcome = caller.attempts.explain(pin, sql, parameters);
     if (outcome instanceof Outcome.Rows plan) {
       lines.add("Server's plan, pinned by " + pin.method().name().toLowerCase(Locale.ROOT) + ":");
       lines.addAll(lines(plan.rows()));

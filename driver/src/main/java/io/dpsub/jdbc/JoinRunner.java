@@ -3,26 +3,23 @@ package io.dpsub.jdbc;
 import io.dpsub.advisor.Advice;
 import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.Execution;
+import io.dpsub.jdbc.parameter.Parameters;
 import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
+import io.dpsub.optimizer.Traits;
+import io.dpsub.pin.Attempt;
 import io.dpsub.pin.Errors;
 import io.dpsub.pin.Outcome;
 import io.dpsub.pin.Pin;
-import io.dpsub.pin.PinnedQuery;
+import io.dpsub.pin.SqlCall;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGStatement;
 import org.postgresql.jdbc.PgStatement;
-import org.postgresql.util.PSQLException;
-import org.postgresql.util.PSQLState;
 
 /** Runs one statement's joins as the advisor says, falling back until something gives rows. */
 final class JoinRunner {
@@ -30,41 +27,41 @@ final class JoinRunner {
   private final DpsubStatement caller;
   private final DpsubConnection connection;
 
-  /** Kept between runs, as the caller keeps a prepared statement. */
-  private volatile @Nullable PinnedQuery query;
-
-  private volatile boolean cancelled;
+  private static final Traits READS = new Traits(false, true, true, true, null);
 
   JoinRunner(DpsubStatement caller) {
     this.caller = caller;
     this.connection = caller.connection;
   }
 
-  <T> T run(
-      JoinText join, Parameters parameters, SqlCall<T> original, Function<ResultSet, T> substitute)
-      throws SQLException {
+  <T> T run(JoinText join, Parameters parameters, JdbcCall<T> call) throws SQLException {
+    SqlCall<T> original = call.original();
+    if (!call.accepts(false)) {
+      return original.call();
+    }
     Rest rest = join.rest();
     if (rest.isUnderway()) {
       Monitor.global().countLeftAlone(rest.reason());
       return rest.run(original);
     }
-    cancelled = false;
+    caller.attempts.begin();
     if (caller.isClosed() || connection.isClosed()) {
       return original.call();
     }
     StatementText text = join.text();
     if (text.isExplain()) {
-      return substitute.apply(new ExplainDpsub(caller, this).explain(text, parameters));
+      return call.answer(new ExplainDpsub(caller, this).explain(text, parameters));
     }
     Situation situation = Situation.of(caller, text, parameters);
     if (!(situation instanceof Situation.Open open)) {
       Monitor.global().countLeftAlone(((Situation.Closed) situation).reason());
       return original.call();
     }
+    caller.attempts.limit(open.session().statementTimeout());
     Advice advice = advise(open.execution());
     if (!(advice instanceof Advice.Unchanged unchanged)) {
       rest.postpone();
-      return rewrite(advice, open, parameters, original, substitute);
+      return rewrite(advice, open, parameters, call);
     }
     long start = System.nanoTime();
     T result = runOriginal(unchanged, original);
@@ -74,44 +71,49 @@ final class JoinRunner {
     return result;
   }
 
-  private <T> T rewrite(
-      Advice first,
-      Situation.Open open,
-      Parameters parameters,
-      SqlCall<T> original,
-      Function<ResultSet, T> substitute)
+  private <T> T rewrite(Advice first, Situation.Open open, Parameters parameters, JdbcCall<T> call)
       throws SQLException {
     Advice advice = first;
     while (advice instanceof Advice.Rewrite rewrite) {
-      PinnedQuery pinned =
-          Faults.orElse(Optional.<PinnedQuery>empty(), () -> setUp(rewrite, open, parameters))
-              .orElse(null);
-      if (pinned == null) {
+      List<Integer> order = rewrite.sql().parameterOrder();
+      if (!parameters.canRepeat(order.size())) {
         rewrite.abandoned();
         break;
       }
+      String sql = open.execution().text().withComments(rewrite.sql().text());
+      Pin pin = open.session().pin(connection.options.pin(), rewrite.order());
+      Attempt attempt =
+          new Attempt(
+              pin,
+              new RewrittenSql(sql, order),
+              READS,
+              parameters,
+              rewrite.deadlineMillis(),
+              Integer.MAX_VALUE,
+              rewrite.prepareAtOnce());
       long start = System.nanoTime();
-      Outcome outcome = watched(rewrite, () -> pinned.run(rewrite.deadlineMillis()));
+      Outcome outcome = watched(rewrite, () -> caller.attempts.run(attempt));
       long nanos = System.nanoTime() - start;
       if (outcome instanceof Outcome.Rows rows) {
         rewrite.completed(nanos);
-        rows.warnings().forEach(caller.driverStatement::addWarning);
-        return substitute.apply(rows.rows());
+        return call.answer(rows);
+      } else if (outcome instanceof Outcome.Declined) {
+        rewrite.abandoned();
+        break;
       }
       advice =
           outcome instanceof Outcome.Failed failed
               ? rewrite.failed(failed.cause().getSQLState())
               : rewrite.overran(nanos);
     }
-    return runOriginal(advice, original);
+    return runOriginal(advice, call.original());
   }
 
   private <T> T runOriginal(Advice advice, SqlCall<T> original) throws SQLException {
     if (advice instanceof Advice.Original timed) {
       return timeOriginal(timed, original);
     }
-    checkNotCancelled();
-    return original.call();
+    return caller.attempts.original(original);
   }
 
   private void beginIfAllowed(Rest rest, Reason reason, Execution execution) {
@@ -140,59 +142,6 @@ final class JoinRunner {
     return advisor.advise(execution, connection.options);
   }
 
-  /** Nothing if the rewrite cannot be sent, as without a parameter: the original will say why. */
-  private Optional<PinnedQuery> setUp(
-      Advice.Rewrite rewrite, Situation.Open open, Parameters parameters) {
-    List<Integer> order = rewrite.sql().parameterOrder();
-    if (!parameters.canRepeat(order.size())) {
-      return Optional.empty();
-    }
-    String sql = open.execution().text().withComments(rewrite.sql().text());
-    Pin pin = open.session().pin(connection.options.pin(), rewrite.order());
-    try {
-      PinnedQuery pinned = open(pin, new RewrittenSql(sql, order), parameters);
-      if (rewrite.prepareAtOnce()) {
-        pinned.statement().unwrap(PGStatement.class).setPrepareThreshold(1);
-      }
-      return Optional.of(pinned);
-    } catch (SQLException e) {
-      return Optional.empty();
-    }
-  }
-
-  /** A query with the caller's settings and parameters, ready to run in place of the caller's. */
-  PinnedQuery open(Pin pin, RewrittenSql sql, Parameters parameters) throws SQLException {
-    caller.closeResults();
-    PgStatement from = caller.driverStatement;
-    PinnedQuery pinned = query;
-    if (pinned == null || !pinned.isFor(pin, sql)) {
-      if (pinned != null) {
-        query = null;
-        pinned.close();
-      }
-      pinned =
-          PinnedQuery.open(
-              connection.delegate,
-              pin,
-              sql,
-              caller instanceof PreparedStatement,
-              from.getResultSetType(),
-              from.getResultSetHoldability());
-      query = pinned;
-    }
-    PgStatement to = pinned.statement().unwrap(PgStatement.class);
-    to.setMaxRows(from.getMaxRows());
-    to.setMaxFieldSize(from.getMaxFieldSize());
-    to.setFetchSize(from.getFetchSize());
-    to.setFetchDirection(from.getFetchDirection());
-    to.setAdaptiveFetch(from.getAdaptiveFetch());
-    to.setQueryTimeoutMs(from.getQueryTimeoutMs());
-    to.setPrepareThreshold(from.getPrepareThreshold());
-    to.setEscapeProcessing(caller.escapeProcessing());
-    pinned.bind(parameters);
-    return pinned;
-  }
-
   private <T> T timeOriginal(Advice.Original advice, SqlCall<T> original) throws SQLException {
     PgStatement statement = caller.driverStatement;
     int threshold = statement.getPrepareThreshold();
@@ -203,7 +152,7 @@ final class JoinRunner {
               advice,
               () -> {
                 statement.setPrepareThreshold(advice.prepareAtOnce() ? 1 : threshold);
-                return original.call();
+                return caller.attempts.original(original);
               });
       advice.completed(System.nanoTime() - start);
       return result;
@@ -218,7 +167,6 @@ final class JoinRunner {
   private <T> T watched(Advice.Watched advice, SqlCall<T> call) throws SQLException {
     long start = System.nanoTime();
     try {
-      checkNotCancelled();
       return call.call();
     } catch (SQLException | RuntimeException e) {
       if (e instanceof SQLException error && Errors.isCancel(error)) {
@@ -227,29 +175,6 @@ final class JoinRunner {
         advice.abandoned();
       }
       throw e;
-    }
-  }
-
-  /** A cancel that came while we were planning or undoing found nothing on the server to stop. */
-  private void checkNotCancelled() throws SQLException {
-    if (cancelled) {
-      throw new PSQLException(
-          "ERROR: canceling statement due to user request", PSQLState.QUERY_CANCELED);
-    }
-  }
-
-  void cancel() throws SQLException {
-    cancelled = true;
-    PinnedQuery pinned = query;
-    if (pinned != null) {
-      pinned.cancel();
-    }
-  }
-
-  void close() throws SQLException {
-    PinnedQuery pinned = query;
-    if (pinned != null) {
-      pinned.close();
     }
   }
 }

@@ -17,12 +17,22 @@ final class PreparedJoin extends RecordingPreparedStatement {
 
   @Override
   public ResultSet executeQuery() throws SQLException {
-    return present(join(text, parameters, prepared::executeQuery, rows -> rows));
+    return present(join(text, parameters, JdbcCall.Returns.ROWS, prepared::executeQuery));
   }
 
   @Override
   public boolean execute() throws SQLException {
-    return join(text, parameters, prepared::execute, rows -> true);
+    return join(text, parameters, JdbcCall.Returns.EITHER, prepared::execute);
+  }
+
+  @Override
+  public int executeUpdate() throws SQLException {
+    return join(text, parameters, JdbcCall.Returns.COUNT, prepared::executeUpdate);
+  }
+
+  @Override
+  public long executeLargeUpdate() throws SQLException {
+    return join(text, parameters, JdbcCall.Returns.LARGE_COUNT, prepared::executeLargeUpdate);
   }
 
   @Override

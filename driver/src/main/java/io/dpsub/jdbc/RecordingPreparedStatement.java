@@ -1,9 +1,10 @@
 package io.dpsub.jdbc;
 
+import io.dpsub.jdbc.parameter.Parameters;
+import io.dpsub.pin.BoundValues;
 import io.dpsub.sql.text.Reason;
 import java.io.InputStream;
 import java.io.Reader;
-import java.io.StringReader;
 import java.math.BigDecimal;
 import java.sql.Array;
 import java.sql.Blob;
@@ -26,56 +27,20 @@ import org.jspecify.annotations.Nullable;
 abstract class RecordingPreparedStatement extends DpsubPreparedStatement {
   final Parameters parameters = new Parameters();
 
-  private interface ValueSetter<V> {
-    void set(PreparedStatement target, int index, @Nullable V value) throws SQLException;
-  }
-
   RecordingPreparedStatement(
       DpsubConnection connection, PreparedStatement prepared, SessionEffect effect)
       throws SQLException {
     super(connection, prepared, effect, Reason.UNSUPPORTED_CALL);
   }
 
-  private void set(int index, @Nullable Object value, Parameters.Setter setter)
+  private void set(int index, @Nullable Object value, BoundValues.Setter setter)
       throws SQLException {
-    setter.set(prepared, index);
-    parameters.record(index, value, setter);
+    parameters.set(prepared, index, value, setter);
   }
 
-  /** What cannot be copied is not repeated; a second large object, for one, would be a write. */
-  private <V> void setMutable(int index, @Nullable V value, ValueSetter<V> setter)
+  private <V> void setMutable(int index, @Nullable V value, Parameters.ValueSetter<V> setter)
       throws SQLException {
-    setter.set(prepared, index, value);
-    @SuppressWarnings("unchecked") // A copy has the class of its original.
-    V copy = value == null ? null : (V) new ValueCopier(connection.driverConnection).copy(value);
-    boolean repeatable = value == null || copy != null;
-    parameters.record(index, copy, repeatable ? (to, at) -> setter.set(to, at, copy) : null);
-  }
-
-  private void setStream(
-      int index, @Nullable InputStream value, long length, ValueSetter<InputStream> setter)
-      throws SQLException {
-    if (value == null || length > StreamTape.CAPACITY) {
-      setMutable(index, value, setter);
-      return;
-    }
-    StreamTape tape = new StreamTape(value);
-    Parameters.Setter fromStart = (to, at) -> setter.set(to, at, tape.fromStart());
-    fromStart.set(prepared, index);
-    parameters.record(index, value, tape.overflowed() ? null : fromStart);
-  }
-
-  private void setReader(int index, @Nullable Reader value, ValueSetter<Reader> setter)
-      throws SQLException {
-    if (value == null) {
-      setMutable(index, value, setter);
-      return;
-    }
-    CopyingReader reader = new CopyingReader(value);
-    setter.set(prepared, index, reader);
-    String text = reader.text();
-    parameters.record(
-        index, text, text == null ? null : (to, at) -> setter.set(to, at, new StringReader(text)));
+    parameters.setMutable(prepared, index, value, setter);
   }
 
   @Override
@@ -224,38 +189,43 @@ abstract class RecordingPreparedStatement extends DpsubPreparedStatement {
 
   @Override
   public void setAsciiStream(int index, InputStream value, int length) throws SQLException {
-    setStream(index, value, length, (to, at, copy) -> to.setAsciiStream(at, copy, length));
+    parameters.setStream(
+        prepared, index, value, length, (to, at, copy) -> to.setAsciiStream(at, copy, length));
   }
 
   @Deprecated
   @Override
   public void setUnicodeStream(int index, InputStream value, int length) throws SQLException {
-    setStream(index, value, length, (to, at, copy) -> to.setUnicodeStream(at, copy, length));
+    parameters.setStream(
+        prepared, index, value, length, (to, at, copy) -> to.setUnicodeStream(at, copy, length));
   }
 
   @Override
   public void setBinaryStream(int index, InputStream value, int length) throws SQLException {
-    setStream(index, value, length, (to, at, copy) -> to.setBinaryStream(at, copy, length));
+    parameters.setStream(
+        prepared, index, value, length, (to, at, copy) -> to.setBinaryStream(at, copy, length));
   }
 
   @Override
   public void setBinaryStream(int index, InputStream value, long length) throws SQLException {
-    setStream(index, value, length, (to, at, copy) -> to.setBinaryStream(at, copy, length));
+    parameters.setStream(
+        prepared, index, value, length, (to, at, copy) -> to.setBinaryStream(at, copy, length));
   }
 
   @Override
   public void setBinaryStream(int index, InputStream value) throws SQLException {
-    setStream(index, value, 0, PreparedStatement::setBinaryStream);
+    parameters.setStream(prepared, index, value, -1, PreparedStatement::setBinaryStream);
   }
 
   @Override
   public void setCharacterStream(int index, Reader value, int length) throws SQLException {
-    setReader(index, value, (to, at, copy) -> to.setCharacterStream(at, copy, length));
+    parameters.setReader(
+        prepared, index, value, (to, at, copy) -> to.setCharacterStream(at, copy, length));
   }
 
   @Override
   public void setCharacterStream(int index, Reader value) throws SQLException {
-    setReader(index, value, PreparedStatement::setCharacterStream);
+    parameters.setReader(prepared, index, value, PreparedStatement::setCharacterStream);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.dpsub.jdbc;
 
+import io.dpsub.pin.SqlCall;
 import io.dpsub.sql.text.Reason;
 import java.sql.SQLException;
 

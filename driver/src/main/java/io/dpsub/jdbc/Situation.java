@@ -2,13 +2,13 @@ package io.dpsub.jdbc;
 
 import io.dpsub.advisor.Execution;
 import io.dpsub.jdbc.capture.WorkloadRecorder;
+import io.dpsub.jdbc.parameter.Parameters;
 import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.pin.PinnedQuery;
 import io.dpsub.pin.ServerSession;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -58,7 +58,6 @@ sealed interface Situation {
                   .record(text, parameters.typedValues(), session.context()));
     }
     List<@Nullable Object> values = parameters.values();
-    values.replaceAll(value -> value instanceof InputStream ? null : value);
     return new Open(execution(caller, text, values, session), session);
   }
 

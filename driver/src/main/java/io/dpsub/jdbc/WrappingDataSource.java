@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dpsub.advisor.Advisor;
 import io.dpsub.config.Options;
 import io.dpsub.pin.ServerSession;
+import io.dpsub.pin.SqlCall;
 import io.dpsub.stats.DatabaseIdentity;
 import java.io.PrintWriter;
 import java.sql.Connection;

@@ -1,11 +1,7 @@
 package io.dpsub.pin;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The statements before and after a query that set a pin and take it off again.
@@ -14,94 +10,135 @@ import org.jspecify.annotations.Nullable;
  * of PgBouncer, and without an explicit transaction they would be lost whenever pgjdbc sends a Sync
  * between the statements. Rolling back to the savepoint would be a shorter way to restore them, but
  * would also give up the query's locks and close its cursor.
- *
- * @param inTransaction whether a transaction of the caller's is open, or pgjdbc will open one
- * @param stepwise whether the opening, the query and the closing are three calls rather than one
  */
-record Envelope(Pin pin, boolean inTransaction, boolean stepwise) {
+final class Envelope {
   /** Ends each statement of ours, for readers of the server's log and to tell its notices apart. */
   static final String MARK = " /* dpsub pin */";
 
   static final String SAVEPOINT = "dpsub_attempt";
+  static final String SET_SAVEPOINT = "SAVEPOINT " + SAVEPOINT + MARK;
 
-  /** Gives "on" if an envelope was opened in this transaction and never closed. */
-  static final String ASK_IF_OPEN = "SELECT " + current("dpsub.pinned") + MARK;
-
-  private static final String END = MARK + ";";
   private static final String TIMEOUT = "statement_timeout";
-
-  private record Use(Envelope envelope, @Nullable String deadline) {}
-
-  private record Ends(String before, String after) {}
-
-  /** Writing them takes longer than all else that the driver does for a cached rewrite. */
-  private static final LoadingCache<Use, Ends> ENDS =
-      Caffeine.newBuilder()
-          .maximumSize(256)
-          .executor(Runnable::run)
-          .build(use -> use.envelope().ends(use.deadline()));
+  private static final String DEADLINE = "?";
 
   /**
-   * All in one text, of which the query gives the third result.
-   *
-   * @param deadline an integer or a marker, in milliseconds; NULL keeps the session's own limit
+   * @param savepointApart whether the savepoint is set by a call of its own
+   * @param timed whether the opening takes a deadline
    */
-  String around(String query, @Nullable String deadline) {
-    Ends ends = ENDS.get(new Use(this, deadline));
-    return ends.before() + query + ends.after();
-  }
+  record Layout(Scope scope, boolean savepointApart, boolean timed) {}
 
-  private Ends ends(@Nullable String deadline) {
-    // The newline ends a line comment at the end of the query.
-    return new Ends(opening(deadline) + ";", "\n;" + closing(deadline));
-  }
+  private final String opening;
+  private final String closing;
+  private final int openingStatements;
+  private final boolean timed;
 
-  String opening(@Nullable String deadline) {
-    StringJoiner set = new StringJoiner(", ", "SELECT ", MARK);
-    if (inTransaction) {
-      set.add(assign("dpsub.pinned", "'on'"));
-      changed(deadline).forEach(name -> set.add(assign(saved(name), current(name))));
+  Envelope(Pin pin, Layout layout) {
+    Scope scope = layout.scope();
+    timed = layout.timed();
+    List<String> changed = new ArrayList<>(pin.settings().keySet());
+    List<String> set = new ArrayList<>();
+    List<String> restore = new ArrayList<>();
+    if (timed) {
+      changed.add(TIMEOUT);
+    }
+    if (scope != Scope.OWN_TRANSACTION) {
+      changed.forEach(name -> set.add(assign(saved(name), current(name))));
+      changed.forEach(name -> restore.add(assign(name, current(saved(name)))));
     }
     pin.settings().forEach((name, value) -> set.add(assign(name, literal(value))));
-    if (deadline != null) {
-      set.add(
-          assign(TIMEOUT, "coalesce(" + deadline + "::pg_catalog.text, " + current(TIMEOUT) + ")"));
+    if (timed) {
+      String earliest = "least(" + DEADLINE + "::pg_catalog.int4, " + millis(TIMEOUT) + ")";
+      set.add(assign(TIMEOUT, "coalesce(" + earliest + ", 0)::pg_catalog.text"));
     }
-    return (inTransaction ? "SAVEPOINT " + SAVEPOINT : "BEGIN") + END + set;
+    if (!pin.precondition().isEmpty()) {
+      set.add(pin.precondition());
+    }
+
+    List<String> before = new ArrayList<>();
+    List<String> after = new ArrayList<>();
+    if (scope == Scope.OWN_TRANSACTION) {
+      before.add("BEGIN" + MARK);
+      after.add("COMMIT" + MARK);
+    } else if (scope == Scope.SAVEPOINT && !layout.savepointApart()) {
+      before.add(SET_SAVEPOINT);
+    }
+    if (!set.isEmpty()) {
+      before.add(evaluate(set));
+    }
+    if (!restore.isEmpty()) {
+      after.add(evaluate(restore));
+    }
+    if (scope == Scope.SAVEPOINT) {
+      after.add("RELEASE " + SAVEPOINT + MARK);
+    }
+    opening = String.join(";", before);
+    closing = String.join(";", after);
+    openingStatements = before.size();
   }
 
-  String closing(@Nullable String deadline) {
-    if (!inTransaction) {
-      return "COMMIT" + MARK;
+  /** With a marker for the deadline, if it takes one. It may be empty. */
+  String opening() {
+    return opening;
+  }
+
+  /** With the deadline written out; 0 is none. */
+  String opening(int deadlineMillis) {
+    if (!timed) {
+      return opening;
     }
-    StringJoiner restore = new StringJoiner(", ", "SELECT ", END).add(assign("dpsub.pinned", "''"));
-    changed(deadline).forEach(name -> restore.add(assign(name, current(saved(name)))));
-    // Autosave skips a call that starts with SAVEPOINT; else it would clean up what we released.
-    return (stepwise ? "SAVEPOINT dpsub_closing" + END : "")
-        + restore
-        + "RELEASE "
-        + SAVEPOINT
+    int marker = opening.indexOf("least(" + DEADLINE) + "least(".length();
+    return opening.substring(0, marker)
+        + (deadlineMillis == 0 ? "NULL" : Integer.toString(deadlineMillis))
+        + opening.substring(marker + DEADLINE.length());
+  }
+
+  /** It may be empty. */
+  String closing() {
+    return closing;
+  }
+
+  /** How many results come before the query's. */
+  int openingStatements() {
+    return openingStatements;
+  }
+
+  /** All in one text. The newline ends a line comment at the end of the query. */
+  String around(String filledOpening, String query) {
+    return filledOpening
+        + (opening.isEmpty() ? "" : ";")
+        + query
+        + (closing.isEmpty() ? "" : "\n;")
+        + closing;
+  }
+
+  /**
+   * Evaluates expressions in order and gives no row. Under {@code setMaxRows(1)} a row would leave
+   * the statement suspended, and the server would not start the deadline's timer.
+   */
+  static String evaluate(List<String> expressions) {
+    return "SELECT WHERE pg_catalog.num_nulls("
+        + String.join(", ", expressions)
+        + ") IS NULL"
         + MARK;
   }
 
-  private List<String> changed(@Nullable String deadline) {
-    List<String> names = new ArrayList<>(pin.settings().keySet());
-    if (deadline != null) {
-      names.add(TIMEOUT);
-    }
-    return names;
-  }
-
-  private static String saved(String name) {
-    return "dpsub." + name;
-  }
-
-  private static String assign(String name, String value) {
+  static String assign(String name, String value) {
     return "pg_catalog.set_config('" + name + "', " + value + ", true)";
   }
 
-  private static String current(String name) {
+  static String current(String name) {
     return "pg_catalog.current_setting('" + name + "', true)";
+  }
+
+  /** A timeout in milliseconds, or NULL if it is off. */
+  static String millis(String name) {
+    return "nullif(pg_catalog.date_part('epoch', "
+        + current(name)
+        + "::interval) * 1000, 0)::pg_catalog.int4";
+  }
+
+  static String saved(String name) {
+    return "dpsub." + name;
   }
 
   /** A value never holds a backslash, so standard_conforming_strings does not matter. */

@@ -16,10 +16,16 @@ public final class Errors {
     return PSQLState.QUERY_CANCELED.getState().equals(error.getSQLState());
   }
 
+  /** A cancel that may be a timeout's. Only a server that speaks English tells them apart. */
+  static boolean mayBeTimeout(SQLException error) {
+    return isCancel(error) && !String.valueOf(error.getMessage()).contains("due to user request");
+  }
+
   /** Whether a prepared statement is gone or has changed its result type; the next try heals it. */
   static boolean isStalePlan(SQLException error) {
     ServerErrorMessage message = fromServer(error);
     return message != null
+        && message.getWhere() == null
         && ("26000".equals(message.getSQLState())
             || "RevalidateCachedQuery".equals(message.getRoutine()));
   }
@@ -31,8 +37,25 @@ public final class Errors {
   }
 
   /**
+   * Whether the server raised it in a precondition, or while it parsed or planned a statement. An
+   * error with a context comes from a function, and row security refuses a row with a class 42.
+   */
+  static boolean precedesExecution(SQLException error) {
+    ServerErrorMessage message = fromServer(error);
+    if (message == null || message.getWhere() != null) {
+      return false;
+    }
+    String state = Objects.toString(message.getSQLState(), "");
+    return message.getPosition() > 0
+        || isStalePlan(error)
+        || state.startsWith("3F")
+        || state.startsWith("0A")
+        || (state.startsWith("42") && !"ExecWithCheckOptions".equals(message.getRoutine()));
+  }
+
+  /**
    * The server's first error, without those that the envelope adds: in the simple protocol each
-   * later statement fails too, and a statement that is being closed refuses the settings' row.
+   * later statement fails too, and a statement that is being closed refuses the settings' result.
    */
   static SQLException ofQuery(SQLException error) {
     if (error.getNextException() != null) {

@@ -29,9 +29,11 @@ final class Hints {
   private static final int LOOKUP_RATIO = 10;
 
   private final PinnedOrder order;
+  private final boolean nestedLoops;
   private final Map<String, Long> uses;
 
-  Hints(PinnedOrder order) {
+  Hints(PinnedOrder order, boolean nestedLoops) {
+    this.nestedLoops = nestedLoops;
     this.order = order;
     this.uses =
         order.blocks().stream()
@@ -43,7 +45,7 @@ final class Hints {
   String comment() {
     StringJoiner hints = new StringJoiner(" ", "/*+ ", " */ ").setEmptyValue("");
     // Leading would turn nested loops on again.
-    if (order.nestedLoops()) {
+    if (nestedLoops) {
       largestTree().ifPresent(tree -> hints.add("Leading(" + tree + ")"));
     }
     new TreeMap<>(order.joins())
@@ -78,7 +80,7 @@ final class Hints {
       return names(block, tree);
     }
     boolean lookUpLeft =
-        order.nestedLoops()
+        nestedLoops
             && join.left() instanceof JoinTree.Leaf leaf
             && block.relations().get(leaf.relation()).source() instanceof Source.Stored stored
             && stored.table().rows() > LOOKUP_RATIO * rows(block, join.right());

@@ -1,62 +1,115 @@
 package io.dpsub.pin;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.dpsub.config.PinMethod;
+import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.PinnedOrder;
+import io.dpsub.optimizer.RowCheck;
+import java.util.Collections;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the server is told for the length of one query.
- *
- * @param method how the order is pinned; never {@code AUTO}
- * @param settings values by name, in a fixed order so that the text sent is always the same
- * @param hint a comment to put before the query, or nothing
+ * What the server is told for the length of one statement. Making one writes its hints, and it
+ * keeps the texts that it was sent in, so keep it for as long as its form. Safe between threads.
  */
-public record Pin(PinMethod method, SortedMap<String, String> settings, String hint) {
+public final class Pin {
   /** Changes nothing, for a query that only needs to be undone if it fails. */
-  static final Pin NONE = new Pin(PinMethod.SETTINGS, new TreeMap<>(), "");
+  public static final Pin NONE = new Pin(PinMethod.SETTINGS, Map.of(), "", null);
 
-  /** Hints are written once for each order, and only on servers that take them. */
-  private static final class Written {
-    static final LoadingCache<PinnedOrder, String> COMMENTS = cache(Hints::comment);
-    static final LoadingCache<PinnedOrder, String> ADVICE = cache(Hints::advice);
+  private final PinMethod method;
+  private final SortedMap<String, String> settings;
+  private final String hint;
+  private final @Nullable Form form;
+  private final Map<Envelope.Layout, Envelope> envelopes = new ConcurrentHashMap<>();
 
-    private Written() {}
+  private Pin(PinMethod method, Map<String, String> settings, String hint, @Nullable Form form) {
+    this.method = method;
+    this.settings = Collections.unmodifiableSortedMap(new TreeMap<>(settings));
+    this.hint = hint;
+    this.form = form;
+  }
 
-    private static LoadingCache<PinnedOrder, String> cache(Function<Hints, String> text) {
-      return Caffeine.newBuilder()
-          .weakKeys()
-          .executor(Runnable::run)
-          .build(order -> text.apply(new Hints(order)));
-    }
+  /** The method is one that the session has, and so never {@code AUTO}. */
+  public static Pin of(PinMethod method, Form form) {
+    return of(method, form.recipe().serverSettings(), form.order(), form);
   }
 
   /** A null order leaves the choice to the server. */
   static Pin of(PinMethod method, @Nullable PinnedOrder order) {
-    SortedMap<String, String> settings = new TreeMap<>();
-    // Compiling ignores deadlines, and the cost of a disabled nested loop sets it off.
-    settings.put("jit", "off");
-    if (order == null) {
-      return new Pin(PinMethod.SETTINGS, settings, "");
+    Map<String, String> settings = new TreeMap<>(Map.of("jit", "off"));
+    if (order != null) {
+      settings.put("join_collapse_limit", "1");
+      if (!order.nestedLoops()) {
+        settings.put("enable_nestloop", "off");
+      }
+      if (!order.mergeJoins()) {
+        settings.put("enable_mergejoin", "off");
+      }
     }
-    // Also under a hint: it alone holds every block, and spares the server its search.
-    settings.put("join_collapse_limit", "1");
-    if (!order.nestedLoops()) {
-      settings.put("enable_nestloop", "off");
+    return of(method, settings, order, null);
+  }
+
+  private static Pin of(
+      PinMethod method,
+      Map<String, String> wanted,
+      @Nullable PinnedOrder order,
+      @Nullable Form form) {
+    Map<String, String> settings = new TreeMap<>(wanted);
+    String comment = "";
+    String advice = "";
+    if (order != null && method != PinMethod.SETTINGS) {
+      Hints hints = new Hints(order, !settings.containsKey("enable_nestloop"));
+      comment = method == PinMethod.PG_HINT_PLAN ? hints.comment() : "";
+      advice = method == PinMethod.PG_PLAN_ADVICE ? hints.advice() : "";
     }
-    if (!order.mergeJoins()) {
-      settings.put("enable_mergejoin", "off");
-    }
-    String comment = method == PinMethod.PG_HINT_PLAN ? Written.COMMENTS.get(order) : "";
-    String advice = method == PinMethod.PG_PLAN_ADVICE ? Written.ADVICE.get(order) : "";
     if (!advice.isEmpty()) {
       settings.put("pg_plan_advice.advice", advice);
     }
-    return new Pin(
-        comment.isEmpty() && advice.isEmpty() ? PinMethod.SETTINGS : method, settings, comment);
+    boolean hinted = !comment.isEmpty() || !advice.isEmpty();
+    return new Pin(hinted ? method : PinMethod.SETTINGS, settings, comment, form);
+  }
+
+  /** How the order is pinned; {@code SETTINGS} where there was nothing to hint. */
+  public PinMethod method() {
+    return method;
+  }
+
+  /** Values by name. */
+  public SortedMap<String, String> settings() {
+    return settings;
+  }
+
+  /** A comment to put before the statement, or nothing. */
+  public String hint() {
+    return hint;
+  }
+
+  String precondition() {
+    return form == null ? "" : form.precondition();
+  }
+
+  @Nullable RowCheck rowCheck() {
+    return form == null ? null : form.rowCheck();
+  }
+
+  boolean canRaise() {
+    return form != null && form.canRaise();
+  }
+
+  /** Whether any error of the statement would be the original's too. */
+  boolean cannotFail() {
+    return form != null
+        && !form.canRaise()
+        && form.precondition().isEmpty()
+        && form.recipe().steps().isEmpty()
+        && form.recipe().orders().isEmpty();
+  }
+
+  Envelope envelope(Envelope.Layout layout) {
+    Envelope known = envelopes.get(layout);
+    return known != null ? known : envelopes.computeIfAbsent(layout, it -> new Envelope(this, it));
   }
 }

@@ -14,71 +14,74 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
-import org.postgresql.jdbc.PgConnection;
+import org.postgresql.jdbc.AutoSave;
 import org.postgresql.jdbc.PgStatement;
 import org.postgresql.jdbc.PreferQueryMode;
 import org.postgresql.util.PSQLWarning;
 
 /**
- * One query with its pin, on one connection and in one transaction mode. It can be run many times;
- * only {@link #cancel} and {@link #close} may be called from another thread.
+ * One statement with its pin, on one connection and in one state of its transaction. It can be run
+ * many times; only {@link #cancel} and {@link #close} may be called from another thread. It goes
+ * around a pool's wrappers, since a pool may evict a connection for an error that is undone here.
  */
 public final class PinnedQuery implements AutoCloseable {
+  /** As a number of rows: they need no counting. */
+  public static final long ANY_ROWS = Long.MAX_VALUE;
+
   private final BaseConnection connection;
-  private final Envelope envelope;
+  private final Pin pin;
   private final RewrittenSql sql;
-  private final Statement statement;
-  private final PgStatement driverStatement;
+  private final Delivery delivery;
+  private final PgStatement statement;
   private volatile boolean cancelled;
 
-  private PinnedQuery(
-      BaseConnection connection, Envelope envelope, RewrittenSql sql, Statement statement)
+  PinnedQuery(BaseConnection connection, Pin pin, RewrittenSql sql, Delivery delivery)
       throws SQLException {
     this.connection = connection;
-    this.envelope = envelope;
+    this.pin = pin;
     this.sql = sql;
-    this.statement = statement;
-    this.driverStatement = statement.unwrap(PgStatement.class);
+    this.delivery = delivery;
+    Delivery.Kind kind = delivery.kind();
+    int concurrency = ResultSet.CONCUR_READ_ONLY;
+    Statement opened =
+        kind.prepared()
+            ? connection.prepareStatement(
+                preparedText(), kind.type(), concurrency, kind.holdability())
+            : connection.createStatement(kind.type(), concurrency, kind.holdability());
+    statement = opened.unwrap(PgStatement.class);
+    if (kind.forceBinary()) {
+      statement.setPrepareThreshold(-1);
+    }
   }
 
-  /** Takes a pgjdbc connection, or a pool's wrapper of one, whose transaction has not failed. */
+  /**
+   * Opens a query that only reads; for the application's own calls there is {@link Attempts}. With
+   * a row check it is never streamed.
+   *
+   * @param connection pgjdbc's or a wrapper of it, whose transaction has not failed
+   */
   public static PinnedQuery open(Connection connection, Pin pin, RewrittenSql sql, boolean prepared)
       throws SQLException {
-    return open(
-        connection, pin, sql, prepared, ResultSet.TYPE_FORWARD_ONLY, connection.getHoldability());
+    BaseConnection base = connection.unwrap(BaseConnection.class);
+    int type =
+        pin.rowCheck() == null ? ResultSet.TYPE_FORWARD_ONLY : ResultSet.TYPE_SCROLL_INSENSITIVE;
+    Delivery.Kind kind = new Delivery.Kind(prepared, false, type, base.getHoldability(), false);
+    showActivity(connection, base);
+    return new PinnedQuery(base, pin, sql, Delivery.of(base, pin, kind, Scope.of(base)));
   }
 
-  /** As above, with the result set's type and holdability. */
-  public static PinnedQuery open(
-      Connection connection, Pin pin, RewrittenSql sql, boolean prepared, int type, int holdability)
-      throws SQLException {
-    BaseConnection base = connection.unwrap(BaseConnection.class);
-    boolean inTransaction = inTransaction(base);
-    // Either way, an error in the query could arrive before the savepoint has been made.
-    Envelope envelope =
-        new Envelope(
-            pin,
-            inTransaction,
-            describesFirst(base)
-                || (inTransaction && !prepared && usesSimpleProtocol(base, false)));
-    // A pool must see what opens a transaction, and must not evict on an error that we heal.
-    Connection owner = connection.getAutoCommit() ? base : connection;
-    String query = pin.hint() + sql.text();
-    // A bound deadline keeps the text, and so the server's plan, from a trial to the later runs.
-    Statement statement =
-        prepared
-            ? owner.prepareStatement(
-                envelope.stepwise() ? query : envelope.around(query, "?"),
-                type,
-                ResultSet.CONCUR_READ_ONLY,
-                holdability)
-            : owner.createStatement(type, ResultSet.CONCUR_READ_ONLY, holdability);
-    return new PinnedQuery(base, envelope, sql, statement);
+  /** A pool rolls back only if it saw something executed. An empty batch sends nothing. */
+  static void showActivity(Connection lent, BaseConnection base) throws SQLException {
+    if (!lent.equals(base) && !base.getAutoCommit()) {
+      try (Statement empty = lent.createStatement()) {
+        empty.executeBatch();
+      }
+    }
   }
 
   /** Whether the next statement joins a transaction, which may have been begun by hand. */
   public static boolean inTransaction(BaseConnection connection) throws SQLException {
-    return !connection.getAutoCommit() || connection.getTransactionState() != TransactionState.IDLE;
+    return Scope.of(connection) != Scope.OWN_TRANSACTION;
   }
 
   /** The simple protocol has neither cursors nor prepared statements. */
@@ -88,147 +91,193 @@ public final class PinnedQuery implements AutoCloseable {
         || (!prepared && mode == PreferQueryMode.EXTENDED_FOR_PREPARED);
   }
 
-  /** pgjdbc then also mixes up the columns of several queries in one text. */
-  private static boolean describesFirst(BaseConnection connection) {
-    return connection.getPrepareThreshold() < 0
-        || (connection instanceof PgConnection own && own.getForceBinary())
-        || Boolean.getBoolean("org.postgresql.forceBinary");
+  private String preparedText() {
+    Envelope envelope = delivery.envelope(pin, 0);
+    return delivery.stepwise() ? query() : envelope.around(envelope.opening(), query());
   }
 
-  /** Whether opening these now would give the same query. */
-  public boolean isFor(Pin pin, RewrittenSql other) throws SQLException {
-    return envelope.inTransaction() == inTransaction(connection)
-        && envelope.pin().equals(pin)
-        && sql.equals(other);
+  private String query() {
+    return pin.hint() + sql.text();
+  }
+
+  boolean isFor(Pin otherPin, RewrittenSql otherSql, Delivery otherDelivery) {
+    return pin.equals(otherPin) && delivery.equals(otherDelivery) && sql.equals(otherSql);
   }
 
   /** The statement that will be run, for its fetch size, its limits and so on. */
-  public Statement statement() {
+  public PgStatement statement() {
     return statement;
-  }
-
-  /** Sets one marker to the value of the caller's parameter, which is counted from 0. */
-  public interface Binder {
-    void bind(int parameter, PreparedStatement target, int marker) throws SQLException;
   }
 
   /** Binds values that are given in the order of the original's markers. */
   public void bind(List<?> values) throws SQLException {
-    bind((parameter, target, marker) -> target.setObject(marker, values.get(parameter)));
+    bind(BoundValues.of(values));
   }
 
   public void bind(Binder binder) throws SQLException {
     if (statement instanceof PreparedStatement prepared) {
       prepared.clearParameters();
-      int marker = envelope.stepwise() ? 1 : 2;
+      int marker = delivery.layout().timed() ? 2 : 1;
       for (int parameter : sql.parameterOrder()) {
         binder.bind(parameter, prepared, marker++);
       }
     }
   }
 
-  /**
-   * Runs the query.
-   *
-   * @param deadlineMillis replaces the session's statement_timeout, unless it is 0
-   * @throws SQLException for what must not be retried: the caller's cancel or timeout, a conflict
-   *     with another transaction, a lost connection. The transaction is as pgjdbc would leave it
-   */
+  /** Runs it with no row check. */
   public Outcome run(int deadlineMillis) throws SQLException {
-    cancelled = false;
-    Outcome outcome = attempt(deadlineMillis);
-    boolean heals = outcome instanceof Outcome.Failed failed && Errors.isStalePlan(failed.cause());
-    return heals ? attempt(deadlineMillis) : outcome;
+    return run(deadlineMillis, ANY_ROWS);
   }
 
-  private Outcome attempt(int deadlineMillis) throws SQLException {
+  /**
+   * Runs the statement.
+   *
+   * @param deadlineMillis 0 for none. An earlier statement_timeout of the session's stays in force
+   * @param mostRows what the pin's row check allows. One row more is read, whatever the statement's
+   *     {@code setMaxRows}
+   * @throws SQLException for what must not be retried: the caller's cancel or timeout, a conflict
+   *     with another transaction, a lost connection, a write that has begun. The transaction is as
+   *     pgjdbc would leave it
+   */
+  public Outcome run(int deadlineMillis, long mostRows) throws SQLException {
+    cancelled = false;
+    if (mostRows != ANY_ROWS) {
+      statement.setMaxRows(mostRows < Integer.MAX_VALUE ? (int) mostRows + 1 : 0);
+    }
+    boolean autosaves = connection.getAutosave() == AutoSave.ALWAYS;
+    Outcome outcome =
+        new Commands(connection)
+            .withoutAutosave(
+                () -> {
+                  Outcome first = attempt(deadlineMillis, autosaves);
+                  return first instanceof Outcome.Failed failed
+                          && Errors.isStalePlan(failed.cause())
+                      ? attempt(deadlineMillis, autosaves)
+                      : first;
+                });
+    if (mostRows != ANY_ROWS && outcome instanceof Outcome.Rows answer) {
+      ResultSet rows = answer.rows();
+      if (rows.last() && rows.getRow() > mostRows) {
+        rows.close();
+        return new Outcome.TooManyRows();
+      }
+      rows.beforeFirst();
+    }
+    return outcome;
+  }
+
+  private Outcome attempt(int deadlineMillis, boolean autosaves) throws SQLException {
+    if (delivery.layout().savepointApart()) {
+      new Commands(connection).send(Envelope.SET_SAVEPOINT);
+    }
+    Envelope envelope = delivery.envelope(pin, deadlineMillis);
     long start = System.nanoTime();
     try {
-      return envelope.stepwise() ? sendInSteps(deadlineMillis) : send(deadlineMillis);
+      return delivery.stepwise()
+          ? sendInSteps(envelope, deadlineMillis)
+          : send(envelope, deadlineMillis);
     } catch (SQLException e) {
-      return recover(e, deadlineMillis, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
+      long elapsedMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+      return recover(e, deadlineMillis, elapsedMillis, autosaves);
     }
   }
 
-  private Outcome send(int deadlineMillis) throws SQLException {
+  private Outcome send(Envelope envelope, int deadlineMillis) throws SQLException {
     if (statement instanceof PreparedStatement prepared) {
-      prepared.setObject(1, deadlineMillis == 0 ? null : deadlineMillis, Types.INTEGER);
+      if (delivery.layout().timed()) {
+        prepared.setObject(1, deadlineMillis == 0 ? null : deadlineMillis, Types.INTEGER);
+      }
       prepared.execute();
     } else {
-      statement.execute(
-          envelope.around(envelope.pin().hint() + sql.text(), literal(deadlineMillis)));
+      statement.execute(envelope.around(envelope.opening(deadlineMillis), query()));
     }
-    // Past the results of BEGIN or SAVEPOINT, and of the settings.
-    statement.getMoreResults();
-    statement.getMoreResults();
-    return new Outcome.Rows(statement.getResultSet(), queryWarnings(statement));
+    for (int i = 0; i < envelope.openingStatements(); i++) {
+      statement.getMoreResults();
+    }
+    return answer(null);
   }
 
-  private Outcome sendInSteps(int deadlineMillis) throws SQLException {
+  private Outcome sendInSteps(Envelope envelope, int deadlineMillis) throws SQLException {
+    Commands commands = new Commands(connection);
+    commands.send(envelope.opening(deadlineMillis));
     int fetchSize = statement.getFetchSize();
-    try (Statement step = connection.createStatement()) {
-      step.execute(envelope.opening(literal(deadlineMillis)));
-      // A cursor would not outlive a transaction of ours.
-      statement.setFetchSize(envelope.inTransaction() ? fetchSize : 0);
-      ResultSet rows =
-          statement instanceof PreparedStatement prepared
-              ? prepared.executeQuery()
-              : statement.executeQuery(envelope.pin().hint() + sql.text());
-      rows.setFetchSize(fetchSize);
-      step.execute(envelope.closing(literal(deadlineMillis)));
-      // The server ends a query, and says so, only when the next statement arrives.
-      return new Outcome.Rows(rows, queryWarnings(statement, step));
+    // A cursor would not outlive a transaction of ours.
+    statement.setFetchSize(delivery.scope() == Scope.OWN_TRANSACTION ? 0 : fetchSize);
+    try {
+      if (statement instanceof PreparedStatement prepared) {
+        prepared.execute();
+      } else {
+        statement.execute(query());
+      }
+    } catch (SQLException e) {
+      if (delivery.scope() == Scope.UNPROTECTED
+          && connection.getTransactionState() == TransactionState.OPEN) {
+        commands.send(envelope.closing());
+      }
+      throw e;
+    }
+    statement.setFetchSize(fetchSize);
+    // The server ends a query, and says so, only when the next statement arrives.
+    return answer(commands.send(envelope.closing()));
+  }
+
+  private Outcome answer(@Nullable SQLWarning ofClosing) throws SQLException {
+    List<SQLWarning> warnings = new ArrayList<>(0);
+    keepThoseOfQuery(statement.getWarnings(), warnings);
+    keepThoseOfQuery(ofClosing, warnings);
+    ResultSet rows = statement.getResultSet();
+    if (rows == null) {
+      return new Outcome.Updated(statement.getLargeUpdateCount(), warnings);
+    }
+    rows.setFetchSize(statement.getFetchSize());
+    return new Outcome.Rows(rows, warnings);
+  }
+
+  private static void keepThoseOfQuery(@Nullable SQLWarning chain, List<SQLWarning> kept) {
+    for (SQLWarning each = chain; each != null; each = each.getNextWarning()) {
+      if (each instanceof PSQLWarning notice
+          && !String.valueOf(notice.getMessage()).contains(Envelope.MARK)) {
+        kept.add(new PSQLWarning(notice.getServerErrorMessage()));
+      }
     }
   }
 
-  private static @Nullable String literal(int deadlineMillis) {
-    return deadlineMillis == 0 ? null : Integer.toString(deadlineMillis);
-  }
-
-  private Outcome recover(SQLException error, int deadlineMillis, long elapsedMillis)
+  private Outcome recover(
+      SQLException error, int deadlineMillis, long elapsedMillis, boolean autosaves)
       throws SQLException {
     boolean overran =
-        Errors.isCancel(error) && deadlineMillis > 0 && elapsedMillis >= deadlineMillis;
+        Errors.mayBeTimeout(error) && deadlineMillis > 0 && elapsedMillis >= deadlineMillis;
     boolean retry =
         !cancelled
             && !connection.isClosed()
+            && delivery.scope() != Scope.UNPROTECTED
+            // Undoing a write would not give back its sequence values.
+            && (!delivery.kind().writes() || Errors.precedesExecution(error))
             && (overran ? !pastQueryTimeout(elapsedMillis) : !Errors.belongsToCaller(error));
-    Undo undo = new Undo(connection, envelope);
+    Undo undo = new Undo(connection, delivery.scope());
+    SQLException own = Errors.ofQuery(error);
     try {
       if (retry) {
-        undo.completely(error);
-        return overran ? new Outcome.Overran() : new Outcome.Failed(error);
+        undo.completely();
+        return overran ? new Outcome.Overran() : new Outcome.Failed(own);
       }
-      undo.asTheOriginalWould(error);
+      undo.asTheOriginalWould(autosaves);
     } catch (SQLException e) {
-      error.addSuppressed(e);
+      own.addSuppressed(e);
     }
-    throw Errors.ofQuery(error);
+    throw own;
   }
 
   private boolean pastQueryTimeout(long elapsedMillis) throws SQLException {
-    long timeout = driverStatement.getQueryTimeoutMs();
+    long timeout = statement.getQueryTimeoutMs();
     // pgjdbc's timer counts whole milliseconds of another clock.
     return timeout > 0 && elapsedMillis + 1 >= timeout;
-  }
-
-  private static List<SQLWarning> queryWarnings(Statement... sources) throws SQLException {
-    List<SQLWarning> kept = new ArrayList<>(0);
-    for (Statement source : sources) {
-      for (SQLWarning each = source.getWarnings(); each != null; each = each.getNextWarning()) {
-        if (each instanceof PSQLWarning notice
-            && !String.valueOf(notice.getMessage()).contains(Envelope.MARK)) {
-          kept.add(new PSQLWarning(notice.getServerErrorMessage()));
-        }
-      }
-    }
-    return kept;
   }
 
   /** Cancels a run for the caller, so that it is not mistaken for a missed deadline. */
   public void cancel() throws SQLException {
     cancelled = true;
-    driverStatement.cancel();
+    statement.cancel();
   }
 
   @Override

@@ -67,9 +67,7 @@ public record ServerSession(
 
   /** Loads and links the code that pins a query. It needs no server. */
   public static void warmUp() {
-    ServerSession session =
-        new ServerSession(SessionContext.LOGIN, Duration.ZERO, List.of(), Set.of());
-    new Envelope(session.pin(PinMethod.AUTO, null), true, false).around(QUERY.text(), "?");
+    Pin.NONE.envelope(new Envelope.Layout(Scope.SAVEPOINT, false, true)).opening(1);
   }
 
   /** Asks the server, in one round trip. */
@@ -111,6 +109,11 @@ public record ServerSession(
 
   /** The pin for this order, by the wanted method if the server has it and by settings if not. */
   public Pin pin(PinMethod wanted, @Nullable PinnedOrder order) {
+    return Pin.of(method(wanted), order);
+  }
+
+  /** The wanted method if the server has it, and settings if not. */
+  public PinMethod method(PinMethod wanted) {
     PinMethod method =
         extensions.stream()
             .filter(loaded -> wanted == PinMethod.AUTO || wanted == loaded)
@@ -121,7 +124,7 @@ public record ServerSession(
           "dpsub.pin asks for {}, which this session cannot use; pinning by settings",
           wanted.name().toLowerCase(Locale.ROOT));
     }
-    return Pin.of(method, order);
+    return method;
   }
 
   /** Whether the text may name a temporary relation, which no other connection can look up. */

@@ -1,52 +1,65 @@
 package io.dpsub.pin;
 
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
+import java.util.List;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
-import org.postgresql.jdbc.AutoSave;
 
 /** Brings a connection back to where it was before an envelope that ended in an error. */
-record Undo(BaseConnection connection, Envelope envelope) {
+record Undo(BaseConnection connection, Scope scope) {
+  private static final int FIRST_WITH_TRANSACTION_TIMEOUT = 170_000;
+  private static final String TIMEOUT = "transaction_timeout";
+  private static final String PROBE = "dpsub_probe";
+
+  /** Any error stops the timer. Assigning the setting starts it, unless it is running. */
+  private static final String RESTART_TIMER =
+      Envelope.evaluate(
+          List.of(
+              Envelope.assign(Envelope.saved(TIMEOUT), Envelope.current(TIMEOUT)),
+              Envelope.assign(
+                  TIMEOUT,
+                  ("CASE WHEN %1$s IS NULL THEN 0 ELSE greatest(1, %1$s - 1000 *"
+                          + " pg_catalog.date_part('epoch', pg_catalog.clock_timestamp() -"
+                          + " pg_catalog.now()))::pg_catalog.int4 END::pg_catalog.text")
+                      .formatted(Envelope.millis(TIMEOUT))),
+              Envelope.assign(TIMEOUT, Envelope.current(Envelope.saved(TIMEOUT)))));
 
   /** For an attempt that will be made good by another. */
-  void completely(SQLException error) throws SQLException {
-    if (!envelope.inTransaction()) {
-      if (connection.getTransactionState() != TransactionState.IDLE) {
-        connection.execSQLUpdate("ROLLBACK");
+  void completely() throws SQLException {
+    Commands commands = new Commands(connection);
+    if (scope == Scope.SAVEPOINT) {
+      if (connection.getTransactionState() == TransactionState.FAILED) {
+        backTo(Envelope.SAVEPOINT);
+      } else {
+        // After an error in the client, none, some or all of the envelope has run.
+        commands.send("SAVEPOINT " + PROBE + Envelope.MARK);
+        try {
+          backTo(Envelope.SAVEPOINT);
+        } catch (SQLException noSuchSavepoint) {
+          backTo(PROBE);
+        }
       }
-    } else if (savepointStands(error)) {
-      // Each alone and without a Statement of the caller's: anything else trips over autosave.
-      connection.execSQLUpdate("ROLLBACK TO SAVEPOINT " + Envelope.SAVEPOINT);
-      connection.execSQLUpdate("RELEASE " + Envelope.SAVEPOINT);
+    } else if (scope != Scope.UNPROTECTED) {
+      commands.rollBack();
     }
   }
 
   /** For an error that goes to the caller, whose transaction must fail as it would with pgjdbc. */
-  void asTheOriginalWould(SQLException error) throws SQLException {
+  void asTheOriginalWould(boolean autosaves) throws SQLException {
     boolean staysFailed =
-        envelope.inTransaction()
+        scope != Scope.OWN_TRANSACTION
             && connection.getTransactionState() == TransactionState.FAILED
-            && connection.getAutosave() != AutoSave.ALWAYS;
+            && !autosaves;
     if (!staysFailed && !connection.isClosed()) {
-      completely(error);
+      completely();
     }
   }
 
-  private boolean savepointStands(SQLException error) throws SQLException {
-    TransactionState state = connection.getTransactionState();
-    if (state != TransactionState.OPEN) {
-      return state == TransactionState.FAILED;
-    }
-    if (Errors.fromServer(error) != null) {
-      // Autosave has already gone back to just before the call that failed.
-      return envelope.stepwise();
-    }
-    // After an error in the client, none, some or all of the envelope has run.
-    try (Statement statement = connection.createStatement();
-        ResultSet open = statement.executeQuery(Envelope.ASK_IF_OPEN)) {
-      return open.next() && "on".equals(open.getString(1));
-    }
+  private void backTo(String savepoint) throws SQLException {
+    String end = savepoint + Envelope.MARK;
+    boolean timed =
+        connection.getQueryExecutor().getServerVersionNum() >= FIRST_WITH_TRANSACTION_TIMEOUT;
+    new Commands(connection)
+        .send("ROLLBACK TO " + end + ";RELEASE " + end + (timed ? ";" + RESTART_TIMER : ""));
   }
 }

@@ -25,6 +25,8 @@ public enum Reason {
   UPDATABLE_RESULT("an updatable result set"),
   STREAMED_AND_CAN_RAISE("streamed, with a predicate that can raise an error"),
   UNSUPPORTED_CALL("a JDBC call that is always passed through"),
+  STANDBY_TRANSACTION("inside a transaction on a standby, where a savepoint can cost the session"),
+  TOO_MANY_SAVEPOINTS("the transaction has used all its savepoints for writes"),
   FAILED_TRANSACTION("the transaction has failed"),
   UNSUPPORTED_SERVER("the server is not a supported PostgreSQL"),
   RETIRED_AFTER_ERROR("its rewrite raised an error"),

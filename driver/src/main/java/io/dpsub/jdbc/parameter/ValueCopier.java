@@ -1,9 +1,10 @@
-package io.dpsub.jdbc;
+package io.dpsub.jdbc.parameter;
 
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.temporal.Temporal;
 import java.util.Calendar;
 import java.util.Date;
@@ -15,7 +16,7 @@ import org.postgresql.jdbc.PgArray;
 import org.postgresql.util.PGobject;
 
 /** Copies mutable values. pgjdbc encodes one when it is set, so callers may reuse it at once. */
-record ValueCopier(BaseConnection connection) {
+record ValueCopier(Statement statement) {
   private static final Set<Class<?>> IMMUTABLE =
       Set.of(
           String.class,
@@ -46,11 +47,15 @@ record ValueCopier(BaseConnection connection) {
       return copyOfObject(object);
     } else if (value instanceof PgArray array) {
       // Callers free an array as soon as it is set.
+      BaseConnection connection = statement.getConnection().unwrap(BaseConnection.class);
       int oid = connection.getTypeInfo().getPGArrayType(array.getBaseTypeName());
       byte[] bytes = array.toBytes();
       return bytes == null
           ? new PgArray(connection, oid, array.toString())
           : new PgArray(connection, oid, bytes);
+    }
+    if (value instanceof byte[] bytes) {
+      return bytes.length > StreamTape.CAPACITY ? null : bytes.clone();
     }
     return value.getClass().isArray() ? copyOfArray(value) : null;
   }

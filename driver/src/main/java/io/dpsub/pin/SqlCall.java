@@ -1,9 +1,9 @@
-package io.dpsub.jdbc;
+package io.dpsub.pin;
 
 import java.sql.SQLException;
 
 /** A call to pgjdbc. */
 @FunctionalInterface
-interface SqlCall<T> {
+public interface SqlCall<T> {
   T call() throws SQLException;
 }

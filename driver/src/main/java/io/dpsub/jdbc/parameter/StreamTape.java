@@ -1,4 +1,4 @@
-package io.dpsub.jdbc;
+package io.dpsub.jdbc.parameter;
 
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,0 +1,52 @@
+package io.dpsub.jdbc;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Adds up the time that a streamed result spends in its later fetches. */
+final class FetchTimer {
+  /** Told once, on the caller's thread, when the rows have run out or are closed. */
+  interface Listener {
+    void ended(long fetchNanos, long rowsRead, boolean exhausted);
+  }
+
+  private final ResultSet rows;
+  private @Nullable Listener listener;
+  private long nanos;
+  private long read;
+  private long received;
+
+  FetchTimer(ResultSet rows, Listener listener) throws SQLException {
+    this.rows = rows;
+    this.listener = listener;
+    received = Math.max(0, BufferedRows.count(rows));
+  }
+
+  /** Reads the clock only where a batch ends, since that costs as much as reading a row. */
+  boolean next() throws SQLException {
+    boolean more;
+    if (read < received) {
+      more = rows.next();
+    } else {
+      long start = System.nanoTime();
+      more = rows.next();
+      nanos += System.nanoTime() - start;
+      received += Math.max(1, BufferedRows.count(rows));
+    }
+    if (more) {
+      read++;
+    } else {
+      end(true);
+    }
+    return more;
+  }
+
+  void end(boolean exhausted) {
+    Listener told = listener;
+    if (told != null) {
+      listener = null;
+      told.ended(nanos, read, exhausted);
+    }
+  }
+}

@@ -1,0 +1,257 @@
+package io.dpsub.pin;
+
+import io.dpsub.optimizer.RowCheck;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.RewrittenSql;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.jdbc.AutoSave;
+import org.postgresql.jdbc.PgStatement;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.PSQLState;
+
+/**
+ * Runs forms and the original for one statement of the application's, so that the attempts of a
+ * call share its settings, its time and its cancel. Only {@link #cancel} and {@link #close} may be
+ * called from another thread.
+ */
+public final class Attempts {
+  private final Connection lent;
+  private final BaseConnection connection;
+  private final CallerStatement caller;
+  private final WriteSavepoints savepoints;
+  private final CallTime time = new CallTime();
+
+  /** Kept between calls, as the caller keeps a prepared statement. */
+  private volatile @Nullable PinnedQuery query;
+
+  private volatile boolean cancelled;
+
+  /** The lent connection is pgjdbc's, or a pool's wrapper of it. */
+  public Attempts(
+      Connection lent,
+      BaseConnection connection,
+      CallerStatement caller,
+      WriteSavepoints savepoints) {
+    this.lent = lent;
+    this.connection = connection;
+    this.caller = caller;
+    this.savepoints = savepoints;
+  }
+
+  /** Starts the clock of a call. */
+  public void begin() {
+    cancelled = false;
+    time.start();
+  }
+
+  /** Makes this call's attempts fit the session's statement_timeout too. */
+  public void limit(Duration statementTimeout) {
+    time.limit(statementTimeout);
+  }
+
+  /** What is left of the caller's timeouts; {@code Long.MAX_VALUE} if there are none. */
+  public long millisLeft() throws SQLException {
+    return time.leftMillis(caller.driverStatement().getQueryTimeoutMs());
+  }
+
+  /** Whether the caller has cancelled this call, which should then wait for nothing. */
+  public boolean isCancelled() {
+    return cancelled;
+  }
+
+  /** Whether pgjdbc would read the rows through a cursor. */
+  public boolean streams() throws SQLException {
+    PgStatement statement = caller.driverStatement();
+    return statement.getFetchSize() > 0
+        && statement.getResultSetType() == ResultSet.TYPE_FORWARD_ONLY
+        && statement.getResultSetHoldability() != ResultSet.HOLD_CURSORS_OVER_COMMIT
+        && !usesSimpleProtocol()
+        && PinnedQuery.inTransaction(connection);
+  }
+
+  /** The cap that pgjdbc would apply, or 0. In the simple protocol it applies none. */
+  public int maxRows() throws SQLException {
+    return usesSimpleProtocol() ? 0 : caller.driverStatement().getMaxRows();
+  }
+
+  private boolean usesSimpleProtocol() {
+    return PinnedQuery.usesSimpleProtocol(connection, isPrepared());
+  }
+
+  private boolean isPrepared() {
+    return caller.driverStatement() instanceof PreparedStatement;
+  }
+
+  /**
+   * Runs a form. Unless the outcome is an answer, another form or the original may follow.
+   *
+   * @throws SQLException as {@link PinnedQuery#run(int, long)} does
+   */
+  public Outcome run(Attempt attempt) throws SQLException {
+    Pin pin = attempt.pin();
+    boolean writes = attempt.traits().writes();
+    Scope scope = Scope.of(connection);
+    AutoSave autosave = connection.getAutosave();
+    // Under autosave=always the original would run in a savepoint too.
+    if (scope == Scope.SAVEPOINT && autosave != AutoSave.ALWAYS && Scope.isStandby(connection)) {
+      if (!pin.cannotFail() || autosave != AutoSave.NEVER) {
+        return new Outcome.Declined(Reason.STANDBY_TRANSACTION);
+      }
+      scope = Scope.UNPROTECTED;
+    }
+    OptionalLong mostRows = writes ? OptionalLong.of(PinnedQuery.ANY_ROWS) : mostRows(attempt);
+    if (mostRows.isEmpty() || (writes && pin.canRaise())) {
+      return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
+    } else if (writes && scope == Scope.SAVEPOINT && !savepoints.take()) {
+      return new Outcome.Declined(Reason.TOO_MANY_SAVEPOINTS);
+    }
+    caller.closeResults();
+    PinnedQuery pinned;
+    try {
+      pinned = open(attempt, scope, mostRows.getAsLong() != PinnedQuery.ANY_ROWS);
+    } catch (SQLException e) {
+      return new Outcome.Declined(Reason.UNSUPPORTED_CALL); // The original will say what is wrong.
+    }
+    boolean guarded =
+        !writes
+            && attempt.traits().harmlessCancel()
+            && scope != Scope.UNPROTECTED
+            && attempt.deadlineMillis() < millisLeft();
+    checkNotCancelled();
+    return pinned.run(guarded ? attempt.deadlineMillis() : 0, mostRows.getAsLong());
+  }
+
+  /** Runs {@code EXPLAIN} for a form under its pin, whatever the caller's cap. */
+  public Outcome explain(Pin pin, RewrittenSql sql, Binder values) throws SQLException {
+    caller.closeResults();
+    close();
+    RewrittenSql explain = new RewrittenSql("EXPLAIN " + sql.text(), sql.parameterOrder());
+    PinnedQuery pinned = PinnedQuery.open(lent, pin, explain, isPrepared());
+    query = pinned;
+    pinned.statement().setFetchSize(0);
+    pinned.statement().setEscapeProcessing(caller.escapeProcessing());
+    pinned
+        .statement()
+        .setQueryTimeoutMs(time.timeoutMillis(caller.driverStatement().getQueryTimeoutMs(), false));
+    pinned.bind(values);
+    checkNotCancelled();
+    return pinned.run(0);
+  }
+
+  /** Nothing if the row check cannot tell. */
+  private OptionalLong mostRows(Attempt attempt) throws SQLException {
+    RowCheck check = attempt.pin().rowCheck();
+    int cap = maxRows();
+    long most = PinnedQuery.ANY_ROWS;
+    if (check != null) {
+      OptionalLong allowed = check.mostRows(attempt.values().values());
+      if (allowed.isEmpty()) {
+        return allowed;
+      }
+      most = Math.min(allowed.getAsLong(), cap == 0 ? most : cap);
+    }
+    if ((check != null || attempt.pin().canRaise()) && streams()) {
+      // An error in a later batch would come after rows have been passed on.
+      int batch = Math.max(attempt.firstBatch(), caller.driverStatement().getFetchSize());
+      most = cap > 0 && cap <= batch ? most : Math.min(most, batch);
+    }
+    return OptionalLong.of(most);
+  }
+
+  private PinnedQuery open(Attempt attempt, Scope scope, boolean counted) throws SQLException {
+    PgStatement from = caller.driverStatement();
+    Pin pin = attempt.pin();
+    int type = from.getResultSetType();
+    Delivery.Kind kind =
+        new Delivery.Kind(
+            isPrepared(),
+            attempt.traits().writes(),
+            counted && type == ResultSet.TYPE_FORWARD_ONLY
+                ? ResultSet.TYPE_SCROLL_INSENSITIVE
+                : type,
+            from.getResultSetHoldability(),
+            caller.forcesBinary());
+    Delivery delivery = Delivery.of(connection, pin, kind, scope);
+    PinnedQuery pinned = query;
+    if (pinned == null || !pinned.isFor(pin, attempt.sql(), delivery)) {
+      close();
+      pinned = new PinnedQuery(connection, pin, attempt.sql(), delivery);
+      query = pinned;
+    }
+    PgStatement to = pinned.statement();
+    to.setMaxRows(from.getMaxRows());
+    to.setMaxFieldSize(from.getMaxFieldSize());
+    to.setFetchSize(pin.canRaise() && !counted && maxRows() > 0 ? 0 : from.getFetchSize());
+    to.setFetchDirection(from.getFetchDirection());
+    AdaptiveFetch.copy(from, to);
+    to.setQueryTimeoutMs(
+        time.timeoutMillis(from.getQueryTimeoutMs(), !pin.precondition().isEmpty()));
+    int threshold = from.getPrepareThreshold();
+    to.setPrepareThreshold(attempt.prepareAtOnce() ? Math.min(threshold, 1) : threshold);
+    to.setEscapeProcessing(caller.escapeProcessing());
+    pinned.bind(attempt.values());
+    PinnedQuery.showActivity(lent, connection);
+    return pinned;
+  }
+
+  /** Makes the caller's own call, in the time that is left. */
+  public <T> T original(SqlCall<T> call) throws SQLException {
+    checkNotCancelled();
+    PgStatement statement = caller.driverStatement();
+    long own = statement.getQueryTimeoutMs();
+    long left = time.timeoutMillis(own, false);
+    if (left == own) {
+      return call.call();
+    }
+    statement.setQueryTimeoutMs(left);
+    try {
+      return call.call();
+    } finally {
+      if (!statement.isClosed()) {
+        statement.setQueryTimeoutMs(own);
+      }
+    }
+  }
+
+  /**
+   * A way to make the caller's own call that another thread can stop; none inside a transaction.
+   */
+  public Optional<StoppableCall> stoppable() throws SQLException {
+    return Scope.of(connection) == Scope.SAVEPOINT
+        ? Optional.empty()
+        : Optional.of(new StoppableCall(this, connection, caller.driverStatement()));
+  }
+
+  /** A cancel that came while we were planning or undoing found nothing on the server to stop. */
+  private void checkNotCancelled() throws SQLException {
+    if (cancelled) {
+      throw new PSQLException(
+          "ERROR: canceling statement due to user request", PSQLState.QUERY_CANCELED);
+    }
+  }
+
+  /** The caller's cancel, which ends the whole call. It does not reach the original. */
+  public void cancel() throws SQLException {
+    cancelled = true;
+    PinnedQuery pinned = query;
+    if (pinned != null) {
+      pinned.cancel();
+    }
+  }
+
+  public void close() throws SQLException {
+    PinnedQuery pinned = query;
+    if (pinned != null) {
+      query = null;
+      pinned.close();
+    }
+  }
+}
