@@ -1,5 +1,6 @@
 package io.dpsub.advisor.store;
 
+import io.dpsub.plan.estimate.SizeClassifier;
 import io.dpsub.rewrite.Recipe;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -44,14 +45,22 @@ public record StoredStatement(
   }
 
   /**
-   * The verdict for a use, or else the one that format 1 had for such runs. It did not tell
-   * streamed runs from others, and kept those under {@code setMaxRows} in size classes of their
-   * own.
+   * The verdict for a use, or else the one that format 1 had for such runs. It told neither
+   * streamed runs nor constant arms apart, and kept runs under {@code setMaxRows} in classes of
+   * their own.
    */
   public Optional<StoredVerdict> verdict(Use use, boolean capped) {
-    Use before =
-        new Use(capped ? Format1.capped(use.sizeClass()) : use.sizeClass(), use.prepared(), false);
-    return verdict(use).or(() -> verdict(before).filter(StoredVerdict::imported));
+    long before = capped ? Format1.capped(use.sizeClass()) : use.sizeClass();
+    return verdict(use)
+        .or(
+            () ->
+                verdicts.stream()
+                    .filter(
+                        old ->
+                            old.imported()
+                                && old.use().prepared() == use.prepared()
+                                && SizeClassifier.sameButForArms(old.use().sizeClass(), before))
+                    .findFirst());
   }
 
   /** An operator's pin, which also covers the uses that had not been met when it was made. */

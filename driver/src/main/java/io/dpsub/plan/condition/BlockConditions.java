@@ -9,6 +9,7 @@ import io.dpsub.plan.Operand.ColumnRef;
 import io.dpsub.plan.Predicate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** A block's conjuncts, sorted by the part that they play in estimates. */
@@ -29,9 +30,20 @@ public final class BlockConditions {
 
   private final List<Equality> equalities = new ArrayList<>();
   private final UnaryOperator<Operand> resolve;
+  private final Function<Predicate, List<Predicate>> fold;
 
-  /** Pushed conditions come from the enclosing block, and act as further WHERE conjuncts. */
-  public BlockConditions(Block block, List<Predicate> pushed, List<BlockInput> inputs) {
+  /**
+   * Sorts a block's conjuncts.
+   *
+   * @param pushed come from the enclosing block, and act as further WHERE conjuncts
+   * @param fold gives what is left of a predicate once its constant arms are decided
+   */
+  public BlockConditions(
+      Block block,
+      List<Predicate> pushed,
+      List<BlockInput> inputs,
+      Function<Predicate, List<Predicate>> fold) {
+    this.fold = fold;
     resolve =
         operand ->
             operand instanceof ColumnRef column && !inputs.isEmpty()
@@ -48,7 +60,7 @@ public final class BlockConditions {
     if (block.written() != null) {
       visit(block.written());
     }
-    block.filters().forEach(predicate -> add(predicate, -1L));
+    folded(block.filters()).forEach(predicate -> add(predicate, -1L));
     pushed.forEach(predicate -> add(predicate, -1L));
     equivalences = new Equivalences(equalities, filters);
   }
@@ -95,13 +107,13 @@ public final class BlockConditions {
     visit(join.left());
     visit(join.right());
     if (join.kind() == JoinKind.INNER) {
-      join.predicates().forEach(predicate -> add(predicate, join.relations()));
+      folded(join.predicates()).forEach(predicate -> add(predicate, join.relations()));
       return;
     }
     long right = join.right().relations();
     long needs = 0;
     List<Condition> conditions = new ArrayList<>();
-    for (Predicate predicate : join.predicates()) {
+    for (Predicate predicate : folded(join.predicates())) {
       long relations = predicate.relations();
       if (join.kind() != JoinKind.FULL && relations != 0 && (relations & ~right) == 0) {
         add(predicate, right);
@@ -135,6 +147,12 @@ public final class BlockConditions {
         residuals.add(new Residual(needs, condition));
       }
     }
+  }
+
+  private List<Predicate> folded(List<Predicate> predicates) {
+    List<Predicate> left = new ArrayList<>();
+    predicates.forEach(predicate -> left.addAll(fold.apply(predicate)));
+    return left;
   }
 
   private List<Condition> conjuncts(Predicate predicate) {

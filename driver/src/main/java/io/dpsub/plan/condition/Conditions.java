@@ -23,6 +23,32 @@ public final class Conditions {
     return operand instanceof Operand.Computed computed ? computed.relations() : 0;
   }
 
+  /** The relations that a condition may name: all, if a part of it is not understood. */
+  static long relations(Condition condition) {
+    long relations = hasOpaquePart(condition) ? -1L : 0;
+    for (Operand operand : operands(condition, Operand.class)) {
+      relations |= relations(operand);
+    }
+    return relations;
+  }
+
+  /** Whether it tests only columns and constants, and so holds no correlated subquery. */
+  public static boolean isPlain(Condition condition) {
+    return !hasOpaquePart(condition)
+        && operands(condition, Operand.Computed.class).stream().allMatch(KnownValues::isConstant);
+  }
+
+  private static boolean hasOpaquePart(Condition condition) {
+    if (condition instanceof Condition.And and) {
+      return and.terms().stream().anyMatch(Conditions::hasOpaquePart);
+    } else if (condition instanceof Condition.Or or) {
+      return or.terms().stream().anyMatch(Conditions::hasOpaquePart);
+    }
+    return condition instanceof Condition.Not not
+        ? hasOpaquePart(not.term())
+        : condition instanceof Condition.Opaque;
+  }
+
   /** The terms of nested ANDs. */
   public static List<Condition> conjuncts(Condition condition) {
     if (!(condition instanceof Condition.And and)) {

@@ -27,6 +27,19 @@ public final class KnownValues {
     return operand instanceof Operand.Literal literal ? literal.text() : textOf(bound(operand));
   }
 
+  /** Whether the operand is a literal, or a parameter that has been set. */
+  boolean isGiven(Operand operand) {
+    return operand instanceof Operand.Literal
+        || (operand instanceof Operand.Parameter parameter
+            && parameter.index() < parameters.size());
+  }
+
+  boolean isNull(Operand operand) {
+    return operand instanceof Operand.Literal literal
+        ? literal.text() == null
+        : isGiven(operand) && bound(operand) == null;
+  }
+
   /** The operand's value if it is a known number, or else the fallback. */
   public double number(@Nullable Operand operand, double fallback) {
     String text = operand == null ? null : text(operand);

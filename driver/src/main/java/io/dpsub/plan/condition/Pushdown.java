@@ -16,10 +16,12 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The filters that the server moves from a block into a derived table, view or CTE: those on plain
- * output columns, unless the query has a LIMIT or is read more than once.
+ * output columns, unless the query has a LIMIT, is materialized or is read more than once.
  */
 public final class Pushdown {
   /** Keeps the work linear along a chain of CTEs. */
@@ -28,8 +30,22 @@ public final class Pushdown {
   private final IdentityHashMap<Query, Integer> readers = new IdentityHashMap<>();
   private final Map<Integer, List<Predicate>> into = new HashMap<>();
   private final Map<Integer, Set<Condition>> outOf = new HashMap<>();
+  private final Function<Predicate, List<Predicate>> fold;
+  private final boolean fenced;
 
-  public Pushdown(List<Block> blocks) {
+  /** What the server does. */
+  public static Pushdown of(List<Block> blocks, ConstantArms arms) {
+    return new Pushdown(blocks, arms::fold, true);
+  }
+
+  /** Follows each filter as written to the table whose rows it selects, wherever it is applied. */
+  public static Pushdown toTables(List<Block> blocks) {
+    return new Pushdown(blocks, List::of, false);
+  }
+
+  private Pushdown(List<Block> blocks, Function<Predicate, List<Predicate>> fold, boolean fenced) {
+    this.fold = fold;
+    this.fenced = fenced;
     for (Block block : blocks) {
       for (Relation relation : block.relations()) {
         if (relation.source() instanceof Source.Nested nested) {
@@ -52,6 +68,11 @@ public final class Pushdown {
     return outOf.getOrDefault(block.id(), Set.of());
   }
 
+  /** Whether several relations stand for the query, so that it receives the filters of none. */
+  public boolean isShared(Query query) {
+    return readers.getOrDefault(query, 0) > 1;
+  }
+
   /** The names under which a relation shows the output columns of its query's first block. */
   public static List<String> names(Source.Nested nested) {
     Query first = nested.query();
@@ -65,7 +86,7 @@ public final class Pushdown {
     return names;
   }
 
-  /** Whether the server merges the query into its reader and is left with a single relation. */
+  /** Whether a single relation is left once the query is merged into its reader. */
   public static boolean onlyFilters(Source.Nested nested) {
     return nested.query() instanceof Block block
         && block.relations().size() == 1
@@ -79,9 +100,10 @@ public final class Pushdown {
     for (int relation = 0; relation < block.relations().size(); relation++) {
       if (block.relations().get(relation).source() instanceof Source.Nested nested
           && readers.getOrDefault(nested.query(), 0) == 1
-          && !Pushdown.onlyFilters(nested)) {
+          && !(fenced && nested.materialized())
+          && !onlyFilters(nested)) {
         if (conditions == null) {
-          conditions = new BlockConditions(block, into(block), List.of());
+          conditions = new BlockConditions(block, into(block), List.of(), fold);
         }
         List<Condition> filters = conditions.filters().get(relation);
         List<String> names = names(nested);
@@ -103,24 +125,41 @@ public final class Pushdown {
     if (query instanceof Query.SetOperation operation) {
       return operation.arms().stream().allMatch(arm -> translate(filter, names, arm, translated));
     }
-    if (!(query instanceof Block block) || block.output().limit() != null) {
+    if (!(query instanceof Block block)) {
       return false;
+    }
+    Predicate inside = inside(filter, names, block, false);
+    if (inside != null) {
+      translated.put(block.id(), inside);
+    }
+    return inside != null && inside.relations() != 0;
+  }
+
+  /**
+   * A reader's filter in the terms of a block, or null if the block cannot take it.
+   *
+   * @param constants whether it may test the block's constant columns too
+   */
+  public static @Nullable Predicate inside(
+      Condition filter, List<String> names, Block block, boolean constants) {
+    if (block.output().limit() != null) {
+      return null;
     }
     List<Output.Named> outputs = block.output().columns();
     Map<Operand, Operand> inside = new HashMap<>();
     long relations = 0;
     for (ColumnRef column : Conditions.columns(filter)) {
       int position = names.indexOf(column.column());
-      if (position < 0
-          || position >= outputs.size()
-          || !(outputs.get(position).value() instanceof ColumnRef source)) {
-        return false;
+      Operand source =
+          position < 0 || position >= outputs.size() ? null : outputs.get(position).value();
+      if (source == null
+          || !(source instanceof ColumnRef || (constants && source instanceof Operand.Literal))) {
+        return null;
       }
       inside.put(column, source);
-      relations |= 1L << source.relation();
+      relations |= Conditions.relations(source);
     }
-    Condition condition = Conditions.map(filter, operand -> inside.getOrDefault(operand, operand));
-    translated.put(block.id(), new Predicate(-1, relations, 0, condition));
-    return relations != 0;
+    return new Predicate(
+        -1, relations, 0, Conditions.map(filter, operand -> inside.getOrDefault(operand, operand)));
   }
 }

@@ -20,9 +20,10 @@ final class AccessPaths {
    * @param suppliers for each column without a constant, the relations that can give its value
    * @param rows fetched by each search
    * @param serverRows the same, as the server believes
+   * @param start the cost of a search before its rows
    */
   @SuppressWarnings("ArrayRecordComponent") // Read in the search's inner loop, and never compared.
-  record Lookup(long[] suppliers, double rows, double serverRows) {
+  record Lookup(long[] suppliers, double rows, double serverRows, double start) {
     boolean isPossibleAfter(long outer) {
       for (long supplier : suppliers) {
         if ((supplier & outer) == 0) {
@@ -39,6 +40,8 @@ final class AccessPaths {
   private static final double OPERATOR = 0.0025;
   private static final double INDEX_DESCENT = 0.35;
 
+  private static final double LEAST_LOOKUP_GAIN = 10;
+
   private final Table table;
   private final double perRow;
   private final Lookup[] lookups;
@@ -46,11 +49,11 @@ final class AccessPaths {
   private double serverScan;
 
   /** The cost of a nested query is that of its own plan. */
-  AccessPaths(BlockInput input, Bindings bindings, double nestedCost) {
+  AccessPaths(BlockInput input, Bindings bindings, InputCost nestedCost) {
     table = input.table();
     perRow = StepTimes.INDEX_ROW + StepTimes.FILTER * bindings.filterCount();
     scan =
-        (input.stored() ? 0 : nestedCost)
+        (input.stored() ? 0 : nestedCost.whole())
             + table.pages() * StepTimes.SCAN_PAGE
             + table.rows() * (StepTimes.SCAN_ROW + StepTimes.FILTER * bindings.filterCount());
     serverScan = table.pages() + table.rows() * (TUPLE + OPERATOR * bindings.filterCount());
@@ -58,6 +61,16 @@ final class AccessPaths {
     if (input.stored()) {
       table.indexes().forEach(index -> addLookups(index, bindings, found));
     }
+    nestedCost
+        .lookups()
+        .forEach(
+            (column, cost) -> {
+              double rows = table.rows() / new JoinKey(table, List.of(column)).distinct();
+              // The server would not take a lookup that has to compute much of the query each time.
+              if (cost * LEAST_LOOKUP_GAIN < nestedCost.whole()) {
+                found.add(new Lookup(new long[] {bindings.suppliers(column)}, rows, rows, cost));
+              }
+            });
     found.sort(Comparator.comparingDouble(Lookup::serverRows));
     lookups = found.toArray(Lookup[]::new);
   }
@@ -82,11 +95,7 @@ final class AccessPaths {
 
   /** The searches fetch at least the rows that the join gives. */
   double searches(Lookup lookup, double count, double joined) {
-    return searches(count, Math.max(joined, count * lookup.rows()));
-  }
-
-  private double searches(double count, double fetched) {
-    return count * StepTimes.INDEX_SEARCH + fetched * perRow;
+    return count * lookup.start() + Math.max(joined, count * lookup.rows()) * perRow;
   }
 
   /** The server counts a page once however many searches read it. */
@@ -128,9 +137,13 @@ final class AccessPaths {
     if (!joined.isEmpty()) {
       long[] suppliers = joined.stream().mapToLong(bindings::suppliers).toArray();
       to.add(
-          new Lookup(suppliers, rows / new JoinKey(table, joined).distinct(), rows * independent));
+          new Lookup(
+              suppliers,
+              rows / new JoinKey(table, joined).distinct(),
+              rows * independent,
+              StepTimes.INDEX_SEARCH));
     } else if (fraction < 1) {
-      scan = Math.min(scan, searches(1, rows));
+      scan = Math.min(scan, StepTimes.INDEX_SEARCH + rows * perRow);
       serverScan = Math.min(serverScan, serverSearches(1, rows));
     }
   }

@@ -4,6 +4,7 @@ import io.dpsub.plan.JoinKind;
 import io.dpsub.plan.estimate.Assumptions;
 import io.dpsub.plan.estimate.BlockEstimate;
 import io.dpsub.plan.search.CostModel;
+import java.util.List;
 import java.util.function.LongToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -37,14 +38,15 @@ public final class JoinCosts implements CostModel {
   public JoinCosts(
       BlockEstimate estimate,
       LongToDoubleFunction sizes,
-      double[] nestedCosts,
+      List<InputCost> nestedCosts,
       JoinMethods methods) {
     this.sizes = sizes;
     this.methods = methods;
-    access = new AccessPaths[nestedCosts.length];
+    access = new AccessPaths[nestedCosts.size()];
     long laterals = 0;
     for (int r = 0; r < access.length; r++) {
-      access[r] = new AccessPaths(estimate.inputs().get(r), estimate.bindings(r), nestedCosts[r]);
+      access[r] =
+          new AccessPaths(estimate.inputs().get(r), estimate.bindings(r), nestedCosts.get(r));
       laterals |= estimate.block().relations().get(r).lateral() ? 1L << r : 0;
     }
     lateral = laterals;

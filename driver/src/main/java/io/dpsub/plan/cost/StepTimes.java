@@ -11,6 +11,8 @@ final class StepTimes {
   static final double HASH_PROBE = 0.1;
   static final double COMPARE = 0.08;
   static final double EMIT = 0.1;
+  static final double AGGREGATE = 0.04;
+  static final double SORT_COMPARE = 0.025;
 
   private StepTimes() {}
 }

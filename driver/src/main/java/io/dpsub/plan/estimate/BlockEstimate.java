@@ -5,14 +5,15 @@ import io.dpsub.plan.Condition;
 import io.dpsub.plan.JoinKind;
 import io.dpsub.plan.Operand;
 import io.dpsub.plan.Operand.ColumnRef;
+import io.dpsub.plan.Predicate;
 import io.dpsub.plan.condition.BlockConditions;
 import io.dpsub.plan.condition.BlockConditions.Directed;
 import io.dpsub.plan.condition.BlockConditions.Residual;
 import io.dpsub.plan.condition.BlockInput;
 import io.dpsub.plan.condition.Conditions;
+import io.dpsub.plan.condition.ConstantArms;
 import io.dpsub.plan.condition.Equivalences;
 import io.dpsub.plan.condition.KnownValues;
-import io.dpsub.plan.condition.Pushdown;
 import io.dpsub.plan.condition.ValueType;
 import io.dpsub.plan.selectivity.JoinKey;
 import io.dpsub.plan.selectivity.Selectivity;
@@ -42,17 +43,29 @@ public final class BlockEstimate {
   private final Map<Long, Double> residuals = new LinkedHashMap<>();
 
   private final Block block;
+  private final KnownValues constants;
   private final List<BlockInput> inputs;
   private final EquiJoins equiJoins;
   private final List<List<Double>> filterFactors;
   private final Map<Assumptions, CatalogSizes> catalog = new EnumMap<>(Assumptions.class);
   private final Map<Long, Double> known = new HashMap<>();
 
-  BlockEstimate(Block block, List<BlockInput> inputs, Pushdown pushdown, KnownValues constants) {
+  /**
+   * Estimates a block under the filters that are pushed into it.
+   *
+   * @param passedOn its filters that the sizes of its inputs already show
+   */
+  BlockEstimate(
+      Block block,
+      List<BlockInput> inputs,
+      List<Predicate> pushed,
+      Set<Condition> passedOn,
+      KnownValues constants) {
     this.block = block;
     this.inputs = inputs;
-    conditions = new BlockConditions(block, pushdown.into(block), inputs);
-    conditions.filters().forEach(filters -> filters.removeAll(pushdown.outOf(block)));
+    this.constants = constants;
+    conditions = new BlockConditions(block, pushed, inputs, new ConstantArms(constants)::fold);
+    conditions.filters().forEach(filters -> filters.removeAll(passedOn));
     selectivity = new Selectivity(relation -> inputs.get(relation).table(), constants);
     equiJoins = new EquiJoins(inputs, conditions.equivalences());
     filterFactors = conditions.filters().stream().map(selectivity::factors).toList();
@@ -116,6 +129,46 @@ public final class BlockEstimate {
   /** The same, corrected by what samples and real runs showed. */
   public LongToDoubleFunction sizes(Assumptions assumptions) {
     return CorrectedSizes.of(catalogSizes(assumptions), known);
+  }
+
+  /** The rows of all the joins. */
+  public double joinedRows() {
+    return Math.max(1, sizes(Assumptions.LIKELY).applyAsDouble(all()));
+  }
+
+  /** The rows after grouping. */
+  public double groupedRows() {
+    List<Operand> keys = block.output().groupBy();
+    return keys == null
+        ? joinedRows()
+        : Math.max(1, DerivedTables.groups(this, keys, joinedRows()));
+  }
+
+  /** The rows after grouping and LIMIT. */
+  public double resultRows() {
+    return Math.max(1, Math.min(groupedRows(), limit(Double.POSITIVE_INFINITY)));
+  }
+
+  /** The value of LIMIT, or the fallback if there is none or it is not known. */
+  public double limit(double fallback) {
+    return constants.number(block.output().limit(), fallback);
+  }
+
+  /** The rows of a set that reach its dear conditions, which the server tests last. */
+  public double rowsTested(long set) {
+    if (Long.bitCount(set) == 1) {
+      int relation = Long.numberOfTrailingZeros(set);
+      List<Condition> plain =
+          conditions.filters().get(relation).stream().filter(Conditions::isPlain).toList();
+      return Math.max(1, inputs.get(relation).table().rows() * selectivity.ofAll(plain));
+    }
+    double rows = sizes(Assumptions.LIKELY).applyAsDouble(set);
+    for (Residual residual : conditions.residuals()) {
+      double kept = selectivity.of(residual.condition());
+      boolean dear = (residual.needs() & ~set) == 0 && !Conditions.isPlain(residual.condition());
+      rows /= dear && kept > 0 ? kept : 1;
+    }
+    return Math.max(1, rows);
   }
 
   /** Pairs of relations that are worth joining by an equality that others imply. */

@@ -39,14 +39,10 @@ final class DerivedTables {
     return table(values.rows(), List.of(), List.of());
   }
 
-  static Table ofBlock(BlockEstimate estimate, KnownValues constants) {
+  static Table ofBlock(BlockEstimate estimate) {
     Output output = estimate.block().output();
-    double rows = Math.max(1, estimate.sizes(Assumptions.LIKELY).applyAsDouble(estimate.all()));
+    double rows = estimate.resultRows();
     List<Operand> groupBy = output.groupBy();
-    if (groupBy != null) {
-      rows = groups(estimate, groupBy, rows);
-    }
-    rows = Math.max(1, Math.min(rows, constants.number(output.limit(), rows)));
     List<Column> columns = new ArrayList<>();
     Map<Operand, String> keys = new LinkedHashMap<>();
     for (Output.Named named : output.columns()) {
@@ -145,7 +141,7 @@ final class DerivedTables {
   }
 
   /** The product over relations of their keys' combinations, each at most the relation's rows. */
-  private static double groups(BlockEstimate estimate, List<Operand> keys, double rows) {
+  static double groups(BlockEstimate estimate, List<Operand> keys, double rows) {
     double groups = 1;
     Map<Integer, List<String>> byRelation = new TreeMap<>();
     for (Operand key : keys) {

@@ -6,6 +6,7 @@ import io.dpsub.plan.Operand.ColumnRef;
 import io.dpsub.plan.Source;
 import io.dpsub.plan.condition.BlockConditions;
 import io.dpsub.plan.condition.Conditions;
+import io.dpsub.plan.condition.ConstantArms;
 import io.dpsub.plan.condition.KnownValues;
 import io.dpsub.plan.condition.Pushdown;
 import io.dpsub.plan.selectivity.Selectivity;
@@ -27,6 +28,11 @@ import org.jspecify.annotations.Nullable;
 public final class SizeClassifier {
   /** Sizes fall into classes that are this factor apart, starting with 1 to 30 rows. */
   private static final double CLASS_WIDTH = Math.log(30);
+
+  /** What constant arms leave is told in these bits, so that a class can be matched without it. */
+  private static final long ARM_BITS = 0x3FFFL << 48;
+
+  private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
   /** The rows are those left by the filters that no parameter can change. */
   private record Filtered(Table table, double rows, List<Condition> changing) {
@@ -54,11 +60,18 @@ public final class SizeClassifier {
   }
 
   private final List<Filtered> tables = new ArrayList<>();
+  private final List<Filtered> optionalFilters = new ArrayList<>();
+  private final List<Condition> optionalJoins = new ArrayList<>();
 
   private SizeClassifier(List<Block> blocks) {
-    Pushdown pushdown = new Pushdown(blocks);
+    Pushdown pushdown = Pushdown.toTables(blocks);
     for (Block block : blocks) {
-      BlockConditions conditions = new BlockConditions(block, pushdown.into(block), List.of());
+      BlockConditions conditions =
+          new BlockConditions(block, pushdown.into(block), List.of(), List::of);
+      conditions.residuals().stream()
+          .map(BlockConditions.Residual::condition)
+          .filter(ConstantArms::occurIn)
+          .forEach(optionalJoins::add);
       for (int relation = 0; relation < block.relations().size(); relation++) {
         Source source = block.relations().get(relation).source();
         if (source instanceof Source.Nested nested && Pushdown.onlyFilters(nested)) {
@@ -67,6 +80,9 @@ public final class SizeClassifier {
         List<Condition> filters = conditions.filters().get(relation);
         if (source instanceof Source.Stored stored && !filters.isEmpty()) {
           tables.add(Filtered.of(stored.table(), filters));
+          if (filters.stream().anyMatch(ConstantArms::occurIn)) {
+            optionalFilters.add(new Filtered(stored.table(), stored.table().rows(), filters));
+          }
         }
       }
     }
@@ -81,9 +97,34 @@ public final class SizeClassifier {
     KnownValues constants = new KnownValues(parameters);
     long sizeClass = 0;
     for (Filtered filtered : tables) {
-      double rows = filtered.rows(constants);
-      sizeClass = sizeClass * 31 + (long) (Math.log(Math.max(1, rows)) / CLASS_WIDTH);
+      sizeClass = sizeClass * 31 + classOf(filtered.rows(constants));
     }
-    return sizeClass;
+    return sizeClass ^ (armsClass(constants) * GOLDEN_RATIO & ARM_BITS);
+  }
+
+  /** Whether two classes are equal when constant arms are left unfolded. */
+  public static boolean sameButForArms(long one, long other) {
+    return ((one ^ other) & ~ARM_BITS) == 0;
+  }
+
+  /** Tells an optional filter that is in use from one that is not. 0 if there are none. */
+  private long armsClass(KnownValues constants) {
+    ConstantArms arms = new ConstantArms(constants);
+    long armsClass = 0;
+    for (Filtered filtered : optionalFilters) {
+      List<Condition> left =
+          Conditions.conjuncts(arms.fold(new Condition.And(filtered.changing())));
+      armsClass =
+          armsClass * 31
+              + classOf(new Filtered(filtered.table(), filtered.rows(), left).rows(constants));
+    }
+    for (Condition condition : optionalJoins) {
+      armsClass = armsClass * 31 + (arms.fold(condition).equals(ConstantArms.TRUE) ? 1 : 0);
+    }
+    return armsClass;
+  }
+
+  private static long classOf(double rows) {
+    return (long) (Math.log(Math.max(1, rows)) / CLASS_WIDTH);
   }
 }

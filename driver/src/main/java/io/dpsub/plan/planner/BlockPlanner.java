@@ -1,10 +1,10 @@
 package io.dpsub.plan.planner;
 
 import io.dpsub.plan.JoinTree;
-import io.dpsub.plan.Operand;
 import io.dpsub.plan.condition.BlockInput;
-import io.dpsub.plan.condition.KnownValues;
+import io.dpsub.plan.cost.InputCost;
 import io.dpsub.plan.cost.JoinCosts;
+import io.dpsub.plan.cost.OutputCosts;
 import io.dpsub.plan.cost.TopCosts;
 import io.dpsub.plan.estimate.Assumptions;
 import io.dpsub.plan.estimate.BlockEstimate;
@@ -26,7 +26,7 @@ import java.util.function.LongToDoubleFunction;
 
 /** Chooses the joins of one block that has a FROM clause. */
 final class BlockPlanner {
-  /** A tree with its cost, and how it was found. */
+  /** A tree with its cost, the sort included, and how it was found. */
   record Choice(JoinTree tree, double cost, String algorithm) {}
 
   final BlockEstimate estimate;
@@ -57,7 +57,7 @@ final class BlockPlanner {
         .toList();
   }
 
-  Choice choose(SearchVariant variant, double[] nestedCosts) {
+  Choice choose(SearchVariant variant, List<InputCost> nestedCosts) {
     if (!isOrderable() || inputs.strategy() == Strategy.NONE) {
       return priced(written, "as written", variant.nestedLoops(), nestedCosts);
     }
@@ -70,11 +70,11 @@ final class BlockPlanner {
   }
 
   /** The cheapest tree, whether or not it can be pinned. */
-  Choice search(SearchVariant variant, double[] nestedCosts) {
+  Choice search(SearchVariant variant, List<InputCost> nestedCosts) {
     SearchLimits limits = new SearchLimits(inputs.exhaustiveLimit(), budget, variant.bushy());
-    JoinCosts costs = costs(variant, nestedCosts);
+    JoinCosts costs = costs(estimate, variant, nestedCosts);
     SearchResult best = JoinSearch.best(graph, costs, limits);
-    Optional<CostModel> top = variant.nestedLoops() ? topCosts(costs) : Optional.empty();
+    Optional<CostModel> top = variant.nestedLoops() ? topCosts(estimate, costs) : Optional.empty();
     if (top.isPresent()) {
       SearchResult early = JoinSearch.best(graph, top.get(), limits);
       best = early.cost() < best.cost() ? early : best;
@@ -85,13 +85,11 @@ final class BlockPlanner {
           case DPCCP -> "DPccp";
           case HEURISTIC -> "heuristic search";
         };
-    return variant.equals(SearchVariant.BEST)
-        ? new Choice(best.tree(), best.cost(), algorithm)
-        : priced(best.tree(), algorithm, variant.nestedLoops(), nestedCosts);
+    return priced(best.tree(), algorithm, variant.nestedLoops(), nestedCosts);
   }
 
   /** Empty unless the detector allows the order. */
-  Optional<Choice> replay(JoinOrder order, boolean nestedLoops, double[] nestedCosts) {
+  Optional<Choice> replay(JoinOrder order, boolean nestedLoops, List<InputCost> nestedCosts) {
     return graph.place(order).map(tree -> priced(tree, "stored order", nestedLoops, nestedCosts));
   }
 
@@ -112,24 +110,30 @@ final class BlockPlanner {
   }
 
   private Choice priced(
-      JoinTree tree, String algorithm, boolean nestedLoops, double[] nestedCosts) {
-    return new Choice(
-        tree,
-        JoinSearch.cost(tree, costs(SearchVariant.pricing(nestedLoops), nestedCosts)),
-        algorithm);
+      JoinTree tree, String algorithm, boolean nestedLoops, List<InputCost> nestedCosts) {
+    return new Choice(tree, cost(estimate, tree, nestedLoops, nestedCosts), algorithm);
   }
 
-  private JoinCosts costs(SearchVariant variant, double[] nestedCosts) {
+  /** Joining all rows and sorting them, or reading the first ones in the order of an index. */
+  static double cost(
+      BlockEstimate estimate, JoinTree tree, boolean nestedLoops, List<InputCost> nestedCosts) {
+    JoinCosts costs = costs(estimate, SearchVariant.pricing(nestedLoops), nestedCosts);
+    double sorted = JoinSearch.cost(tree, costs) + OutputCosts.sorting(estimate);
+    return topCosts(estimate, costs)
+        .filter(top -> nestedLoops)
+        .map(top -> Math.min(sorted, JoinSearch.cost(tree, top)))
+        .orElse(sorted);
+  }
+
+  private static JoinCosts costs(
+      BlockEstimate estimate, SearchVariant variant, List<InputCost> nestedCosts) {
     return new JoinCosts(estimate, variant.sizes(estimate), nestedCosts, variant.methods());
   }
 
-  private Optional<CostModel> topCosts(JoinCosts costs) {
-    Operand limit = estimate.block().output().limit();
-    if (limit == null) {
-      return Optional.empty();
-    }
+  private static Optional<CostModel> topCosts(BlockEstimate estimate, JoinCosts costs) {
     // A limit that is not known is most often a page of results.
-    double rows = new KnownValues(inputs.parameters()).number(limit, 100);
-    return TopCosts.of(estimate, costs, Math.max(1, rows));
+    return estimate.block().output().limit() == null
+        ? Optional.empty()
+        : TopCosts.of(estimate, costs, Math.max(1, estimate.limit(100)));
   }
 }

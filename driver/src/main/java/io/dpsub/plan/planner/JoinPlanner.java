@@ -3,6 +3,7 @@ package io.dpsub.plan.planner;
 import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinTree;
 import io.dpsub.plan.condition.KnownValues;
+import io.dpsub.plan.cost.InputCost;
 import io.dpsub.plan.estimate.BlockEstimate;
 import io.dpsub.plan.estimate.StatementEstimate;
 import io.dpsub.plan.planner.BlockPlanner.Choice;
@@ -22,11 +23,12 @@ import java.util.function.BiFunction;
 
 /** Plans one statement for one set of parameter values. Not safe to share between threads. */
 public final class JoinPlanner {
-  /** About as many as can be tried in a statement's first 30 runs. */
+  /** More seldom hold a better plan, and each costs time to measure. */
   private static final int MOST_CANDIDATES = 8;
 
   private final List<BlockPlanner> planners = new ArrayList<>();
   private final Strategy strategy;
+  private final StatementEstimate statement;
 
   /** The blocks are all of a statement's, each after those that it reads from. */
   public JoinPlanner(List<Block> blocks, PlanInputs inputs) {
@@ -36,7 +38,7 @@ public final class JoinPlanner {
     Duration budget = inputs.budget().dividedBy(Math.max(1, large));
     long joined = blocks.stream().mapToLong(b -> b.relations().size()).sum();
     KnownValues constants = new KnownValues(inputs.parameters());
-    StatementEstimate statement =
+    statement =
         new StatementEstimate(
             blocks, constants, block -> knownSizes(block, inputs, constants, joined));
     for (BlockEstimate estimate : statement.blocks()) {
@@ -103,21 +105,21 @@ public final class JoinPlanner {
   }
 
   private Optional<Plan> assemble(
-      boolean nestedLoops, BiFunction<BlockPlanner, double[], Optional<Choice>> chooser) {
+      boolean nestedLoops, BiFunction<BlockPlanner, List<InputCost>, Optional<Choice>> chooser) {
     Map<Integer, JoinTree> joins = new TreeMap<>();
     Map<Integer, Map<Long, Double>> sizes = new TreeMap<>();
     Map<Integer, String> algorithms = new TreeMap<>();
     Set<String> unanalyzed = new TreeSet<>();
-    StatementCost cost = new StatementCost();
+    StatementCost cost = new StatementCost(statement, nestedLoops);
     PinLoss frozen = new PinLoss();
     for (BlockPlanner planner : planners) {
       Block block = planner.estimate.block();
-      double[] nestedCosts = cost.ofInputs(block);
+      List<InputCost> nestedCosts = cost.ofInputs(planner.estimate);
       Choice choice = chooser.apply(planner, nestedCosts).orElse(null);
       if (choice == null) {
         return Optional.empty();
       }
-      cost.add(block, choice.cost());
+      cost.add(planner.estimate, choice.tree(), nestedCosts, choice.cost());
       frozen.add(planner, choice, nestedCosts);
       sizes.put(block.id(), planner.sizes(choice.tree()));
       if (planner.isOrderable()) {

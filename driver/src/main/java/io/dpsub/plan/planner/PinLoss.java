@@ -4,10 +4,12 @@ import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinKind;
 import io.dpsub.plan.JoinTree;
 import io.dpsub.plan.Source;
+import io.dpsub.plan.cost.InputCost;
 import io.dpsub.plan.estimate.Bindings;
 import io.dpsub.plan.estimate.BlockEstimate;
 import io.dpsub.plan.planner.BlockPlanner.Choice;
 import io.dpsub.stats.Column;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -29,12 +31,12 @@ final class PinLoss {
 
   private double loss;
 
-  void add(BlockPlanner planner, Choice choice, double[] nestedCosts) {
+  void add(BlockPlanner planner, Choice choice, List<InputCost> nestedCosts) {
     Block block = planner.estimate.block();
     if (block.frozen() && block.relations().size() > 2) {
       loss += Math.max(0, choice.cost() - planner.search(SearchVariant.BEST, nestedCosts).cost());
     }
-    for (int relation = 0; relation < nestedCosts.length; relation++) {
+    for (int relation = 0; relation < nestedCosts.size(); relation++) {
       if (block.relations().get(relation).source() instanceof Source.Nested nested
           && nested.mergeable()
           && (subqueryBodies(choice.tree()) & 1L << relation) == 0
@@ -43,7 +45,7 @@ final class PinLoss {
         double merged =
             fewestRowsBeside(planner, choice, relation) * inner.relations().size() * LOOKUP;
         double read = planner.estimate.inputs().get(relation).table().rows() * READ;
-        loss += Math.max(0, nestedCosts[relation] + read - merged);
+        loss += Math.max(0, nestedCosts.get(relation).whole() + read - merged);
       }
     }
   }

@@ -11,7 +11,7 @@ import java.util.TreeMap;
  *
  * @param joins for every block that is not frozen and has two or more relations
  * @param nestedLoops false if the plan is meant to run with nested loops turned off
- * @param cost the estimated time of the joins, in microseconds
+ * @param cost the estimated time of the statement, in microseconds
  * @param sizes the estimated rows of each relation and each join of those trees
  * @param algorithms how each order was found, in words
  * @param unanalyzed the tables without statistics, because of which a block only lost cross joins

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a plan depends on besides the statement.
  *
- * @param parameters the bound values as the caller set them; null, or missing, where unknown
+ * @param parameters the bound values as the caller set them; missing where unknown
  * @param exhaustiveLimit the most relations that plain DPsub searches
  * @param budget the time that the searches of all blocks share
  * @param observed rows that were counted in a real run, by block id and then by relation set
