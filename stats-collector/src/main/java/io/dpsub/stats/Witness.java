@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeSet;
@@ -36,6 +37,11 @@ public record Witness(Kind kind, String key, long stamp) {
       )::pg_catalog.text::pg_catalog.xid8) = 'committed' END) IS NOT TRUE \
       THEN '' ELSE pg_catalog.current_setting('%s') END FROM (%s) witnessed, \
       pg_catalog.pg_snapshot_xmax(pg_catalog.pg_current_snapshot()) horizon)""";
+
+  public Witness {
+    Objects.requireNonNull(kind);
+    Objects.requireNonNull(key);
+  }
 
   /** Which rows. An index finds each kind, every role may read it, and VACUUM leaves it alone. */
   public enum Kind {

@@ -52,15 +52,6 @@ record CatalogSession(Connection connection, @Nullable String role) implements A
     return read(transaction -> TableReader.read(transaction, names));
   }
 
-  /** A name as it must be written in SQL. */
-  static String quoted(RelationName name) {
-    return quoted(String.valueOf(name.schema())) + "." + quoted(name.name());
-  }
-
-  private static String quoted(String identifier) {
-    return '"' + identifier.replace("\"", "\"\"") + '"';
-  }
-
   @Override
   public void close() throws SQLException {
     connection.close();

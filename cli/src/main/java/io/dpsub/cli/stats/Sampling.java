@@ -6,11 +6,11 @@ import io.dpsub.cli.console.Progress;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.workload.Workload;
 import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.optimizer.Optimizer;
+import io.dpsub.optimizer.Reading;
 import io.dpsub.plan.Block;
 import io.dpsub.plan.planner.SampleRequests;
-import io.dpsub.sql.Analysis;
-import io.dpsub.sql.Analyzer;
-import io.dpsub.sql.JoinStatement;
 import io.dpsub.stats.SessionContext;
 import io.dpsub.stats.collect.StatisticsCollector;
 import io.dpsub.stats.sample.SampleBudget;
@@ -139,15 +139,13 @@ final class Sampling {
       collector.invalidate();
       for (WorkloadQuery query : queries) {
         SessionContext session = new SessionContext(query.on(server).session().searchPath(), null);
-        Analysis analysis =
-            Analyzer.analyze(
-                query.text(),
-                collector.catalog(session, CATALOG_WAIT),
-                server.options().minTables());
-        if (analysis instanceof JoinStatement statement) {
+        Reading reading =
+            Optimizer.read(
+                query.text(), collector.catalog(session, CATALOG_WAIT), server.options());
+        if (reading instanceof Optimizable statement) {
           blocks.addAll(statement.blocks());
-        } else if (analysis instanceof Analysis.Unchanged unchanged) {
-          skipped.put(query.name(), unchanged.message());
+        } else if (reading instanceof Reading.Refused refused) {
+          skipped.put(query.name(), refused.message());
         }
       }
     }

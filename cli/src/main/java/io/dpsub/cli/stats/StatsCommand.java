@@ -130,7 +130,7 @@ public final class StatsCommand implements Callable<Integer> {
     String advice =
         named.stream()
             .findFirst()
-            .map(other -> "; did you mean " + CatalogSession.quoted(other.name()) + "?")
+            .map(other -> "; did you mean " + Names.quote(other.name()) + "?")
             .orElse(" in the schemas that this role may use");
     throw CommandException.badInput("there is no table " + wanted + advice);
   }

@@ -1,5 +1,6 @@
 package io.dpsub.cli.stats;
 
+import io.dpsub.sql.text.Names;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.ColumnStatistics;
 import io.dpsub.stats.RelationName;
@@ -41,7 +42,7 @@ record ValueRange(@Nullable String low, @Nullable String high) {
     if (values.isEmpty()) {
       return UNKNOWN;
     }
-    String name = CatalogSession.quoted(new RelationName(table.schema(), table.name()));
+    String name = Names.quote(new RelationName(table.schema(), table.name()));
     try {
       List<String> key = query(connection, SORT_KEY, name, column.name(), column.type());
       if (key.isEmpty()) {

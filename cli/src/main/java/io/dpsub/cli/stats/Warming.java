@@ -3,6 +3,7 @@ package io.dpsub.cli.stats;
 import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Progress;
+import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.read.ListedTable;
@@ -131,7 +132,7 @@ final class Warming {
       interruption.watch(statement);
       statement.setEscapeProcessing(false);
       statement.execute("SET LOCAL lock_timeout = '5s'; SET LOCAL client_min_messages = warning");
-      statement.execute("ANALYZE " + CatalogSession.quoted(name));
+      statement.execute("ANALYZE " + Names.quote(name));
       return Optional.ofNullable(statement.getWarnings()).map(SQLWarning::getMessage);
     } catch (SQLException e) {
       if (interruption.requested() || session.connection().isClosed()) {

@@ -94,6 +94,87 @@ class RoutineFactsTest extends StatisticsFixture {
     assertFacts(catalog::operators, Map.of("+~", "strict volatile", "=", ""));
   }
 
+  @Test
+  void knowsWhatCanSwallowACancelOrReturnASet() throws SQLException {
+    database.execute(
+        """
+        CREATE FUNCTION raises() RETURNS int LANGUAGE plpgsql IMMUTABLE AS $$BEGIN RAISE EXCEPTION 'no'; END$$;
+        CREATE FUNCTION catches(int, int) RETURNS int LANGUAGE plpgsql IMMUTABLE
+          AS 'BEGIN RETURN 1; EXCEPTION WHEN operator_intervention THEN RETURN NULL; END';
+        CREATE FUNCTION calls() RETURNS int LANGUAGE sql IMMUTABLE RETURN catches(1, 2);
+        CREATE AGGREGATE sum(int) (SFUNC = catches, STYPE = int);
+        CREATE DOMAIN checked AS int CHECK (calls() = 1);
+        CREATE FUNCTION converts(int) RETURNS checked LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN $1; END'""");
+    assertFacts(
+        catalog::functions,
+        Map.of(
+            "raises",
+            "",
+            "catches",
+            "swallows",
+            "calls",
+            "swallows",
+            "sum",
+            "aggregate swallows",
+            "converts",
+            "swallows",
+            "generate_series",
+            "built-in strict set"));
+  }
+
+  @Test
+  void typesAnswerForTheirCastsChecksAndParts() throws SQLException {
+    database.execute(
+        """
+        CREATE SEQUENCE counter;
+        CREATE DOMAIN counted AS int CHECK (nextval('counter') > 0);
+        CREATE DOMAIN recounted AS counted;
+        CREATE DOMAIN positive AS int CHECK (VALUE > 0);
+        CREATE TYPE pair AS (a text, b counted);
+        CREATE TYPE mood AS ENUM ('sad'); CREATE TYPE plain AS ENUM ('one');
+        CREATE FUNCTION glad(mood) RETURNS bool LANGUAGE sql IMMUTABLE RETURN $1 IS NULL;
+        CREATE CAST (mood AS bool) WITH FUNCTION glad;
+        CREATE FUNCTION weight(point) RETURNS float8 LANGUAGE sql STRICT RETURN 1;
+        CREATE CAST (point AS float8) WITH FUNCTION weight;
+        CREATE FUNCTION declares() RETURNS int LANGUAGE plpgsql IMMUTABLE
+          AS 'DECLARE n Counted := 1; BEGIN RETURN n; END';
+        CREATE FUNCTION takes(counted[]) RETURNS int LANGUAGE sql IMMUTABLE RETURN 1""");
+    assertFacts(
+        catalog::types,
+        Map.of(
+            "counted",
+            "strict volatile",
+            "recounted",
+            "strict volatile",
+            "_counted",
+            "strict volatile",
+            "pair",
+            "strict volatile",
+            "positive",
+            "strict",
+            "mood",
+            "",
+            "boolean",
+            "",
+            "double precision",
+            "strict volatile",
+            "plain",
+            "missing",
+            "int",
+            "missing"));
+    assertFacts(catalog::functions, Map.of("declares", "volatile", "takes", "volatile"));
+  }
+
+  @Test
+  void aTypeAnswersForItsDefaultOperatorClass() throws SQLException {
+    database.execute(
+        """
+        CREATE TYPE pair AS (a int);
+        CREATE FUNCTION compare(pair, pair) RETURNS int LANGUAGE sql VOLATILE RETURN 0;
+        CREATE OPERATOR CLASS pair_ops DEFAULT FOR TYPE pair USING btree AS FUNCTION 1 compare(pair, pair)""");
+    assertFacts(catalog::types, Map.of("pair", "strict volatile"));
+  }
+
   private static void assertFacts(
       Function<Set<String>, Map<String, Routine>> lookup, Map<String, String> expected) {
     Map<String, Routine> found = lookup.apply(expected.keySet());
@@ -110,7 +191,9 @@ class RoutineFactsTest extends StatisticsFixture {
                 + (routine.strict() ? " strict" : "")
                 + (routine.mayBeVolatile() ? " volatile" : "")
                 + (routine.mayReadTables() ? " reads" : "")
-                + (routine.aggregate() ? " aggregate" : ""))
+                + (routine.aggregate() ? " aggregate" : "")
+                + (routine.returnsSet() ? " set" : "")
+                + (routine.maySwallowCancel() && !routine.mayReadTables() ? " swallows" : ""))
             .strip();
   }
 }

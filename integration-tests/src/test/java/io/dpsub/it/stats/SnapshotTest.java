@@ -41,6 +41,8 @@ class SnapshotTest extends StatisticsFixture {
         ITEMS
             + """
             CREATE SCHEMA "../odd"; CREATE VIEW "../odd".items AS TABLE public.items;
+            CREATE DOMAIN positive AS int CHECK (VALUE > 0);
+            CREATE FUNCTION "a/b"(positive) RETURNS int LANGUAGE sql IMMUTABLE RETURN 1;
             CREATE INDEX ON items (colour)""");
     assertThat(run(database, "warm").exitCode()).isZero();
   }
@@ -53,7 +55,8 @@ class SnapshotTest extends StatisticsFixture {
                 table(catalog, "items"),
                 find(catalog, "../odd", "items").orElseThrow(),
                 find(catalog, null, "absent"),
-                catalog.functions(Set.of("random", "sum", "absent")),
+                catalog.functions(Set.of("random", "sum", "a/b", "absent")),
+                catalog.types(Set.of("positive", "int", "absent")),
                 catalog.operators(Set.of("=", "||")));
     List<Object> stored = everything.apply(offline());
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
@@ -115,7 +118,7 @@ class SnapshotTest extends StatisticsFixture {
             List.of(
                 new byte[0],
                 Arrays.copyOf(bytes, bytes.length / 2),
-                edited("manifest.json", json -> json.replace("\"format\":1", "\"format\":2")),
+                edited("manifest.json", json -> json.replace("\"format\":2", "\"format\":3")),
                 edited("manifest.json", json -> "null"),
                 edited("tables/public/items.json", json -> "{}"),
                 edited("tables/public/items.json", json -> "[".repeat(100_000))));

@@ -2,6 +2,7 @@ package io.dpsub.stats.collect;
 
 import io.dpsub.stats.Column;
 import io.dpsub.stats.ColumnStatistics;
+import io.dpsub.stats.Routine;
 import io.dpsub.stats.Table;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -25,6 +26,7 @@ record Fact(@Nullable Object value, long epoch, @Nullable Long readAt) {
   private static final double SAME_SIZE = 1.1;
 
   private static final int ENTRY_BYTES = 400;
+  private static final int WITNESS_BYTES = 100;
   private static final int COLUMN_BYTES = 160;
   private static final int STATISTICS_BYTES = 330;
 
@@ -42,9 +44,14 @@ record Fact(@Nullable Object value, long epoch, @Nullable Long readAt) {
   /** Roughly the heap that it takes, with its place in the cache. */
   int bytes() {
     if (!(value instanceof Table table)) {
-      return ENTRY_BYTES;
+      return ENTRY_BYTES
+          + (value instanceof Routine routine ? WITNESS_BYTES * routine.witnesses().size() : 0);
     }
-    int keys = table.indexes().size() + table.foreignKeys().size() + table.columnGroups().size();
+    int keys =
+        table.indexes().size()
+            + table.keys().size()
+            + table.foreignKeys().size()
+            + table.columnGroups().size();
     int bytes = ENTRY_BYTES * (2 + keys) + bytes(table.policies());
     bytes += table.viewDefinition() == null ? 0 : bytes(List.of(table.viewDefinition()));
     for (Column column : table.columns()) {
@@ -78,9 +85,16 @@ record Fact(@Nullable Object value, long epoch, @Nullable Long readAt) {
                 table.foreignKeys(),
                 table.columnGroups(),
                 Optional.ofNullable(table.viewDefinition()),
-                table.policies()));
+                table.policies(),
+                table.foreign(),
+                table.foreignPartitions(),
+                table.keys(),
+                table.insertable(),
+                table.rowSecurity(),
+                table.witnesses(),
+                table.partial()));
     for (Column column : table.columns()) {
-      parts.add(List.of(column.name(), column.type()));
+      parts.add(column.withStatistics(null));
       ColumnStatistics found = column.statistics();
       if (found != null) {
         parts.add(

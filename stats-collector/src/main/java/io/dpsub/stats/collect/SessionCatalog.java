@@ -8,6 +8,7 @@ import io.dpsub.stats.SessionContext;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.read.Login;
 import io.dpsub.stats.read.RoutineName;
+import io.dpsub.stats.read.RoutineReader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,14 +21,21 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.slf4j.LoggerFactory;
 
-/** Resolves one session's names: from the cache, else from the snapshot, else from the server. */
+/**
+ * Resolves one session's names: from the cache, else from the snapshot, else from the server.
+ *
+ * @param serverFirst whether the others serve only when the server does not answer in time
+ */
 record SessionCatalog(
     FactCache cache,
     FactLoader loader,
     SnapshotFacts snapshot,
     SessionContext session,
-    Duration patience)
+    Duration patience,
+    boolean serverFirst)
     implements Catalog {
   private static final Subject LOGIN = new Subject.OfLogin();
 
@@ -46,7 +54,7 @@ record SessionCatalog(
             .thenRun(
                 () -> {
                   if (cache.get(LOGIN) != null) {
-                    new SessionCatalog(cache, loader, snapshot, session, Duration.ZERO)
+                    new SessionCatalog(cache, loader, snapshot, session, Duration.ZERO, false)
                         .tables(later);
                   }
                 });
@@ -59,23 +67,25 @@ record SessionCatalog(
 
   @Override
   public Map<String, Routine> functions(Set<String> names) {
-    return routines(names, false);
-  }
-
-  @Override
-  public Map<String, Routine> types(Set<String> names) {
-    return Map.of();
+    return routines(names, RoutineName::function);
   }
 
   @Override
   public Map<String, Routine> operators(Set<String> symbols) {
-    return routines(symbols, true);
+    return routines(symbols, RoutineName::operator);
   }
 
-  private Map<String, Routine> routines(Set<String> names, boolean operators) {
+  @Override
+  public Map<String, Routine> types(Set<String> names) {
+    Map<String, Routine> types = routines(names, RoutineReader::typeWritten);
+    types.values().removeIf(Routine::builtIn);
+    return types;
+  }
+
+  private Map<String, Routine> routines(Set<String> names, Function<String, RoutineName> naming) {
     return find(
         names,
-        name -> List.of(new Subject.OfRoutine(new RoutineName(name, operators))),
+        name -> List.of(new Subject.OfRoutine(naming.apply(name))),
         Routine.class,
         System.nanoTime());
   }
@@ -97,12 +107,24 @@ record SessionCatalog(
   @SuppressWarnings("FutureReturnValueIgnored") // A refresh changes the generation if it must.
   private <N, V> Map<N, V> find(
       Set<N> names, Function<N, List<Subject>> candidates, Class<V> type, long start) {
+    if (serverFirst) {
+      tryServer(
+          names.stream()
+              .flatMap(name -> candidates.apply(name).stream())
+              .collect(Collectors.toSet()),
+          start);
+    }
     Lookup<N, V> lookup = new Lookup<>(cache, names, candidates, type);
     if (lookup.isUndecided() && cache.isComplete()) {
-      Map<Subject, Fact> stored = new HashMap<>(snapshot.read(lookup.wanted(), cache.epoch()));
+      SnapshotFacts.Found found = snapshot.read(lookup.wanted(), cache.epoch());
+      if (found.partial()) {
+        tryServer(lookup.wanted(), start);
+      }
+      Map<Subject, Fact> stored = new HashMap<>(found.facts());
+      stored.replaceAll(cache::offer);
+      lookup.retry(stored);
+      stored.values().removeIf(Fact::isRecent);
       if (!stored.isEmpty()) {
-        stored.replaceAll(cache::offer);
-        lookup.retry(stored);
         loader.load(stored.keySet());
       }
     }
@@ -120,6 +142,17 @@ record SessionCatalog(
       throw new CatalogUnavailableException("A table is locked for a change", null);
     }
     return lookup.found();
+  }
+
+  /** Fills the cache if the server answers in time. */
+  private void tryServer(Set<Subject> subjects, long start) {
+    try {
+      if (!subjects.isEmpty()) {
+        await(loader.load(subjects), start);
+      }
+    } catch (CatalogUnavailableException e) {
+      LoggerFactory.getLogger(SessionCatalog.class).debug("Using stored facts: {}", e.getMessage());
+    }
   }
 
   private <T> T await(CompletableFuture<T> read, long start) {

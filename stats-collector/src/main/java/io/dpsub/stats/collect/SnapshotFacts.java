@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -16,34 +17,55 @@ import org.slf4j.LoggerFactory;
 
 /** Takes facts from the snapshot, if there is a sound one. */
 record SnapshotFacts(Path stateDir, DatabaseIdentity identity) {
+  /**
+   * What a snapshot knows.
+   *
+   * @param partial whether format 1 left gaps in it, which are filled with careful guesses
+   */
+  record Found(Map<Subject, Fact> facts, boolean partial) {
+    static final Found NOTHING = new Found(Map.of(), false);
+  }
+
   /** Those of the subjects that the snapshot knows about. It holds the login role's view only. */
-  Map<Subject, Fact> read(Set<Subject> subjects, long epoch) {
+  Found read(Set<Subject> subjects, long epoch) {
     if (!Files.exists(Snapshot.file(stateDir, identity))) {
-      return Map.of();
+      return Found.NOTHING;
     }
     Map<Subject, Fact> facts = new HashMap<>();
     try (Snapshot snapshot = Snapshot.open(stateDir, identity)) {
-      Map<RoutineName, Routine> routines =
-          subjects.stream().anyMatch(Subject.OfRoutine.class::isInstance)
-              ? snapshot.routines()
-              : Map.of();
+      boolean partial = false;
+      Set<RoutineName> routines = new HashSet<>();
       for (Subject subject : subjects) {
         if (subject instanceof Subject.OfRoutine routine) {
-          facts.put(subject, new Fact(routines.get(routine.name()), epoch, null));
+          routines.add(routine.name());
+          partial |= snapshot.isFirstFormat();
         } else if (!(subject instanceof Subject.OfTable wanted)) {
           facts.put(subject, new Fact(snapshot.login(), epoch, null));
         } else if (wanted.role() == null) {
-          Optional<Table> table = snapshot.table(wanted.name());
-          if (table.isPresent() || !snapshot.lists(wanted.name())) {
-            facts.put(subject, new Fact(table.orElse(null), epoch, null));
+          Table table = snapshot.table(wanted.name()).orElse(null);
+          if (table == null ? !snapshot.lists(wanted.name()) : !lacksWitnesses(table)) {
+            facts.put(subject, new Fact(table, epoch, null));
+            partial |= table != null && table.partial();
           }
         }
       }
-      return facts;
+      for (Map.Entry<RoutineName, Optional<Routine>> known :
+          snapshot.routines(routines).entrySet()) {
+        Routine routine = known.getValue().orElse(null);
+        if (routine == null || routine.builtIn() || !snapshot.isFirstFormat()) {
+          facts.put(new Subject.OfRoutine(known.getKey()), new Fact(routine, epoch, null));
+        }
+      }
+      return new Found(facts, partial);
     } catch (IOException e) {
       LoggerFactory.getLogger(SnapshotFacts.class)
           .debug("Ignoring the statistics snapshot: {}", e.toString());
-      return Map.of();
+      return Found.NOTHING;
     }
+  }
+
+  /** Format 1 has no witnesses, and users' code without them could change unseen. */
+  private static boolean lacksWitnesses(Table table) {
+    return table.partial() && (table.viewDefinition() != null || !table.policies().isEmpty());
   }
 }

@@ -123,7 +123,15 @@ public final class StatisticsCollector implements AutoCloseable {
    */
   public Catalog catalog(SessionContext session, Duration wait) {
     shared.refresher.refreshIfDue();
-    return new SessionCatalog(shared.cache, shared.loader, snapshot, session, wait);
+    return new SessionCatalog(shared.cache, shared.loader, snapshot, session, wait, false);
+  }
+
+  /**
+   * The same, but read anew where the server answers in time. For what is shown to a user, who must
+   * not see estimates from rows that row security has hidden since they were stored.
+   */
+  public Catalog currentCatalog(SessionContext session, Duration wait) {
+    return new SessionCatalog(shared.cache, shared.loader, snapshot, session, wait, true);
   }
 
   /**

@@ -7,6 +7,8 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 
@@ -31,7 +33,11 @@ public final class CatalogTransaction implements AutoCloseable {
       SET LOCAL TimeZone = 'UTC';
       SET LOCAL IntervalStyle = postgres""";
 
+  /** Marks a select item as users' text, which is read with {@link ServerText}. */
+  private static final Pattern USERS_TEXT = Pattern.compile("\\{\\{(.*?)}}", Pattern.DOTALL);
+
   private final Connection connection;
+  private final ServerText serverText;
 
   /** Takes one row of a result. */
   @FunctionalInterface
@@ -39,8 +45,9 @@ public final class CatalogTransaction implements AutoCloseable {
     void accept(ResultSet row) throws SQLException;
   }
 
-  private CatalogTransaction(Connection connection) {
+  private CatalogTransaction(Connection connection) throws SQLException {
     this.connection = connection;
+    serverText = new ServerText(connection);
   }
 
   /**
@@ -81,16 +88,16 @@ public final class CatalogTransaction implements AutoCloseable {
   }
 
   void query(String sql, RowHandler handler, Object... parameters) throws SQLException {
-    try (PreparedStatement statement = prepare(sql, parameters);
+    String expanded =
+        USERS_TEXT
+            .matcher(sql)
+            .replaceAll(item -> Matcher.quoteReplacement(serverText.item(item.group(1))));
+    try (PreparedStatement statement = prepare(expanded, parameters);
         ResultSet rows = statement.executeQuery()) {
       while (rows.next()) {
         handler.accept(rows);
       }
     }
-  }
-
-  static List<String> strings(ResultSet row, String column) throws SQLException {
-    return List.of((String[]) row.getArray(column).getArray());
   }
 
   private void execute(String sql, Object... parameters) throws SQLException {

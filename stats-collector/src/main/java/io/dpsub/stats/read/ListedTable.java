@@ -30,7 +30,7 @@ public record ListedTable(
    */
   private static final String ALL =
       """
-      SELECT nspname, relname,
+      SELECT {{nspname}} AS schema, {{relname}} AS name,
         nspname IN ('pg_catalog', 'information_schema') OR relkind = 'S' AS built_in,
         NOT has_any_column_privilege(c.oid, 'SELECT') OR row_security_active(c.oid)
           OR NOT has_table_privilege('pg_stats', 'SELECT') AS hidden,
@@ -59,7 +59,7 @@ public record ListedTable(
         row ->
             tables.add(
                 new ListedTable(
-                    new RelationName(row.getString("nspname"), row.getString("relname")),
+                    new RelationName(ServerText.text(row, "schema"), ServerText.text(row, "name")),
                     row.getBoolean("built_in"),
                     row.getBoolean("hidden"),
                     row.getDouble("counted"),

@@ -1,10 +1,12 @@
 package io.dpsub.stats.read;
 
 import io.dpsub.stats.Routine;
-import java.sql.ResultSet;
+import io.dpsub.stats.Witness;
+import io.dpsub.stats.read.RoutineName.Kind;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -12,58 +14,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Reads the facts of functions and operators, following users' functions into what they call. */
+/** Reads the facts of functions, operators and types, following users' code into what it calls. */
 public final class RoutineReader {
-  /** A function at the top of a longer chain of calls counts as reading tables. */
-  private static final int MAX_CALL_DEPTH = 8;
+  /** The facts of a type that runs no user's code, or does not exist. */
+  public static final Routine PLAIN_TYPE = new Routine(true, true, false, false, false);
 
-  /**
-   * One row for each overload that a query can call, and for each support function of a user's
-   * aggregate. Objects from number 16384 on were made after initdb. A standard SQL body that names
-   * a table is not printed, since that would wait for the table's lock.
-   */
-  private static final String OVERLOADS =
-      """
-      WITH overload AS (
-        SELECT proname AS name, false AS operator, oid, oid AS function
-        FROM pg_proc WHERE proname = ANY (?::text[]::name[]) AND prokind <> 'p'
-          AND NOT 'internal'::regtype = ANY (proargtypes)
-          AND prorettype <> ALL ('{trigger, event_trigger, language_handler, fdw_handler,
-            index_am_handler, table_am_handler, tsm_handler}'::regtype[])
-        UNION ALL
-        SELECT oprname, true, oid, oprcode FROM pg_operator WHERE oprname = ANY (?::text[]::name[])),
-      part AS (
-        SELECT *, false AS support FROM overload
-        UNION ALL
-        SELECT name, operator, oid, unnest(ARRAY[aggtransfn, aggfinalfn, aggcombinefn, aggserialfn,
-          aggdeserialfn, aggmtransfn, aggminvtransfn, aggmfinalfn]::oid[]), true
-        FROM overload JOIN pg_aggregate ON aggfnoid = function WHERE function >= 16384)
-      SELECT name, operator, part.oid < 16384 AS built_in, p.* FROM part, LATERAL (
-        SELECT support OR proisstrict AND (operator OR provariadic = 0) AS strict,
-          provolatile = 'v' AS volatile, prokind IN ('a', 'w') AS aggregate,
-          CASE WHEN p.oid < 16384 THEN ''
-            WHEN lanname IN ('c', 'internal')
-              THEN CASE WHEN provolatile = 'i' OR NOT proretset THEN '' END
-            WHEN lanname NOT IN ('sql', 'plpgsql') THEN NULL
-            WHEN prosqlbody IS NULL THEN prosrc
-            WHEN (SELECT count(*) FROM pg_depend WHERE classid = 'pg_proc'::regclass
-              AND objid = p.oid AND refclassid = 'pg_class'::regclass) = 0
-              THEN pg_get_function_sqlbody(p.oid)
-          END || CASE WHEN p.oid < 16384 OR proargdefaults IS NULL THEN ''
-            ELSE E'\\n' || pg_get_expr(proargdefaults, 0) END AS body
-        FROM pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid = function OFFSET 0) p""";
+  /** A function at the top of a longer chain of calls and types counts as reading tables. */
+  private static final int MAX_CALL_DEPTH = 16;
 
   private static final String ALL_NAMES =
-      "SELECT proname, false FROM pg_proc UNION SELECT oprname, true FROM pg_operator";
+      """
+      SELECT 'FUNCTION' AS kind, {{proname}} AS name FROM pg_proc
+      UNION SELECT 'OPERATOR', {{oprname}} FROM pg_operator
+      UNION SELECT 'TYPE', {{typname}} FROM pg_type""";
 
-  private record Overload(
-      boolean builtIn, boolean strict, boolean isVolatile, boolean aggregate, FunctionBody body) {}
+  private static final Comparator<Witness> IN_ORDER =
+      Comparator.comparing(Witness::kind).thenComparing(Witness::key);
 
   private final Map<RoutineName, List<Overload>> overloads = new HashMap<>();
 
   private RoutineReader() {}
 
-  /** The facts of these names; one that a query cannot call is left out. */
+  /** The facts of these names; a function or operator that a query cannot call is left out. */
   public static Map<RoutineName, Routine> read(
       CatalogTransaction transaction, Set<RoutineName> names) throws SQLException {
     RoutineReader reader = new RoutineReader();
@@ -74,80 +46,94 @@ public final class RoutineReader {
     Map<RoutineName, Routine> routines = new HashMap<>();
     for (RoutineName name : names) {
       List<Overload> own = reader.overloads.getOrDefault(name, List.of());
-      if (!own.isEmpty()) {
-        routines.put(name, reader.facts(own));
+      if (name.kind() == Kind.TYPE || !own.isEmpty()) {
+        routines.put(name, reader.facts(name, own));
       }
     }
     return routines;
   }
 
-  /** The facts of every function and operator in the database. */
+  /**
+   * The facts of every function and operator in the database, and of the types that are not plain.
+   */
   public static Map<RoutineName, Routine> readAll(CatalogTransaction transaction)
       throws SQLException {
     Set<RoutineName> names = new HashSet<>();
+    TypeReader.ALIASES.keySet().forEach(alias -> names.add(RoutineName.type(alias)));
     transaction.query(
-        ALL_NAMES, row -> names.add(new RoutineName(row.getString(1), row.getBoolean(2))));
-    return read(transaction, names);
+        ALL_NAMES,
+        row ->
+            names.add(
+                new RoutineName(
+                    Kind.valueOf(row.getString("kind")), ServerText.text(row, "name"))));
+    Map<RoutineName, Routine> routines = read(transaction, names);
+    routines.entrySet().removeIf(e -> e.getKey().kind() == Kind.TYPE && e.getValue().builtIn());
+    return routines;
   }
 
-  /** Loads the overloads of some names, and returns the new names that their bodies call. */
+  /** The name under which a type that SQL writes in several words is known here. */
+  public static RoutineName typeWritten(String name) {
+    String first = name.split(" ", 2)[0];
+    boolean several =
+        name.matches("\\w+ (precision|varying|char\\w*( varying)?|with(out)? time zone)");
+    return RoutineName.type(several && TypeReader.ALIASES.containsKey(first) ? first : name);
+  }
+
+  /** Loads the overloads of some names, and returns the new names that they call. */
   private Set<RoutineName> load(CatalogTransaction transaction, Set<RoutineName> names)
       throws SQLException {
     names.forEach(name -> overloads.put(name, new ArrayList<>()));
+    List<Overload> found = new ArrayList<>(TypeReader.read(transaction, of(Kind.TYPE, names)));
+    found.addAll(
+        FunctionReader.read(transaction, of(Kind.FUNCTION, names), of(Kind.OPERATOR, names)));
     Set<RoutineName> called = new HashSet<>();
-    transaction.query(
-        OVERLOADS,
-        row -> {
-          Overload overload = overload(row);
-          RoutineName name = new RoutineName(row.getString("name"), row.getBoolean("operator"));
-          overloads.computeIfAbsent(name, truncated -> new ArrayList<>()).add(overload);
-          called.addAll(overload.body().calls());
-        },
-        spellings(names, false),
-        spellings(names, true));
+    for (Overload overload : found) {
+      overloads.computeIfAbsent(overload.name(), truncated -> new ArrayList<>()).add(overload);
+      called.addAll(overload.body().calls());
+    }
     called.removeAll(overloads.keySet());
     return called;
   }
 
-  private static String[] spellings(Set<RoutineName> names, boolean operators) {
+  private static String[] of(Kind kind, Set<RoutineName> names) {
     return names.stream()
-        .filter(name -> name.operator() == operators)
+        .filter(name -> name.kind() == kind)
         .map(RoutineName::name)
         .toArray(String[]::new);
   }
 
-  private static Overload overload(ResultSet row) throws SQLException {
-    String body = row.getString("body");
-    return new Overload(
-        row.getBoolean("built_in"),
-        row.getBoolean("strict"),
-        row.getBoolean("volatile"),
-        row.getBoolean("aggregate"),
-        body == null
-            ? FunctionBody.UNKNOWN
-            : body.isEmpty() ? FunctionBody.EMPTY : FunctionBody.scan(body));
-  }
-
-  private Routine facts(List<Overload> own) {
-    boolean mayBeVolatile = false;
-    boolean mayReadTables = false;
-    Set<RoutineName> seen = new HashSet<>();
-    for (Deque<Overload> reached = new ArrayDeque<>(own); !reached.isEmpty(); ) {
-      Overload overload = reached.pop();
-      mayBeVolatile |= overload.isVolatile();
-      mayReadTables |= overload.body().mayRunQuery();
+  private Routine facts(RoutineName name, List<Overload> own) {
+    List<Overload> reached = new ArrayList<>();
+    boolean tooDeep = false;
+    Set<RoutineName> seen = new HashSet<>(Set.of(name));
+    for (Deque<Overload> waiting = new ArrayDeque<>(own); !waiting.isEmpty(); ) {
+      Overload overload = waiting.pop();
+      reached.add(overload);
       for (RoutineName call : overload.body().calls()) {
-        mayReadTables |= !overloads.containsKey(call);
+        tooDeep |= !overloads.containsKey(call);
         if (seen.add(call)) {
-          reached.addAll(overloads.getOrDefault(call, List.of()));
+          waiting.addAll(overloads.getOrDefault(call, List.of()));
         }
       }
     }
+    // A type answers for the types that it is made of.
+    List<Overload> itself =
+        name.kind() == Kind.TYPE
+            ? reached.stream().filter(overload -> overload.name().kind() == Kind.TYPE).toList()
+            : own;
+    boolean reads = tooDeep || reached.stream().anyMatch(overload -> overload.body().mayRunQuery());
     return new Routine(
-        own.stream().allMatch(Overload::builtIn),
-        own.stream().allMatch(Overload::strict),
-        mayBeVolatile,
-        mayReadTables,
-        own.stream().anyMatch(Overload::aggregate));
+        !tooDeep && itself.stream().allMatch(Overload::builtIn),
+        itself.stream().allMatch(Overload::strict),
+        reached.stream().anyMatch(Overload::isVolatile),
+        reads,
+        own.stream().anyMatch(Overload::aggregate),
+        own.stream().anyMatch(Overload::returnsSet),
+        reads || reached.stream().anyMatch(overload -> overload.body().catchesErrors()),
+        reached.stream()
+            .flatMap(overload -> overload.witnesses().stream())
+            .distinct()
+            .sorted(IN_ORDER)
+            .toList());
   }
 }

@@ -33,9 +33,9 @@ final class StatisticsReader {
   private static final String COLUMNS =
       """
       SELECT c.oid, s.* FROM pg_class c, LATERAL (
-        SELECT attname, inherited, avg_width, null_frac, n_distinct, correlation, most_common_freqs,
-          array_to_string(most_common_vals, E'\\x01\\x1f\\x02') AS common,
-          array_to_string(histogram_bounds, E'\\x01\\x1f\\x02') AS histogram
+        SELECT {{attname}} AS attname, inherited, avg_width, null_frac, n_distinct, correlation, most_common_freqs,
+          {{array_to_string(most_common_vals, E'\\x01\\x1f\\x02')}} AS common,
+          {{array_to_string(histogram_bounds, E'\\x01\\x1f\\x02')}} AS histogram
         FROM pg_stats WHERE tablename = ANY (ARRAY(SELECT c.relname))
           AND schemaname = (SELECT nspname FROM pg_namespace WHERE oid = c.relnamespace) OFFSET 0) s
       WHERE c.oid = ANY (?::int8[]::oid[])""";
@@ -68,14 +68,14 @@ final class StatisticsReader {
   }
 
   private static void addColumn(TableDraft draft, ResultSet row) throws SQLException {
-    List<String> common = split(row.getString("common"));
+    List<String> common = split(ServerText.orNull(row, "common"));
     Float[] frequencies =
         common.isEmpty() ? new Float[0] : (Float[]) row.getArray("most_common_freqs").getArray();
     // The counts differ if a value contains the separator.
     int kept = common.size() == frequencies.length ? Math.min(common.size(), MAX_VALUES) : 0;
     double distinct = row.getDouble("n_distinct");
     draft.addStatistics(
-        row.getString("attname"),
+        ServerText.text(row, "attname"),
         row.getBoolean("inherited"),
         PackedValues.pack(
             new ColumnStatistics(
@@ -84,7 +84,7 @@ final class StatisticsReader {
                 distinct < 0 ? Math.max(1, Math.rint(-distinct * draft.rows())) : distinct,
                 common.subList(0, kept),
                 Arrays.stream(frequencies, 0, kept).map(Float::doubleValue).toList(),
-                thin(split(row.getString("histogram"))),
+                thin(split(ServerText.orNull(row, "histogram"))),
                 row.getDouble("correlation"))));
   }
 

@@ -1,11 +1,15 @@
 package io.dpsub.stats.read;
 
+import io.dpsub.sql.text.Names;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.ColumnGroup;
 import io.dpsub.stats.ColumnStatistics;
 import io.dpsub.stats.ForeignKey;
 import io.dpsub.stats.Index;
+import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.UniqueKey;
+import io.dpsub.stats.Witness;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -31,6 +35,12 @@ final class TableDraft {
   private final Map<List<String>, Double> groups = new LinkedHashMap<>();
   private @Nullable String viewDefinition;
   private List<String> policies = List.of();
+  private final Set<UniqueKey> keys = new LinkedHashSet<>();
+  private List<Witness> witnesses = List.of();
+  private Table.Foreign foreign = Table.Foreign.NONE;
+  private boolean foreignPartitions;
+  private boolean insertable = true;
+  private boolean rowSecurity;
   private int rowWidth;
   private double rows;
   private double pages;
@@ -44,8 +54,8 @@ final class TableDraft {
     this.name = name;
   }
 
-  void addColumn(int number, String columnName, String type, int length) {
-    columns.put(number, new Column(columnName, type, null));
+  void addColumn(int number, Column column, int length) {
+    columns.put(number, column);
     rowWidth += length > 0 ? length : VARIABLE_WIDTH_GUESS;
   }
 
@@ -54,6 +64,9 @@ final class TableDraft {
     pages += Math.max(0, part.pages());
     counted &= part.isCounted();
     hasChildren |= child;
+    foreign = part.foreign().compareTo(foreign) > 0 ? part.foreign() : foreign;
+    foreignPartitions |= child && part.foreign() != Table.Foreign.NONE;
+    insertable &= part.insertable();
     exists |= !child;
     partitioned |= !child && part.kind() == 'p';
   }
@@ -66,9 +79,24 @@ final class TableDraft {
     foreignKeys.add(key);
   }
 
-  void define(@Nullable String view, List<String> readPolicies) {
-    viewDefinition = view == null ? null : view.strip();
+  void addKey(UniqueKey key) {
+    keys.add(key);
+  }
+
+  void defineView(String query, long stamp) {
+    viewDefinition = query.strip();
+    witnesses = List.of(witness(Witness.Kind.VIEW, stamp));
+  }
+
+  void secure(List<String> readPolicies, long stamp) {
+    rowSecurity = true;
     policies = readPolicies;
+    witnesses = List.of(witness(Witness.Kind.POLICIES, stamp));
+  }
+
+  /** It goes by name, so that another table that takes the name does not pass for this one. */
+  Witness witness(Witness.Kind kind, long stamp) {
+    return new Witness(kind, Names.quote(new RelationName(schema, name)), stamp);
   }
 
   /** A table with children has statistics with and without them; those with them are wanted. */
@@ -113,9 +141,7 @@ final class TableDraft {
             pages,
             !statistics.isEmpty() || (counted && rows == 0),
             columns.values().stream()
-                .map(
-                    column ->
-                        new Column(column.name(), column.type(), statistics.get(column.name())))
+                .map(column -> column.withStatistics(statistics.get(column.name())))
                 .toList(),
             List.copyOf(indexes),
             List.copyOf(foreignKeys),
@@ -123,6 +149,13 @@ final class TableDraft {
                 .map(group -> new ColumnGroup(group.getKey(), group.getValue()))
                 .toList(),
             viewDefinition,
-            policies));
+            policies,
+            foreign,
+            foreignPartitions,
+            List.copyOf(keys),
+            insertable,
+            rowSecurity,
+            witnesses,
+            /* partial= */ false));
   }
 }

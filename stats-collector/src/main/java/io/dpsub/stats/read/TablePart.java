@@ -1,14 +1,23 @@
 package io.dpsub.stats.read;
 
+import io.dpsub.stats.Table;
+
 /**
- * The size of a table without its children, or of one child.
+ * A table without its children, or one child.
  *
  * @param kind pg_class.relkind
  * @param countedRows the rows at the last ANALYZE or VACUUM, or -1 if there was none
  * @param countedPages the pages at that time
  * @param pages the pages now
+ * @param insertable whether nothing but a write happens here when a row is inserted at the top
  */
-record TablePart(char kind, double countedRows, double countedPages, double pages) {
+record TablePart(
+    char kind,
+    double countedRows,
+    double countedPages,
+    double pages,
+    Table.Foreign foreign,
+    boolean insertable) {
   private static final double PAGE_BYTES = 8168;
   private static final double ROW_HEADER_BYTES = 28;
   private static final double ROWS_OF_UNKNOWN_SOURCE = 1000;

@@ -1,11 +1,11 @@
 package io.dpsub.stats.read;
 
-import static io.dpsub.stats.read.CatalogTransaction.strings;
-
+import io.dpsub.stats.Column;
 import io.dpsub.stats.ForeignKey;
 import io.dpsub.stats.Index;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.Witness.Kind;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -54,13 +54,17 @@ public final class TableReader {
   /** Policies are listed whoever they name, since a view reads its tables as another role. */
   private static final String DEFINITIONS =
       """
-      SELECT c.oid, CASE WHEN relkind = 'v' THEN rtrim(pg_get_viewdef(c.oid), ';') END AS view,
-        ARRAY(SELECT pg_get_expr(polqual, polrelid) FROM pg_policy
+      SELECT c.oid,
+        {{CASE WHEN relkind = 'v' THEN rtrim(pg_get_viewdef(c.oid), ';') END}} AS view,
+        ARRAY(SELECT {{pg_get_expr(polqual, polrelid)}} FROM pg_policy
           WHERE polrelid = c.oid AND relrowsecurity AND polcmd IN ('r', '*') AND polqual IS NOT NULL
-          ORDER BY polname) AS policies
-      FROM pg_class c WHERE c.oid = ANY (?::int8[]::oid[]) AND (relkind = 'v' OR relrowsecurity)""";
+          ORDER BY polname) AS policies,
+        CASE WHEN relkind = 'v' THEN %s ELSE %s END AS stamp
+      FROM pg_class c WHERE c.oid = ANY (?::int8[]::oid[]) AND (relkind = 'v' OR relrowsecurity)"""
+          .formatted(Kind.VIEW.stampOf("c.oid"), Kind.POLICIES.stampOf("c.oid"));
 
-  private static final String SIZES =
+  /** A table and its children. An insert reaches partitions, but no inheritance child. */
+  private static final String PARTS =
       """
       WITH RECURSIVE family(root, member) AS (
         SELECT oid, oid FROM unnest(?::int8[]::oid[]) oid
@@ -68,17 +72,32 @@ public final class TableReader {
           LATERAL (SELECT inhrelid FROM pg_inherits WHERE inhparent = member OFFSET 0) child)
       SELECT root AS oid, root <> member AS child, relkind, reltuples, relpages,
         CASE WHEN relkind IN ('r', 'm')
-          THEN pg_relation_size(member) / current_setting('block_size')::int ELSE relpages END AS pages
-      FROM family, LATERAL (SELECT relkind, reltuples, relpages FROM pg_class
+          THEN pg_relation_size(member) / current_setting('block_size')::int ELSE relpages END AS pages,
+        CASE WHEN relkind <> 'f' THEN 'NONE'
+          WHEN (SELECT proname FROM pg_foreign_table, pg_foreign_server s, pg_foreign_data_wrapper w, pg_proc p
+            WHERE ftrelid = member AND s.oid = ftserver AND w.oid = srvfdw AND p.oid = fdwhandler)
+            = 'postgres_fdw_handler' THEN 'POSTGRES_FDW' ELSE 'OTHER' END AS wrapper,
+        root <> member AND NOT relispartition OR relkind IN ('r', 'p')
+          AND (NOT relhasrules OR (SELECT count(*) FROM pg_rewrite WHERE ev_class = member) = 0)
+          AND (NOT relhastriggers OR (SELECT count(*) FROM pg_trigger WHERE tgrelid = member
+            AND (SELECT contype FROM pg_constraint WHERE oid = tgconstraint) IS DISTINCT FROM 'f') = 0)
+          AS insertable
+      FROM family, LATERAL (
+        SELECT relkind, reltuples, relpages, relispartition, relhasrules, relhastriggers FROM pg_class
         WHERE oid = member AND relpersistence <> 't' OFFSET 0) c""";
 
   private static final String COLUMNS =
       """
-      SELECT attrelid AS oid, attnum, attname, attlen, CASE WHEN typtype <> 'd' THEN typname ELSE (
-        WITH RECURSIVE chain AS (
-          SELECT t.typname, t.typbasetype
-          UNION ALL SELECT b.typname, b.typbasetype FROM chain JOIN pg_type b ON b.oid = chain.typbasetype)
-        SELECT typname FROM chain WHERE typbasetype = 0) END AS type
+      SELECT attrelid AS oid, attnum, {{attname}} AS name, attlen,
+        {{CASE WHEN typtype <> 'd' THEN typname ELSE (
+          WITH RECURSIVE chain AS (
+            SELECT t.typname, t.typbasetype
+            UNION ALL SELECT b.typname, b.typbasetype FROM chain JOIN pg_type b ON b.oid = chain.typbasetype)
+          SELECT typname FROM chain WHERE typbasetype = 0) END}} AS type,
+        {{CASE WHEN attgenerated = 'v' THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
+          WHERE adrelid = attrelid AND adnum = attnum) END}} AS expression,
+        attcollation >= 16384
+          AND (SELECT NOT collisdeterministic FROM pg_collation WHERE oid = attcollation) AS nondeterministic
       FROM pg_attribute,
         LATERAL (SELECT typname, typtype, typbasetype FROM pg_type WHERE oid = atttypid OFFSET 0) t
       WHERE attrelid = ANY (?::int8[]::oid[]) AND attnum > 0 AND NOT attisdropped
@@ -98,8 +117,8 @@ public final class TableReader {
   /** A key to a partitioned table has a copy for each partition, which is left out. */
   private static final String FOREIGN_KEYS =
       """
-      SELECT conrelid AS oid, array_to_string(conkey, ' ') AS columns, nspname, relname,
-        ARRAY(SELECT (SELECT attname::text FROM pg_attribute WHERE attrelid = confrelid AND attnum = k)
+      SELECT conrelid AS oid, array_to_string(conkey, ' ') AS columns, {{nspname}} AS schema, {{relname}} AS name,
+        ARRAY(SELECT (SELECT {{attname::text}} FROM pg_attribute WHERE attrelid = confrelid AND attnum = k)
           FROM unnest(confkey) k) AS targets
       FROM pg_constraint fk, LATERAL (SELECT nspname, relname
         FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = confrelid OFFSET 0) t
@@ -137,12 +156,11 @@ public final class TableReader {
     if (!drafts.isEmpty()) {
       DraftBatch batch = new DraftBatch(transaction, drafts);
       batch.fill(COLUMNS, TableReader::addColumn);
-      batch.fill(SIZES, TableReader::addSize);
+      batch.fill(PARTS, TableReader::addPart);
       batch.fill(INDEXES, TableReader::addIndex);
       batch.fill(FOREIGN_KEYS, TableReader::addForeignKey);
-      batch.fill(
-          DEFINITIONS,
-          (draft, row) -> draft.define(row.getString("view"), strings(row, "policies")));
+      batch.fill(DEFINITIONS, TableReader::define);
+      KeyReader.fill(batch);
       StatisticsReader.fill(transaction, batch);
     }
     found.forEach(
@@ -153,19 +171,34 @@ public final class TableReader {
   private static void addColumn(TableDraft draft, ResultSet row) throws SQLException {
     draft.addColumn(
         row.getInt("attnum"),
-        row.getString("attname"),
-        row.getString("type"),
+        new Column(
+            ServerText.text(row, "name"),
+            ServerText.text(row, "type"),
+            null,
+            ServerText.orNull(row, "expression"),
+            row.getBoolean("nondeterministic")),
         row.getInt("attlen"));
   }
 
-  private static void addSize(TableDraft draft, ResultSet row) throws SQLException {
+  private static void addPart(TableDraft draft, ResultSet row) throws SQLException {
     draft.addPart(
         new TablePart(
             row.getString("relkind").charAt(0),
             row.getDouble("reltuples"),
             row.getDouble("relpages"),
-            row.getDouble("pages")),
+            row.getDouble("pages"),
+            Table.Foreign.valueOf(row.getString("wrapper")),
+            row.getBoolean("insertable")),
         row.getBoolean("child"));
+  }
+
+  private static void define(TableDraft draft, ResultSet row) throws SQLException {
+    String view = ServerText.orNull(row, "view");
+    if (view == null) {
+      draft.secure(ServerText.texts(row, "policies"), row.getLong("stamp"));
+    } else {
+      draft.defineView(view, row.getLong("stamp"));
+    }
   }
 
   private static void addIndex(TableDraft draft, ResultSet row) throws SQLException {
@@ -183,7 +216,7 @@ public final class TableReader {
     draft.addForeignKey(
         new ForeignKey(
             draft.leadingColumns(row.getString("columns")),
-            new RelationName(row.getString("nspname"), row.getString("relname")),
-            strings(row, "targets")));
+            new RelationName(ServerText.text(row, "schema"), ServerText.text(row, "name")),
+            ServerText.texts(row, "targets")));
   }
 }

@@ -1,5 +1,8 @@
 package io.dpsub.stats.sample;
 
+import io.dpsub.sql.text.Names;
+import io.dpsub.stats.RelationName;
+import io.dpsub.stats.read.ServerText;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -15,7 +18,6 @@ import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
 
 /** Reads one sample of a table, inside the caller's transaction. */
 final class SampleQuery {
@@ -79,7 +81,7 @@ final class SampleQuery {
             requireTime();
           }
           for (int i = 0; i < builders.size(); i++) {
-            builders.get(i).add(result.getInt(2 * i + 1), result.getString(2 * i + 2));
+            builders.get(i).add(result.getInt(2 * i + 1), ServerText.orNull(result, 2 * i + 2));
           }
         }
       }
@@ -92,13 +94,18 @@ final class SampleQuery {
   }
 
   private String sql(double rate, List<String> key) throws SQLException {
+    ServerText text = new ServerText(connection);
     StringJoiner outputs = new StringJoiner(", ", "SELECT ", " FROM ");
     for (String column : layout.columns()) {
       String value =
-          "pg_catalog.left(%s::text, %s)".formatted(quote(column), SampleLayout.LONGEST_VALUE);
-      outputs.add(hash(column)).add(layout.withValues().contains(column) ? value : "NULL");
+          "pg_catalog.left(%s::text, %s)"
+              .formatted(Names.quote(column), SampleLayout.LONGEST_VALUE);
+      outputs
+          .add(hash(column))
+          .add(layout.withValues().contains(column) ? text.item(value) : "NULL");
     }
-    String sql = outputs + quote(layout.table().schema()) + "." + quote(layout.table().name());
+    String sql =
+        outputs + Names.quote(new RelationName(layout.table().schema(), layout.table().name()));
     if (!key.isEmpty()) {
       StringJoiner sum = new StringJoiner(" + ", " WHERE ((", ") & ");
       for (String column : key) {
@@ -110,12 +117,8 @@ final class SampleQuery {
     return rate < 1 ? sql + " TABLESAMPLE " + method + " (" + 100 * rate + ") REPEATABLE (1)" : sql;
   }
 
-  private String hash(String column) throws SQLException {
-    return "pg_catalog.hashtext(" + quote(column) + "::text COLLATE \"C\")";
-  }
-
-  private String quote(String name) throws SQLException {
-    return connection.unwrap(PGConnection.class).escapeIdentifier(name);
+  private static String hash(String column) {
+    return "pg_catalog.hashtext(" + Names.quote(column) + "::text COLLATE \"C\")";
   }
 
   private long millisLeft() {

@@ -83,7 +83,7 @@ public final class Sampler {
     Table table = layout.table();
     RelationName name = new RelationName(table.schema(), table.name());
     List<RowSample> samples = new ArrayList<>();
-    if (!table.policies().isEmpty()) {
+    if (table.rowSecurity()) {
       skipped.put(name.toString(), "it has row security");
     } else if (!table.analyzed()) {
       skipped.put(name.toString(), "it has no statistics; run ANALYZE");

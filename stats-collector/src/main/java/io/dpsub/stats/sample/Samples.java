@@ -22,9 +22,7 @@ public final class Samples {
    * Null if the table was not sampled, or now has row security, which a sample would get around.
    */
   public @Nullable TableSample of(Table table) {
-    return table.policies().isEmpty()
-        ? tables.get(new RelationName(table.schema(), table.name()))
-        : null;
+    return !table.rowSecurity() ? tables.get(new RelationName(table.schema(), table.name())) : null;
   }
 
   public int tableCount() {

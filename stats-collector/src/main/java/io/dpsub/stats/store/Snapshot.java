@@ -10,6 +10,7 @@ import io.dpsub.stats.Table;
 import io.dpsub.stats.read.Login;
 import io.dpsub.stats.read.PackedValues;
 import io.dpsub.stats.read.RoutineName;
+import io.dpsub.stats.read.RoutineReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,9 +20,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.zip.CRC32;
 import java.util.zip.ZipEntry;
@@ -32,7 +35,7 @@ import java.util.zip.ZipFile;
  * tables takes the same time and memory however many there are.
  */
 public final class Snapshot implements Closeable {
-  static final int FORMAT = 1;
+  static final int FORMAT = 2;
   static final String MANIFEST = "manifest.json";
   static final String ROUTINES = "routines.json";
   static final Gson GSON = new Gson();
@@ -40,28 +43,26 @@ public final class Snapshot implements Closeable {
   private static final int MAX_ENTRY_BYTES = 8 << 20;
 
   private final ZipFile zip;
-  private final Login login;
+  private final Manifest manifest;
 
   record Manifest(int format, String takenAt, DatabaseIdentity identity, Login login) {}
 
-  /** The names that share the same facts. */
-  record RoutineGroup(Routine facts, List<String> functions, List<String> operators) {}
-
   private Snapshot(ZipFile zip, DatabaseIdentity identity) throws IOException {
     this.zip = zip;
-    this.login =
+    manifest =
         parse(
             MANIFEST,
             Manifest.class,
-            manifest -> {
-              if (manifest.format() != FORMAT || !identity.equals(manifest.identity())) {
+            stored -> {
+              if (stored.format() < 1
+                  || stored.format() > FORMAT
+                  || !identity.equals(stored.identity())) {
                 throw new IllegalArgumentException("Another format or database");
               }
-              Login stored = manifest.login();
-              return new Login(
-                  Objects.requireNonNull(stored.user()),
-                  Objects.requireNonNull(stored.role()),
-                  Objects.requireNonNull(stored.searchPath()));
+              Objects.requireNonNull(stored.login().user());
+              Objects.requireNonNull(stored.login().role());
+              Objects.requireNonNull(stored.login().searchPath());
+              return stored;
             });
   }
 
@@ -69,7 +70,7 @@ public final class Snapshot implements Closeable {
     return StateDirectory.folder(stateDir, identity).resolve("statistics.zip");
   }
 
-  /** Opens a snapshot, unless it is missing, damaged, in another format or someone else's. */
+  /** Opens a snapshot, unless it is missing, damaged, in a newer format or someone else's. */
   public static Snapshot open(Path stateDir, DatabaseIdentity identity) throws IOException {
     Path file = file(stateDir, identity);
     if (!Files.isRegularFile(file)) {
@@ -85,7 +86,12 @@ public final class Snapshot implements Closeable {
   }
 
   public Login login() {
-    return login;
+    return manifest.login();
+  }
+
+  /** Whether it lacks the facts that came with format 2. */
+  public boolean isFirstFormat() {
+    return manifest.format() == 1;
   }
 
   /** Whether a relation of this qualified name existed, even if it was not collected. */
@@ -98,21 +104,39 @@ public final class Snapshot implements Closeable {
     ZipEntry entry = zip.getEntry(entryName(name));
     return entry == null || entry.getSize() == 0 || entry.getSize() > MAX_ENTRY_BYTES
         ? Optional.empty()
-        : Optional.of(parse(entry.getName(), Table.class, Snapshot::immutable));
+        : Optional.of(parse(entry.getName(), Table.class, this::immutable));
   }
 
-  public Map<RoutineName, Routine> routines() throws IOException {
-    return parse(
-        ROUTINES,
-        RoutineGroup[].class,
-        groups -> {
-          Map<RoutineName, Routine> routines = new HashMap<>();
-          for (RoutineGroup group : groups) {
-            group.functions().forEach(f -> routines.put(new RoutineName(f, false), group.facts()));
-            group.operators().forEach(o -> routines.put(new RoutineName(o, true), group.facts()));
-          }
-          return routines;
-        });
+  /**
+   * The facts of these names, or nothing for a function or operator that did not exist. A type that
+   * format 1 cannot vouch for is left out.
+   */
+  public Map<RoutineName, Optional<Routine>> routines(Set<RoutineName> names) throws IOException {
+    Map<RoutineName, Optional<Routine>> found = new HashMap<>();
+    if (names.isEmpty()) {
+      return found;
+    }
+    Map<RoutineName, Routine> grouped = parse(ROUTINES, RoutineGroup[].class, RoutineGroup::byName);
+    if (isFirstFormat()) {
+      grouped.replaceAll(FirstFormat::routine);
+    }
+    for (RoutineName name : names) {
+      if (zip.getEntry(entryName(name)) != null) {
+        found.put(name, Optional.of(parse(entryName(name), Routine.class, Snapshot::checked)));
+      } else if (name.kind() != RoutineName.Kind.TYPE) {
+        found.put(name, Optional.ofNullable(grouped.get(name)));
+      } else if (!isFirstFormat()
+          // Without a user's function, no cast can run one.
+          || (FirstFormat.isBuiltInType(name.name())
+              && grouped.values().stream().allMatch(Routine::builtIn))) {
+        found.put(name, Optional.of(RoutineReader.PLAIN_TYPE));
+      }
+    }
+    return found;
+  }
+
+  static String entryName(RoutineName name) {
+    return name.kind().name().toLowerCase(Locale.ROOT) + "s/" + escape(name.name()) + ".json";
   }
 
   static String entryName(RelationName name) {
@@ -142,7 +166,8 @@ public final class Snapshot implements Closeable {
     throw new IOException("The snapshot's " + entryName + " is missing or damaged");
   }
 
-  private static Table immutable(Table table) {
+  private Table immutable(Table stored) {
+    Table table = isFirstFormat() ? FirstFormat.table(stored) : stored;
     return new Table(
         Objects.requireNonNull(table.schema()),
         Objects.requireNonNull(table.name()),
@@ -154,15 +179,26 @@ public final class Snapshot implements Closeable {
         List.copyOf(table.foreignKeys()),
         List.copyOf(table.columnGroups()),
         table.viewDefinition(),
-        List.copyOf(table.policies()));
+        List.copyOf(table.policies()),
+        Objects.requireNonNull(table.foreign()),
+        table.foreignPartitions(),
+        List.copyOf(table.keys()),
+        table.insertable(),
+        table.rowSecurity(),
+        List.copyOf(table.witnesses()),
+        table.partial());
   }
 
   private static Column immutable(Column column) {
+    Objects.requireNonNull(column.name());
+    Objects.requireNonNull(column.type());
     ColumnStatistics statistics = column.statistics();
-    return new Column(
-        Objects.requireNonNull(column.name()),
-        Objects.requireNonNull(column.type()),
-        statistics == null ? null : PackedValues.pack(statistics));
+    return column.withStatistics(statistics == null ? null : PackedValues.pack(statistics));
+  }
+
+  private static Routine checked(Routine routine) {
+    Objects.requireNonNull(routine.witnesses());
+    return routine;
   }
 
   @Override

@@ -12,8 +12,6 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,16 +36,12 @@ public final class SnapshotWriter implements Closeable {
     add(
         Snapshot.MANIFEST,
         new Snapshot.Manifest(Snapshot.FORMAT, Instant.now().toString(), identity, login));
-    Map<Routine, Snapshot.RoutineGroup> groups = new HashMap<>();
-    routines.forEach(
-        (name, facts) -> {
-          Snapshot.RoutineGroup group =
-              groups.computeIfAbsent(
-                  facts,
-                  key -> new Snapshot.RoutineGroup(key, new ArrayList<>(), new ArrayList<>()));
-          (name.operator() ? group.operators() : group.functions()).add(name.name());
-        });
-    add(Snapshot.ROUTINES, List.copyOf(groups.values()));
+    add(Snapshot.ROUTINES, RoutineGroup.of(routines));
+    for (Map.Entry<RoutineName, Routine> routine : routines.entrySet()) {
+      if (!RoutineGroup.takes(routine.getKey(), routine.getValue())) {
+        add(Snapshot.entryName(routine.getKey()), routine.getValue());
+      }
+    }
   }
 
   public void add(Table table) throws IOException {

@@ -11,6 +11,7 @@ class FunctionBodyTest {
   @ValueSource(
       strings = {
         "SELECT $1 + 1",
+        "SELECT $q$ from t $q$, E'\\' from t' /* /* */ from t */",
         "SELECT extract(year FROM $1), trim(both 'x' from $2)",
         "SELECT $1 IS NOT DISTINCT FROM $2",
         "SELECT 'it''s from a table', \"from\" -- from t",
@@ -33,6 +34,7 @@ class FunctionBodyTest {
         "SELECT $q$ ' $q$ FROM t -- '",
         "SELECT U&\"\\0066\"(1)",
         "BEGIN EXECUTE q INTO n; RETURN n; END",
+        "SELECT 'a\\', ' FROM t --'",
         "TABLE t"
       })
   void mayRunOne(String body) {
@@ -44,12 +46,29 @@ class FunctionBodyTest {
     assertThat(
             FunctionBody.scan("SELECT S.Plain /**/ (1), \"Odd\"(), r.field, 1<-2, a != b").calls())
         .contains(
-            new RoutineName("plain", false),
-            new RoutineName("Odd", false),
-            new RoutineName("field", false),
-            new RoutineName("<", true),
-            new RoutineName("-", true),
-            new RoutineName("<>", true));
+            RoutineName.function("plain"),
+            RoutineName.function("Odd"),
+            RoutineName.function("field"),
+            RoutineName.operator("<"),
+            RoutineName.operator("-"),
+            RoutineName.operator("<>"));
+  }
+
+  @Test
+  void findsTypesAndTheOperatorsBehindKeywords() {
+    assertThat(
+            FunctionBody.scan("DECLARE n Positive; BEGIN RETURN s LIKE 'a' OR j ? 'k'; END")
+                .calls())
+        .contains(
+            RoutineName.type("positive"), RoutineName.operator("~~"), RoutineName.operator("?"));
+  }
+
+  @Test
+  void tellsAHandlerFromARaise() {
+    assertThat(FunctionBody.scan("BEGIN RAISE /**/ EXCEPTION 'exception'; END").catchesErrors())
+        .isFalse();
+    assertThat(FunctionBody.scan("BEGIN NULL; Exception WHEN OTHERS THEN END").catchesErrors())
+        .isTrue();
   }
 
   @Test
