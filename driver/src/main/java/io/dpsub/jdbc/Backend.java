@@ -1,6 +1,7 @@
 package io.dpsub.jdbc;
 
 import io.dpsub.advisor.RunCounts;
+import io.dpsub.jdbc.session.SessionTracker;
 import io.dpsub.pin.WriteSavepoints;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -16,12 +17,7 @@ record Backend(
     JoinTexts texts,
     WriteSavepoints savepoints,
     ReentrantLock lock) {
-  Backend() {
-    this(
-        new SessionTracker(),
-        new RunCounts(),
-        new JoinTexts(),
-        new WriteSavepoints(),
-        new ReentrantLock());
+  Backend(SessionTracker tracker) {
+    this(tracker, new RunCounts(), new JoinTexts(), new WriteSavepoints(), new ReentrantLock());
   }
 }

@@ -1,12 +1,14 @@
 package io.dpsub.jdbc;
 
-import io.dpsub.advisor.Advisor;
 import io.dpsub.config.Option;
 import io.dpsub.config.Options;
+import io.dpsub.jdbc.session.SessionTracker;
 import io.dpsub.pin.ServerSession;
+import io.dpsub.stats.ConnectionSettings;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.collect.StatisticsCollector;
+import io.dpsub.stats.collect.Unavailable;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.util.PSQLException;
@@ -99,14 +102,21 @@ record ConnectionRequest(String url, Properties properties, Map<String, String> 
     if (!ServerSession.isSupported(base)) {
       return bare;
     }
+    SessionTracker tracker =
+        new SessionTracker(
+            () -> ConnectionSettings.atLogin(url, properties), ConcurrentHashMap.newKeySet());
+    ConnectionSource ours = ConnectionSource.of(url, properties);
+    ConnectionSource source =
+        () -> {
+          // The server would log its refusal.
+          if (tracker.connectionLimit() <= 1 && !bare.isClosed()) {
+            throw Unavailable.NO_SLOT.exception();
+          }
+          return ours.open();
+        };
     AdvisorLease lease =
-        new AdvisorLease(
-            () ->
-                Advisor.open(
-                    DatabaseIdentity.of(url, properties),
-                    ConnectionSource.of(url, properties),
-                    checked));
-    return new DpsubConnection(bare, checked, new Backend(), lease, lease::close);
+        new AdvisorLease(() -> DatabaseIdentity.of(url, properties), source, checked);
+    return new DpsubConnection(bare, checked, new Backend(tracker), lease, lease::close);
   }
 
   /** The URL and the properties may hold a password. */

@@ -3,9 +3,8 @@ package io.dpsub.jdbc;
 import io.dpsub.advisor.Advisor;
 import io.dpsub.config.Mode;
 import io.dpsub.config.Options;
-import io.dpsub.jdbc.SessionEffect.Assignment;
-import io.dpsub.jdbc.SessionEffect.Plain;
-import io.dpsub.jdbc.SessionEffect.Setting;
+import io.dpsub.jdbc.session.EffectScanner;
+import io.dpsub.jdbc.session.SessionEffect;
 import io.dpsub.monitor.Faults;
 import io.dpsub.pin.SqlCall;
 import io.dpsub.sql.text.Reason;
@@ -54,6 +53,9 @@ final class DpsubConnection extends ForwardingConnection {
 
   /** Makes a call that reaches the server, and takes note of its effect. */
   <T> T send(SessionEffect effect, SqlCall<T> call) throws SQLException {
+    if (effect.mayWaitForReaders()) {
+      lease.giveWay();
+    }
     boolean succeeded = false;
     backend.lock().lock();
     try {
@@ -66,7 +68,7 @@ final class DpsubConnection extends ForwardingConnection {
     } finally {
       try {
         invalidateIf(
-            effect != Plain.NONE
+            !effect.isNone()
                 && backend
                     .tracker()
                     .executed(effect, succeeded, driverConnection.getTransactionState()));
@@ -81,7 +83,7 @@ final class DpsubConnection extends ForwardingConnection {
     TransactionState state = driverConnection.getTransactionState();
     invalidateIf(
         state == TransactionState.IDLE
-            && backend.tracker().executed(Plain.TRANSACTION_END, true, state));
+            && backend.tracker().executed(SessionEffect.TRANSACTION_END, true, state));
   }
 
   private void invalidateIf(boolean catalogChanged) {
@@ -105,7 +107,7 @@ final class DpsubConnection extends ForwardingConnection {
 
   private void endTransaction(boolean commit, Command command) throws SQLException {
     run(
-        Plain.NONE,
+        SessionEffect.NONE,
         () -> {
           boolean commits =
               commit && driverConnection.getTransactionState() != TransactionState.FAILED;
@@ -133,7 +135,7 @@ final class DpsubConnection extends ForwardingConnection {
 
   @Override
   public void rollback(Savepoint savepoint) throws SQLException {
-    run(Plain.TRANSACTION_END, () -> delegate.rollback(savepoint));
+    run(SessionEffect.TRANSACTION_END, () -> delegate.rollback(savepoint));
   }
 
   @Override
@@ -143,8 +145,7 @@ final class DpsubConnection extends ForwardingConnection {
 
   @Override
   public void setSchema(@Nullable String schema) throws SQLException {
-    String text = schema == null ? "RESET search_path" : "setSchema " + schema;
-    run(new Assignment(Setting.SEARCH_PATH, false, text), () -> delegate.setSchema(schema));
+    run(SessionEffect.ofSchema(schema), () -> delegate.setSchema(schema));
   }
 
   @Override

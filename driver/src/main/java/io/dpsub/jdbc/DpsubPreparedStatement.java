@@ -1,5 +1,6 @@
 package io.dpsub.jdbc;
 
+import io.dpsub.jdbc.session.SessionEffect;
 import io.dpsub.sql.text.Reason;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -1,7 +1,8 @@
 package io.dpsub.jdbc;
 
-import io.dpsub.jdbc.SessionEffect.Plain;
 import io.dpsub.jdbc.parameter.Parameters;
+import io.dpsub.jdbc.session.EffectScanner;
+import io.dpsub.jdbc.session.SessionEffect;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.pin.Attempts;
 import io.dpsub.pin.CallerStatement;
@@ -30,7 +31,7 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
   private @Nullable JoinRunner runner;
   private boolean forcesBinary;
   private boolean escapeProcessing = true;
-  private SessionEffect batchEffect = Plain.NONE;
+  private SessionEffect batchEffect = SessionEffect.NONE;
 
   /** The rows of the last execution, if they are not the delegate's own. */
   private @Nullable DpsubResultSet substitute;
@@ -138,7 +139,7 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
 
   SessionEffect takeBatchEffect() {
     SessionEffect effect = batchEffect;
-    batchEffect = Plain.NONE;
+    batchEffect = SessionEffect.NONE;
     return effect;
   }
 

@@ -1,5 +1,6 @@
 package io.dpsub.jdbc;
 
+import io.dpsub.jdbc.session.EffectScanner;
 import io.dpsub.sql.text.Reason;
 import java.io.InputStream;
 import java.io.Reader;

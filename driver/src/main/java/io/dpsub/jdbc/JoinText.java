@@ -1,5 +1,7 @@
 package io.dpsub.jdbc;
 
+import io.dpsub.jdbc.session.EffectScanner;
+import io.dpsub.jdbc.session.SessionEffect;
 import io.dpsub.sql.text.StatementText;
 
 /** A text that may be a join, and what one connection remembers of it. */

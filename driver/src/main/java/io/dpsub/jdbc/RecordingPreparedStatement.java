@@ -1,6 +1,7 @@
 package io.dpsub.jdbc;
 
 import io.dpsub.jdbc.parameter.Parameters;
+import io.dpsub.jdbc.session.SessionEffect;
 import io.dpsub.pin.BoundValues;
 import io.dpsub.sql.text.Reason;
 import java.io.InputStream;

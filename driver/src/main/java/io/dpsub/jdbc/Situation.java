@@ -3,6 +3,7 @@ package io.dpsub.jdbc;
 import io.dpsub.advisor.Execution;
 import io.dpsub.jdbc.capture.WorkloadRecorder;
 import io.dpsub.jdbc.parameter.Parameters;
+import io.dpsub.jdbc.session.SessionTracker;
 import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.pin.PinnedQuery;
@@ -43,7 +44,7 @@ sealed interface Situation {
     } else if (tracker.hasUncommittedDdl()) {
       return new Closed(Reason.CATALOG_UNAVAILABLE);
     }
-    ServerSession session = tracker.session(connection.delegate).orElse(null);
+    ServerSession session = tracker.ask(connection.delegate);
     if (session == null) {
       return new Closed(Reason.CATALOG_UNAVAILABLE);
     } else if (session.mayNameTemporaryRelation(text.body())) {

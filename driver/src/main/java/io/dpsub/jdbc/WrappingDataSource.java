@@ -2,8 +2,8 @@ package io.dpsub.jdbc;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.dpsub.advisor.Advisor;
 import io.dpsub.config.Options;
+import io.dpsub.jdbc.session.SessionTracker;
 import io.dpsub.pin.ServerSession;
 import io.dpsub.pin.SqlCall;
 import io.dpsub.stats.DatabaseIdentity;
@@ -12,7 +12,9 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
@@ -56,13 +58,16 @@ final class WrappingDataSource extends ForwardingWrapper implements DataSource {
       if (!ServerSession.isSupported(base)) {
         return connection;
       }
-      session = new Known(identityOf(base), new Backend());
+      session =
+          new Known(
+              identityOf(base),
+              new Backend(new SessionTracker(Map::of, ConcurrentHashMap.newKeySet())));
       known.put(base, session);
     }
     DatabaseIdentity identity = session.identity();
     Backend backend = session.backend();
     AdvisorLease lease =
-        new AdvisorLease(() -> Advisor.open(identity, () -> openSame(opener, identity), options));
+        new AdvisorLease(() -> identity, () -> openSame(opener, identity), options);
     AtomicBoolean returned = new AtomicBoolean();
     Runnable onClose =
         () -> {

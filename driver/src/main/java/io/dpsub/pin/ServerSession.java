@@ -2,18 +2,19 @@ package io.dpsub.pin;
 
 import io.dpsub.config.PinMethod;
 import io.dpsub.optimizer.PinnedOrder;
-import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.stats.SessionContext;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.EnumSet;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -22,37 +23,36 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What one session's server says about it.
+ * An immutable copy of one session.
  *
  * @param statementTimeout zero for none
+ * @param transactionTimeout whether transaction_timeout is set, which a cancel would disarm
+ * @param longestWait how long we may keep the session idle, well before the server would end it
  * @param temporaryRelations their names as SQL writes them between quotes; they hide permanent
  *     relations
  * @param extensions the methods whose extension is loaded, and not in use by the caller
+ * @param settings what makes another session like this one; an empty value stands for the default.
+ *     Null if a part is unknown, or the whole too large to keep
+ * @param connectionLimit the lowest of the server's, the database's and the role's
  */
 public record ServerSession(
     SessionContext context,
     Duration statementTimeout,
+    boolean transactionTimeout,
+    Duration longestWait,
     List<String> temporaryRelations,
-    Set<PinMethod> extensions) {
+    Set<PinMethod> extensions,
+    @Nullable Map<String, Optional<String>> settings,
+    ServerIdentity server,
+    int connectionLimit) {
 
   private static final Logger LOG = LoggerFactory.getLogger(ServerSession.class);
   private static final AtomicBoolean WARNED = new AtomicBoolean();
   private static final int OLDEST_VERSION = 140_000;
-  private static final RewrittenSql QUERY =
-      new RewrittenSql(
-          """
-          SELECT pg_catalog.current_setting('search_path'), current_user,
-            extract(epoch FROM pg_catalog.current_setting('statement_timeout')::interval) * 1000,
-            pg_catalog.current_setting('pg_hint_plan.enable_hint', true) = 'on',
-            pg_catalog.current_setting('pg_plan_advice.trace_mask', true) IS NOT NULL
-              AND pg_catalog.current_setting('pg_plan_advice.advice', true) = '',
-            CASE WHEN pg_catalog.pg_my_temp_schema() <> 0 THEN ARRAY(
-              SELECT trim('"' FROM objid::pg_catalog.regclass::pg_catalog.text)
-              FROM pg_catalog.pg_depend WHERE refobjid = pg_catalog.pg_my_temp_schema()
-                AND refclassid = 'pg_catalog.pg_namespace'::pg_catalog.regclass)
-            ELSE '{}' END"""
-              + Envelope.MARK,
-          List.of());
+  private static final int MOST_CHARACTERS = 65_536;
+  private static final Duration UNLIMITED = Duration.ofDays(1);
+  private static final List<String> ENDING_THE_SESSION =
+      List.of("transaction_timeout", "idle_in_transaction_session_timeout", "idle_session_timeout");
 
   /**
    * Whether the server is a PostgreSQL that can be pinned, judged by what it announced at login.
@@ -70,41 +70,82 @@ public record ServerSession(
     Pin.NONE.envelope(new Envelope.Layout(Scope.SAVEPOINT, false, true)).opening(1);
   }
 
-  /** Asks the server, in one round trip. */
+  /** Asks the server, in one round trip. Custom settings are missing, as it does not list them. */
   public static ServerSession read(Connection connection) throws SQLException {
-    return tryRead(connection)
+    return SessionAnswer.tryRead(connection, List.of(), Map.of())
+        .map(
+            answer -> {
+              Map<String, Optional<String>> settings = new HashMap<>();
+              answer.settings().forEach((name, value) -> settings.put(name, Optional.of(value)));
+              return of(answer, settings, true);
+            })
         .orElseThrow(() -> new SQLException("The server does not describe the session"));
   }
 
-  /**
-   * Gives nothing if the server refuses to answer; an open transaction is unharmed by that.
-   *
-   * @throws SQLException as {@link PinnedQuery#run} does
-   */
-  public static Optional<ServerSession> tryRead(Connection connection) throws SQLException {
-    try (PinnedQuery query = PinnedQuery.open(connection, Pin.NONE, QUERY, false)) {
-      query.statement().setFetchSize(0);
-      if (query.run(0) instanceof Outcome.Rows answer && answer.rows().next()) {
-        return Optional.of(of(answer.rows(), connection.getMetaData().getUserName()));
-      }
-      return Optional.empty();
-    }
+  /** Whether a session cannot be described at all without this setting's value. */
+  public static boolean dependsOn(String name) {
+    return name.equals("search_path")
+        || name.equals("role")
+        || name.equals("statement_timeout")
+        || ENDING_THE_SESSION.contains(name);
   }
 
-  private static ServerSession of(ResultSet row, String loginRole) throws SQLException {
-    String role = row.getString(2);
-    Set<PinMethod> extensions = EnumSet.noneOf(PinMethod.class);
-    if (row.getBoolean(4)) {
-      extensions.add(PinMethod.PG_HINT_PLAN);
+  /** Whether only the server can say what follows from a change of this setting. */
+  public static boolean needsTheServerAfter(String name) {
+    return name.equals("session_authorization")
+        || name.equals("pg_hint_plan.enable_hint")
+        || name.equals("pg_plan_advice.advice");
+  }
+
+  /**
+   * The session that gave this answer, now that it has these settings. Null if one that it {@link
+   * #dependsOn} is not understood.
+   */
+  public static @Nullable ServerSession of(
+      SessionAnswer answer, Map<String, Optional<String>> settings, boolean complete) {
+    Function<String, Optional<String>> value =
+        name -> settings.getOrDefault(name, Optional.empty());
+    String path = value.apply("search_path").orElse(null);
+    String role = value.apply("role").orElse(null);
+    long timeout = millis(value.apply("statement_timeout"));
+    if (path == null || role == null || timeout < 0) {
+      return null;
     }
-    if (row.getBoolean(5)) {
-      extensions.add(PinMethod.PG_PLAN_ADVICE);
+    Duration longestWait = UNLIMITED;
+    for (String name : ENDING_THE_SESSION) {
+      long limit = millis(value.apply(name));
+      if (limit < 0) {
+        return null;
+      } else if (limit > 0 && limit / 4 < longestWait.toMillis()) {
+        longestWait = Duration.ofMillis(limit / 4);
+      }
+    }
+    String user =
+        role.equals("none") ? value.apply("session_authorization").orElse(answer.login()) : role;
+    long characters = 0;
+    for (Optional<String> each : settings.values()) {
+      characters += each.orElse("").length();
     }
     return new ServerSession(
-        new SessionContext(row.getString(1), role.equals(loginRole) ? null : role),
-        Duration.ofMillis(row.getLong(3)),
-        List.of((String[]) row.getArray(6).getArray()),
-        extensions);
+        new SessionContext(path, user.equals(answer.login()) ? null : user),
+        Duration.ofMillis(timeout),
+        millis(value.apply("transaction_timeout")) > 0,
+        longestWait,
+        answer.temporaryRelations(),
+        answer.extensions(),
+        complete && characters <= MOST_CHARACTERS ? Collections.unmodifiableMap(settings) : null,
+        answer.server(),
+        answer.connectionLimit());
+  }
+
+  private static long millis(Optional<String> timeout) {
+    return timeout.map(TimeSetting::millis).orElse(0L);
+  }
+
+  /** Settings are the application's data. */
+  @Override
+  public String toString() {
+    return "ServerSession";
   }
 
   /** The pin for this order, by the wanted method if the server has it and by settings if not. */

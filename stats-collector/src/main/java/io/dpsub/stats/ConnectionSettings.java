@@ -2,7 +2,11 @@ package io.dpsub.stats;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -10,12 +14,12 @@ import org.postgresql.Driver;
 import org.postgresql.PGProperty;
 
 /** What a pgjdbc URL and its properties say, as pgjdbc itself reads them. */
-final class ConnectionSettings {
+public final class ConnectionSettings {
   private static final int TIMEOUT_SECONDS = 3;
 
   /** One setting in the server's startup options, where a backslash escapes a space. */
   private static final Pattern SESSION_OPTION =
-      Pattern.compile("(?<!\\S)(?:-c\\s*|--)(?i:(search[_-]path|role))=((?:\\\\.|[^\\s\\\\])*+)");
+      Pattern.compile("(?<!\\S)(?:-c\\s*|--)([^\\s=]++)=((?:\\\\.|[^\\s\\\\])*+)");
 
   private ConnectionSettings() {}
 
@@ -28,20 +32,23 @@ final class ConnectionSettings {
   }
 
   static SessionContext session(String url, Properties properties) {
+    Map<String, String> settings = atLogin(url, properties);
+    return new SessionContext(settings.get("search_path"), settings.get("role"));
+  }
+
+  /** What {@code options} and {@code currentSchema} set, by names in lower case. */
+  public static Map<String, String> atLogin(String url, Properties properties) {
     Properties settings = parse(url, properties);
-    String searchPath = null;
-    String role = null;
+    Map<String, String> values = new HashMap<>();
     Matcher option = SESSION_OPTION.matcher(settings.getProperty(PGProperty.OPTIONS.getName(), ""));
     while (option.find()) {
-      String value = option.group(2).replaceAll("\\\\(.)", "$1");
-      if (option.group(1).equalsIgnoreCase("role")) {
-        role = value;
-      } else {
-        searchPath = value;
-      }
+      values.put(
+          option.group(1).toLowerCase(Locale.ROOT).replace('-', '_'),
+          option.group(2).replaceAll("\\\\(.)", "$1"));
     }
-    String currentSchema = PGProperty.CURRENT_SCHEMA.getOrNull(settings);
-    return new SessionContext(currentSchema == null ? searchPath : currentSchema, role);
+    Optional.ofNullable(settings.getProperty(PGProperty.CURRENT_SCHEMA.getName()))
+        .ifPresent(path -> values.put("search_path", path));
+    return values;
   }
 
   static Connection connectForCatalog(String url, Properties properties) throws SQLException {

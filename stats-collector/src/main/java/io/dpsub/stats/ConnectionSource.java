@@ -2,17 +2,33 @@ package io.dpsub.stats;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Properties;
 
-/** Opens plain pgjdbc connections for our own catalog reads. */
+/** Opens plain pgjdbc connections for our own catalog reads and measurements. */
 @FunctionalInterface
 public interface ConnectionSource {
   Connection open() throws SQLException;
 
+  /** Whether the connections are the application's pool's, so that none may be kept idle. */
+  default boolean lends() {
+    return false;
+  }
+
+  /** Whether the application has been waiting this long for the pool that lends to us. */
+  default boolean isWanted(Duration patience) {
+    return false;
+  }
+
+  /** Whether the application has let go of the source. A pool is closed without our being told. */
+  default boolean isAbandoned() {
+    return false;
+  }
+
   /**
    * Connects as a pgjdbc URL says, but with short timeouts, no named prepared statements, and
-   * without the URL's search path and role: sessions that differ in those share one pool, and each
-   * states its own through {@link SessionContext#atLogin}.
+   * without the URL's search path and the settings in its options: sessions that differ in those
+   * share one pool, and each states its own.
    */
   static ConnectionSource of(String url, Properties properties) {
     Properties copy = new Properties();

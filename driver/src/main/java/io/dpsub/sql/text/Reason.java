@@ -31,6 +31,21 @@ public enum Reason {
   UNSUPPORTED_SERVER("the server is not a supported PostgreSQL"),
   RETIRED_AFTER_ERROR("its rewrite raised an error"),
   NOT_MEASURED_FASTER("no rewrite has been measured faster"),
+  SESSION_UNKNOWN("a part of the session is unknown, so it cannot be measured elsewhere"),
+  SESSION_NOT_REPEATED("the session's settings could not be repeated on the side connection"),
+  TEMPORARY_TABLE("it names a temporary table, which no other connection can see"),
+  NO_SIDE_CONNECTION("no side connection could be opened, or it was lost"),
+  OTHER_SERVER("the side connection reached another server, database or login"),
+  SHARED_CONNECTION("the data source hands out a connection that the application is using"),
+  FEW_CONNECTION_SLOTS("too few connection slots are free"),
+  POOL_NEEDED("the application needs the connections of its pool"),
+  ANOTHER_MEASUREMENT("another measurement is under way in the database"),
+  SERVER_BUSY("the server is busy"),
+  BLOCKED_ANOTHER("another session waited for the measurement"),
+  GAVE_WAY_TO_DDL("the measurement gave way to DDL"),
+  LAST_CONNECTION_CLOSED("the application's last connection has closed"),
+  STANDBY_TIME_LIMIT("a measurement on a standby reached its time limit"),
+  NOT_WATCHED("the measurement could not be watched"),
   INTERNAL_ERROR("a fault in dpsub");
 
   private final String description;

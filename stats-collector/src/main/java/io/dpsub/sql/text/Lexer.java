@@ -17,7 +17,7 @@ public final class Lexer {
   private int end;
 
   /** Without markers, as in a plain Statement, a question mark is part of an operator. */
-  Lexer(String sql, boolean markers, boolean standardStrings) {
+  public Lexer(String sql, boolean markers, boolean standardStrings) {
     this.sql = sql;
     this.markers = markers;
     this.standardStrings = standardStrings;
@@ -41,23 +41,23 @@ public final class Lexer {
     return tokens;
   }
 
-  boolean hasNext() {
+  public boolean hasNext() {
     return end < sql.length();
   }
 
-  int start() {
+  public int start() {
     return start;
   }
 
-  int end() {
+  public int end() {
     return end;
   }
 
-  String text() {
+  public String text() {
     return sql.substring(start, end);
   }
 
-  Kind next() {
+  public Kind next() {
     start = end;
     char first = sql.charAt(end++);
     char second = at(end);

@@ -4,25 +4,16 @@ import io.dpsub.stats.ConnectionSource;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.Collections;
 import java.util.Deque;
-import java.util.IdentityHashMap;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs reads of one database's catalog in the background. Its threads and connections exist only
- * while there is work.
+ * One database's two connections, for reads of its catalog and for measuring. Its threads and
+ * connections exist only while there is work.
  */
 final class CatalogPool {
   private static final int MAX_JOBS = 256;
-  private static final Duration TICK = Duration.ofMillis(250);
   private static final Duration IDLE = Duration.ofSeconds(5);
 
   /** Well within the five seconds for which DROP DATABASE waits for other sessions to end. */
@@ -30,139 +21,167 @@ final class CatalogPool {
 
   private final Backoff backoff = new Backoff();
 
-  /** One for each open user connection, the newest last: its password is the likeliest to work. */
+  /** One for each open handle, the newest last: its password is the likeliest to work. */
   private final Deque<ConnectionSource> sources = new ArrayDeque<>();
 
-  private @Nullable Shift shift;
+  /** Those of the handles that stand for the application's connections. */
+  private final Deque<ConnectionSource> users = new ArrayDeque<>();
+
+  private @Nullable PoolWorkers workers;
+
+  /** Not null while a connection is reserved. Completing it asks for the connection back. */
+  private @Nullable CompletableFuture<Unavailable> recall;
+
+  private boolean closeWhenIdle;
   private long lastClosed;
   private long lastEnded = System.nanoTime() - GRACE.toNanos();
 
-  synchronized void open(ConnectionSource source) {
+  synchronized void open(ConnectionSource source, boolean user) {
+    dropAbandoned();
     sources.addLast(source);
-    if (shift != null) {
-      shift.source = source;
+    if (user) {
+      users.addLast(source);
+    }
+    if (workers != null) {
+      workers.changeTo(source);
     }
   }
 
   /**
-   * With the last user connection, closes once the reads under way are done. Without that grace, an
+   * With the last handle, closes once the reads under way are done. Without that grace, an
    * application that opens a connection for each query would never see one finish.
    */
-  synchronized void close(ConnectionSource source) {
+  synchronized void close(ConnectionSource source, boolean user) {
     sources.removeLastOccurrence(source);
+    if (user) {
+      users.removeLastOccurrence(source);
+    }
+    dropAbandoned();
+    if (users.isEmpty()) {
+      recall(Unavailable.CLOSED);
+    }
     lastClosed = System.nanoTime();
     endIfUnwanted();
   }
 
+  private void dropAbandoned() {
+    sources.removeIf(ConnectionSource::isAbandoned);
+    users.removeIf(ConnectionSource::isAbandoned);
+  }
+
   synchronized void closeNow() {
     sources.clear();
-    end();
+    users.clear();
+    end(Unavailable.CLOSED);
   }
 
   /** Gives up its connections for a while. Returns whether the server may still be counting any. */
   synchronized boolean makeRoom(SQLException refusal) {
-    if (shift != null) {
+    if (workers != null) {
       backoff.failed(refusal);
-      end();
+      end(Unavailable.NO_SLOT);
     }
     return System.nanoTime() - lastEnded < GRACE.toNanos();
   }
 
+  synchronized void recall(Unavailable why) {
+    if (recall != null) {
+      recall.complete(why);
+    }
+  }
+
   synchronized boolean isInUse() {
+    dropAbandoned();
     return !sources.isEmpty();
   }
 
-  synchronized <T> CompletableFuture<T> submit(PooledConnections.Job<T> job) {
+  synchronized int jobs() {
+    return workers == null ? 0 : workers.jobs();
+  }
+
+  synchronized <T> CompletableFuture<T> submit(ConnectionJob<T> job) {
     try {
-      backoff.check();
-      if (shift == null && isInUse()) {
-        shift = new Shift(sources.getLast());
+      PoolWorkers started = workers(sources.peekLast());
+      if (started.jobs() >= MAX_JOBS) {
+        throw new SQLException("Too many reads wait");
       }
-      if (shift == null || shift.jobs.size() >= MAX_JOBS) {
-        throw new SQLException(shift == null ? "The collector is closed" : "Too many reads wait");
-      }
-      return shift.submit(job);
+      return started.submit(job);
     } catch (SQLException e) {
       return CompletableFuture.failedFuture(e);
     }
   }
 
+  /** From this source if it is still in use, since two of them may lead to different hosts. */
+  ReservedConnection reserve(ConnectionSource wanted) throws SQLException {
+    CompletableFuture<Unavailable> recalled = new CompletableFuture<>();
+    ConnectionSource source;
+    PoolWorkers from;
+    synchronized (this) {
+      if (users.isEmpty() || recall != null) {
+        throw (users.isEmpty() ? Unavailable.CLOSED : Unavailable.RESERVED).exception();
+      }
+      source = users.contains(wanted) ? wanted : users.getLast();
+      from = workers(source);
+      from.changeTo(source);
+      recall = recalled;
+    }
+    try {
+      return new ReservedConnection(
+          from.reserve(), source, recalled, closeBoth -> released(from, true, closeBoth));
+    } catch (SQLException | RuntimeException e) {
+      released(from, false, false);
+      throw e;
+    }
+  }
+
+  private void released(PoolWorkers from, boolean taken, boolean closeBoth) {
+    from.unreserve(taken);
+    synchronized (this) {
+      recall = null;
+      closeWhenIdle = closeBoth;
+      endIfUnwanted();
+    }
+  }
+
+  private PoolWorkers workers(@Nullable ConnectionSource source) throws SQLException {
+    backoff.check();
+    if (source != null && workers != null && isIdle(workers) && !workers.changeTo(source)) {
+      end(Unavailable.CLOSED);
+    }
+    if (workers == null) {
+      if (source == null) {
+        throw new SQLException("The collector is closed");
+      }
+      closeWhenIdle = false;
+      workers = new PoolWorkers(source, backoff, this::endIfUnwanted);
+    }
+    return workers;
+  }
+
+  private boolean isIdle(PoolWorkers current) {
+    return current.jobs() == 0 && recall == null;
+  }
+
   private synchronized void endIfUnwanted() {
-    if (shift == null) {
+    if (workers == null) {
       return;
     }
     long now = System.nanoTime();
-    boolean idle = shift.jobs.isEmpty();
-    if (isInUse()
-        ? idle && now - shift.lastBusy > IDLE.toNanos()
-        : idle || now - lastClosed > GRACE.toNanos()) {
-      end();
+    boolean idle = isIdle(workers);
+    if (sources.isEmpty()
+        ? idle || now - lastClosed > GRACE.toNanos()
+        : idle && (closeWhenIdle || now - workers.lastBusy() > IDLE.toNanos())) {
+      end(Unavailable.CLOSED);
     }
   }
 
-  private void end() {
-    Shift ending = shift;
-    shift = null;
+  private void end(Unavailable why) {
+    recall(why);
+    PoolWorkers ending = workers;
+    workers = null;
     if (ending != null) {
       lastEnded = System.nanoTime();
       ending.end();
-    }
-  }
-
-  /** The threads and connections of one stretch of work. Guarded by the pool's lock. */
-  private final class Shift {
-    private final Set<CompletableFuture<?>> jobs =
-        Collections.newSetFromMap(new IdentityHashMap<>());
-    private final ScheduledExecutorService clock =
-        Executors.newScheduledThreadPool(1, DaemonThreads::create);
-    private final ExecutorService workers =
-        Executors.newFixedThreadPool(PooledConnections.SIZE, DaemonThreads::create);
-    private final PooledConnections connections;
-    private volatile ConnectionSource source;
-    private long lastBusy;
-
-    @SuppressWarnings("FutureReturnValueIgnored") // It repeats until the clock is shut down.
-    Shift(ConnectionSource first) {
-      source = first;
-      connections = new PooledConnections(() -> source.open(), backoff, clock);
-      clock.scheduleWithFixedDelay(
-          CatalogPool.this::endIfUnwanted, TICK.toNanos(), TICK.toNanos(), TimeUnit.NANOSECONDS);
-    }
-
-    <T> CompletableFuture<T> submit(PooledConnections.Job<T> job) {
-      CompletableFuture<T> result = new CompletableFuture<>();
-      jobs.add(result);
-      workers.execute(() -> run(job, result));
-      return result;
-    }
-
-    @SuppressWarnings("CollectionUndefinedEquality") // The set goes by identity.
-    private <T> void run(PooledConnections.Job<T> job, CompletableFuture<T> result) {
-      try {
-        result.complete(connections.use(job));
-      } catch (SQLException | RuntimeException | Error e) {
-        result.completeExceptionally(e);
-      } finally {
-        synchronized (CatalogPool.this) {
-          jobs.remove(result);
-          lastBusy = System.nanoTime();
-          endIfUnwanted();
-        }
-      }
-    }
-
-    void end() {
-      workers.shutdownNow();
-      connections.cutOff(!jobs.isEmpty());
-      List<CompletableFuture<?>> unfinished = List.copyOf(jobs);
-      DaemonThreads.create(
-              () -> {
-                unfinished.forEach(
-                    job -> job.completeExceptionally(new SQLException("The collector was closed")));
-                connections.shutDown();
-                clock.shutdownNow();
-              })
-          .start();
     }
   }
 }

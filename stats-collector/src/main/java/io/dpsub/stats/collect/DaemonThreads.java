@@ -1,5 +1,6 @@
 package io.dpsub.stats.collect;
 
+import io.dpsub.stats.BackgroundThreads;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,10 +13,7 @@ final class DaemonThreads {
   private DaemonThreads() {}
 
   static Thread create(Runnable task) {
-    // Whoever happens to start a thread must not lend it their thread-locals or class loader.
-    Thread thread = new Thread(null, task, "dpsub-statistics", 0, false);
-    thread.setContextClassLoader(DaemonThreads.class.getClassLoader());
-    thread.setDaemon(true);
+    Thread thread = BackgroundThreads.named("dpsub-statistics").newThread(task);
     THREADS.removeIf(old -> old.getState() == Thread.State.TERMINATED);
     THREADS.add(thread);
     return thread;

@@ -64,10 +64,6 @@ final class PoolDataSource extends PGSimpleDataSource {
     return (int) Duration.ofMinutes(10).toSeconds();
   }
 
-  boolean isClosed() {
-    return closed;
-  }
-
   /** Closes every connection; those that may be busy are cut off, as closing would wait. */
   void close(boolean busy) {
     closed = true;

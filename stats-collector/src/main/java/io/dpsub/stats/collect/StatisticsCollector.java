@@ -25,7 +25,6 @@ public final class StatisticsCollector implements AutoCloseable {
   private static final int MAX_REMEMBERED_DATABASES = 64;
   private static final Duration SHUTDOWN_WAIT = Duration.ofSeconds(8);
 
-  private static final String TOO_MANY_CONNECTIONS = "53300";
   private static final int ATTEMPTS = 4;
 
   /** A closed connection counts against the limit until its server process has ended. */
@@ -37,6 +36,7 @@ public final class StatisticsCollector implements AutoCloseable {
   private final Shared shared;
   private final ConnectionSource source;
   private final SnapshotFacts snapshot;
+  private final boolean user;
   private final AtomicBoolean closed = new AtomicBoolean();
 
   private static final class Shared {
@@ -52,7 +52,9 @@ public final class StatisticsCollector implements AutoCloseable {
     }
   }
 
-  private StatisticsCollector(Shared shared, ConnectionSource source, SnapshotFacts snapshot) {
+  private StatisticsCollector(
+      Shared shared, ConnectionSource source, SnapshotFacts snapshot, boolean user) {
+    this.user = user;
     this.shared = shared;
     this.source = source;
     this.snapshot = snapshot;
@@ -65,7 +67,7 @@ public final class StatisticsCollector implements AutoCloseable {
     synchronized (DATABASES) {
       shared = Objects.requireNonNullElseGet(DATABASES.remove(identity), Shared::new);
       DATABASES.put(identity, shared);
-      shared.pool.open(source);
+      shared.pool.open(source, true);
       for (var oldest = DATABASES.values().iterator();
           DATABASES.size() > MAX_REMEMBERED_DATABASES && oldest.hasNext(); ) {
         Shared candidate = oldest.next();
@@ -76,7 +78,29 @@ public final class StatisticsCollector implements AutoCloseable {
       }
     }
     shared.samples.dropIfReplaced();
-    return new StatisticsCollector(shared, source, new SnapshotFacts(stateDir, identity));
+    return new StatisticsCollector(shared, source, new SnapshotFacts(stateDir, identity), true);
+  }
+
+  /**
+   * Another handle, for catalog reads that may outlast this one. It does not count as a connection
+   * of the application's.
+   */
+  public StatisticsCollector forBackground() {
+    shared.pool.open(source, false);
+    return new StatisticsCollector(shared, source, snapshot, false);
+  }
+
+  /** Asks for the connections that are reserved in a database, under any login. */
+  public static void giveWayToDdl(DatabaseIdentity target) {
+    synchronized (DATABASES) {
+      DATABASES.forEach(
+          (identity, database) -> {
+            if (identity.server().equals(target.server())
+                && identity.database().equals(target.database())) {
+              database.pool.recall(Unavailable.DDL);
+            }
+          });
+    }
   }
 
   /**
@@ -88,7 +112,7 @@ public final class StatisticsCollector implements AutoCloseable {
       try {
         return application.open();
       } catch (SQLException e) {
-        if (!TOO_MANY_CONNECTIONS.equals(e.getSQLState()) || attempt == ATTEMPTS || !makeRoom(e)) {
+        if (Unavailable.of(e) != Unavailable.NO_SLOT || attempt == ATTEMPTS || !makeRoom(e)) {
           throw e;
         }
         LockSupport.parkNanos(SESSION_EXIT.toNanos() * attempt);
@@ -163,10 +187,30 @@ public final class StatisticsCollector implements AutoCloseable {
     return session.role() == null ? samples() : Samples.NONE;
   }
 
+  /**
+   * Sets one of the pool's connections aside. This handle may be closed, if the application has
+   * another connection open.
+   *
+   * @throws SQLException which {@link Unavailable#of} may explain
+   */
+  public ReservedConnection reserve() throws SQLException {
+    return shared.pool.reserve(source);
+  }
+
+  /** Runs a job on a connection that is not reserved, in turn with the reads of the catalog. */
+  public <T> CompletableFuture<T> submit(ConnectionJob<T> job) {
+    return shared.pool.submit(job);
+  }
+
+  /** How many jobs and reads are waiting or under way. */
+  public int pendingJobs() {
+    return shared.pool.jobs();
+  }
+
   @Override
   public void close() {
     if (closed.compareAndSet(false, true)) {
-      shared.pool.close(source);
+      shared.pool.close(source, user);
     }
   }
 }
