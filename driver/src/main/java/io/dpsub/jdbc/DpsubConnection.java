@@ -13,6 +13,7 @@ import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
@@ -146,6 +147,22 @@ final class DpsubConnection extends ForwardingConnection {
   @Override
   public void setSchema(@Nullable String schema) throws SQLException {
     run(SessionEffect.ofSchema(schema), () -> delegate.setSchema(schema));
+  }
+
+  @Override
+  public ResultSet execSQLQuery(String sql) throws SQLException {
+    return send(EffectScanner.effectOf(sql), () -> driverConnection.execSQLQuery(sql));
+  }
+
+  @Override
+  public ResultSet execSQLQuery(String sql, int type, int concurrency) throws SQLException {
+    return send(
+        EffectScanner.effectOf(sql), () -> driverConnection.execSQLQuery(sql, type, concurrency));
+  }
+
+  @Override
+  public void execSQLUpdate(String sql) throws SQLException {
+    run(EffectScanner.effectOf(sql), () -> driverConnection.execSQLUpdate(sql));
   }
 
   @Override

@@ -40,6 +40,11 @@ class DpsubPreparedStatement extends ForwardingPreparedStatement {
   }
 
   @Override
+  public boolean executeWithFlags(int flags) throws SQLException {
+    return pass(Reason.UNSUPPORTED_CALL, effect, () -> driverStatement.executeWithFlags(flags));
+  }
+
+  @Override
   SessionEffect takeBatchEffect() {
     // A batch may be empty, so nothing is certain to have been set.
     return effect.and(effect);

@@ -6,6 +6,7 @@ import io.dpsub.jdbc.session.SessionEffect;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.pin.Attempts;
 import io.dpsub.pin.CallerStatement;
+import io.dpsub.pin.DriverInternals;
 import io.dpsub.pin.SqlCall;
 import io.dpsub.sql.text.Reason;
 import java.sql.Connection;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseStatement;
+import org.postgresql.core.CachedQuery;
 import org.postgresql.core.Field;
 import org.postgresql.core.Tuple;
 import org.postgresql.jdbc.PgStatement;
@@ -29,7 +31,6 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
   final DpsubConnection connection;
   final Attempts attempts;
   private @Nullable JoinRunner runner;
-  private boolean forcesBinary;
   private boolean escapeProcessing = true;
   private SessionEffect batchEffect = SessionEffect.NONE;
 
@@ -72,12 +73,12 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
 
   @Override
   public boolean execute(String sql, int[] keyColumns) throws SQLException {
-    return withKeys(sql, () -> statement.execute(sql, keyColumns));
+    return leaveAlone(sql, () -> statement.execute(sql, keyColumns));
   }
 
   @Override
   public boolean execute(String sql, String[] keyColumns) throws SQLException {
-    return withKeys(sql, () -> statement.execute(sql, keyColumns));
+    return leaveAlone(sql, () -> statement.execute(sql, keyColumns));
   }
 
   @Override
@@ -92,12 +93,12 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
 
   @Override
   public int executeUpdate(String sql, int[] keyColumns) throws SQLException {
-    return withKeys(sql, () -> statement.executeUpdate(sql, keyColumns));
+    return leaveAlone(sql, () -> statement.executeUpdate(sql, keyColumns));
   }
 
   @Override
   public int executeUpdate(String sql, String[] keyColumns) throws SQLException {
-    return withKeys(sql, () -> statement.executeUpdate(sql, keyColumns));
+    return leaveAlone(sql, () -> statement.executeUpdate(sql, keyColumns));
   }
 
   @Override
@@ -113,12 +114,23 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
 
   @Override
   public long executeLargeUpdate(String sql, int[] keyColumns) throws SQLException {
-    return withKeys(sql, () -> statement.executeLargeUpdate(sql, keyColumns));
+    return leaveAlone(sql, () -> statement.executeLargeUpdate(sql, keyColumns));
   }
 
   @Override
   public long executeLargeUpdate(String sql, String[] keyColumns) throws SQLException {
-    return withKeys(sql, () -> statement.executeLargeUpdate(sql, keyColumns));
+    return leaveAlone(sql, () -> statement.executeLargeUpdate(sql, keyColumns));
+  }
+
+  @Override
+  public boolean executeWithFlags(String sql, int flags) throws SQLException {
+    return leaveAlone(sql, () -> driverStatement.executeWithFlags(sql, flags));
+  }
+
+  @Override
+  public boolean executeWithFlags(CachedQuery query, int flags) throws SQLException {
+    return leaveAlone(
+        query.query.getNativeSql(), () -> driverStatement.executeWithFlags(query, flags));
   }
 
   @Override
@@ -143,13 +155,13 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
     return effect;
   }
 
-  private <T> T withKeys(String sql, SqlCall<T> original) throws SQLException {
+  private <T> T leaveAlone(String sql, SqlCall<T> original) throws SQLException {
     return pass(Reason.UNSUPPORTED_CALL, EffectScanner.effectOf(sql), original);
   }
 
   private <T> T run(String sql, int keys, JdbcCall.Returns<T> returns, SqlCall<T> original)
       throws SQLException {
-    return keys == NO_GENERATED_KEYS ? run(sql, returns, original) : withKeys(sql, original);
+    return keys == NO_GENERATED_KEYS ? run(sql, returns, original) : leaveAlone(sql, original);
   }
 
   private <T> T run(String sql, JdbcCall.Returns<T> returns, SqlCall<T> original)
@@ -206,7 +218,7 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
   /** The rows that have arrived of the current result, or its update count; -1 if unknown. */
   final long rowCount() throws SQLException {
     return getResultSet() instanceof DpsubResultSet rows
-        ? BufferedRows.count(rows.delegate)
+        ? DriverInternals.bufferedRows(rows.delegate)
         : getLargeUpdateCount();
   }
 
@@ -337,17 +349,6 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
   @Override
   public final boolean escapeProcessing() {
     return escapeProcessing;
-  }
-
-  @Override
-  public void setPrepareThreshold(int threshold) throws SQLException {
-    driverStatement.setPrepareThreshold(threshold);
-    forcesBinary |= threshold < 0;
-  }
-
-  @Override
-  public final boolean forcesBinary() {
-    return forcesBinary;
   }
 
   @Override

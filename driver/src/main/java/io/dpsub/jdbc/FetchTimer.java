@@ -1,5 +1,6 @@
 package io.dpsub.jdbc;
 
+import io.dpsub.pin.DriverInternals;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ final class FetchTimer {
   FetchTimer(ResultSet rows, Listener listener) throws SQLException {
     this.rows = rows;
     this.listener = listener;
-    received = Math.max(0, BufferedRows.count(rows));
+    received = Math.max(0, DriverInternals.bufferedRows(rows));
   }
 
   /** Reads the clock only where a batch ends, since that costs as much as reading a row. */
@@ -32,7 +33,7 @@ final class FetchTimer {
       long start = System.nanoTime();
       more = rows.next();
       nanos += System.nanoTime() - start;
-      received += Math.max(1, BufferedRows.count(rows));
+      received += Math.max(1, DriverInternals.bufferedRows(rows));
     }
     if (more) {
       read++;

@@ -13,20 +13,32 @@ import java.sql.Savepoint;
 import java.sql.Struct;
 import java.util.Map;
 import java.util.Properties;
+import java.util.TimerTask;
 import java.util.concurrent.Executor;
-import org.postgresql.PGConnection;
+import java.util.logging.Logger;
 import org.postgresql.PGNotification;
 import org.postgresql.copy.CopyManager;
 import org.postgresql.core.BaseConnection;
+import org.postgresql.core.CachedQuery;
+import org.postgresql.core.Encoding;
+import org.postgresql.core.QueryExecutor;
+import org.postgresql.core.ReplicationProtocol;
+import org.postgresql.core.TransactionState;
+import org.postgresql.core.TypeInfo;
+import org.postgresql.core.Version;
 import org.postgresql.fastpath.Fastpath;
 import org.postgresql.jdbc.AutoSave;
+import org.postgresql.jdbc.FieldMetadata;
 import org.postgresql.jdbc.PreferQueryMode;
+import org.postgresql.jdbc.TimestampUtils;
 import org.postgresql.largeobject.LargeObjectManager;
 import org.postgresql.replication.PGReplicationConnection;
+import org.postgresql.util.LruCache;
 import org.postgresql.util.PGobject;
+import org.postgresql.xml.PGXmlFactoryFactory;
 
-/** Plain delegation, of pgjdbc's own methods too, so that a cast to PGConnection still works. */
-abstract class ForwardingConnection extends ForwardingWrapper implements Connection, PGConnection {
+/** Plain delegation, of pgjdbc's own methods too, so that casts to its interfaces still work. */
+abstract class ForwardingConnection extends ForwardingWrapper implements BaseConnection {
   final Connection delegate;
   final BaseConnection driverConnection;
 
@@ -342,5 +354,133 @@ abstract class ForwardingConnection extends ForwardingWrapper implements Connect
   @Override
   public boolean getAdaptiveFetch() {
     return driverConnection.getAdaptiveFetch();
+  }
+
+  @Override
+  public QueryExecutor getQueryExecutor() {
+    return driverConnection.getQueryExecutor();
+  }
+
+  @Override
+  public ReplicationProtocol getReplicationProtocol() {
+    return driverConnection.getReplicationProtocol();
+  }
+
+  @Override
+  public Object getObject(String type, String text, byte[] bytes) throws SQLException {
+    return driverConnection.getObject(type, text, bytes);
+  }
+
+  @Override
+  public Encoding getEncoding() throws SQLException {
+    return driverConnection.getEncoding();
+  }
+
+  @Override
+  public TypeInfo getTypeInfo() {
+    return driverConnection.getTypeInfo();
+  }
+
+  @Override
+  public boolean haveMinimumServerVersion(int version) {
+    return driverConnection.haveMinimumServerVersion(version);
+  }
+
+  @Override
+  public boolean haveMinimumServerVersion(Version version) {
+    return driverConnection.haveMinimumServerVersion(version);
+  }
+
+  @Override
+  public byte[] encodeString(String text) throws SQLException {
+    return driverConnection.encodeString(text);
+  }
+
+  @Override
+  public String escapeString(String text) throws SQLException {
+    return driverConnection.escapeString(text);
+  }
+
+  @Override
+  public boolean getStandardConformingStrings() {
+    return driverConnection.getStandardConformingStrings();
+  }
+
+  @Deprecated
+  @Override
+  public TimestampUtils getTimestampUtils() {
+    return driverConnection.getTimestampUtils();
+  }
+
+  @Override
+  public Logger getLogger() {
+    return driverConnection.getLogger();
+  }
+
+  @Override
+  public boolean getStringVarcharFlag() {
+    return driverConnection.getStringVarcharFlag();
+  }
+
+  @Override
+  public TransactionState getTransactionState() {
+    return driverConnection.getTransactionState();
+  }
+
+  @Override
+  public boolean binaryTransferSend(int oid) {
+    return driverConnection.binaryTransferSend(oid);
+  }
+
+  @Override
+  public boolean isColumnSanitiserDisabled() {
+    return driverConnection.isColumnSanitiserDisabled();
+  }
+
+  @Override
+  public void addTimerTask(TimerTask task, long millis) {
+    driverConnection.addTimerTask(task, millis);
+  }
+
+  @Override
+  public void purgeTimerTasks() {
+    driverConnection.purgeTimerTasks();
+  }
+
+  @Override
+  public LruCache<FieldMetadata.Key, FieldMetadata> getFieldMetadataCache() {
+    return driverConnection.getFieldMetadataCache();
+  }
+
+  @Override
+  public CachedQuery createQuery(
+      String sql, boolean escapes, boolean parameterized, String... keyColumns)
+      throws SQLException {
+    return driverConnection.createQuery(sql, escapes, parameterized, keyColumns);
+  }
+
+  @Override
+  public void setFlushCacheOnDeallocate(boolean enabled) {
+    driverConnection.setFlushCacheOnDeallocate(enabled);
+  }
+
+  @Override
+  public boolean hintReadOnly() {
+    return driverConnection.hintReadOnly();
+  }
+
+  @Override
+  public PGXmlFactoryFactory getXmlFactoryFactory() throws SQLException {
+    return driverConnection.getXmlFactoryFactory();
+  }
+
+  @Override
+  public boolean getLogServerErrorDetail() {
+    return driverConnection.getLogServerErrorDetail();
+  }
+
+  @Override
+  public boolean getConvertBooleanToNumeric() {
+    return driverConnection.getConvertBooleanToNumeric();
   }
 }

@@ -1,13 +1,19 @@
 package io.dpsub.jdbc;
 
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
-import org.postgresql.PGStatement;
+import java.util.List;
+import org.postgresql.core.BaseStatement;
+import org.postgresql.core.Field;
+import org.postgresql.core.Query;
+import org.postgresql.core.ResultCursor;
+import org.postgresql.core.Tuple;
 import org.postgresql.jdbc.PgStatement;
 
 /** Plain delegation of a statement's settings and of pgjdbc's own methods. */
-abstract class ForwardingStatement extends ForwardingWrapper implements Statement, PGStatement {
+abstract class ForwardingStatement extends ForwardingWrapper implements BaseStatement {
   final Statement statement;
   final PgStatement driverStatement;
 
@@ -202,5 +208,21 @@ abstract class ForwardingStatement extends ForwardingWrapper implements Statemen
   @Override
   public boolean getAdaptiveFetch() {
     return driverStatement.getAdaptiveFetch();
+  }
+
+  @Override
+  public ResultSet createDriverResultSet(Field[] columns, List<Tuple> rows) throws SQLException {
+    return driverStatement.createDriverResultSet(columns, rows);
+  }
+
+  @Override
+  public ResultSet createResultSet(
+      Query query, Field[] columns, List<Tuple> rows, ResultCursor cursor) throws SQLException {
+    return driverStatement.createResultSet(query, columns, rows, cursor);
+  }
+
+  @Override
+  public boolean executeWithFlags(int flags) throws SQLException {
+    return driverStatement.executeWithFlags(flags);
   }
 }

@@ -178,7 +178,7 @@ public final class Attempts {
                 ? ResultSet.TYPE_SCROLL_INSENSITIVE
                 : type,
             from.getResultSetHoldability(),
-            caller.forcesBinary());
+            DriverInternals.forcesBinary(from));
     Delivery delivery = Delivery.of(connection, pin, kind, scope);
     PinnedQuery pinned = query;
     if (pinned == null || !pinned.isFor(pin, attempt.sql(), delivery)) {
@@ -191,7 +191,7 @@ public final class Attempts {
     to.setMaxFieldSize(from.getMaxFieldSize());
     to.setFetchSize(pin.canRaise() && !counted && maxRows() > 0 ? 0 : from.getFetchSize());
     to.setFetchDirection(from.getFetchDirection());
-    AdaptiveFetch.copy(from, to);
+    DriverInternals.copyAdaptiveFetch(from, to);
     to.setQueryTimeoutMs(
         time.timeoutMillis(from.getQueryTimeoutMs(), !pin.precondition().isEmpty()));
     int threshold = from.getPrepareThreshold();

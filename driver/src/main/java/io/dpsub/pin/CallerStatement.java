@@ -11,9 +11,6 @@ public interface CallerStatement {
   /** pgjdbc has no getter for this. */
   boolean escapeProcessing();
 
-  /** Whether it was ever given a prepare threshold below 0, which pgjdbc does not tell either. */
-  boolean forcesBinary();
-
   /** Ends the last execution, as pgjdbc does before the next. */
   void closeResults() throws SQLException;
 }

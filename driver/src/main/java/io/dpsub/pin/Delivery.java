@@ -25,12 +25,11 @@ record Delivery(Kind kind, Envelope.Layout layout, boolean stepwise) {
     boolean stepwise =
         kind.forceBinary()
             || describesFirst(connection)
-            || (unsplit && !pin.hint().isEmpty())
+            || (unsplit && (scope != Scope.OWN_TRANSACTION || !pin.hint().isEmpty()))
             || scope == Scope.UNPROTECTED;
     // Autosave promises to survive DEALLOCATE ALL, which a prepared SAVEPOINT would not.
     boolean savepointApart =
-        scope == Scope.SAVEPOINT
-            && (stepwise || unsplit || connection.getAutosave() != AutoSave.NEVER);
+        scope == Scope.SAVEPOINT && !stepwise && connection.getAutosave() != AutoSave.NEVER;
     // A bound deadline keeps the text, and so the server's plan, the same with and without one.
     boolean timed = kind.prepared() && !kind.writes() && !stepwise;
     return new Delivery(kind, new Envelope.Layout(scope, savepointApart, timed), stepwise);

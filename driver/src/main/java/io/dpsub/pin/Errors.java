@@ -31,7 +31,7 @@ public final class Errors {
   }
 
   /** A timeout, a conflict with another transaction, or the end of the session. */
-  static boolean belongsToCaller(SQLException error) {
+  public static boolean belongsToCaller(SQLException error) {
     String state = Objects.toString(error.getSQLState(), "");
     return state.startsWith("57") || state.startsWith("40") || state.equals("55P03");
   }
