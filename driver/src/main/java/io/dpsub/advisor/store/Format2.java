@@ -71,6 +71,7 @@ final class Format2 {
         PlanJson.amount(verdict, "winnerNanos"),
         PlanJson.amount(verdict, "nativeNanos"),
         PlanJson.amount(verdict, "slowestNativeNanos"),
+        verdict.get("nativeFinished").getAsBoolean(),
         verdict.get("compared").getAsBoolean(),
         Math.max(StoredVerdict.UNKNOWN_SIZE, verdict.get("rows").getAsLong()),
         Math.max(StoredVerdict.UNKNOWN_SIZE, verdict.get("bytes").getAsLong()),
@@ -111,6 +112,7 @@ final class Format2 {
     json.addProperty("winnerNanos", verdict.winnerNanos());
     json.addProperty("nativeNanos", verdict.nativeNanos());
     json.addProperty("slowestNativeNanos", verdict.slowestNativeNanos());
+    json.addProperty("nativeFinished", verdict.nativeFinished());
     json.addProperty("compared", verdict.compared());
     json.addProperty("rows", verdict.rows());
     json.addProperty("bytes", verdict.bytes());

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * @param root the folder of that server, database and user
  */
 public record StatementStore(Path root) {
+  /** The format that it writes. */
+  public static final int FORMAT = Format2.NUMBER;
+
   /** The most statements kept. Those unused for longest go first, but never an operator's. */
   public static final int MOST_FILES = 2000;
 

@@ -82,6 +82,15 @@ public record StoredStatement(
         .collect(Collectors.toUnmodifiableSet());
   }
 
+  /** Whether a recipe gave another answer than the original, in any use. */
+  public boolean differed(Recipe recipe) {
+    return verdicts.stream()
+        .flatMap(verdict -> verdict.tried().stream())
+        .anyMatch(
+            tried ->
+                tried.ending() == TriedRecipe.Ending.DIFFERED && tried.recipe().equals(recipe));
+  }
+
   public boolean hasWinner() {
     return verdicts.stream().anyMatch(verdict -> !verdict.winner().isNative());
   }
@@ -94,10 +103,7 @@ public record StoredStatement(
   /** Every recipe that it mentions, the native one first. */
   public List<Recipe> recipes() {
     Set<Recipe> recipes = new LinkedHashSet<>(List.of(Recipe.NATIVE));
-    for (StoredVerdict verdict : verdicts) {
-      recipes.add(verdict.winner());
-      verdict.tried().forEach(tried -> recipes.add(tried.recipe()));
-    }
+    verdicts.stream().flatMap(StoredVerdict::recipes).forEach(recipes::add);
     recipes.addAll(rejected);
     return List.copyOf(recipes);
   }
@@ -138,9 +144,10 @@ public record StoredStatement(
   /** Rules a recipe out. Where it was the winner, native runs and learning starts again. */
   public StoredStatement reject(Recipe recipe) {
     boolean imported =
-        withPlans(verdicts.stream().filter(StoredVerdict::imported).toList(), List.of())
-            .recipes()
-            .contains(recipe);
+        verdicts.stream()
+            .filter(StoredVerdict::imported)
+            .flatMap(StoredVerdict::recipes)
+            .anyMatch(recipe::equals);
     StoredStatement ruled =
         withPlans(
             verdicts,

@@ -1,5 +1,6 @@
 package io.dpsub.advisor.store;
 
+import io.dpsub.evaluate.Standing;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.plan.planner.JoinPlanner;
 import io.dpsub.plan.planner.PlanInputs;
@@ -7,13 +8,15 @@ import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What is known about one use of a statement. A time of 0 is unknown.
  *
  * @param winner the recipe that runs, which may be the native one
- * @param nativeNanos the original's usual time, or how long it ran if it never finished
+ * @param nativeNanos the original's usual time
+ * @param nativeFinished false if the original was given up, so that its time is a lower bound
  * @param compared whether the winner's answer was compared with the original's
  * @param rows the answer's, or {@link #UNKNOWN_SIZE}; so too its bytes
  * @param tried the recipes that did not win, the oldest first
@@ -26,6 +29,7 @@ public record StoredVerdict(
     long winnerNanos,
     long nativeNanos,
     long slowestNativeNanos,
+    boolean nativeFinished,
     boolean compared,
     long rows,
     long bytes,
@@ -41,35 +45,43 @@ public record StoredVerdict(
     tried = List.copyOf(tried.subList(Math.max(0, tried.size() - MOST_TRIED), tried.size()));
   }
 
-  public StoredVerdict(
+  /** What the evaluator found. */
+  public static StoredVerdict of(
       Use use,
       Origin origin,
-      Recipe winner,
-      long winnerNanos,
-      long nativeNanos,
+      Standing standing,
       long slowestNativeNanos,
-      boolean compared,
       long rows,
       long bytes,
       List<TriedRecipe> tried) {
-    this(
+    return new StoredVerdict(
         use,
         origin,
-        winner,
-        winnerNanos,
-        nativeNanos,
+        standing.winner(),
+        standing.winnerNanos(),
+        standing.originalNanos(),
         slowestNativeNanos,
-        compared,
+        standing.originalFinished(),
+        standing.compared(),
         rows,
         bytes,
         tried,
         false);
   }
 
+  public Standing standing() {
+    return new Standing(winner, winnerNanos, nativeNanos, nativeFinished, compared);
+  }
+
+  /** The winner, and then those that were tried. */
+  public Stream<Recipe> recipes() {
+    return Stream.concat(Stream.of(winner), tried.stream().map(TriedRecipe::recipe));
+  }
+
   /** The same measurements with another recipe in front. */
   public StoredVerdict wonBy(Recipe recipe, Origin by) {
     if (recipe.equals(winner)) {
-      return withWinner(by, winner, winnerNanos, compared, tried, imported);
+      return withWinner(by, winner, winnerNanos, compared, tried);
     }
     List<TriedRecipe> others = new ArrayList<>(tried);
     if (!winner.isNative()) {
@@ -85,7 +97,7 @@ public record StoredVerdict(
             .findFirst()
             .orElse(recipe.isNative() ? nativeNanos : 0);
     others.removeIf(other -> other.recipe().equals(recipe));
-    return withWinner(by, recipe, nanos, false, others, imported);
+    return withWinner(by, recipe, nanos, recipe.isNative(), others);
   }
 
   /**
@@ -107,12 +119,23 @@ public record StoredVerdict(
   }
 
   StoredVerdict withoutTried() {
-    return withWinner(origin, winner, winnerNanos, compared, List.of(), imported);
+    return withWinner(origin, winner, winnerNanos, compared, List.of());
   }
 
   private StoredVerdict withWinner(
-      Origin by, Recipe recipe, long nanos, boolean equal, List<TriedRecipe> others, boolean old) {
+      Origin by, Recipe recipe, long nanos, boolean equal, List<TriedRecipe> others) {
     return new StoredVerdict(
-        use, by, recipe, nanos, nativeNanos, slowestNativeNanos, equal, rows, bytes, others, old);
+        use,
+        by,
+        recipe,
+        nanos,
+        nativeNanos,
+        slowestNativeNanos,
+        nativeFinished,
+        equal,
+        rows,
+        bytes,
+        others,
+        imported);
   }
 }

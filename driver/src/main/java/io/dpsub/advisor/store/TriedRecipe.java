@@ -1,5 +1,6 @@
 package io.dpsub.advisor.store;
 
+import io.dpsub.evaluate.Tried;
 import io.dpsub.rewrite.Recipe;
 
 /**
@@ -12,9 +13,31 @@ public record TriedRecipe(Recipe recipe, Ending ending, long nanos) {
   public enum Ending {
     FINISHED,
     OVERRAN,
+    /** It is not run again until the search reopens. */
+    LOST,
     FAILED,
     /** It gave another answer than the original, and must never run. */
     DIFFERED
+  }
+
+  public static TriedRecipe of(Tried tried) {
+    Ending ending =
+        switch (tried.result()) {
+          case OVERRAN -> Ending.OVERRAN;
+          case FINISHED -> Ending.FINISHED;
+          case OUT -> Ending.LOST;
+        };
+    return new TriedRecipe(tried.recipe(), ending, tried.nanos());
+  }
+
+  public Tried toTried() {
+    Tried.Result result =
+        switch (ending) {
+          case OVERRAN -> Tried.Result.OVERRAN;
+          case FINISHED -> Tried.Result.FINISHED;
+          case LOST, FAILED, DIFFERED -> Tried.Result.OUT;
+        };
+    return new Tried(recipe, result, nanos);
   }
 
   public static TriedRecipe finished(Recipe recipe, long nanos) {
@@ -32,6 +55,6 @@ public record TriedRecipe(Recipe recipe, Ending ending, long nanos) {
 
   /** Its time, or 0 if it never finished. */
   public long finishedNanos() {
-    return ending == Ending.FINISHED ? nanos : 0;
+    return ending == Ending.FINISHED || ending == Ending.LOST ? nanos : 0;
   }
 }

@@ -1,14 +1,17 @@
-package io.dpsub.cli.tune;
+package io.dpsub.cli.plans;
 
-import io.dpsub.advisor.learn.PlanKey;
-import io.dpsub.advisor.learn.Verdict;
-import io.dpsub.advisor.store.PlanStore;
-import io.dpsub.advisor.store.StoredPlans;
+import io.dpsub.advisor.store.Origin;
+import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.advisor.store.StoredVerdict;
+import io.dpsub.advisor.store.Use;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
+import io.dpsub.evaluate.Standing;
+import io.dpsub.rewrite.Recipe;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +41,17 @@ public final class PlansCommand implements Callable<Integer> {
     REJECT,
     FORGET
   }
+
+  /** Carries the pin of a statement that has no verdict yet. */
+  private static final StoredVerdict UNMEASURED =
+      StoredVerdict.of(
+          new Use(0, false, false),
+          Origin.PINNED,
+          Standing.ofOriginal(0, true),
+          0,
+          StoredVerdict.UNKNOWN_SIZE,
+          StoredVerdict.UNKNOWN_SIZE,
+          List.of());
 
   @Mixin private ServerOptions serverOptions;
 
@@ -70,18 +84,18 @@ public final class PlansCommand implements Callable<Integer> {
       throw CommandException.badInput("only pin and reject take a plan");
     }
     Server server = serverOptions.server();
-    PlanStore store = PlanStore.of(server.stateDir(), server.identity());
-    List<StoredPlans> all = store.list();
+    StatementStore store = StatementStore.of(server.stateDir(), server.identity());
+    List<StoredStatement> all = store.list();
     PlansView view = new PlansView(output, all);
     if (action == Action.LIST && id == null) {
       store
           .unreadable()
-          .forEach(file -> output.note("Ignoring " + file + ": damaged, or of another version"));
+          .forEach(file -> output.note("Ignoring " + file + ": damaged, or of a newer version"));
       view.list(store.folder());
       return ExitCode.OK;
     }
-    StoredPlans found = find(all);
-    Optional<StoredPlans> after =
+    StoredStatement found = find(all);
+    Optional<StoredStatement> after =
         action == Action.LIST || action == Action.SHOW
             ? Optional.of(found)
             : store.update(found.id(), file -> file == null ? null : edit(file));
@@ -89,13 +103,13 @@ public final class PlansCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private StoredPlans find(List<StoredPlans> all) {
+  private StoredStatement find(List<StoredStatement> all) {
     if (id == null || id.isBlank()) {
       throw CommandException.badInput("name a statement by its id; 'dpsub plans' lists them");
     }
     String wanted = id.toLowerCase(Locale.ROOT);
-    List<StoredPlans> matches =
-        all.stream().filter(plans -> PlansView.matches(plans, wanted)).toList();
+    List<StoredStatement> matches =
+        all.stream().filter(plans -> plans.id().toString().startsWith(wanted)).toList();
     if (matches.size() != 1) {
       throw CommandException.badInput(
           (matches.isEmpty() ? "no statement has" : matches.size() + " statements have")
@@ -106,33 +120,44 @@ public final class PlansCommand implements Callable<Integer> {
     return matches.get(0);
   }
 
-  private @Nullable StoredPlans edit(StoredPlans stored) {
+  private @Nullable StoredStatement edit(StoredStatement stored) {
     if (action == Action.FORGET) {
       return null;
     }
-    PlanKey named = plan == null ? null : named(stored, plan);
-    StoredPlans edited = stored;
-    for (Verdict verdict : stored.verdicts()) {
-      PlanKey target = named == null ? verdict.winner() : named;
-      if (action == Action.PIN) {
-        edited = edited.pin(verdict, target);
-      } else if (!target.isNative()) {
-        edited = edited.reject(target);
-      }
+    List<Recipe> named = plan == null ? List.of() : stored.named(plan);
+    if (plan != null && named.isEmpty()) {
+      throw CommandException.badInput("the statement has no plan " + plan + "; 'show' lists them");
     }
-    if (action == Action.REJECT && (PlanKey.NATIVE.equals(named) || edited.rejected().isEmpty())) {
-      throw CommandException.badInput("the native plan cannot be rejected; pin another instead");
-    }
-    return edited.revised();
+    return (action == Action.PIN ? pin(stored, named) : reject(stored, named)).revised();
   }
 
-  private static PlanKey named(StoredPlans stored, String name) {
-    return PlansView.plansOf(stored)
-        .filter(known -> PlansView.name(known).equalsIgnoreCase(name))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                CommandException.badInput(
-                    "the statement has no plan " + name + "; 'show' lists them"));
+  /** A name of format 1 stands for two recipes, of which each verdict has measured at most one. */
+  private static StoredStatement pin(StoredStatement stored, List<Recipe> named) {
+    if (named.stream().anyMatch(stored::differed)) {
+      throw CommandException.badInput(
+          "that plan gave another answer than the original, and cannot be pinned");
+    }
+    StoredStatement edited = stored;
+    for (StoredVerdict verdict :
+        stored.verdicts().isEmpty() ? List.of(UNMEASURED) : stored.verdicts()) {
+      Recipe target =
+          named.isEmpty()
+              ? verdict.winner()
+              : verdict.recipes().filter(named::contains).findFirst().orElse(named.get(0));
+      edited = edited.pin(verdict, target);
+    }
+    return edited;
+  }
+
+  private static StoredStatement reject(StoredStatement stored, List<Recipe> named) {
+    StoredStatement edited = stored;
+    for (Recipe target :
+        named.isEmpty() ? stored.verdicts().stream().map(StoredVerdict::winner).toList() : named) {
+      edited = target.isNative() ? edited : edited.reject(target);
+    }
+    if (named.contains(Recipe.NATIVE) || edited.rejected().isEmpty()) {
+      throw CommandException.badInput("the native plan cannot be rejected; pin another instead");
+    }
+    return edited;
   }
 }

@@ -1,0 +1,99 @@
+package io.dpsub.cli.plans;
+
+import io.dpsub.advisor.store.Origin;
+import io.dpsub.advisor.store.StatementId;
+import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.advisor.store.StoredVerdict;
+import io.dpsub.advisor.store.TriedRecipe;
+import io.dpsub.advisor.store.Use;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Setting;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A statement under {@code --json}. Scripts read these names, so they do not follow the file's. */
+record ListedStatement(String id, Contents stored) {
+  record Contents(
+      int format,
+      StatementId id,
+      String shape,
+      int revision,
+      long creditNanos,
+      long runs,
+      List<ListedVerdict> verdicts,
+      List<ListedPlan> rejected) {}
+
+  record ListedVerdict(
+      Use situation,
+      Origin origin,
+      ListedPlan winner,
+      long winnerNanos,
+      long nativeNanos,
+      long slowestNativeNanos,
+      boolean nativeFinished,
+      boolean compared,
+      @Nullable Long rows,
+      @Nullable Long bytes,
+      List<Beaten> beaten) {}
+
+  /** Its time is 0 if it never finished. */
+  record Beaten(ListedPlan plan, long nanos, TriedRecipe.Ending ending) {}
+
+  /** The order is empty for the native plan alone. */
+  record ListedPlan(
+      String name,
+      String order,
+      boolean nestedLoops,
+      List<String> rules,
+      Map<String, String> settings) {
+    static ListedPlan of(Recipe recipe) {
+      String order = Recipe.NATIVE.withOrders(recipe.orders()).toString();
+      return new ListedPlan(
+          recipe.name(),
+          recipe.isNative() ? "" : recipe.orders().isEmpty() ? "none" : order,
+          !recipe.settings().contains(Setting.NO_NESTED_LOOPS),
+          recipe.rules(),
+          recipe.serverSettings());
+    }
+  }
+
+  static ListedStatement of(StoredStatement stored) {
+    return new ListedStatement(
+        stored.id().toString(),
+        new Contents(
+            StatementStore.FORMAT,
+            stored.id(),
+            stored.shape(),
+            stored.revision(),
+            stored.creditNanos(),
+            stored.runs(),
+            stored.verdicts().stream().map(ListedStatement::listed).toList(),
+            stored.rejected().stream().map(ListedPlan::of).toList()));
+  }
+
+  private static ListedVerdict listed(StoredVerdict verdict) {
+    return new ListedVerdict(
+        verdict.use(),
+        verdict.origin(),
+        ListedPlan.of(verdict.winner()),
+        verdict.winnerNanos(),
+        verdict.nativeNanos(),
+        verdict.slowestNativeNanos(),
+        verdict.nativeFinished(),
+        verdict.compared(),
+        known(verdict.rows()),
+        known(verdict.bytes()),
+        verdict.tried().stream()
+            .map(
+                tried ->
+                    new Beaten(
+                        ListedPlan.of(tried.recipe()), tried.finishedNanos(), tried.ending()))
+            .toList());
+  }
+
+  private static @Nullable Long known(long size) {
+    return size == StoredVerdict.UNKNOWN_SIZE ? null : size;
+  }
+}
