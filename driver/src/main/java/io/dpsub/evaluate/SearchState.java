@@ -1,23 +1,115 @@
 package io.dpsub.evaluate;
 
+import io.dpsub.rewrite.Recipe;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the search for one statement, size class and way of running stands. Each job that is given
  * it carries it on, so it belongs to one thread at a time. Only {@link #tried} need be stored.
  */
 public final class SearchState {
+  private static final double GAIN = 1.05;
+
+  /** What the server's plans showed. It holds no values, but is not worth storing. */
+  final SeenPlans plans = new SeenPlans();
+
+  /** A confirmation that ran out of credit, by its challenger and incumbent. */
+  final Map<List<Recipe>, PairedTimes> unfinished = new HashMap<>();
+
   private final Map<Object, Tried> tried = new LinkedHashMap<>();
+  private final Map<Object, Recipe> waiting = new LinkedHashMap<>();
+  private boolean started;
 
   /** Starts afresh from an empty list, and resumes from a stored one. */
   public SearchState(List<Tried> stored) {
-    stored.forEach(each -> tried.put(each.recipe().effect(), each));
+    stored.forEach(this::record);
   }
 
   /** In the order in which they were first run. About a hundred at most. */
   public List<Tried> tried() {
     return List.copyOf(tried.values());
+  }
+
+  /** True once only: the optimizer's first proposals are not asked for in every job. */
+  boolean start() {
+    boolean first = !started;
+    started = true;
+    return first;
+  }
+
+  @Nullable Tried of(Recipe recipe) {
+    return tried.get(recipe.effect());
+  }
+
+  void record(Tried result) {
+    Object effect = result.recipe().effect();
+    waiting.remove(effect);
+    tried.put(effect, result);
+  }
+
+  void ruleOut(Recipe recipe) {
+    record(Tried.out(recipe));
+  }
+
+  boolean isNew(Recipe recipe) {
+    Object effect = recipe.effect();
+    return !tried.containsKey(effect) && !waiting.containsKey(effect);
+  }
+
+  void enqueue(Recipe recipe) {
+    if (isNew(recipe)) {
+      waiting.put(recipe.effect(), recipe);
+    }
+  }
+
+  /** The rewrites that have yet to finish; one that never ran has overrun no time at all. */
+  List<Tried> open() {
+    return Stream.concat(
+            rewrites(Tried.Result.OVERRAN),
+            waiting.values().stream().map(recipe -> Tried.overran(recipe, 0)))
+        .toList();
+  }
+
+  /** The rewrites that finished, the fastest first. */
+  List<Tried> finished() {
+    return rewrites(Tried.Result.FINISHED).sorted(Comparator.comparingLong(Tried::nanos)).toList();
+  }
+
+  int size() {
+    return tried.size() + waiting.size();
+  }
+
+  /** How many recipes were tried after the last one that was clearly the fastest so far. */
+  int triedSinceGain() {
+    double best = Double.MAX_VALUE;
+    int since = 0;
+    for (Tried each : tried.values()) {
+      boolean gain = each.finished() && each.nanos() * GAIN < best;
+      best = gain ? (double) each.nanos() : best;
+      since = gain ? 0 : since + 1;
+    }
+    return since;
+  }
+
+  /** Forgets times that were measured on other rows than the application's. */
+  void distrustTimes() {
+    for (Tried each : finished()) {
+      tried.remove(each.recipe().effect());
+      enqueue(each.recipe());
+    }
+    tried.remove(Recipe.NATIVE.effect());
+    unfinished.clear();
+    plans.forgetSizes();
+  }
+
+  private Stream<Tried> rewrites(Tried.Result result) {
+    return tried.values().stream()
+        .filter(each -> each.result() == result && !each.recipe().isNative());
   }
 }

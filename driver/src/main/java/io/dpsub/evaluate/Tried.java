@@ -17,4 +17,20 @@ public record Tried(Recipe recipe, Result result, long nanos) {
     /** It is not run again: it lost a confirmation, failed, or repeats another's plan. */
     OUT
   }
+
+  static Tried overran(Recipe recipe, long deadlineNanos) {
+    return new Tried(recipe, Result.OVERRAN, deadlineNanos);
+  }
+
+  static Tried took(Recipe recipe, long nanos) {
+    return new Tried(recipe, Result.FINISHED, Math.max(1, nanos));
+  }
+
+  static Tried out(Recipe recipe) {
+    return new Tried(recipe, Result.OUT, 0);
+  }
+
+  boolean finished() {
+    return result == Result.FINISHED;
+  }
 }

@@ -33,7 +33,8 @@ public record AbRun(Server server, AbSettings settings, Output output, Interrupt
     }
     try (Progress progress = output.progress("ab", queries.size())) {
       for (List<WorkloadQuery> group : Workload.bySearchPath(queries)) {
-        try (Connections connections = Connections.open(group.get(0).on(server), settings)) {
+        try (Connections connections =
+            Connections.open(group.get(0).on(server), settings, interruption)) {
           RunIn.once(connections, settings, interruption);
           for (WorkloadQuery query : group) {
             progress.working(query.name());

@@ -1,6 +1,8 @@
 package io.dpsub.cli.ab;
 
+import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Server;
+import io.dpsub.cli.explain.Workbench;
 import io.dpsub.cli.workload.ReadOnlyGuard;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -11,8 +13,9 @@ import java.util.List;
 import org.postgresql.core.BaseConnection;
 
 /** A native connection and one through dpsub, set up alike. */
-record Connections(Server server, Connection baseline, Connection dpsub) implements AutoCloseable {
-  static Connections open(Server given, AbSettings settings) throws SQLException {
+record Connections(Workbench bench, Connection dpsub) implements AutoCloseable {
+  static Connections open(Server given, AbSettings settings, Interruption interruption)
+      throws SQLException {
     // pgjdbc prints some values differently once they come in binary, which would spoil comparing.
     // A snapshot cannot be shared from inside one of its automatic savepoints.
     Server server =
@@ -20,14 +23,19 @@ record Connections(Server server, Connection baseline, Connection dpsub) impleme
             .with("binaryTransfer", "false")
             .with("autosave", "never")
             .with("dpsub.mode", settings.mode().name());
-    Connection baseline = withThreshold(server, settings.prepareThreshold(false)).connect();
+    Workbench baseline =
+        Workbench.open(withThreshold(server, settings.prepareThreshold(false)), interruption);
     try {
       return new Connections(
-          server, baseline, withThreshold(server, settings.prepareThreshold(true)).connectDpsub());
+          baseline, withThreshold(server, settings.prepareThreshold(true)).connectDpsub());
     } catch (RuntimeException e) {
       baseline.close();
       throw e;
     }
+  }
+
+  Connection baseline() {
+    return bench.connection();
   }
 
   private static Server withThreshold(Server server, int threshold) {
@@ -36,9 +44,9 @@ record Connections(Server server, Connection baseline, Connection dpsub) impleme
 
   /** Starts a read-only transaction on each, the second with the snapshot of the first. */
   void shareSnapshot(Duration cap) throws SQLException {
-    ReadOnlyGuard.begin(baseline, cap);
+    ReadOnlyGuard.begin(baseline(), cap);
     ReadOnlyGuard.begin(dpsub, cap);
-    try (Statement export = baseline.createStatement();
+    try (Statement export = baseline().createStatement();
         ResultSet id = export.executeQuery("SELECT pg_catalog.pg_export_snapshot()");
         Statement adopt = dpsub.unwrap(BaseConnection.class).createStatement()) {
       id.next();
@@ -47,7 +55,7 @@ record Connections(Server server, Connection baseline, Connection dpsub) impleme
   }
 
   void rollback() throws SQLException {
-    for (Connection connection : List.of(baseline, dpsub)) {
+    for (Connection connection : List.of(baseline(), dpsub)) {
       if (!connection.getAutoCommit()) {
         connection.rollback();
       }
@@ -55,12 +63,12 @@ record Connections(Server server, Connection baseline, Connection dpsub) impleme
   }
 
   boolean alive() throws SQLException {
-    return !baseline.isClosed() && !dpsub.isClosed();
+    return !baseline().isClosed() && !dpsub.isClosed();
   }
 
   @Override
   public void close() throws SQLException {
-    try (baseline) {
+    try (bench) {
       dpsub.close();
     }
   }

@@ -1,11 +1,13 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.answer.Answer;
 import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.evaluate.answer.Answer;
 import io.dpsub.monitor.Monitor;
+import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.StatementText;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -28,7 +30,7 @@ final class Contestant implements AutoCloseable {
 
   private final Connection connection;
   private final WorkloadQuery query;
-  private final String plainSql;
+  private final StatementText text;
   private final Duration cap;
   private final Interruption interruption;
   private final Statement statement;
@@ -45,13 +47,11 @@ final class Contestant implements AutoCloseable {
       throws SQLException {
     this.connection = connection;
     this.query = query;
-    this.plainSql = query.plainSql();
+    this.text = query.text(settings.prepared());
     this.cap = settings.cap();
     this.interruption = interruption;
     this.statement =
-        settings.prepared() || !query.values().isEmpty()
-            ? connection.prepareStatement(query.sql())
-            : connection.createStatement();
+        text.prepared() ? connection.prepareStatement(query.sql()) : connection.createStatement();
     // The server enforces the cap; this tells the driver that there is one.
     statement.setQueryTimeout((int) cap.toSeconds() + 1);
   }
@@ -99,6 +99,16 @@ final class Contestant implements AutoCloseable {
     streams = true;
   }
 
+  /** The recipe that answered the latest run. */
+  Recipe lastRecipe() {
+    return Recipe.NATIVE;
+  }
+
+  /** Whether the driver has nothing left to try for the latest run. */
+  boolean settled() {
+    return false;
+  }
+
   /** Why the driver last sent the query as written. */
   Optional<Reason> leftAlone() {
     return Optional.ofNullable(leftAlone);
@@ -120,11 +130,12 @@ final class Contestant implements AutoCloseable {
     try (ResultSet rows = send()) {
       long end = System.nanoTime();
       if (keepAnswer) {
-        answer = Answer.read(rows, this::countRow);
+        answer = Answer.read(text, rows, () -> rows.next() && countRow());
         bytesSeen = answer.bytes();
       }
-      while (streamed && rows.next()) {
-        countRow();
+      boolean more = streamed;
+      while (more) {
+        more = rows.next() && countRow();
       }
       end = streamed ? System.nanoTime() : end;
       return new Run((end - start) / 1e6, false, monitor.getAnsweredByRewrite() > answered);
@@ -148,16 +159,17 @@ final class Contestant implements AutoCloseable {
       query.bind(prepared);
       return prepared.executeQuery();
     }
-    return statement.executeQuery(plainSql);
+    return statement.executeQuery(text.original());
   }
 
   /** The server's timeout starts again with each fetch, so a cursor needs one of ours. */
-  private void countRow() throws SQLException {
+  private boolean countRow() throws SQLException {
     boolean overdue = statement.getFetchSize() > 0 && System.nanoTime() - deadline > 0;
     rowsSeen++;
     if (overdue || interruption.requested()) {
       throw new SQLException("canceled", CANCELED);
     }
+    return true;
   }
 
   private void dropAnswer() throws IOException {

@@ -1,12 +1,12 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.answer.Answer;
-import io.dpsub.cli.answer.Comparison;
 import io.dpsub.cli.report.Learning;
 import io.dpsub.cli.report.QueryResult;
 import io.dpsub.cli.report.Timing;
 import io.dpsub.cli.report.Verdict;
 import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.evaluate.answer.Answer;
+import io.dpsub.evaluate.answer.Comparison;
 import io.dpsub.sql.text.Reason;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,6 +42,7 @@ record QueryObservations(
         timing(dpsub.sample, planning.dpsubMs()),
         bothCapped ? null : dpsub.sample.speedupOver(baseline.sample),
         learning(settings.warmUps(true, !query.values().isEmpty())),
+        planning.plan(),
         planning.joins());
   }
 
@@ -65,7 +66,7 @@ record QueryObservations(
       return planning.leftAlone();
     }
     if (reason == Reason.NOT_MEASURED_FASTER) {
-      return planning.settled() || warmUp.streamed() ? "no faster plan" : "still learning";
+      return dpsub.settled() ? "no faster plan" : "still learning";
     }
     return reason == null ? "its rewrite was undone" : reason.description();
   }

@@ -1,12 +1,16 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.answer.Answer;
-import io.dpsub.cli.answer.Comparison;
 import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.report.QueryResult;
 import io.dpsub.cli.report.Verdict;
 import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.evaluate.answer.Answer;
+import io.dpsub.evaluate.answer.ComparedQuery;
+import io.dpsub.evaluate.answer.Comparison;
+import io.dpsub.pin.BoundValues;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.text.StatementText;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -70,7 +74,8 @@ final class TimedRounds {
     } else {
       verdict = race(warmUp);
     }
-    Planning.Found found = planning.find(dpsub.sample.mostlyRewritten());
+    Planning.Found found =
+        planning.find(dpsub.sample.mostlyRewritten() ? dpsub.lastRecipe() : Recipe.NATIVE);
     return new QueryObservations(baseline, dpsub, warmUp, comparison, found)
         .result(query, settings, verdict);
   }
@@ -105,10 +110,16 @@ final class TimedRounds {
     Answer expected = baseline.answer();
     Answer actual = dpsub.answer();
     if (expected != null && actual != null) {
-      comparison = Comparison.of(expected, actual, query, connections.baseline());
+      comparison = Comparison.of(expected, actual, compared(), connections.baseline());
     }
     connections.rollback();
     return runs;
+  }
+
+  private ComparedQuery compared() {
+    StatementText text = query.text(settings.prepared());
+    return ComparedQuery.of(
+        text, connections.bench().read(text), BoundValues.of(query.values()), 0);
   }
 
   private boolean differs() {

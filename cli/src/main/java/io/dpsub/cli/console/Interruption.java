@@ -5,7 +5,6 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
 /**
@@ -19,7 +18,12 @@ public final class Interruption implements AutoCloseable {
   private final Thread hook = new Thread(this::interrupt, "dpsub-interruption");
   private final CountDownLatch finished = new CountDownLatch(1);
   private volatile boolean requested;
-  private volatile @Nullable Statement running;
+  private volatile Cancellation running = () -> {};
+
+  /** Stops the work at hand. It is called from another thread, and repeatedly. */
+  public interface Cancellation {
+    void cancel() throws SQLException;
+  }
 
   public Interruption() {
     Runtime.getRuntime().addShutdownHook(hook);
@@ -31,7 +35,24 @@ public final class Interruption implements AutoCloseable {
 
   /** Names the statement that is about to run, and throws if Ctrl-C was pressed already. */
   public void watch(Statement statement) throws SQLException {
-    running = statement;
+    watch(
+        () -> {
+          statement.cancel();
+          // pgjdbc ignores that while it fetches from a cursor.
+          if (statement.getFetchSize() > 0) {
+            statement.getConnection().unwrap(PGConnection.class).cancelQuery();
+          }
+        });
+  }
+
+  /** Names the way to stop work that has begun. */
+  public void watchFromNow(Cancellation cancellation) {
+    running = cancellation;
+  }
+
+  /** Names the way to stop what is about to run, and throws if Ctrl-C was pressed already. */
+  public void watch(Cancellation cancellation) throws SQLException {
+    running = cancellation;
     if (requested) {
       throw new SQLException("interrupted", "57014");
     }
@@ -53,15 +74,8 @@ public final class Interruption implements AutoCloseable {
   }
 
   private void cancelRunning() {
-    Statement statement = running;
     try {
-      if (statement != null) {
-        statement.cancel();
-        // pgjdbc ignores that while it fetches from a cursor.
-        if (statement.getFetchSize() > 0) {
-          statement.getConnection().unwrap(PGConnection.class).cancelQuery();
-        }
-      }
+      running.cancel();
     } catch (SQLException e) {
       // It is closed, so there is nothing to cancel.
     }

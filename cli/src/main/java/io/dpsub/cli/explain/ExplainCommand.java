@@ -1,8 +1,7 @@
 package io.dpsub.cli.explain;
 
+import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.Execution;
-import io.dpsub.advisor.Explanation;
-import io.dpsub.advisor.Rewriting;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Durations;
 import io.dpsub.cli.console.ExitCode;
@@ -15,6 +14,9 @@ import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.Workload;
 import io.dpsub.cli.workload.WorkloadOptions;
 import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.evaluate.explain.ServerPlan;
+import io.dpsub.optimizer.explain.Explanation;
+import io.dpsub.sql.text.StatementText;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -29,8 +31,7 @@ import picocli.CommandLine.Option;
 /** {@code dpsub explain}. */
 @Command(
     name = "explain",
-    description =
-        "Shows the written and the chosen join order of a query, or why it is left alone.",
+    description = "Shows the rules, settings and join order for a query, or why it is left alone.",
     footer = {
       "  dpsub explain --url jdbc:postgresql://localhost/shop report.sql",
       "  dpsub explain --url jdbc:postgresql://localhost/shop --analyze --param 42 orders.sql",
@@ -70,7 +71,7 @@ public final class ExplainCommand implements Callable<Integer> {
         try (Workbench bench = Workbench.open(group.get(0).on(server), interruption)) {
           for (WorkloadQuery query : group) {
             try {
-              results.add(bench.readOnly(cap, () -> explain(bench, query)));
+              results.add(explain(bench, query.on(server), query));
             } catch (SQLException e) {
               if (interruption.requested()) {
                 return ExitCode.INTERRUPTED;
@@ -85,22 +86,28 @@ public final class ExplainCommand implements Callable<Integer> {
     return results.size() == queries.size() ? ExitCode.OK : ExitCode.FAILED;
   }
 
-  private ExplainedQuery explain(Workbench bench, WorkloadQuery query) throws SQLException {
-    Execution execution = bench.execution(query, false);
-    Explanation explanation = bench.advisor().explain(execution, bench.options());
-    bench.validate(query);
-    Rewriting rewriting = explanation.rewriting();
+  private ExplainedQuery explain(Workbench bench, Server server, WorkloadQuery query)
+      throws SQLException {
+    StatementText text = query.text();
+    Explanation explanation = Explanation.ofBest(bench.read(text), bench.inputs(query), 0);
+    bench.validate(query, cap);
     ServerPlan actual = null;
-    if (analyze && rewriting != null) {
-      String problem =
-          "the rewrite raised an error or passed the cap of "
-              + Durations.format((double) cap.toMillis());
-      actual =
-          bench
-              .analyze(rewriting, execution, (int) cap.toMillis())
-              .orElseThrow(() -> new SQLException(problem));
+    if (analyze && explanation.form() != null) {
+      if (!(bench.explain(query, text, explanation.form(), true, cap) instanceof ServerPlan plan)) {
+        throw new SQLException(
+            "the rewrite raised an error or passed the cap of "
+                + Durations.format((double) cap.toMillis()));
+      }
+      actual = plan;
     }
-    return ExplainedQuery.of(query.name(), explanation, actual);
+    return ExplainedQuery.of(query.name(), explanation, runsNow(bench, server, query), actual);
+  }
+
+  private static String runsNow(Workbench bench, Server server, WorkloadQuery query) {
+    try (Advisor advisor = Advisor.open(server.identity(), server.source(), server.options())) {
+      Execution execution = Execution.of(query.text(), query.values(), bench.session().context());
+      return advisor.explain(execution, server.options()).summary().get(1).substring(10);
+    }
   }
 
   private void print(List<ExplainedQuery> results, boolean several) {

@@ -1,14 +1,17 @@
 package io.dpsub.cli.explain;
 
-import io.dpsub.advisor.Explanation;
 import io.dpsub.cli.console.Durations;
 import io.dpsub.cli.console.TextTable;
-import io.dpsub.cli.explain.Observation.Count;
+import io.dpsub.evaluate.explain.Observation;
+import io.dpsub.evaluate.explain.Observation.Count;
+import io.dpsub.evaluate.explain.ServerPlan;
+import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.PinnedOrder;
+import io.dpsub.optimizer.Reading;
+import io.dpsub.optimizer.explain.BlockTrees;
+import io.dpsub.optimizer.explain.Explanation;
 import io.dpsub.optimizer.explain.TreeNode;
-import io.dpsub.sql.Analysis;
 import io.dpsub.sql.text.Reason;
-import io.dpsub.sql.text.RewrittenSql;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +29,8 @@ record ExplainedQuery(
     String name,
     List<String> summary,
     @Nullable Reason reason,
+    List<String> rules,
+    Map<String, String> settings,
     List<String> needAnalyze,
     List<Joins> blocks,
     @Nullable String sql,
@@ -33,7 +38,7 @@ record ExplainedQuery(
     @Nullable Double executionMillis) {
 
   /** The trees of one block, and the rows that were counted for its sets of relations. */
-  record Joins(Explanation.Trees trees, Map<Long, Count> actual) {
+  record Joins(BlockTrees trees, Map<Long, Count> actual) {
     String remark(TreeNode node) {
       Count count = actual.get(node.relations());
       return count == null
@@ -43,33 +48,36 @@ record ExplainedQuery(
     }
   }
 
-  static ExplainedQuery of(String name, Explanation explanation, @Nullable ServerPlan actual) {
-    PinnedOrder order = explanation.order();
+  static ExplainedQuery of(
+      String name, Explanation explanation, String runsNow, @Nullable ServerPlan actual) {
+    Form form = explanation.form();
+    PinnedOrder order = form == null ? null : form.order();
     List<Joins> blocks = new ArrayList<>();
-    for (Explanation.Trees trees : explanation.blocks()) {
+    for (BlockTrees trees : explanation.blocks()) {
       Map<Long, Count> counts =
           actual == null || order == null
               ? Map.of()
               : new Observation(actual, order.blocks().get(trees.block()), order.blocks()).counts();
       blocks.add(new Joins(trees, counts));
     }
-    Analysis.Unchanged unchanged = explanation.unchanged();
-    RewrittenSql sql = explanation.sql();
+    Reading.Refused unchanged = explanation.unchanged();
     return new ExplainedQuery(
         name,
-        explanation.summary(),
+        explanation.summary(runsNow),
         unchanged == null ? null : unchanged.reason(),
+        explanation.rules(),
+        explanation.settings(),
         explanation.unanalyzed(),
         blocks,
-        sql == null ? null : sql.text(),
-        actual == null ? null : actual.planningMillis(),
-        actual == null ? null : actual.executionMillis());
+        form == null ? null : form.sql().text(),
+        actual == null ? null : actual.planningNanos() / 1e6,
+        actual == null ? null : actual.executionNanos() / 1e6);
   }
 
   void print(PrintWriter out) {
     summary.forEach(line -> out.println(TextTable.printable(line)));
     for (Joins joins : blocks) {
-      Explanation.Trees trees = joins.trees();
+      BlockTrees trees = joins.trees();
       String of = blocks.size() > 1 ? "Block " + trees.block() + " as written" : "As written";
       TextTable table = new TextTable(of, "", "Chosen (" + trees.algorithm() + ")");
       List<String> written = trees.written().lines();

@@ -1,58 +1,123 @@
 package io.dpsub.cli.explain;
 
-import io.dpsub.advisor.Advisor;
-import io.dpsub.advisor.Execution;
-import io.dpsub.advisor.Rewriting;
 import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.config.Options;
-import io.dpsub.pin.Outcome;
-import io.dpsub.pin.PinnedQuery;
+import io.dpsub.config.PinMethod;
+import io.dpsub.evaluate.explain.Explained;
+import io.dpsub.evaluate.explain.PinnedExplain;
+import io.dpsub.evaluate.side.MeasuringTransaction;
+import io.dpsub.evaluate.side.SideConnection;
+import io.dpsub.optimizer.Form;
+import io.dpsub.optimizer.Optimizer;
+import io.dpsub.optimizer.Reading;
+import io.dpsub.pin.BoundValues;
+import io.dpsub.pin.Pin;
 import io.dpsub.pin.ServerSession;
+import io.dpsub.plan.planner.PlanInputs;
+import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
-import java.io.IOException;
+import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
 
-/** A plain connection and an advisor that sees the same session, for trying plans on queries. */
-public record Workbench(
-    Connection connection,
-    ServerSession session,
-    Advisor advisor,
-    Options options,
-    Interruption interruption)
-    implements AutoCloseable {
+/** A plain connection and the catalog as its session sees it, for trying plans on queries. */
+public final class Workbench implements AutoCloseable {
+  private static final Duration CATALOG_WAIT = Duration.ofSeconds(30);
 
-  /** Work inside one snapshot. */
-  @FunctionalInterface
-  public interface Work<T> {
-    T run() throws SQLException, IOException;
+  private final Connection connection;
+  private final ServerSession session;
+  private final StatisticsCollector statistics;
+  private final Options options;
+  private final Interruption interruption;
+
+  private Workbench(Connection connection, Server server, Interruption interruption)
+      throws SQLException {
+    this.connection = connection;
+    this.interruption = interruption;
+    options = server.options();
+    session = ServerSession.read(connection);
+    statistics = StatisticsCollector.open(server.identity(), server.source(), server.stateDir());
   }
 
   public static Workbench open(Server server, Interruption interruption) throws SQLException {
-    Options options = server.options();
     Connection connection = server.connect();
     try {
-      ServerSession session = ServerSession.read(connection);
-      Advisor advisor = Advisor.open(server.identity(), server.source(), options);
-      return new Workbench(connection, session, advisor, options, interruption);
-    } catch (SQLException e) {
+      return new Workbench(connection, server, interruption);
+    } catch (SQLException | RuntimeException e) {
       connection.close();
       throw e;
     }
   }
 
-  /** Runs work in a read-only transaction in which no statement outlasts the cap. */
-  public <T> T readOnly(Duration cap, Work<T> work) throws SQLException, IOException {
+  public Connection connection() {
+    return connection;
+  }
+
+  public ServerSession session() {
+    return session;
+  }
+
+  public PinMethod pinMethod() {
+    return session.method(options.pin());
+  }
+
+  public Interruption interruption() {
+    return interruption;
+  }
+
+  public Reading read(StatementText text) {
+    return Optimizer.read(text, statistics.catalog(session.context(), CATALOG_WAIT), options);
+  }
+
+  public PlanInputs inputs(WorkloadQuery query) {
+    return new PlanInputs(
+        query.values(),
+        options.strategy(),
+        options.exhaustiveLimit(),
+        options.planningBudget(),
+        statistics.samples(session.context()),
+        Map.of());
+  }
+
+  /** Waits until nobody else measures in this database. Ctrl-C ends the wait, or the work. */
+  public MeasuringTransaction beginMeasuring() throws SQLException {
+    interruption.watch(() -> connection.abort(Runnable::run));
+    MeasuringTransaction transaction = SideConnection.beginOn(connection, statistics);
+    interruption.watchFromNow(() -> transaction.stop(Reason.TURNED_OFF));
+    return transaction;
+  }
+
+  /**
+   * The server's plan of a query, in a read-only transaction.
+   *
+   * @param form null for the query as written
+   * @param analyze whether to run it too
+   */
+  public Explained explain(
+      WorkloadQuery query, StatementText text, @Nullable Form form, boolean analyze, Duration cap)
+      throws SQLException {
+    List<Integer> markers = IntStream.range(0, query.values().size()).boxed().toList();
+    RewrittenSql written = new RewrittenSql(text.original(), markers);
+    Pin pin = form == null ? Pin.NONE : Pin.of(pinMethod(), form);
+    RewrittenSql sql = form == null ? written : form.query();
+    interruption.watch(() -> connection.unwrap(PGConnection.class).cancelQuery());
     ReadOnlyGuard.begin(connection, cap);
     try {
-      return work.run();
+      PinnedExplain explain =
+          new PinnedExplain(connection, written, text.prepared(), BoundValues.of(query.values()));
+      return analyze
+          ? explain.analyze(pin, sql, cap.toNanos())
+          : explain.plan(pin, sql, cap.toNanos());
     } finally {
       if (!connection.isClosed()) {
         connection.rollback();
@@ -60,57 +125,16 @@ public record Workbench(
     }
   }
 
-  /** The query as the driver sees it when an application sends it. */
-  public Execution execution(WorkloadQuery query, boolean prepared) {
-    StatementText text = prepared ? StatementText.of(query.sql(), true, true) : query.text();
-    return Execution.of(text, query.values(), session.context());
-  }
-
-  /** A rewrite with the execution's values bound, and with words such as EXPLAIN before it. */
-  public PinnedQuery pinned(String prefix, Rewriting rewriting, Execution execution)
-      throws SQLException {
-    RewrittenSql sql = rewriting.sql();
-    PinnedQuery query =
-        PinnedQuery.open(
-            connection,
-            session.pin(options.pin(), rewriting.order()),
-            new RewrittenSql(prefix + sql.text(), sql.parameterOrder()),
-            execution.text().prepared());
-    query.bind(execution.parameters());
-    return query;
-  }
-
-  /**
-   * Runs a plan under EXPLAIN ANALYZE. Nothing if it passed the deadline, or if a rewrite raised an
-   * error. An error of the original is thrown.
-   */
-  public Optional<ServerPlan> analyze(Rewriting rewriting, Execution execution, int deadlineMillis)
-      throws SQLException {
-    try (PinnedQuery query = pinned(ServerPlan.EXPLAIN, rewriting, execution)) {
-      interruption.watch(query.statement());
-      Outcome outcome = query.run(deadlineMillis);
-      if (outcome instanceof Outcome.Failed failed && rewriting.plan().isNative()) {
-        throw failed.cause();
-      }
-      return outcome instanceof Outcome.Rows answer && answer.rows().next()
-          ? Optional.of(ServerPlan.parse(answer.rows().getString(1)))
-          : Optional.empty();
-    }
-  }
-
   /** Throws what the server says about a query that it cannot plan. Nothing is run. */
-  public void validate(WorkloadQuery query) throws SQLException {
-    try (PreparedStatement explain =
-        connection.prepareStatement("EXPLAIN (ANALYZE false) " + query.sql())) {
-      query.bind(explain);
-      interruption.watch(explain);
-      explain.execute();
+  public void validate(WorkloadQuery query, Duration cap) throws SQLException {
+    if (explain(query, query.text(), null, false, cap) instanceof Explained.Failed failed) {
+      throw failed.asException();
     }
   }
 
   @Override
   public void close() throws SQLException {
-    advisor.close();
+    statistics.close();
     connection.close();
   }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param answer "same", "different", "undecided" or "unchecked"
  * @param note what a reader should know besides: how the answers differ, or why it was left alone
  * @param rewrittenRuns how many of dpsub's measured runs the driver counted as rewritten
+ * @param plan the rules, join order and settings of the rewrite that ran, or nothing
  */
 public record QueryResult(
     String name,
@@ -26,6 +27,7 @@ public record QueryResult(
     @Nullable Timing dpsubTime,
     @Nullable Speedup speedup,
     @Nullable Learning learning,
+    String plan,
     List<JoinTrees> joins) {
 
   /** The message may quote a literal or a row's value. */
@@ -53,6 +55,7 @@ public record QueryResult(
         null,
         null,
         null,
+        "",
         List.of());
   }
 
@@ -88,6 +91,7 @@ public record QueryResult(
         dpsubTime,
         speedup,
         learning,
+        plan,
         joins);
   }
 }

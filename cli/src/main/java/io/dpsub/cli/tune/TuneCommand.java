@@ -1,6 +1,6 @@
 package io.dpsub.cli.tune;
 
-import io.dpsub.advisor.store.PlanStore;
+import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Interruption;
@@ -65,14 +65,14 @@ public final class TuneCommand implements Callable<Integer> {
   public Integer call() throws SQLException, IOException {
     Server server = serverOptions.server();
     List<WorkloadQuery> queries = files.admit(server);
-    PlanStore store = PlanStore.of(server.stateDir(), server.identity());
+    StatementStore store = StatementStore.of(server.stateDir(), server.identity());
     try {
       store.checkWritable();
     } catch (IOException e) {
       throw new CommandException(
           ExitCode.FAILED, "cannot write to the state directory: " + Messages.of(e));
     }
-    Allowance allowance = Allowance.of(budget, cap);
+    Allowance allowance = Allowance.of(budget);
     remaining = queries.size();
     nameWidth = queries.stream().mapToInt(query -> query.name().length()).max().orElse(0);
     try (Interruption interruption = new Interruption()) {
@@ -95,20 +95,18 @@ public final class TuneCommand implements Callable<Integer> {
 
   private void tuneAll(
       Workbench bench,
-      PlanStore store,
+      StatementStore store,
       List<WorkloadQuery> queries,
       Allowance allowance,
       Progress progress)
       throws IOException {
-    Map<Object, List<WorkloadQuery>> situations = new LinkedHashMap<>();
+    Map<Object, List<WorkloadQuery>> uses = new LinkedHashMap<>();
     for (WorkloadQuery query : queries) {
-      situations
-          .computeIfAbsent(Tuner.situationOf(bench, query), key -> new ArrayList<>())
-          .add(query);
+      uses.computeIfAbsent(Tuner.useOf(bench, query), key -> new ArrayList<>()).add(query);
     }
     int total = results.size() + remaining;
-    remaining -= queries.size() - situations.size();
-    for (List<WorkloadQuery> alike : situations.values()) {
+    remaining -= queries.size() - uses.size();
+    for (List<WorkloadQuery> alike : uses.values()) {
       progress.working(alike.get(0).name());
       TuneResult result = tune(bench, store, alike, allowance);
       if (bench.interruption().requested() && result.status() != Status.TUNED) {
@@ -124,7 +122,7 @@ public final class TuneCommand implements Callable<Integer> {
   }
 
   private TuneResult tune(
-      Workbench bench, PlanStore store, List<WorkloadQuery> alike, Allowance allowance)
+      Workbench bench, StatementStore store, List<WorkloadQuery> alike, Allowance allowance)
       throws IOException {
     String name = alike.get(0).name();
     if (!allowance.lasts()) {
@@ -132,13 +130,13 @@ public final class TuneCommand implements Callable<Integer> {
     }
     Allowance share = allowance.share(SHARES_PER_QUERY / (remaining + SHARES_PER_QUERY - 1));
     try {
-      return bench.readOnly(cap, () -> new Tuner(bench, store, alike).tune(share, allowance));
+      return new Tuner(bench, store, alike, cap).tune(share, allowance);
     } catch (SQLException e) {
       return TuneResult.skipped(name, Status.FAILED, Messages.of(e));
     }
   }
 
-  private void summarize(PlanStore store) {
+  private void summarize(StatementStore store) {
     long tuned = results.stream().filter(result -> result.status() == Status.TUNED).count();
     output.out().printf("%nTuned %d of %d.", tuned, results.size());
     if (tuned > 0) {

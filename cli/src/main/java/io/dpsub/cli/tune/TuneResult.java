@@ -1,8 +1,8 @@
 package io.dpsub.cli.tune;
 
-import io.dpsub.advisor.learn.Verdict;
 import io.dpsub.cli.console.Durations;
 import io.dpsub.cli.console.TextTable;
+import io.dpsub.evaluate.Standing;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -29,11 +29,25 @@ record TuneResult(
     DIFFERENT_ANSWER
   }
 
-  /** Where native won, both times are its own. */
-  record Times(boolean rewritten, double nativeMillis, double winnerMillis) {
-    static Times of(Verdict verdict) {
+  /**
+   * Where native won, both times are its own.
+   *
+   * @param nativeCapped whether native's time is only the cap that it passed
+   * @param compared whether the winner's answer was compared with native's
+   */
+  record Times(
+      boolean rewritten,
+      double nativeMillis,
+      double winnerMillis,
+      boolean nativeCapped,
+      boolean compared) {
+    static Times of(Standing standing) {
       return new Times(
-          !verdict.winner().isNative(), verdict.nativeNanos() / 1e6, verdict.winnerNanos() / 1e6);
+          !standing.winner().isNative(),
+          standing.originalNanos() / 1e6,
+          standing.winnerNanos() / 1e6,
+          !standing.originalFinished(),
+          standing.compared());
     }
 
     double speedUp() {
@@ -41,7 +55,7 @@ record TuneResult(
     }
 
     String describe() {
-      String before = Durations.format(nativeMillis);
+      String before = (nativeCapped ? ">" : "") + Durations.format(nativeMillis);
       return rewritten
           ? String.format(
               Locale.ROOT, "%8s -> %8s %6.1fx", before, Durations.format(winnerMillis), speedUp())
@@ -53,12 +67,19 @@ record TuneResult(
     return new TuneResult(name, status, detail, null, 0, null, null);
   }
 
+  private static boolean isCompared(@Nullable Times times) {
+    return times == null || times.compared();
+  }
+
   String line(int nameWidth) {
     String outcome =
         switch (status) {
           case TUNED ->
               (plain == null ? "" : "plain " + plain.describe())
-                  + (prepared == null ? "" : "   prepared " + prepared.describe());
+                  + (prepared == null ? "" : "   prepared " + prepared.describe())
+                  + (isCompared(plain) && isCompared(prepared)
+                      ? ""
+                      : "   answer not compared: the original passed the cap or the budget");
           case LEFT_ALONE -> "unchanged: " + detail;
           case OUT_OF_TIME -> "not tuned: " + detail;
           case FAILED -> "failed: " + detail;

@@ -32,7 +32,12 @@ public record WorkloadQuery(
 
   /** The statement as an application sends it: prepared if it has parameters, or else plain. */
   public StatementText text() {
-    boolean prepared = !values.isEmpty();
+    return text(false);
+  }
+
+  /** As above, or as a prepared statement in any case. */
+  public StatementText text(boolean alwaysPrepared) {
+    boolean prepared = alwaysPrepared || !values.isEmpty();
     return StatementText.of(prepared ? sql : plainSql(), prepared, true);
   }
 

@@ -118,6 +118,7 @@ class ReportTest {
         new Timing(3, dpsubMs, 0.0, dpsubMs, false),
         new Speedup(nativeMs / dpsubMs, null, null),
         null,
+        "",
         List.of(new QueryResult.JoinTrees("<b>t", "chosen tree")));
   }
 }

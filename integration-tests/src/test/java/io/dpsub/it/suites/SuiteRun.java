@@ -1,10 +1,12 @@
 package io.dpsub.it.suites;
 
-import io.dpsub.cli.answer.Answer;
-import io.dpsub.cli.answer.Comparison;
-import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.evaluate.answer.Answer;
+import io.dpsub.evaluate.answer.ComparedQuery;
+import io.dpsub.evaluate.answer.Comparison;
 import io.dpsub.it.outcome.DriverCounts;
 import io.dpsub.it.outcome.Outcome;
+import io.dpsub.pin.BoundValues;
+import io.dpsub.sql.text.StatementText;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -56,8 +58,7 @@ final class SuiteRun {
 
   private void compare(SuiteQuery query, Answer expected) throws IOException {
     try (Answer actual = answer(dpsub, query)) {
-      Comparison comparison =
-          Comparison.of(expected, actual, WorkloadQuery.of(query.name(), query.sql()), plain);
+      Comparison comparison = Comparison.of(expected, actual, compared(query), plain);
       if (comparison.verdict() != Comparison.Verdict.SAME) {
         boolean different = comparison.verdict() == Comparison.Verdict.DIFFERENT;
         (different ? failures : notes)
@@ -85,11 +86,16 @@ final class SuiteRun {
     }
   }
 
+  private static ComparedQuery compared(SuiteQuery query) {
+    return new ComparedQuery(
+        StatementText.of(query.sql(), false, true), BoundValues.NONE, 0, true, null);
+  }
+
   private static Answer answer(Connection connection, SuiteQuery query)
       throws SQLException, IOException {
     try (Statement statement = connection.createStatement();
         ResultSet rows = statement.executeQuery(query.sql())) {
-      return Answer.read(rows);
+      return Answer.read(compared(query).text(), rows, rows::next);
     }
   }
 

@@ -1,4 +1,4 @@
-package io.dpsub.cli.answer;
+package io.dpsub.evaluate.answer;
 
 /**
  * How far apart two floating-point values may be. Adding n values in another order moves a sum by

@@ -1,6 +1,6 @@
-package io.dpsub.cli.explain;
+package io.dpsub.evaluate.explain;
 
-import io.dpsub.cli.explain.ServerPlan.Node;
+import io.dpsub.evaluate.explain.ServerPlan.Node;
 import io.dpsub.plan.Block;
 import io.dpsub.plan.Relation;
 import io.dpsub.plan.Source;

@@ -1,4 +1,4 @@
-package io.dpsub.cli.answer;
+package io.dpsub.evaluate.answer;
 
 import java.nio.ByteBuffer;
 
@@ -55,7 +55,7 @@ final class Row {
   }
 
   /** SplitMix64's finalizer, so that sums of keys do not cancel. */
-  private static long mix(long bits) {
+  static long mix(long bits) {
     long mixed = (bits ^ (bits >>> 30)) * 0xbf58476d1ce4e5b9L;
     mixed = (mixed ^ (mixed >>> 27)) * 0x94d049bb133111ebL;
     return mixed ^ (mixed >>> 31);

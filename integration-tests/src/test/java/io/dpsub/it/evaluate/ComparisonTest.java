@@ -1,21 +1,25 @@
-package io.dpsub.it.cli;
+package io.dpsub.it.evaluate;
 
-import static io.dpsub.cli.answer.Comparison.Verdict.DIFFERENT;
-import static io.dpsub.cli.answer.Comparison.Verdict.SAME;
-import static io.dpsub.cli.answer.Comparison.Verdict.UNDECIDED;
+import static io.dpsub.evaluate.answer.Comparison.Verdict.DIFFERENT;
+import static io.dpsub.evaluate.answer.Comparison.Verdict.SAME;
+import static io.dpsub.evaluate.answer.Comparison.Verdict.UNDECIDED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dpsub.cli.answer.Answer;
-import io.dpsub.cli.answer.Comparison;
 import io.dpsub.cli.workload.ReadOnlyGuard;
-import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.evaluate.answer.Answer;
+import io.dpsub.evaluate.answer.ComparedQuery;
+import io.dpsub.evaluate.answer.Comparison;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
+import io.dpsub.pin.BoundValues;
+import io.dpsub.sql.text.StatementText;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -145,13 +149,38 @@ class ComparisonTest {
 
   @Test
   void aChoiceAmongTiesInsideTheQueryIsUndecided() throws Exception {
-    assertThat(compare("SELECT DISTINCT ON (k) id FROM t ORDER BY k", ids("2 5 6")))
+    String sql = "SELECT DISTINCT ON (k) id FROM t ORDER BY k";
+    assertThat(compare(compared(sql, 0, "DISTINCT ON"), ids("2 5 6")))
         .isEqualTo(
             new Comparison(UNDECIDED, "the rows differ, but DISTINCT ON may pick among tied rows"));
-    assertThat(
-            compare("SELECT id + 0 id FROM (SELECT * FROM t ORDER BY k LIMIT 3) s", ids("1 2 5"))
-                .verdict())
-        .isEqualTo(UNDECIDED);
+  }
+
+  @Test
+  void aCapMayPickAmongTiedRowsAsALimitDoes() throws Exception {
+    ComparedQuery capped = compared("SELECT id FROM t ORDER BY k", 3, null);
+    assertThat(compare(capped, ids("2 1 5")).verdict()).isEqualTo(SAME);
+    assertThat(compare(capped, ids("2 1 6")).verdict()).isEqualTo(DIFFERENT);
+  }
+
+  @Test
+  void inSyntaxThatIsNotUnderstoodOnlyOtherRowsAreADifference() throws Exception {
+    String sql = "SELECT {fn abs(id)} AS id FROM t WHERE id < 4 ORDER BY k";
+    assertThat(compare(sql, ids("3 2 1")).verdict()).isEqualTo(UNDECIDED);
+    assertThat(compare(sql, ids("1 2 4")).verdict()).isEqualTo(DIFFERENT);
+  }
+
+  @Test
+  void sortKeysInTheAnswerSpareAskingTheServer() throws Exception {
+    ComparedQuery query = compared("SELECT id, k + 1 AS x FROM t ORDER BY k + 1", 0, null);
+    String other = "SELECT id, k + 1 AS x FROM t ORDER BY k, -id";
+    Connection closed = database.connect();
+    closed.close();
+    try (Answer expected = answer(query, query.text().original(), List.of());
+        Answer actual = answer(query, other, List.of())) {
+      assertThat(Comparison.of(expected, actual, query, closed).verdict()).isEqualTo(SAME);
+    } finally {
+      connection.setAutoCommit(true);
+    }
   }
 
   @Test
@@ -169,21 +198,40 @@ class ComparisonTest {
   }
 
   private static Comparison compare(String sql, String other, Object... values) throws Exception {
-    WorkloadQuery query = WorkloadQuery.of("query", sql, values);
+    return compare(compared(sql, 0, null, values), other);
+  }
+
+  private static ComparedQuery compared(
+      String sql, int maxRows, String picksAmongTies, Object... values) {
+    boolean sums = sql.contains("sum(") || sql.contains("totals");
+    return new ComparedQuery(
+        StatementText.of(sql, true, true),
+        BoundValues.of(List.of(values)),
+        maxRows,
+        sums,
+        picksAmongTies);
+  }
+
+  private static Comparison compare(ComparedQuery query, String other) throws Exception {
     ReadOnlyGuard.begin(connection, Duration.ofMinutes(1));
-    try (Answer expected = answer(query);
-        Answer actual = answer(WorkloadQuery.of("other", other))) {
+    try (Answer expected = answer(query, query.text().original(), query.binder().values());
+        Answer actual = answer(query, other, List.of())) {
       return Comparison.of(expected, actual, query, connection);
     } finally {
       connection.rollback();
     }
   }
 
-  private static Answer answer(WorkloadQuery query) throws SQLException, IOException {
-    try (PreparedStatement statement = connection.prepareStatement(query.sql())) {
-      query.bind(statement);
+  private static Answer answer(ComparedQuery query, String sql, List<Object> values)
+      throws SQLException, IOException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (int i = 0; i < values.size(); i++) {
+        statement.setObject(i + 1, values.get(i));
+      }
       statement.setFetchSize(10_000);
-      return Answer.read(statement.executeQuery());
+      statement.setMaxRows(query.maxRows());
+      ResultSet rows = statement.executeQuery();
+      return Answer.read(query.text(), rows, rows::next);
     }
   }
 }

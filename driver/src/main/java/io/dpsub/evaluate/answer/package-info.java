@@ -4,6 +4,6 @@
  * of floating-point sums. Rows are reduced to hashes as they arrive, and never held.
  */
 @NullMarked
-package io.dpsub.cli.answer;
+package io.dpsub.evaluate.answer;
 
 import org.jspecify.annotations.NullMarked;

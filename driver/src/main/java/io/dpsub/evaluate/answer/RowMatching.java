@@ -1,4 +1,4 @@
-package io.dpsub.cli.answer;
+package io.dpsub.evaluate.answer;
 
 import java.io.IOException;
 import java.util.Arrays;
@@ -19,10 +19,10 @@ import java.util.stream.Stream;
  * @param offset the position among the allowed rows at which the answer starts
  */
 record RowMatching(RowSpool allowed, long offset, Answer answer) {
-  private static final int ROWS_PER_PASS = 100_000;
+  private static final int ROWS_PER_PASS = 50_000;
 
   /** Reached only by distinct rows that agree in all but their floating-point sums. */
-  private static final int MAX_WAITING = 500_000;
+  private static final int MAX_WAITING = 100_000;
 
   /** Sorts a row next to those that it may be paired with. */
   private static final Comparator<Row> BY_KEY_AND_SIZE =
@@ -51,8 +51,8 @@ record RowMatching(RowSpool allowed, long offset, Answer answer) {
 
   private boolean sameChecksum() throws IOException {
     long difference = 0;
-    try (RowSpool.Cursor expected = allowed.open();
-        RowSpool.Cursor actual = answer.rows().open()) {
+    try (RowSpool.Reader expected = allowed.open();
+        RowSpool.Reader actual = answer.rows().open()) {
       for (long i = 0; i < answer.rowCount(); i++) {
         Row row = expected.next();
         difference += row.exactKey() - actual.next().inGroup(row.group).exactKey();
@@ -65,8 +65,8 @@ record RowMatching(RowSpool allowed, long offset, Answer answer) {
   private NavigableMap<Row, Long> waiting(long pass, long passes, Tolerance tolerance)
       throws IOException, Undecidable {
     NavigableMap<Row, Long> waiting = new TreeMap<>(BY_KEY_AND_SIZE);
-    try (RowSpool.Cursor positions = allowed.open();
-        RowSpool.Cursor actual = answer.rows().open()) {
+    try (RowSpool.Reader positions = allowed.open();
+        RowSpool.Reader actual = answer.rows().open()) {
       positions.skip(offset);
       for (long i = 0; i < answer.rowCount(); i++) {
         Row row = actual.next().inGroup(positions.next().group);
@@ -86,7 +86,7 @@ record RowMatching(RowSpool allowed, long offset, Answer answer) {
       throws IOException {
     List<ResultColumn> floats = answer.columns().stream().filter(ResultColumn::floating).toList();
     Set<Long> keys = waiting.keySet().stream().map(Row::key).collect(Collectors.toSet());
-    try (RowSpool.Cursor expected = allowed.open()) {
+    try (RowSpool.Reader expected = allowed.open()) {
       for (long i = 0; i < allowed.size() && !waiting.isEmpty(); i++) {
         Row row = expected.next();
         if (keys.contains(row.key())) {

@@ -1,4 +1,4 @@
-package io.dpsub.cli.answer;
+package io.dpsub.evaluate.answer;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -39,12 +39,23 @@ final class RowReader {
         boolean finite = !rows.wasNull() && Double.isFinite(value);
         // Adding zero turns -0 into 0, which SQL holds equal.
         floats[nextFloat++] = finite ? value + 0.0 : 0;
-        absorb(finite ? FINITE : text(rows, i));
+        bytesRead += Double.BYTES + absorb(finite ? FINITE : text(rows, i));
       } else {
-        absorb(column.jdbcType() == Types.BINARY ? rows.getBytes(i) : text(rows, i));
+        bytesRead += absorb(column.jdbcType() == Types.BINARY ? rows.getBytes(i) : text(rows, i));
       }
     }
     return new Row(group, ByteBuffer.wrap(digest.digest()).getLong(), floats);
+  }
+
+  /** Of some columns of the current row, which are counted from 1. */
+  long hash(ResultSet rows, List<Integer> some) throws SQLException {
+    if (some.isEmpty()) {
+      return 0;
+    }
+    for (int column : some) {
+      absorb(text(rows, column));
+    }
+    return ByteBuffer.wrap(digest.digest()).getLong();
   }
 
   /** Roughly what the rows so far took on the wire. */
@@ -57,14 +68,17 @@ final class RowReader {
     return text == null ? null : text.getBytes(StandardCharsets.UTF_8);
   }
 
-  /** The length keeps ("ab", "c") apart from ("a", "bc"), and NULL from the empty string. */
-  private void absorb(byte @Nullable [] value) {
+  /**
+   * The length keeps ("ab", "c") apart from ("a", "bc"), and NULL from the empty string. Returns
+   * the bytes taken in.
+   */
+  private int absorb(byte @Nullable [] value) {
     digest.update(
         ByteBuffer.allocate(Integer.BYTES).putInt(value == null ? -1 : value.length).flip());
-    bytesRead += Integer.BYTES;
-    if (value != null) {
-      digest.update(value);
-      bytesRead += value.length;
+    if (value == null) {
+      return Integer.BYTES;
     }
+    digest.update(value);
+    return Integer.BYTES + value.length;
   }
 }

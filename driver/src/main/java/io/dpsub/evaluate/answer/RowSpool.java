@@ -1,21 +1,18 @@
-package io.dpsub.cli.answer;
+package io.dpsub.evaluate.answer;
 
+import com.google.common.io.FileBackedOutputStream;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
+import java.io.DataInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Files;
-import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.output.DeferredFileOutputStream;
 
 /** A sequence of rows, written once and read many times. A long one goes to a private file. */
 final class RowSpool implements Closeable {
   private static final int MEMORY_BYTES = 1 << 20;
 
-  private final DeferredFileOutputStream store =
-      DeferredFileOutputStream.builder().setThreshold(MEMORY_BYTES).setPrefix("dpsub-rows").get();
+  private final FileBackedOutputStream store = new FileBackedOutputStream(MEMORY_BYTES);
   private final OutputStream out = new BufferedOutputStream(store);
   private int rowBytes;
   private long size;
@@ -32,33 +29,28 @@ final class RowSpool implements Closeable {
   }
 
   boolean identicalTo(RowSpool other) throws IOException {
-    try (InputStream mine = bytes();
-        InputStream theirs = other.bytes()) {
-      return IOUtils.contentEquals(mine, theirs);
-    }
+    out.flush();
+    other.out.flush();
+    return store.asByteSource().contentEquals(other.store.asByteSource());
   }
 
-  /** Ends the writing, and starts to read from the first row. */
-  Cursor open() throws IOException {
-    return new Cursor(bytes(), rowBytes);
-  }
-
-  private InputStream bytes() throws IOException {
-    out.close();
-    return new BufferedInputStream(store.toInputStream());
+  /** Starts to read from the first row. */
+  Reader open() throws IOException {
+    out.flush();
+    return new Reader(
+        new DataInputStream(new BufferedInputStream(store.asByteSource().openStream())), rowBytes);
   }
 
   @Override
   public void close() throws IOException {
-    out.close();
-    if (!store.isInMemory()) {
-      Files.deleteIfExists(store.getPath());
-    }
+    store.reset();
   }
 
-  record Cursor(InputStream in, int rowBytes) implements Closeable {
+  record Reader(DataInputStream in, int rowBytes) implements Closeable {
     Row next() throws IOException {
-      return Row.decode(IOUtils.readFully(in, rowBytes));
+      byte[] bytes = new byte[rowBytes];
+      in.readFully(bytes);
+      return Row.decode(bytes);
     }
 
     void skip(long rows) throws IOException {

@@ -1,10 +1,8 @@
-package io.dpsub.cli.answer;
+package io.dpsub.evaluate.answer;
 
-import io.dpsub.cli.answer.Clauses.SortKey;
+import io.dpsub.evaluate.answer.Clauses.SortKey;
 import java.io.IOException;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,13 +19,16 @@ final class TieGroups {
   private static final int FETCH_ROWS = 2_000;
 
   private final Connection connection;
+  private final ComparedQuery query;
   private final Clauses clauses;
   private final List<ResultColumn> columns;
   private final List<Integer> keyColumns = new ArrayList<>();
   private final List<String> keys = new ArrayList<>();
   private final SqlPiece source;
 
-  TieGroups(Connection connection, Clauses clauses, List<ResultColumn> columns) {
+  TieGroups(Connection connection, ComparedQuery query, Clauses clauses, List<ResultColumn> columns)
+      throws Undecidable {
+    this.query = query;
     this.connection = connection;
     this.clauses = clauses;
     this.columns = columns;
@@ -47,13 +48,9 @@ final class TieGroups {
     source = SqlPiece.of(" FROM (").then(clauses.unlimited(hidden)).then(") q (" + names + ")");
   }
 
-  long offset() throws SQLException {
+  long offset() throws SQLException, IOException {
     SqlPiece sql = SqlPiece.of("SELECT (").then(clauses.offset()).then(")::bigint");
-    try (PreparedStatement statement = sql.prepare(connection);
-        ResultSet result = statement.executeQuery()) {
-      result.next();
-      return result.getLong(1);
-    }
+    return query.run(connection, sql, 0, row -> row.next() ? row.getLong(1) : 0);
   }
 
   /**
@@ -72,37 +69,36 @@ final class TieGroups {
         SqlPiece.of("SELECT *, dense_rank() OVER (" + orderBy(exactKeys) + ")")
             .then(source)
             .then(orderBy(keys.size()));
-    try (PreparedStatement statement = sql.prepare(connection)) {
-      statement.setFetchSize(FETCH_ROWS);
-      try (ResultSet rows = statement.executeQuery()) {
-        int rankColumn = rows.getMetaData().getColumnCount();
-        RowReader reader = new RowReader(columns);
-        long group = 0;
-        Position last = null;
-        while (rows.next()) {
-          Position now =
-              new Position(
-                  rows.getLong(rankColumn),
-                  sumColumn == 0 ? null : (Number) rows.getObject(sumColumn));
-          if (last != null && !now.tiedWith(last, tolerance, described, sumColumn)) {
-            if (spool.size() >= wanted) {
-              return;
+    query.run(
+        connection,
+        sql,
+        FETCH_ROWS,
+        rows -> {
+          int rankColumn = rows.getMetaData().getColumnCount();
+          RowReader reader = new RowReader(columns);
+          long group = 0;
+          Position last = null;
+          while (rows.next()) {
+            Position now =
+                new Position(
+                    rows.getLong(rankColumn),
+                    sumColumn == 0 ? null : (Number) rows.getObject(sumColumn));
+            if (last != null && !now.tiedWith(last, tolerance, described, sumColumn)) {
+              if (spool.size() >= wanted) {
+                break;
+              }
+              group++;
             }
-            group++;
+            spool.add(reader.read(rows, group));
+            last = now;
           }
-          spool.add(reader.read(rows, group));
-          last = now;
-        }
-      }
-    }
+          return spool;
+        });
   }
 
-  private List<ResultColumn> describe() throws SQLException {
+  private List<ResultColumn> describe() throws SQLException, IOException {
     SqlPiece sql = SqlPiece.of("SELECT *").then(source).then(" LIMIT 0");
-    try (PreparedStatement statement = sql.prepare(connection);
-        ResultSet none = statement.executeQuery()) {
-      return ResultColumn.all(none.getMetaData());
-    }
+    return query.run(connection, sql, 0, none -> ResultColumn.all(none.getMetaData()));
   }
 
   private String orderBy(int count) {

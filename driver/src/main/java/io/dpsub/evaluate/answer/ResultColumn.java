@@ -1,4 +1,4 @@
-package io.dpsub.cli.answer;
+package io.dpsub.evaluate.answer;
 
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;

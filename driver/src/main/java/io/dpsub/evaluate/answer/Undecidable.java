@@ -1,4 +1,4 @@
-package io.dpsub.cli.answer;
+package io.dpsub.evaluate.answer;
 
 /** The answers are not identical, and there is no telling whether the difference is allowed. */
 final class Undecidable extends Exception {

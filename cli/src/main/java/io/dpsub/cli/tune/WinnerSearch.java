@@ -1,0 +1,178 @@
+package io.dpsub.cli.tune;
+
+import io.dpsub.cli.explain.Workbench;
+import io.dpsub.cli.tune.TuneResult.Status;
+import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.evaluate.Call;
+import io.dpsub.evaluate.Evaluator;
+import io.dpsub.evaluate.Findings;
+import io.dpsub.evaluate.Findings.Ending;
+import io.dpsub.evaluate.Job;
+import io.dpsub.evaluate.SearchState;
+import io.dpsub.evaluate.Standing;
+import io.dpsub.evaluate.Tried;
+import io.dpsub.evaluate.side.MeasuringTransaction;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.optimizer.Reading;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.text.Reason;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Has the evaluator find the winner for one way of running a statement: plain or prepared. */
+final class WinnerSearch {
+  /** Jobs in a row that may end without progress. */
+  private static final int MOST_SETBACKS = 3;
+
+  /** The driver does not look up a statement that is quicker than this. */
+  private static final long TOO_QUICK_NANOS = 1_000_000;
+
+  final SearchState state = new SearchState(List.of());
+  Standing standing = Standing.ofOriginal(0, true);
+  Findings.@Nullable AnswerSize answer;
+  long slowestOriginal;
+
+  private final Workbench bench;
+  private final boolean prepared;
+  private final Duration cap;
+  private final Allowance budget;
+  private final List<Recipe> known;
+  private final Set<Recipe> rejected;
+
+  WinnerSearch(
+      Workbench bench,
+      boolean prepared,
+      Duration cap,
+      Allowance budget,
+      List<Recipe> known,
+      Set<Recipe> rejected) {
+    this.bench = bench;
+    this.prepared = prepared;
+    this.cap = cap;
+    this.budget = budget;
+    this.known = known;
+    this.rejected = rejected;
+  }
+
+  static Optimizable read(Workbench bench, WorkloadQuery query, boolean prepared) throws NotTuned {
+    Reading reading = bench.read(query.text(prepared));
+    Reading.Refused refused =
+        reading instanceof Optimizable statement
+            ? statement.obstacle(0)
+            : (Reading.Refused) reading;
+    if (refused != null) {
+      boolean broken = refused.reason() == Reason.CATALOG_UNAVAILABLE;
+      throw new NotTuned(broken ? Status.FAILED : Status.LEFT_ALONE, refused.message());
+    }
+    if (!((Optimizable) reading).traits().measurable()) {
+      throw new NotTuned(
+          Status.LEFT_ALONE, "it reaches a foreign table or a function that may swallow a cancel");
+    }
+    return (Optimizable) reading;
+  }
+
+  /**
+   * Searches on one query's values.
+   *
+   * @param share the time for searching; a confirmation may go on into the whole budget
+   * @param capped whether the original is known to pass the cap
+   */
+  void search(WorkloadQuery query, Allowance share, boolean capped) throws SQLException, NotTuned {
+    standing = capped ? Standing.ofOriginal(cap.toNanos(), false) : timeOriginal(query, state);
+    if (standing.originalNanos() < TOO_QUICK_NANOS) {
+      return;
+    }
+    long credit = share.left();
+    for (int setbacks = 0; setbacks < MOST_SETBACKS; ) {
+      List<Tried> before = state.tried();
+      Findings findings = run(job(query, state, standing, credit), false);
+      standing = findings.standing();
+      answer = findings.answer() == null ? answer : findings.answer();
+      Ending ending = findings.ending();
+      boolean served = !standing.winner().isNative() && standing.compared();
+      if (ending == Ending.NOTHING_LEFT || (ending == Ending.OUT_OF_CREDIT && served)) {
+        return;
+      }
+      credit = Math.max(share.left(), findings.wantedNanos() * 5 / 4);
+      if (credit <= 0 || findings.wantedNanos() > budget.left()) {
+        break;
+      }
+      if (ending == Ending.DISCARDED && standing.winner().isNative()) {
+        standing = timeOriginal(query, new SearchState(List.of()));
+      }
+      setbacks = share.lasts() && !state.tried().equals(before) ? 0 : setbacks + 1;
+    }
+    if (standing.winner().isNative()) {
+      throw share.lasts()
+          ? new NotTuned(Status.FAILED, "its measurements were interrupted, or did not agree")
+          : NotTuned.outOfTime();
+    }
+  }
+
+  /** Holds the winner against the original on another query's values. */
+  void recheck(WorkloadQuery query) throws SQLException, NotTuned {
+    Recipe winner = standing.winner();
+    if (winner.isNative() || !budget.lasts()) {
+      return;
+    }
+    SearchState own = new SearchState(List.of());
+    Standing original = timeOriginal(query, own);
+    Standing asked =
+        new Standing(
+            winner,
+            standing.winnerNanos(),
+            original.originalNanos(),
+            original.originalFinished(),
+            false);
+    boolean applies = read(bench, query, prepared).apply(winner, query.values(), 0).isPresent();
+    if (applies
+        && run(job(query, own, asked, budget.left()), true).standing().winner().isNative()) {
+      standing = Standing.ofOriginal(standing.originalNanos(), standing.originalFinished());
+    }
+  }
+
+  private Standing timeOriginal(WorkloadQuery query, SearchState into)
+      throws SQLException, NotTuned {
+    Duration limit = Duration.ofNanos(Math.max(1, Math.min(cap.toNanos(), budget.left())));
+    Job job = job(query, into, standing, 0);
+    try (MeasuringTransaction transaction = bench.beginMeasuring()) {
+      Standing timed = new Evaluator(System::nanoTime, limit).timeOriginal(job, transaction);
+      if (!timed.originalFinished() && !limit.equals(cap)) {
+        throw NotTuned.outOfTime();
+      }
+      slowestOriginal = Math.max(slowestOriginal, timed.originalNanos());
+      return timed;
+    }
+  }
+
+  private Findings run(Job job, boolean recheck) throws SQLException, NotTuned {
+    Evaluator evaluator = new Evaluator(System::nanoTime, cap);
+    try (MeasuringTransaction transaction = bench.beginMeasuring()) {
+      Findings findings =
+          recheck ? evaluator.recheck(job, transaction) : evaluator.evaluate(job, transaction);
+      if (!findings.differing().isEmpty()) {
+        throw new NotTuned(Status.DIFFERENT_ANSWER, findings.differing().get(0).detail());
+      }
+      return findings;
+    }
+  }
+
+  private Job job(WorkloadQuery query, SearchState into, Standing from, long creditNanos)
+      throws NotTuned {
+    return new Job(
+        read(bench, query, prepared),
+        bench.inputs(query),
+        bench.pinMethod(),
+        Call.of(query.values(), prepared),
+        from,
+        -1,
+        known,
+        rejected,
+        into,
+        creditNanos,
+        true);
+  }
+}

@@ -1,0 +1,261 @@
+package io.dpsub.evaluate;
+
+import io.dpsub.evaluate.Findings.AnswerSize;
+import io.dpsub.evaluate.Forms.Pinned;
+import io.dpsub.evaluate.answer.Answer;
+import io.dpsub.evaluate.answer.ComparedQuery;
+import io.dpsub.evaluate.answer.Comparison;
+import io.dpsub.evaluate.side.MeasuringTransaction;
+import io.dpsub.optimizer.Form;
+import io.dpsub.optimizer.RowCheck;
+import io.dpsub.pin.Errors;
+import io.dpsub.pin.Outcome;
+import io.dpsub.pin.PinnedQuery;
+import io.dpsub.sql.text.RewrittenSql;
+import io.dpsub.sql.text.StatementText;
+import io.dpsub.stats.Witness;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGStatement;
+import org.postgresql.core.BaseConnection;
+
+/** Runs one form as the application would: the original bare, and a rewrite through its pin. */
+final class FormRuns implements Measurements.Runs {
+  private static final int LEAST_SHARE_FOR_ANOTHER_RUN = 10;
+
+  /**
+   * What the server keeps of a prepared statement.
+   *
+   * @param generic whether it keeps the plan, and so plans only in the first run
+   * @param planningNanos what that takes, or the largest value if it is unknown
+   */
+  record Caching(boolean generic, long planningNanos) {
+    static final Caching NONE = new Caching(false, 0);
+  }
+
+  private final Job job;
+  private final Form form;
+  private final Pinned pinned;
+  private final Caching caching;
+  private final int fetchSize;
+  private final MeasuringTransaction transaction;
+  private final LongSupplier clock;
+  private final RewrittenSql query;
+  private final StatementText text;
+  private @Nullable Answer answer;
+
+  FormRuns(
+      Job job,
+      Pinned pinned,
+      Caching caching,
+      int fetchSize,
+      MeasuringTransaction transaction,
+      LongSupplier clock) {
+    this.job = job;
+    this.pinned = pinned;
+    this.caching = caching;
+    this.fetchSize = fetchSize;
+    this.transaction = transaction;
+    this.clock = clock;
+    form = pinned.form();
+    StatementText written = job.statement().text();
+    text =
+        StatementText.of(
+            job.statement().original().query().text(),
+            written.prepared(),
+            written.standardStrings());
+    // A text that pgjdbc has named before would have an old plan, and get its rows in binary.
+    String mark = "\n/* dpsub measurement " + ThreadLocalRandom.current().nextInt(1 << 30) + " */";
+    query =
+        new RewrittenSql(
+            form.query().text() + (job.call().serverPrepared() ? mark : ""),
+            form.query().parameterOrder());
+  }
+
+  @Override
+  public Tried run(long deadlineNanos) throws SQLException {
+    boolean plans = answer == null && caching.generic();
+    Tried run = once(deadlineNanos);
+    if (!plans || !run.finished()) {
+      return run;
+    }
+    return caching.planningNanos() < run.nanos() / LEAST_SHARE_FOR_ANOTHER_RUN
+        ? Tried.took(form.recipe(), run.nanos() - caching.planningNanos())
+        : once(deadlineNanos);
+  }
+
+  private Tried once(long deadlineNanos) throws SQLException {
+    long deadline = ServerMeasurements.bounded(transaction, deadlineNanos);
+    int millis = millis(deadline);
+    // The pin has a deadline of its own, which ends with the first batch.
+    begin(form.recipe().isNative() ? millis : millis + 1);
+    long start = clock.getAsLong();
+    try {
+      Tried run = form.recipe().isNative() ? original(deadline) : rewrite(deadline);
+      ServerMeasurements.requireRunning(transaction);
+      return run;
+    } catch (SQLException e) {
+      ServerMeasurements.requireRunning(transaction);
+      if (Errors.isCancel(e) && clock.getAsLong() - start >= deadline) {
+        return Tried.overran(form.recipe(), deadline);
+      }
+      if (Errors.belongsToCaller(e) || transaction.connection().isClosed()) {
+        throw e;
+      }
+      return Tried.out(form.recipe());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      end();
+    }
+  }
+
+  private Tried original(long deadline) throws SQLException, IOException {
+    Connection connection = transaction.connection();
+    long start = clock.getAsLong();
+    try (Statement statement =
+        text.prepared()
+            ? connection.prepareStatement(query.text())
+            : connection.createStatement()) {
+      configure(statement);
+      if (!(statement instanceof PreparedStatement prepared)) {
+        return read(statement.executeQuery(query.text()), start, deadline);
+      }
+      for (int i = 0; i < query.parameterOrder().size(); i++) {
+        job.call().bound().bind(query.parameterOrder().get(i), prepared, i + 1);
+      }
+      return read(prepared.executeQuery(), start, deadline);
+    }
+  }
+
+  private Tried rewrite(long deadline) throws SQLException, IOException {
+    RowCheck check = form.rowCheck();
+    OptionalLong mostRows =
+        check == null ? OptionalLong.of(PinnedQuery.ANY_ROWS) : check.mostRows(job.call().values());
+    if (mostRows.isEmpty()) {
+      return Tried.out(form.recipe());
+    }
+    long start = clock.getAsLong();
+    try (PinnedQuery pinnedQuery =
+        PinnedQuery.open(transaction.connection(), pinned.pin(), query, text.prepared())) {
+      configure(pinnedQuery.statement());
+      pinnedQuery.bind(job.call().bound());
+      Outcome outcome = pinnedQuery.run(millis(deadline), mostRows.getAsLong());
+      if (outcome instanceof Outcome.Failed failed && Witness.isStale(failed.cause())) {
+        throw new SQLException("The catalog has changed", "40000");
+      }
+      if (!(outcome instanceof Outcome.Rows rows)) {
+        return outcome instanceof Outcome.Overran
+            ? Tried.overran(form.recipe(), deadline)
+            : Tried.out(form.recipe());
+      }
+      Tried run = read(rows.rows(), start, deadline);
+      int streamed = job.call().fetchSize();
+      boolean needsOneBatch = streamed > 0 && (form.canRaise() || check != null);
+      return needsOneBatch && size().rows() > size().firstBatch(streamed)
+          ? Tried.out(form.recipe())
+          : run;
+    }
+  }
+
+  private void configure(Statement statement) throws SQLException {
+    statement.unwrap(PGStatement.class).setPrepareThreshold(job.call().serverPrepared() ? 1 : 0);
+    statement.setFetchSize(fetchSize);
+    statement.setMaxRows(job.call().maxRows());
+  }
+
+  /** Hashing the rows is no part of the time, but fetching them is. */
+  private Tried read(ResultSet rows, long start, long deadline) throws SQLException, IOException {
+    long[] nanos = {clock.getAsLong() - start};
+    Answer.Cursor cursor =
+        fetchSize == 0
+            ? rows::next
+            : () -> {
+              long before = clock.getAsLong();
+              boolean more = rows.next();
+              nanos[0] += clock.getAsLong() - before;
+              if (nanos[0] > deadline || transaction.stopped() != null) {
+                throw new SQLException("The deadline passed between two fetches", "57014");
+              }
+              return more;
+            };
+    if (answer == null) {
+      answer = Answer.read(text, rows, cursor);
+    } else {
+      boolean more = fetchSize > 0;
+      while (more) {
+        more = cursor.next();
+      }
+    }
+    return Tried.took(form.recipe(), nanos[0]);
+  }
+
+  @Override
+  public AnswerSize size() {
+    Answer read = Objects.requireNonNull(answer);
+    return new AnswerSize(read.rowCount(), read.bytes());
+  }
+
+  @Override
+  public Comparison compareWith(Measurements.Runs expected, long deadlineNanos)
+      throws SQLException {
+    ComparedQuery compared =
+        ComparedQuery.of(text, job.statement(), job.call().bound(), job.call().maxRows());
+    begin(millis(ServerMeasurements.bounded(transaction, deadlineNanos)));
+    try {
+      Comparison comparison =
+          Comparison.of(
+              Objects.requireNonNull(((FormRuns) expected).answer),
+              Objects.requireNonNull(answer),
+              compared,
+              transaction.connection());
+      ServerMeasurements.requireRunning(transaction);
+      return comparison;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      end();
+    }
+  }
+
+  private void begin(int timeoutMillis) throws SQLException {
+    String plans = caching.generic() ? "force_generic_plan" : "force_custom_plan";
+    send(
+        "SAVEPOINT dpsub_run; SET LOCAL plan_cache_mode = %s; SET LOCAL statement_timeout = %s"
+            .formatted(plans, timeoutMillis));
+  }
+
+  private void end() throws SQLException {
+    send("ROLLBACK TO dpsub_run");
+    send("RELEASE dpsub_run");
+  }
+
+  private void send(String sql) throws SQLException {
+    transaction.connection().unwrap(BaseConnection.class).execSQLUpdate(sql);
+  }
+
+  private static int millis(long nanos) {
+    return (int) Math.min(Integer.MAX_VALUE - 1, nanos / 1_000_000 + 1);
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (answer != null) {
+        answer.close();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package io.dpsub.evaluate;
+
+import io.dpsub.evaluate.answer.Comparison;
+import io.dpsub.rewrite.Recipe;
+import java.sql.SQLException;
+
+/**
+ * What the evaluator's decisions can ask of the server, for one job. An exception ends the job: it
+ * was cancelled, or lost its connection or a wait for a lock.
+ */
+interface Measurements {
+  /** Makes sure that a short deadline is not spent on loading catalog rows. */
+  void warmUp(Recipe recipe, long deadlineNanos) throws SQLException;
+
+  /** Plans a recipe without running it, and tells the job's {@link SeenPlans}. */
+  void plan(Recipe recipe, long deadlineNanos) throws SQLException;
+
+  /** Runs a recipe without its rows being sent, and tells the job's {@link SeenPlans}. */
+  Tried screen(Recipe recipe, long deadlineNanos) throws SQLException;
+
+  /** Readies a recipe for being run as the application would run it. */
+  Runs open(Recipe recipe, long expectedNanos) throws SQLException;
+
+  /** The runs of one recipe. The first that finishes leaves its answer. */
+  interface Runs extends AutoCloseable {
+    Tried run(long deadlineNanos) throws SQLException;
+
+    Findings.AnswerSize size();
+
+    /** The deadline is for asking the server which rows are tied, which is seldom needed. */
+    Comparison compareWith(Runs expected, long deadlineNanos) throws SQLException;
+
+    @Override
+    void close();
+  }
+}

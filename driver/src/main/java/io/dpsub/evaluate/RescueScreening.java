@@ -1,0 +1,86 @@
+package io.dpsub.evaluate;
+
+import io.dpsub.evaluate.Findings.Ending;
+import io.dpsub.rewrite.Recipe;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Screens beside a run of the original that has not ended, on half of the time that it has taken so
+ * far, until a plan has finished in a small part of that time.
+ */
+record RescueScreening(
+    SearchState state, Screening screening, Credit credit, RunningOriginal original) {
+
+  /** The original must have run this many times as long as the plan that replaces it. */
+  private static final int LEAD = 4;
+
+  private static final int GROWTH = 3;
+  private static final long FIRST_DEADLINE = 10_000_000;
+
+  Findings run() {
+    try {
+      screening.start();
+      List<Recipe> ranked = state.open().stream().map(Tried::recipe).toList();
+      while (!original.awaitEnd(0)) {
+        Tried best = state.finished().stream().findFirst().orElse(null);
+        long elapsed = original.elapsedNanos();
+        long ripe = best == null ? Long.MAX_VALUE : LEAD * best.nanos();
+        if (best != null && ripe <= elapsed) {
+          return findings(
+              new Standing(best.recipe(), best.nanos(), elapsed, false, false),
+              Ending.UNTIL_SEEN_AGAIN);
+        }
+        Tried next = next(ranked);
+        if (next == null && best == null) {
+          break;
+        }
+        long affordable = next == null ? Long.MAX_VALUE : 2 * (credit.spent() + deadline(next));
+        if (next != null && affordable <= elapsed) {
+          screening.screen(next.recipe(), deadline(next));
+        } else {
+          await(Math.min(ripe, affordable) - elapsed);
+        }
+      }
+      return unrescued(Ending.UNTIL_SEEN_AGAIN);
+    } catch (SQLException e) {
+      return unrescued(Ending.INTERRUPTED);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return unrescued(Ending.INTERRUPTED);
+    }
+  }
+
+  /** The more promising a recipe, the further its deadlines run ahead of the others'. */
+  private @Nullable Tried next(List<Recipe> ranked) {
+    return state.open().stream()
+        .min(
+            Comparator.comparingDouble(
+                open -> deadline(open) * Math.pow(ranked.indexOf(open.recipe()) + 1, 1.2)))
+        .orElse(null);
+  }
+
+  private long deadline(Tried open) {
+    long planning = state.plans.planningNanos(open.recipe());
+    return Math.max(FIRST_DEADLINE + planning, GROWTH * open.nanos());
+  }
+
+  private void await(long nanos) throws InterruptedException {
+    long before = credit.spent();
+    try {
+      original.awaitEnd(nanos);
+    } finally {
+      credit.refund(credit.spent() - before);
+    }
+  }
+
+  private Findings unrescued(Ending ending) {
+    return findings(Standing.ofOriginal(original.elapsedNanos(), false), ending);
+  }
+
+  private Findings findings(Standing standing, Ending ending) {
+    return new Findings(standing, null, List.of(), credit.spent(), 0, ending);
+  }
+}

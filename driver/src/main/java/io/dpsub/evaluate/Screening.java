@@ -1,0 +1,203 @@
+package io.dpsub.evaluate;
+
+import io.dpsub.rewrite.Recipe;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses which recipe to run next and for how long, and climbs from the fastest so far. */
+final class Screening {
+  private static final int MOST_RECIPES = 100;
+  private static final int MOST_WITHOUT_GAIN = 24;
+  private static final int NEIGHBOURS_AT_ONCE = 6;
+
+  /** Behind a plan that is this much faster, what the original can show comes last. */
+  private static final int FAR_AHEAD = 10;
+
+  /** From this many times its planning, a run is worth sparing by a look at its plan. */
+  private static final int WORTH_A_LOOK = 8;
+
+  private static final long LONGEST_WARM_UP = 100_000_000;
+
+  /** One run, and what it is expected to cost at most. */
+  record Run(Recipe recipe, long deadlineNanos, long costNanos) {}
+
+  private final SearchState state;
+  private final Candidates candidates;
+  private final Measurements server;
+  private final Credit credit;
+  private final boolean serverPrepared;
+  private boolean heldBack;
+
+  Screening(
+      SearchState state,
+      Candidates candidates,
+      Measurements server,
+      Credit credit,
+      boolean serverPrepared) {
+    this.state = state;
+    this.candidates = candidates;
+    this.server = server;
+    this.credit = credit;
+    this.serverPrepared = serverPrepared;
+  }
+
+  /** Queues the first recipes. */
+  void start() {
+    enqueue(candidates::known, MOST_RECIPES);
+    if (state.start()) {
+      enqueue(candidates::proposed, MOST_RECIPES);
+    }
+  }
+
+  /** Whether the last {@link #next} left a run for when the statement is seen again. */
+  boolean heldBack() {
+    return heldBack;
+  }
+
+  /** The cheapest run that could still show something; null if there is none. */
+  @Nullable Run next(Standing standing, boolean seenAgain) {
+    Deadlines deadlines = new Deadlines(standing.originalNanos(), bar(standing));
+    Run run = cheapest(deadlines, seenAgain);
+    boolean farAhead = deadlines.barNanos() * FAR_AHEAD < standing.originalNanos();
+    boolean pastShortOnes = run == null || isLong(run, deadlines);
+    Run original = pastShortOnes ? original(standing) : null;
+    if (original != null && seenAgain && !farAhead) {
+      return original;
+    }
+    if ((run == null || run.costNanos() > 2 * neighbourCost(deadlines)) && climb()) {
+      run = cheapest(deadlines, seenAgain);
+    } else if (pastShortOnes && enqueue(candidates::corrected, NEIGHBOURS_AT_ONCE)) {
+      run = cheapest(deadlines, seenAgain);
+    }
+    heldBack |= original != null && !seenAgain;
+    return run == null && seenAgain ? original : run;
+  }
+
+  /** The incumbent's time in the terms of screening, which sends no rows, if that is known. */
+  long incumbentNanos(Standing standing) {
+    Tried screened = state.of(standing.winner());
+    if (screened == null || !screened.finished()) {
+      return standing.winnerNanos();
+    }
+    return standing.winner().isNative()
+        ? Math.min(screened.nanos(), standing.winnerNanos())
+        : screened.nanos();
+  }
+
+  private long bar(Standing standing) {
+    long fastest = state.finished().stream().mapToLong(Tried::nanos).min().orElse(Long.MAX_VALUE);
+    return Math.min(fastest, incumbentNanos(standing));
+  }
+
+  private @Nullable Run cheapest(Deadlines deadlines, boolean seenAgain) {
+    heldBack = false;
+    Run cheapest = null;
+    for (Tried open : state.open()) {
+      OptionalLong deadline = deadlines.after(open.nanos(), planningWithin(open.recipe()));
+      if (deadline.isPresent()) {
+        Run run = run(open.recipe(), deadline.getAsLong());
+        if (!seenAgain && isLong(run, deadlines)) {
+          heldBack = true;
+        } else if (cheapest == null || 1.2 * run.costNanos() < cheapest.costNanos()) {
+          cheapest = run;
+        }
+      }
+    }
+    return cheapest;
+  }
+
+  private boolean isLong(Run run, Deadlines deadlines) {
+    return run.deadlineNanos() > deadlines.atFirstSight(planningWithin(run.recipe()));
+  }
+
+  /** The original's own run shows the server's order, and the sizes that it got wrong. */
+  private @Nullable Run original(Standing standing) {
+    if (state.of(Recipe.NATIVE) != null || !standing.originalFinished()) {
+      return null;
+    }
+    long nanos = standing.originalNanos();
+    return new Run(
+        Recipe.NATIVE,
+        Math.max(Deadlines.SHORTEST, 2 * nanos),
+        run(Recipe.NATIVE, nanos).costNanos());
+  }
+
+  private long neighbourCost(Deadlines deadlines) {
+    return state.finished().stream()
+        .findFirst()
+        .map(best -> run(best.recipe(), deadlines.longest()).costNanos())
+        .orElse(deadlines.longest());
+  }
+
+  private Run run(Recipe recipe, long deadline) {
+    return new Run(
+        recipe, deadline, deadline + (serverPrepared ? state.plans.planningNanos(recipe) : 0));
+  }
+
+  /** A prepared statement is planned before its deadline starts. */
+  private long planningWithin(Recipe recipe) {
+    return serverPrepared ? 0 : state.plans.planningNanos(recipe);
+  }
+
+  private boolean climb() {
+    if (state.triedSinceGain() >= MOST_WITHOUT_GAIN) {
+      return false;
+    }
+    boolean more = enqueue(candidates::corrected, NEIGHBOURS_AT_ONCE);
+    for (Tried best : state.finished().stream().limit(1).toList()) {
+      more |= enqueue(() -> candidates.near(best.recipe()), NEIGHBOURS_AT_ONCE);
+    }
+    return more;
+  }
+
+  private boolean enqueue(Supplier<List<Recipe>> source, int most) {
+    int before = state.size();
+    int end = Math.min(MOST_RECIPES, before + most);
+    return before < end
+        && credit.uncharged(
+            () -> {
+              for (Recipe recipe : source.get()) {
+                if (state.size() < end && state.isNew(recipe) && candidates.allows(recipe)) {
+                  state.enqueue(recipe);
+                }
+              }
+              return state.size() > before;
+            });
+  }
+
+  /** Runs a recipe, unless its plan is one that is measured already. */
+  Tried screen(Recipe recipe, long deadlineNanos) throws SQLException {
+    Tried result = Tried.out(recipe);
+    if (recipe.isNative() || credit.uncharged(() -> candidates.allows(recipe))) {
+      server.warmUp(recipe, Math.min(LONGEST_WARM_UP, Math.max(deadlineNanos, credit.left())));
+      if (recipe.isNative() || !repeatsAnother(recipe, deadlineNanos)) {
+        result = server.screen(recipe, deadlineNanos);
+      }
+    }
+    state.record(result);
+    return result;
+  }
+
+  /** Many a setting or order changes nothing for a given statement. */
+  private boolean repeatsAnother(Recipe recipe, long deadlineNanos) throws SQLException {
+    long planning = Math.max(state.plans.planningNanos(recipe), Deadlines.SHORTEST / 2);
+    if (deadlineNanos < WORTH_A_LOOK * planning) {
+      return false;
+    }
+    for (Recipe each : List.of(Recipe.NATIVE, recipe)) {
+      if (state.plans.needsOutline(each)) {
+        server.plan(each, deadlineNanos);
+      }
+    }
+    return state.plans.twins(recipe, deadlineNanos / WORTH_A_LOOK).stream()
+        .anyMatch(twin -> twin.isNative() || isStillIn(twin));
+  }
+
+  private boolean isStillIn(Recipe recipe) {
+    Tried tried = state.of(recipe);
+    return tried != null && tried.result() != Tried.Result.OUT;
+  }
+}

@@ -1,0 +1,125 @@
+package io.dpsub.evaluate;
+
+import io.dpsub.evaluate.explain.Observation;
+import io.dpsub.evaluate.explain.ServerPlan;
+import io.dpsub.plan.Block;
+import io.dpsub.plan.JoinTree;
+import io.dpsub.plan.search.JoinOrder;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Setting;
+import io.dpsub.rewrite.Step;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the server's plans of one statement have shown so far. */
+final class SeenPlans {
+  /** A plan without its costs, and the time that it took to make. */
+  private record Outline(int shape, long planningNanos) {}
+
+  private final Map<Recipe, Optional<Outline>> outlines = new HashMap<>();
+  private final Map<List<Step>, Map<Integer, Map<Long, Double>>> sizes = new HashMap<>();
+  private long orderedPlanning;
+  private long unorderedPlanning;
+  private boolean newSizes;
+  private int backend;
+  private double answerBytes;
+  private @Nullable Recipe serverOrder;
+
+  void planned(Recipe recipe, int shape, long planningNanos) {
+    outlines.put(recipe, Optional.of(new Outline(shape, planningNanos)));
+    if (recipe.orders().isEmpty()) {
+      unorderedPlanning = least(unorderedPlanning, planningNanos);
+    } else {
+      orderedPlanning = least(orderedPlanning, planningNanos);
+    }
+  }
+
+  private static long least(long known, long nanos) {
+    return known == 0 ? nanos : Math.min(known, nanos);
+  }
+
+  /** True once for each recipe, so that one whose planning overruns is not asked for again. */
+  boolean needsOutline(Recipe recipe) {
+    return outlines.putIfAbsent(recipe, Optional.empty()) == null;
+  }
+
+  /** The least that a recipe of this kind took to plan; 0 if none was planned yet. */
+  long planningNanos(Recipe recipe) {
+    long own = recipe.orders().isEmpty() ? unorderedPlanning : orderedPlanning;
+    return own > 0 || !recipe.orders().isEmpty() ? own : orderedPlanning;
+  }
+
+  /** The recipes that the server runs just like this one, and plans at most a little slower. */
+  List<Recipe> twins(Recipe recipe, long slackNanos) {
+    Outline own = outlines.getOrDefault(recipe, Optional.empty()).orElse(null);
+    List<Recipe> twins = new ArrayList<>();
+    outlines.forEach(
+        (other, outline) -> {
+          if (own != null
+              && !other.equals(recipe)
+              && outline.isPresent()
+              && outline.get().shape() == own.shape()
+              && outline.get().planningNanos() <= own.planningNanos() + slackNanos) {
+            twins.add(other);
+          }
+        });
+    return twins;
+  }
+
+  /** Whether this server process has yet to plan the statement, and so to load its catalog rows. */
+  boolean isFirstOn(int process) {
+    boolean first = backend != process;
+    backend = process;
+    return first;
+  }
+
+  /** Keeps the rows that a run counted, for the blocks that its recipe's steps leave. */
+  void observe(Recipe recipe, List<Block> blocks, ServerPlan plan) {
+    answerBytes = plan.answerBytes();
+    var byBlock = sizes.computeIfAbsent(recipe.steps(), steps -> new HashMap<>());
+    Map<Integer, JoinOrder> orders = new HashMap<>();
+    for (Block block : blocks) {
+      Observation observation = new Observation(plan, block, blocks);
+      Map<Long, Double> rows = byBlock.computeIfAbsent(block.id(), id -> new HashMap<>());
+      observation
+          .counts()
+          .forEach(
+              (set, count) -> newSizes |= count.whole() && rows.put(set, count.rows()) == null);
+      if (!block.frozen() && block.written() instanceof JoinTree.Join written) {
+        orders.put(block.id(), observation.order().orElse(JoinOrder.of(written)));
+      }
+    }
+    if (recipe.isNative() && !orders.isEmpty()) {
+      serverOrder = recipe.withOrders(orders).with(Setting.NO_JIT);
+    }
+  }
+
+  Map<Integer, Map<Long, Double>> sizes(Recipe recipe) {
+    return sizes.getOrDefault(recipe.steps(), Map.of());
+  }
+
+  /** Whether a set of relations was counted for the first time since this was last asked. */
+  boolean takeNewSizes() {
+    boolean any = newSizes;
+    newSizes = false;
+    return any;
+  }
+
+  /** Roughly, by the latest plan that finished. */
+  double answerBytes() {
+    return answerBytes;
+  }
+
+  void forgetSizes() {
+    sizes.clear();
+  }
+
+  /** Pinned, the server's own order runs as the original does, without the time to find it. */
+  Optional<Recipe> serverOrder() {
+    return Optional.ofNullable(serverOrder);
+  }
+}

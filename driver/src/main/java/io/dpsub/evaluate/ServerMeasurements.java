@@ -1,0 +1,194 @@
+package io.dpsub.evaluate;
+
+import io.dpsub.evaluate.Forms.Pinned;
+import io.dpsub.evaluate.explain.Explained;
+import io.dpsub.evaluate.explain.PinnedExplain;
+import io.dpsub.evaluate.explain.ServerPlan;
+import io.dpsub.evaluate.side.MeasuringTransaction;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.pin.Pin;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.RewrittenSql;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+
+/** One job's runs on a measuring transaction. */
+final class ServerMeasurements implements Measurements {
+  /** What a prepared statement's planning gets at least; it is paid only once. */
+  private static final long PLANNING_NANOS = 200_000_000;
+
+  /** A quicker prepared statement is run once more, in place of asking what planning it takes. */
+  private static final long QUICK_NANOS = 50_000_000;
+
+  private static final double MOST_BYTES_AT_ONCE = 32e6;
+  private static final int FETCH_SIZE = 10_000;
+
+  private final Job job;
+  private final Forms forms;
+  private final MeasuringTransaction transaction;
+  private final LongSupplier clock;
+  private @Nullable PinnedExplain explain;
+  private boolean cancelledOnce;
+  private Explained.@Nullable Failed failure;
+
+  ServerMeasurements(Job job, Forms forms, MeasuringTransaction transaction, LongSupplier clock) {
+    this.job = job;
+    this.forms = forms;
+    this.transaction = transaction;
+    this.clock = clock;
+  }
+
+  @Override
+  public void warmUp(Recipe recipe, long deadlineNanos) throws SQLException {
+    int process = transaction.connection().unwrap(PGConnection.class).getBackendPID();
+    if (job.state().plans.isFirstOn(process) && !job.call().serverPrepared()) {
+      plan(recipe, deadlineNanos);
+    }
+  }
+
+  @Override
+  public void plan(Recipe recipe, long deadlineNanos) throws SQLException {
+    Pinned pinned = pinned(recipe);
+    RewrittenSql query = pinned.form().query();
+    note(
+        recipe,
+        job.call().serverPrepared()
+            ? explain().prepare(pinned.pin(), query, bounded(deadlineNanos), 0).plan()
+            : explain().plan(pinned.pin(), query, bounded(deadlineNanos)));
+  }
+
+  @Override
+  public Tried screen(Recipe recipe, long deadlineNanos) throws SQLException {
+    Pinned pinned = pinned(recipe);
+    Pin pin = pinned.pin();
+    RewrittenSql query = pinned.form().query();
+    long deadline = bounded(deadlineNanos);
+    Explained result;
+    if (job.call().serverPrepared()) {
+      PinnedExplain.Prepared prepared =
+          explain().prepare(pin, query, bounded(Math.max(deadline, PLANNING_NANOS)), deadline);
+      note(recipe, prepared.plan());
+      if (prepared.run() == null) {
+        return failed(recipe);
+      }
+      result = prepared.run();
+      requireRunning(transaction);
+    } else {
+      result = explain().analyze(pin, query, deadline);
+      note(recipe, result);
+    }
+    if (result instanceof ServerPlan plan) {
+      job.state().plans.observe(recipe, job.statement().blocks(recipe), plan);
+      return Tried.took(recipe, plan.totalNanos());
+    }
+    failure = result instanceof Explained.Failed error ? error : null;
+    cancelledOnce |= result instanceof Explained.Overran;
+    return result instanceof Explained.Overran ? Tried.overran(recipe, deadline) : failed(recipe);
+  }
+
+  /** What the latest screening failed with. */
+  SQLException failure() {
+    return failure == null ? new SQLException("the statement failed") : failure.asException();
+  }
+
+  private Tried failed(Recipe recipe) throws SQLException {
+    requireUnbroken();
+    return Tried.out(recipe);
+  }
+
+  /** A cancel can break postgres_fdw's remote transaction, and then every later run fails. */
+  private void requireUnbroken() throws SQLException {
+    if (cancelledOnce && !job.statement().traits().harmlessCancel()) {
+      throw new SQLException("An earlier deadline may have broken a remote transaction");
+    }
+  }
+
+  private void note(Recipe recipe, Explained result) throws SQLException {
+    requireRunning(transaction);
+    if (result instanceof ServerPlan plan) {
+      job.state().plans.planned(recipe, plan.shape(), plan.planningNanos());
+    }
+  }
+
+  @Override
+  public Runs open(Recipe recipe, long expectedNanos) throws SQLException {
+    requireUnbroken();
+    Pinned pinned = pinned(recipe);
+    FormRuns.Caching caching = FormRuns.Caching.NONE;
+    if (job.call().serverPrepared()) {
+      caching = caching(pinned, expectedNanos);
+    }
+    boolean large = job.state().plans.answerBytes() > MOST_BYTES_AT_ONCE;
+    int fetchSize = job.call().fetchSize() == 0 && large ? FETCH_SIZE : job.call().fetchSize();
+    restrictWorkers();
+    return new FormRuns(job, pinned, caching, fetchSize, transaction, clock);
+  }
+
+  /** The application's statement is past its first runs, and ours must not need as many. */
+  private FormRuns.Caching caching(Pinned pinned, long expectedNanos) throws SQLException {
+    RewrittenSql query = pinned.form().query();
+    if (query.parameterOrder().isEmpty() && expectedNanos < QUICK_NANOS) {
+      return new FormRuns.Caching(true, Long.MAX_VALUE);
+    }
+    PinnedExplain.Prepared prepared =
+        explain().prepare(pinned.pin(), query, bounded(expectedNanos + 5 * PLANNING_NANOS), 0);
+    requireRunning(transaction);
+    return new FormRuns.Caching(
+        prepared.generic(),
+        prepared.plan() instanceof ServerPlan plan ? plan.planningNanos() : Long.MAX_VALUE);
+  }
+
+  private Pinned pinned(Recipe recipe) throws SQLException {
+    return forms.of(recipe).orElseThrow(() -> new SQLException("The recipe no longer applies"));
+  }
+
+  private PinnedExplain explain() throws SQLException {
+    if (explain == null) {
+      restrictWorkers();
+      Optimizable statement = job.statement();
+      explain =
+          new PinnedExplain(
+              transaction.connection(),
+              statement.original().query(),
+              statement.text().prepared(),
+              job.call().bound());
+    }
+    return explain;
+  }
+
+  /** A write gets a plan without workers. A cursor or cap gets the usual plan, but no workers. */
+  private void restrictWorkers() throws SQLException {
+    boolean writes = job.statement().traits().writes();
+    if (explain == null && (writes || job.call().fetchSize() > 0 || job.call().maxRows() > 0)) {
+      try (Statement set = transaction.connection().createStatement()) {
+        set.execute("SET LOCAL max_parallel_workers" + (writes ? "_per_gather" : "") + " = 0");
+      }
+    }
+  }
+
+  private long bounded(long deadlineNanos) throws SQLException {
+    return bounded(transaction, deadlineNanos);
+  }
+
+  /** Keeps a deadline within the time that the transaction may still last. */
+  static long bounded(MeasuringTransaction transaction, long deadlineNanos) throws SQLException {
+    requireRunning(transaction);
+    Duration remaining = transaction.remaining();
+    return remaining.compareTo(Duration.ofNanos(deadlineNanos)) < 0
+        ? Math.max(1, remaining.toNanos())
+        : deadlineNanos;
+  }
+
+  /** A run that was cancelled for somebody else's sake counts for nothing. */
+  static void requireRunning(MeasuringTransaction transaction) throws SQLException {
+    Reason stopped = transaction.stopped();
+    if (stopped != null) {
+      throw new SQLException(stopped.description(), "57014");
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package io.dpsub.evaluate.answer;
+
+import io.dpsub.sql.text.Lexer;
+import io.dpsub.sql.text.Names;
+import io.dpsub.sql.text.Token;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.Objects;
+import java.util.Set;
+
+/** Whether an answer is the one that the original gave. The detail holds no value from a row. */
+public record Comparison(Verdict verdict, String detail) {
+  private static final Comparison SAME = new Comparison(Verdict.SAME, "");
+
+  /** The outcome of a comparison. */
+  public enum Verdict {
+    SAME,
+    DIFFERENT,
+    /** The rows differ in a way that another native plan might too. */
+    UNDECIDED
+  }
+
+  /**
+   * Compares two answers to a query.
+   *
+   * @param connection plain pgjdbc, in the transaction or the snapshot that both answers come from.
+   *     It is used only when the answers cannot tell which rows are tied
+   */
+  public static Comparison of(
+      Answer expected, Answer actual, ComparedQuery query, Connection connection)
+      throws SQLException, IOException {
+    if (!expected.columns().equals(actual.columns())) {
+      return new Comparison(
+          Verdict.DIFFERENT, "columns " + actual.columns() + " in place of " + expected.columns());
+    }
+    if (expected.rowCount() == actual.rowCount() && expected.rows().identicalTo(actual.rows())) {
+      return SAME;
+    }
+    try {
+      return ofRows(expected, actual, query, connection);
+    } catch (Undecidable e) {
+      return new Comparison(Verdict.UNDECIDED, Objects.toString(e.getMessage()));
+    }
+  }
+
+  private static Comparison ofRows(
+      Answer expected, Answer actual, ComparedQuery query, Connection connection)
+      throws SQLException, IOException, Undecidable {
+    RowMatching anyOrder = new RowMatching(expected.rows(), 0, actual);
+    Tolerance tolerance = query.sums() ? Tolerance.LAST_DIGITS : Tolerance.NONE;
+    boolean sameCount = expected.rowCount() == actual.rowCount();
+    boolean sameRows = sameCount && anyOrder.succeeds(tolerance);
+    if (sameRows && expected.hasKeysOf(actual)) {
+      return SAME;
+    }
+    Clauses clauses = sameCount ? Clauses.of(query.text()).orElse(null) : null;
+    if (clauses == null && sameCount && (sameRows || query.maxRows() > 0 || mayBeCut(query))) {
+      throw new Undecidable(
+          "the order or choice of rows differs, in syntax that is not understood");
+    }
+    boolean needsTies = clauses != null && (sameRows || clauses.limited() || query.maxRows() > 0);
+    if (clauses != null && needsTies && fitsTies(actual, query, clauses, tolerance, connection)) {
+      return SAME;
+    }
+    if (query.picksAmongTies() != null) {
+      throw new Undecidable(
+          "the rows differ, but " + query.picksAmongTies() + " may pick among tied rows");
+    }
+    if (sameCount && !sameRows && query.sums() && anyOrder.succeeds(Tolerance.NEAR_ZERO)) {
+      throw new Undecidable("floating-point sums differ by less than 0.000001");
+    }
+    return new Comparison(
+        Verdict.DIFFERENT,
+        sameRows
+            ? "the same rows, but not in the order of the ORDER BY"
+            : sameCount
+                ? "as many rows, but other values"
+                : actual.rowCount() + " rows in place of " + expected.rowCount());
+  }
+
+  private static boolean mayBeCut(ComparedQuery query) {
+    return Lexer.tokens(query.text().body(), query.text().standardStrings()).stream()
+        .filter(token -> token.kind() == Token.Kind.WORD)
+        .anyMatch(word -> Set.of("limit", "offset", "fetch").contains(Names.fold(word.text())));
+  }
+
+  private static boolean fitsTies(
+      Answer actual,
+      ComparedQuery query,
+      Clauses clauses,
+      Tolerance tolerance,
+      Connection connection)
+      throws SQLException, IOException, Undecidable {
+    Savepoint savepoint = connection.getAutoCommit() ? null : connection.setSavepoint();
+    try (RowSpool allowed = new RowSpool()) {
+      TieGroups groups = new TieGroups(connection, query, clauses, actual.columns());
+      long offset = groups.offset();
+      groups.write(allowed, offset + actual.rowCount(), tolerance);
+      return new RowMatching(allowed, offset, actual).succeeds(tolerance);
+    } catch (SQLException e) {
+      throw new Undecidable(
+          "the query that finds tied rows failed with SQLSTATE " + e.getSQLState());
+    } finally {
+      if (savepoint != null) {
+        connection.rollback(savepoint);
+      }
+    }
+  }
+}

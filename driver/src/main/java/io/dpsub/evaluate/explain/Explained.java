@@ -1,0 +1,21 @@
+package io.dpsub.evaluate.explain;
+
+import java.sql.SQLException;
+
+/** What asking for a plan came to. */
+public sealed interface Explained permits ServerPlan, Explained.Overran, Explained.Failed {
+  /** The deadline passed. */
+  record Overran() implements Explained {}
+
+  /** The statement raised an error. Its message may quote a value, so it is not for logs. */
+  record Failed(String sqlState, String message) implements Explained {
+    public SQLException asException() {
+      return new SQLException(message, sqlState);
+    }
+
+    @Override
+    public String toString() {
+      return "Failed[" + sqlState + "]";
+    }
+  }
+}

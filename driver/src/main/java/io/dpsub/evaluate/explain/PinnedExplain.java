@@ -1,0 +1,128 @@
+package io.dpsub.evaluate.explain;
+
+import io.dpsub.pin.BoundValues;
+import io.dpsub.pin.Pin;
+import io.dpsub.sql.text.RewrittenSql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+
+/**
+ * EXPLAIN of one call's forms, each under its pin and a deadline, inside an open transaction. A
+ * passed deadline or an error is not logged by the server, and leaves the transaction as it was.
+ */
+public final class PinnedExplain {
+  /** Reading the clock for each row would distort the times of nested loops. */
+  private static final String ANALYZE = "EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) ";
+
+  private static final String PLAN = "EXPLAIN (SUMMARY, FORMAT JSON) ";
+
+  /** The server plans for the values this often before it considers a generic plan. */
+  private static final int CUSTOM_PLANS = 5;
+
+  private static final String SQL = "pg_catalog.current_setting('dpsub.sql')";
+  private static final String EXECUTE = "pg_catalog.current_setting('dpsub.execute')";
+
+  /**
+   * A statement as the server has it once it is prepared and has run a few times.
+   *
+   * @param plan its planning time is that of making the plan, which a generic one pays only once
+   * @param run null unless it was asked for and the statement could be planned
+   */
+  public record Prepared(Explained plan, boolean generic, @Nullable Explained run) {}
+
+  private final BaseConnection connection;
+  private final boolean hasMarkers;
+  private final ValueSetting values;
+
+  /**
+   * Sends a call's values, which stay until the transaction ends.
+   *
+   * @param original the query as written, which decides the types of untyped values
+   * @param hasMarkers whether the texts are those of a {@link PreparedStatement}
+   */
+  public PinnedExplain(
+      Connection connection, RewrittenSql original, boolean hasMarkers, BoundValues bound)
+      throws SQLException {
+    this.connection = connection.unwrap(BaseConnection.class);
+    this.hasMarkers = hasMarkers;
+    values = ValueSetting.send(this.connection, original, numbered(original), bound);
+  }
+
+  /** Plans a query for its values. */
+  public Explained plan(Pin pin, RewrittenSql query, long deadlineNanos) throws SQLException {
+    return unprepared(PLAN, pin, query, deadlineNanos);
+  }
+
+  /** Plans a query for its values, and runs it. */
+  public Explained analyze(Pin pin, RewrittenSql query, long deadlineNanos) throws SQLException {
+    return unprepared(ANALYZE, pin, query, deadlineNanos);
+  }
+
+  /**
+   * Prepares a query, lets the server choose between a generic plan and planning anew, and may then
+   * run it once.
+   *
+   * @param runNanos the deadline of the run, or 0 for no run
+   */
+  public Prepared prepare(Pin pin, RewrittenSql query, long planningNanos, long runNanos)
+      throws SQLException {
+    List<Integer> order = query.parameterOrder();
+    Map<String, String> settings = new HashMap<>(pin.settings());
+    settings.put("dpsub.sql", pin.hint() + values.prepare(order, numbered(query)));
+    String arguments = values.expressions(ValueSetting.ARRAY, order);
+    settings.put(
+        "dpsub.execute",
+        "EXECUTE " + QuietBlock.PREPARED + (order.isEmpty() ? "" : " (" + arguments + ")"));
+    String planning =
+        """
+        EXECUTE %s;
+        FOR i IN 0..%s LOOP EXECUTE '%s' || %s INTO STRICT plan; END LOOP;
+        SELECT (generic_plans > 0)::pg_catalog.int4 || plan INTO outcome
+        FROM pg_catalog.pg_prepared_statements WHERE name = '%s';"""
+            .formatted(SQL, order.isEmpty() ? 0 : CUSTOM_PLANS, PLAN, EXECUTE, QuietBlock.PREPARED);
+    try (QuietBlock block = new QuietBlock(connection, settings)) {
+      QuietBlock.Result planned = block.run(planning, planningNanos);
+      String text = planned.text();
+      if (text == null) {
+        return new Prepared(planned.otherwise(), false, null);
+      }
+      String run = "EXECUTE '" + ANALYZE + "' || " + EXECUTE + " INTO outcome;";
+      return new Prepared(
+          ServerPlan.parse(text.substring(1)),
+          text.startsWith("1"),
+          runNanos == 0 ? null : read(block.run(run, runNanos)));
+    }
+  }
+
+  private Explained unprepared(String explain, Pin pin, RewrittenSql query, long deadlineNanos)
+      throws SQLException {
+    Map<String, String> settings = new HashMap<>(pin.settings());
+    settings.put("dpsub.sql", pin.hint() + explain + numbered(query));
+    List<Integer> order = query.parameterOrder();
+    String execute = "EXECUTE " + SQL + " INTO outcome";
+    try (QuietBlock block = new QuietBlock(connection, settings)) {
+      return read(
+          block.run(
+              order.isEmpty()
+                  ? execute + ";"
+                  : "v := %s; %s USING %s;"
+                      .formatted(ValueSetting.ARRAY, execute, values.expressions("v", order)),
+              deadlineNanos));
+    }
+  }
+
+  /** The text that pgjdbc would send, with its markers numbered and its escapes replaced. */
+  private String numbered(RewrittenSql query) throws SQLException {
+    return connection.createQuery(query.text(), true, hasMarkers).query.getNativeSql();
+  }
+
+  private static Explained read(QuietBlock.Result result) {
+    String text = result.text();
+    return text == null ? result.otherwise() : ServerPlan.parse(text);
+  }
+}
