@@ -13,6 +13,7 @@ import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.evaluate.Standing;
 import io.dpsub.rewrite.Recipe;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -87,14 +88,13 @@ public final class PlansCommand implements Callable<Integer> {
     StatementStore store = StatementStore.of(server.stateDir(), server.identity());
     List<StoredStatement> all = store.list();
     PlansView view = new PlansView(output, all);
+    String wanted = id == null ? "" : id.toLowerCase(Locale.ROOT);
+    noteDamage(store, all, wanted);
     if (action == Action.LIST && id == null) {
-      store
-          .unreadable()
-          .forEach(file -> output.note("Ignoring " + file + ": damaged, or of a newer version"));
       view.list(store.folder());
       return ExitCode.OK;
     }
-    StoredStatement found = find(all);
+    StoredStatement found = find(all, wanted);
     Optional<StoredStatement> after =
         action == Action.LIST || action == Action.SHOW
             ? Optional.of(found)
@@ -103,11 +103,25 @@ public final class PlansCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private StoredStatement find(List<StoredStatement> all) {
-    if (id == null || id.isBlank()) {
+  private void noteDamage(StatementStore store, List<StoredStatement> all, String wanted) {
+    for (Path file : store.unreadable()) {
+      if (String.valueOf(file.getFileName()).startsWith(wanted)) {
+        output.note("Ignoring " + file + ": damaged, or of a newer version");
+      }
+    }
+    for (StoredStatement stored : all) {
+      int damaged =
+          stored.id().toString().startsWith(wanted) ? store.damagedEntries(stored.id()) : 0;
+      if (damaged > 0) {
+        output.note("Ignoring damaged entries in the file of " + stored.id() + ": " + damaged);
+      }
+    }
+  }
+
+  private StoredStatement find(List<StoredStatement> all, String wanted) {
+    if (wanted.isBlank()) {
       throw CommandException.badInput("name a statement by its id; 'dpsub plans' lists them");
     }
-    String wanted = id.toLowerCase(Locale.ROOT);
     List<StoredStatement> matches =
         all.stream().filter(plans -> plans.id().toString().startsWith(wanted)).toList();
     if (matches.size() != 1) {

@@ -34,6 +34,17 @@ final class Format2 {
     return new PlanFile(statement, taken, file.has("forgotten"));
   }
 
+  static int damagedEntries(JsonObject file) {
+    StoredStatement read = read(file).statement();
+    int entries = file.getAsJsonArray("verdicts").size() + file.getAsJsonArray("rejected").size();
+    for (int tried : PlanJson.intact(file, "verdicts", v -> v.getAsJsonArray("tried").size())) {
+      entries += tried;
+    }
+    return entries
+        - read.rejected().size()
+        - read.verdicts().stream().mapToInt(v -> 1 + v.tried().size()).sum();
+  }
+
   static String write(PlanFile content) {
     StoredStatement statement = content.statement();
     JsonObject session = new JsonObject();

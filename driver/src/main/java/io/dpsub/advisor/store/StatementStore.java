@@ -61,6 +61,16 @@ public record StatementStore(Path root) {
     return names().stream().flatMap(name -> read(name).stream()).toList();
   }
 
+  /** Whether there is no plan file of any format. It opens none. */
+  public boolean isEmpty() {
+    return current().names().isEmpty() && previous().names().isEmpty();
+  }
+
+  /** How many verdicts, tried recipes and rejections in a statement's file cannot be read. */
+  public int damagedEntries(StatementId id) {
+    return current().read(id.toString(), Format2::damagedEntries).orElse(0);
+  }
+
   /** The files that are damaged, or of a newer format. */
   public List<Path> unreadable() {
     return Stream.concat(

@@ -38,7 +38,7 @@ public record StoredVerdict(
 
   public static final long UNKNOWN_SIZE = -1;
 
-  private static final int MOST_TRIED = 64;
+  private static final int MOST_TRIED = 128;
 
   public StoredVerdict {
     slowestNativeNanos = Math.max(slowestNativeNanos, nativeNanos);

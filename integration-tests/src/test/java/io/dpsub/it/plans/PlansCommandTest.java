@@ -140,6 +140,11 @@ class PlansCommandTest {
     storeWinner();
     Files.writeString(store.folder().resolve("ff.json"), "{\"format\": 3}");
     assertThat(plans()).contains("ff.json: damaged, or of a newer version", "01234567");
+    assertThat(run(ExitCode.BAD_INPUT, "show", "ff")).contains("ff.json: damaged");
+
+    Path file = store.folder().resolve(ID + ".json");
+    Files.writeString(file, Files.readString(file).replace("OVERRAN", "overran"));
+    assertThat(plans("show", "0123")).contains("damaged entries in the file of " + ID + ": 1");
   }
 
   private static void assertHolds(JsonElement shown, JsonElement old) {
