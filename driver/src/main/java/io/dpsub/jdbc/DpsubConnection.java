@@ -19,6 +19,8 @@ import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
@@ -31,6 +33,9 @@ final class DpsubConnection extends ForwardingConnection {
   private final AdvisorLease lease;
   private final Runnable onClose;
   private @Nullable DatabaseMetaData metaData;
+
+  /** Open statements that have run a form, which a pool does not know of and so cannot close. */
+  private final Set<DpsubStatement> unknownToPool = ConcurrentHashMap.newKeySet();
 
   /** The delegate is pgjdbc's connection, or a pool's wrapper of it. */
   DpsubConnection(
@@ -76,6 +81,18 @@ final class DpsubConnection extends ForwardingConnection {
       } finally {
         backend.lock().unlock();
       }
+    }
+  }
+
+  void holdsForm(DpsubStatement statement) {
+    if (!delegate.equals(driverConnection)) {
+      unknownToPool.add(statement);
+    }
+  }
+
+  void closed(DpsubStatement statement) {
+    if (!unknownToPool.isEmpty()) {
+      unknownToPool.remove(statement);
     }
   }
 
@@ -270,7 +287,13 @@ final class DpsubConnection extends ForwardingConnection {
   @Override
   public void close() throws SQLException {
     onClose.run();
-    delegate.close();
+    try {
+      for (DpsubStatement statement : unknownToPool) {
+        statement.close();
+      }
+    } finally {
+      delegate.close();
+    }
   }
 
   @Override

@@ -201,6 +201,7 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
             : new ForwardOnlyResultSet(this, rows);
     pastSubstitute = false;
     lastResult = substitute;
+    connection.holdsForm(this);
   }
 
   /** Makes a form's update count the only result. */
@@ -366,6 +367,7 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
   public void close() throws SQLException {
     statement.close();
     attempts.close();
+    connection.closed(this);
     DpsubResultSet rows = substitute;
     if (rows != null) {
       rows.delegate.close();

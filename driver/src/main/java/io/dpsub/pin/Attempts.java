@@ -116,7 +116,8 @@ public final class Attempts {
     caller.closeResults();
     PinnedQuery pinned;
     try {
-      pinned = open(attempt, scope, mostRows.getAsLong() != PinnedQuery.ANY_ROWS);
+      boolean whole = mostRows.getAsLong() != PinnedQuery.ANY_ROWS || (pin.canRaise() && streams());
+      pinned = open(attempt, scope, whole);
     } catch (SQLException e) {
       return new Outcome.Declined(Reason.UNSUPPORTED_CALL); // The original will say what is wrong.
     }
@@ -166,7 +167,8 @@ public final class Attempts {
     return OptionalLong.of(most);
   }
 
-  private PinnedQuery open(Attempt attempt, Scope scope, boolean counted) throws SQLException {
+  /** Rows that are wanted whole are asked for as scrollable, which also lets them be counted. */
+  private PinnedQuery open(Attempt attempt, Scope scope, boolean whole) throws SQLException {
     PgStatement from = caller.driverStatement();
     Pin pin = attempt.pin();
     int type = from.getResultSetType();
@@ -174,9 +176,7 @@ public final class Attempts {
         new Delivery.Kind(
             isPrepared(),
             attempt.traits().writes(),
-            counted && type == ResultSet.TYPE_FORWARD_ONLY
-                ? ResultSet.TYPE_SCROLL_INSENSITIVE
-                : type,
+            whole && type == ResultSet.TYPE_FORWARD_ONLY ? ResultSet.TYPE_SCROLL_INSENSITIVE : type,
             from.getResultSetHoldability(),
             DriverInternals.forcesBinary(from));
     Delivery delivery = Delivery.of(connection, pin, kind, scope);
@@ -189,7 +189,7 @@ public final class Attempts {
     PgStatement to = pinned.statement();
     to.setMaxRows(from.getMaxRows());
     to.setMaxFieldSize(from.getMaxFieldSize());
-    to.setFetchSize(pin.canRaise() && !counted && maxRows() > 0 ? 0 : from.getFetchSize());
+    to.setFetchSize(from.getFetchSize());
     to.setFetchDirection(from.getFetchDirection());
     DriverInternals.copyAdaptiveFetch(from, to);
     to.setQueryTimeoutMs(

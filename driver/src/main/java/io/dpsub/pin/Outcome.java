@@ -14,7 +14,7 @@ public sealed interface Outcome {
     List<SQLWarning> warnings();
   }
 
-  /** Rows that had to be counted are scrollable, whatever was asked for. */
+  /** Rows that had to be counted or read at once are scrollable, whatever was asked for. */
   record Rows(ResultSet rows, List<SQLWarning> warnings) implements Answer {}
 
   /** A write is done. */

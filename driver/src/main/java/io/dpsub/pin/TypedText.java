@@ -60,7 +60,7 @@ public record TypedText(String type, @Nullable String text) {
       }
       ResultSet rows = echo.executeQuery();
       while (rows.next()) {
-        // pgjdbc sends strings as varchar, so text is what the server made of no type at all.
+        // Here the server takes a value without a type for text.
         String type = rows.getString(2);
         typed.add(new TypedText(type.equals("text") ? UNKNOWN : type, rows.getString(3)));
       }

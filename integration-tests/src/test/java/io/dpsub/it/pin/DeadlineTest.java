@@ -5,14 +5,11 @@ import static io.dpsub.it.jdbc.Queries.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dpsub.config.PinMethod;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
 import io.dpsub.pin.Outcome;
-import io.dpsub.pin.Pin;
 import io.dpsub.pin.PinnedQuery;
 import io.dpsub.pin.ServerSession;
-import io.dpsub.sql.text.RewrittenSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -41,8 +38,8 @@ class DeadlineTest {
 
   private static PinnedQuery open(Connection connection, String sql, boolean prepared)
       throws SQLException {
-    Pin pin = ServerSession.read(connection).pin(PinMethod.SETTINGS, null);
-    return PinnedQuery.open(connection, pin, new RewrittenSql(sql, List.of()), prepared);
+    TestForm form = TestForm.of(sql);
+    return PinnedQuery.open(connection, form.pin(), form.text(), prepared);
   }
 
   @ParameterizedTest
@@ -110,7 +107,7 @@ class DeadlineTest {
   }
 
   @Test
-  void trialsAndLaterRunsShareOnePreparedStatement() throws SQLException {
+  void runsWithAndWithoutADeadlineShareOnePreparedStatement() throws SQLException {
     try (Connection connection = database.connect()) {
       for (int deadline : new int[] {5000, 6000, 7000, 8000, 9000, 0, 0}) {
         try (PinnedQuery query = open(connection, "SELECT 'shared'", true)) {

@@ -79,9 +79,10 @@ class HintsTest {
     }
   }
 
-  @Test
-  void pgHintPlanUsesEveryHint() throws SQLException {
-    try (Connection connection = with("pg_hint_plan");
+  @ParameterizedTest
+  @ValueSource(strings = {"extended", "simple"})
+  void pgHintPlanUsesEveryHint(String queryMode) throws SQLException {
+    try (Connection connection = with("pg_hint_plan", "preferQueryMode=" + queryMode);
         Statement statement = connection.createStatement()) {
       statement.execute(
           "SET pg_hint_plan.debug_print = on; SET pg_hint_plan.message_level = notice");

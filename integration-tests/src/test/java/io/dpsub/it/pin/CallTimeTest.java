@@ -1,0 +1,120 @@
+package io.dpsub.it.pin;
+
+import static io.dpsub.it.jdbc.Queries.column;
+import static io.dpsub.it.jdbc.Queries.execute;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.dpsub.it.server.TestDatabase;
+import io.dpsub.it.server.TestServer;
+import io.dpsub.optimizer.Traits;
+import io.dpsub.pin.Attempt;
+import io.dpsub.pin.BoundValues;
+import io.dpsub.pin.Outcome;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a deadline does to the limits of the caller and of the session. */
+class CallTimeTest {
+  private static final TestForm ENDLESS = TestForm.of("SELECT pg_sleep(100)");
+  private static final TestForm LIMIT = TestForm.of("SELECT current_setting('statement_timeout')");
+  private static TestDatabase database;
+
+  @BeforeAll
+  static void create() {
+    database = TestServer.shared().createDatabase();
+  }
+
+  @AfterAll
+  static void drop() {
+    database.close();
+  }
+
+  private static List<String> answer(Outcome outcome) throws SQLException {
+    return column(((Outcome.Rows) outcome).rows());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aDeadlineFiresUnderACapOfOneRow(boolean prepared) throws SQLException {
+    try (Connection connection = database.connect("options=-c statement_timeout=20s")) {
+      TestCaller caller = new TestCaller(connection, prepared);
+      caller.statement.setMaxRows(1);
+      assertThat(caller.run(TestForm.of("SELECT pg_sleep(10)").attempt(20, 0)))
+          .isInstanceOf(Outcome.Overran.class);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aDeadlineNeverExtendsTheSessionsTimeout(boolean prepared) throws SQLException {
+    try (Connection connection = database.connect("options=-c statement_timeout=1min")) {
+      TestCaller caller = new TestCaller(connection, prepared);
+      assertThat(answer(caller.run(LIMIT.attempt(120_000, 0)))).containsExactly("1min");
+      assertThat(answer(caller.run(LIMIT.attempt(30_000, 0)))).containsExactly("30s");
+    }
+  }
+
+  @Test
+  void thereIsNoDeadlineWhereACancelCouldDoHarm() throws SQLException {
+    try (Connection connection = database.connect()) {
+      Traits reachesForeignTable = new Traits(false, false, true, false, null);
+      Attempt attempt =
+          new Attempt(
+              LIMIT.pin(), LIMIT.text(), reachesForeignTable, BoundValues.NONE, 30_000, 0, false);
+      assertThat(answer(new TestCaller(connection, true).run(attempt))).containsExactly("0");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theOriginalGetsWhatTheAttemptLeftOfTheTimeout(boolean ofSession) throws SQLException {
+    try (Connection connection = database.connect()) {
+      TestCaller caller = new TestCaller(connection, false);
+      caller.attempts.begin();
+      if (ofSession) {
+        caller.attempts.limit(Duration.ofSeconds(60));
+      } else {
+        caller.statement.setQueryTimeout(60);
+      }
+      assertThat(caller.attempts.run(ENDLESS.attempt(200, 0))).isInstanceOf(Outcome.Overran.class);
+      assertThat(caller.attempts.original(caller.statement::getQueryTimeoutMs))
+          .isBetween(1L, 59_850L);
+      assertThat(caller.statement.getQueryTimeout()).isEqualTo(ofSession ? 0 : 60);
+    }
+  }
+
+  @Test
+  void theCallersCancelEndsAllAttempts() throws SQLException {
+    try (Connection connection = database.connect()) {
+      TestCaller caller = new TestCaller(connection, false);
+      caller.attempts.begin();
+      caller.attempts.cancel();
+      assertThatThrownBy(() -> caller.attempts.run(LIMIT.attempt()))
+          .hasMessageContaining("user request");
+      assertThatThrownBy(() -> caller.attempts.original(() -> true))
+          .hasMessageContaining("user request");
+    }
+  }
+
+  @Test
+  void anUndoneAttemptLeavesTheTransactionTimeoutArmed() throws SQLException {
+    assumeTrue(TestServer.shared().majorVersion() >= 17, "the server has no transaction_timeout");
+    try (Connection connection = database.connect()) {
+      execute(connection, "BEGIN; SET transaction_timeout = '3s'");
+      assertThat(new TestCaller(connection, true).run(TestForm.of("SELECT 1 / 0").attempt()))
+          .isInstanceOf(Outcome.Failed.class);
+      assertThat(column(connection, "SHOW transaction_timeout")).containsExactly("3s");
+      assertThatThrownBy(() -> execute(connection, "SELECT pg_sleep(30)"))
+          .hasMessageContaining("transaction timeout");
+    }
+  }
+}
