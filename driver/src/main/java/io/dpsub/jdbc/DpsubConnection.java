@@ -31,7 +31,7 @@ final class DpsubConnection extends ForwardingConnection {
   final Options options;
   final Backend backend;
   private final AdvisorLease lease;
-  private final Runnable onClose;
+  private final CloseListener onClose;
   private @Nullable DatabaseMetaData metaData;
 
   /** Open statements that have run a form, which a pool does not know of and so cannot close. */
@@ -39,7 +39,11 @@ final class DpsubConnection extends ForwardingConnection {
 
   /** The delegate is pgjdbc's connection, or a pool's wrapper of it. */
   DpsubConnection(
-      Connection delegate, Options options, Backend backend, AdvisorLease lease, Runnable onClose)
+      Connection delegate,
+      Options options,
+      Backend backend,
+      AdvisorLease lease,
+      CloseListener onClose)
       throws SQLException {
     super(delegate, delegate.unwrap(BaseConnection.class));
     this.options = options;
@@ -212,10 +216,13 @@ final class DpsubConnection extends ForwardingConnection {
 
   private PreparedStatement prepare(String sql, boolean wantsKeys, Preparer preparer)
       throws SQLException {
+    SessionEffect effect = EffectScanner.effectOf(sql);
+    if (effect.needsValues()) {
+      return new PreparedAssignment(this, preparer.prepare(sql), effect);
+    }
     Reason reason = wantsKeys ? Reason.UNSUPPORTED_CALL : quickReject(sql);
     if (reason != null) {
-      return new DpsubPreparedStatement(
-          this, preparer.prepare(sql), EffectScanner.effectOf(sql), reason);
+      return new DpsubPreparedStatement(this, preparer.prepare(sql), effect, reason);
     }
     JoinText join = text(sql, true);
     StatementText text = join.text();
@@ -286,19 +293,20 @@ final class DpsubConnection extends ForwardingConnection {
 
   @Override
   public void close() throws SQLException {
-    onClose.run();
-    try {
+    onClose.closing();
+    try (delegate) {
       for (DpsubStatement statement : unknownToPool) {
         statement.close();
       }
     } finally {
-      delegate.close();
+      onClose.closed();
     }
   }
 
   @Override
   public void abort(Executor executor) throws SQLException {
     delegate.abort(executor);
-    onClose.run();
+    onClose.closing();
+    onClose.closed();
   }
 }

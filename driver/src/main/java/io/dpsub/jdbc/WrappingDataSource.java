@@ -4,18 +4,20 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dpsub.config.Options;
 import io.dpsub.jdbc.session.SessionTracker;
+import io.dpsub.jdbc.wrap.SharedSource;
+import io.dpsub.jdbc.wrap.WaitingCallers;
 import io.dpsub.pin.ServerSession;
 import io.dpsub.pin.SqlCall;
+import io.dpsub.stats.ConnectionSettings;
 import io.dpsub.stats.DatabaseIdentity;
 import java.io.PrintWriter;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.postgresql.core.BaseConnection;
@@ -29,7 +31,13 @@ final class WrappingDataSource extends ForwardingWrapper implements DataSource {
   private final Cache<BaseConnection, Known> known =
       Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
-  private record Known(DatabaseIdentity identity, Backend backend) {}
+  private final Map<DatabaseIdentity, WrappedDatabase> databases = new ConcurrentHashMap<>();
+  private final WaitingCallers callers = new WaitingCallers();
+
+  /** What one borrower sets may still be there when we get the connection. */
+  private final Set<String> customSettings = ConcurrentHashMap.newKeySet();
+
+  private record Known(WrappedDatabase database, Backend backend) {}
 
   WrappingDataSource(DataSource source, Options options) {
     super(source);
@@ -48,7 +56,7 @@ final class WrappingDataSource extends ForwardingWrapper implements DataSource {
   }
 
   private Connection connect(SqlCall<Connection> opener) throws SQLException {
-    Connection connection = opener.call();
+    Connection connection = callers.during(opener);
     if (connection instanceof DpsubConnection || !connection.isWrapperFor(BaseConnection.class)) {
       return connection;
     }
@@ -58,50 +66,30 @@ final class WrappingDataSource extends ForwardingWrapper implements DataSource {
       if (!ServerSession.isSupported(base)) {
         return connection;
       }
-      session =
-          new Known(
-              identityOf(base),
-              new Backend(new SessionTracker(Map::of, ConcurrentHashMap.newKeySet())));
-      known.put(base, session);
+      session = meet(base, opener);
     }
-    DatabaseIdentity identity = session.identity();
-    Backend backend = session.backend();
-    AdvisorLease lease =
-        new AdvisorLease(() -> identity, () -> openSame(opener, identity), options);
-    AtomicBoolean returned = new AtomicBoolean();
-    Runnable onClose =
-        () -> {
-          lease.close();
-          // If the lock is taken a statement is being cut off, and the connection is done for.
-          if (!returned.getAndSet(true) && backend.lock().tryLock()) {
-            try {
-              backend.tracker().returnedToPool();
-            } finally {
-              backend.lock().unlock();
-            }
-          }
-        };
-    return new DpsubConnection(connection, options, backend, lease, onClose);
+    // From now on we leave that source alone, so the second call is the last.
+    return session.database().source().lend(connection, base, opener)
+        ? session.database().present(connection, base, session.backend())
+        : connect(opener);
   }
 
-  /** A routing data source may lead elsewhere when it is asked from a thread of ours. */
-  private static Connection openSame(SqlCall<Connection> opener, DatabaseIdentity identity)
-      throws SQLException {
-    Connection connection = opener.call();
-    if (!identityOf(connection).equals(identity)) {
-      connection.close();
-      throw new SQLException("The data source gave a connection to another database or role");
-    }
-    return connection;
+  private Known meet(BaseConnection base, SqlCall<Connection> opener) throws SQLException {
+    String url = base.getMetaData().getURL();
+    WrappedDatabase database =
+        databases.computeIfAbsent(
+            SharedSource.identityOf(base),
+            identity ->
+                new WrappedDatabase(
+                    identity, new SharedSource(identity, opener, callers, this::isLent), options));
+    SessionTracker tracker =
+        new SessionTracker(() -> ConnectionSettings.atLogin(url, new Properties()), customSettings);
+    return known.asMap().computeIfAbsent(base, first -> new Known(database, new Backend(tracker)));
   }
 
-  private static DatabaseIdentity identityOf(Connection connection) throws SQLException {
-    BaseConnection base = connection.unwrap(BaseConnection.class);
-    DatabaseMetaData metaData = base.getMetaData();
-    Properties login = new Properties();
-    login.setProperty("user", metaData.getUserName());
-    login.setProperty("PGDBNAME", base.getQueryExecutor().getDatabase());
-    return DatabaseIdentity.of(metaData.getURL(), login);
+  private boolean isLent(BaseConnection base) {
+    Known session = known.getIfPresent(base);
+    return session != null && session.database().source().isLent(base);
   }
 
   @Override

@@ -66,6 +66,16 @@ public record SessionAnswer(
       FROM pg_catalog.pg_database d LEFT JOIN pg_catalog.pg_roles r ON r.rolname = session_user
       WHERE d.datname = pg_catalog.current_database() /* dpsub pin */""";
 
+  /** On a standby a savepoint is not safe, so in a transaction the query must not be refused. */
+  private static final String MAY_ASK =
+      """
+      SELECT pg_catalog.bool_and(pg_catalog.has_table_privilege('pg_catalog.' || name, 'SELECT'))
+        AND pg_catalog.has_function_privilege('pg_catalog.pg_show_all_settings()', 'EXECUTE')
+        AND pg_catalog.has_function_privilege('pg_catalog.pg_stat_get_activity(int)', 'EXECUTE')
+      FROM pg_catalog.unnest(
+        ARRAY['pg_settings', 'pg_depend', 'pg_db_role_setting', 'pg_database', 'pg_roles']) AS name
+      /* dpsub pin */""";
+
   /**
    * Gives nothing if the server refuses to answer. An open transaction is unharmed by that, and
    * none is begun.
@@ -82,7 +92,8 @@ public record SessionAnswer(
     String sql = QUERY.formatted(names, ServerIdentity.COLUMNS);
     BaseConnection base = connection.unwrap(BaseConnection.class);
     String login = base.getQueryExecutor().getUser();
-    if (base.getTransactionState() != TransactionState.IDLE) {
+    boolean inTransaction = base.getTransactionState() != TransactionState.IDLE;
+    if (inTransaction && !Scope.isStandby(base)) {
       try (PinnedQuery query =
           PinnedQuery.open(connection, Pin.NONE, new RewrittenSql(sql, List.of()), false)) {
         query.statement().setFetchSize(0);
@@ -93,14 +104,24 @@ public record SessionAnswer(
     }
     try (Statement statement = base.createStatement()) {
       statement.setFetchSize(0);
-      statement
-          .unwrap(BaseStatement.class)
-          .executeWithFlags(sql, QueryExecutor.QUERY_SUPPRESS_BEGIN);
-      return of(statement.getResultSet(), login, atLogin);
+      if (inTransaction) {
+        ResultSet allowed = execute(statement, MAY_ASK);
+        if (!allowed.next() || !allowed.getBoolean(1)) {
+          return Optional.empty();
+        }
+      }
+      return of(execute(statement, sql), login, atLogin);
     } catch (SQLException e) {
-      // A lost connection is for the caller's own statement to report.
+      if (inTransaction || base.isClosed()) {
+        throw e;
+      }
       return Optional.empty();
     }
+  }
+
+  private static ResultSet execute(Statement statement, String sql) throws SQLException {
+    statement.unwrap(BaseStatement.class).executeWithFlags(sql, QueryExecutor.QUERY_SUPPRESS_BEGIN);
+    return statement.getResultSet();
   }
 
   /** Whether a custom setting's name is one that the server accepts, and so needs no escapes. */

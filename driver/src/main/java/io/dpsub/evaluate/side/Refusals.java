@@ -9,9 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What follows from a refusal or a stop: its name, and how long to stay away. */
 final class Refusals {
+  private static final int MOST_DOUBLINGS = 8;
+
   private final LongSupplier clock;
   private @Nullable Reason last;
   private long until;
+  private int failures;
 
   Refusals(LongSupplier clock) {
     this.clock = clock;
@@ -42,12 +45,24 @@ final class Refusals {
         || reason == Reason.TURNED_OFF;
   }
 
-  synchronized void note(Reason reason) {
+  /** Takes note of how an attempt ended: with this reason, or well. */
+  synchronized void note(@Nullable Reason reason) {
+    if (reason == null) {
+      failures = 0;
+      return;
+    }
     long millis =
         switch (reason) {
           case GAVE_WAY_TO_DDL, BLOCKED_ANOTHER, ANOTHER_MEASUREMENT, SERVER_BUSY -> 500;
-          case NO_SIDE_CONNECTION, OTHER_SERVER, STANDBY_TIME_LIMIT -> 1000;
-          case FEW_CONNECTION_SLOTS, POOL_NEEDED, NOT_WATCHED, SHARED_CONNECTION -> 5000;
+          case STANDBY_TIME_LIMIT -> 5000;
+          // Each of these attempts costs the application something, so they get rarer.
+          case NO_SIDE_CONNECTION,
+              OTHER_SERVER,
+              FEW_CONNECTION_SLOTS,
+              POOL_NEEDED,
+              NOT_WATCHED,
+              SHARED_CONNECTION ->
+              1000L << Math.min(failures++, MOST_DOUBLINGS);
           default -> 0;
         };
     if (millis > 0) {

@@ -150,9 +150,7 @@ public final class SideConnection {
 
   private void release(ReservedConnection reserved, @Nullable Reason why) {
     BaseConnection connection = reserved.connection();
-    if (why != null) {
-      refusals.note(why);
-    }
+    refusals.note(why);
     try {
       connection.setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
       rollBack(connection, true);

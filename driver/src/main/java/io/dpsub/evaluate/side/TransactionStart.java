@@ -5,14 +5,16 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import org.postgresql.PGConnection;
 
 /**
  * What the server says as a measuring transaction begins.
  *
  * @param locked whether the transaction holds the database's one right to measure
  * @param process its server process, which behind PgBouncer is known only now
+ * @param proxied whether the connection goes through such a proxy
  */
-record TransactionStart(boolean locked, int process, ServerIdentity server) {
+record TransactionStart(boolean locked, int process, boolean proxied, ServerIdentity server) {
   /**
    * The lock's key is "dpsub" in ASCII. The server checks the client so that it ends a query whose
    * JVM was killed; on Windows it cannot.
@@ -43,7 +45,11 @@ record TransactionStart(boolean locked, int process, ServerIdentity server) {
       }
       try (ResultSet row = statement.getResultSet()) {
         row.next();
-        return new TransactionStart(row.getBoolean(1), row.getInt(2), ServerIdentity.of(row));
+        return new TransactionStart(
+            row.getBoolean(1),
+            row.getInt(2),
+            row.getInt(2) != connection.unwrap(PGConnection.class).getBackendPID(),
+            ServerIdentity.of(row));
       }
     }
   }

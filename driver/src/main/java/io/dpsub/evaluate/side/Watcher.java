@@ -16,10 +16,12 @@ import org.jspecify.annotations.Nullable;
 final class Watcher {
   private static final long INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(40);
 
-  /** A catalog read may itself be queued behind the DDL that waits for the measurement. */
-  private static final long BEHIND_READS_NANOS = TimeUnit.MILLISECONDS.toNanos(150);
+  /**
+   * A look may be queued behind a catalog read that waits for the DDL that waits for us, or in
+   * PgBouncer, with the application, for the server connection that we hold.
+   */
+  private static final long QUEUED_NANOS = TimeUnit.MILLISECONDS.toNanos(150);
 
-  /** Behind PgBouncer, a look may be waiting for the server connection that measures. */
   private static final long UNANSWERED_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final StatisticsCollector pool;
@@ -41,7 +43,7 @@ final class Watcher {
   /** Waits for a first look, which may have to open the connection. */
   @Nullable Reason first() {
     try {
-      send().get(UNANSWERED_NANOS, TimeUnit.NANOSECONDS);
+      send().get(start.proxied() ? QUEUED_NANOS : UNANSWERED_NANOS, TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return Reason.NOT_WATCHED;
@@ -63,7 +65,7 @@ final class Watcher {
       return null;
     }
     if (!look.isDone()) {
-      long patience = pool.pendingJobs() > 1 ? BEHIND_READS_NANOS : UNANSWERED_NANOS;
+      long patience = start.proxied() || pool.pendingJobs() > 1 ? QUEUED_NANOS : UNANSWERED_NANOS;
       return age > patience ? Reason.NOT_WATCHED : null;
     }
     try {
