@@ -17,6 +17,17 @@
       <artifactId>dpsub-jdbc</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- The driver's jar has these classes. This finds them in a build that stops before packaging. -->
+    <dependency>
+      <groupId>io.dpsub</groupId>
+      <artifactId>dpsub-stats-collector</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>

@@ -13,11 +13,34 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <!-- These are optional because the jar carries its own copies, the libraries relocated. -->
+    <dependency>
       <groupId>io.dpsub</groupId>
       <artifactId>dpsub-stats-collector</artifactId>
       <version>${project.version}</version>
+      <optional>true</optional>
     </dependency>
-    <!-- Calcite and Guava are optional because the jar carries its own relocated copies. -->
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>org.apache.calcite</groupId>
       <artifactId>calcite-core</artifactId>
@@ -73,9 +96,9 @@
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
-          <!-- The Maven artifact: the application's own Calcite and Guava can be any version. -->
+          <!-- The Maven artifact: the application's own Calcite, Guava, Gson and Caffeine can be any version. -->
           <execution>
-            <id>hide-calcite</id>
+            <id>hide-libraries</id>
             <goals>
               <goal>shade</goal>
             </goals>
@@ -84,6 +107,9 @@
                 <includes>
                   <include>org.apache.calcite*:*</include>
                   <include>com.google.guava:*</include>
+                  <include>com.google.code.gson:*</include>
+                  <include>com.github.ben-manes.caffeine:*</include>
+                  <include>io.dpsub:dpsub-stats-collector</include>
                 </includes>
               </artifactSet>
               <minimizeJar>true</minimizeJar>
@@ -113,16 +139,37 @@
                   </excludes>
                 </filter>
                 <filter>
-                  <artifact>com.google.guava:*</artifact>
+                  <artifact>com.google.*:*</artifact>
                   <excludes>
                     <exclude>META-INF/**</exclude>
                   </excludes>
+                </filter>
+                <!-- Whole: Caffeine loads its classes by name, and the command uses all of ours. -->
+                <filter>
+                  <artifact>com.github.ben-manes.caffeine:caffeine</artifact>
+                  <includes>
+                    <include>com/**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>io.dpsub:dpsub-stats-collector</artifact>
+                  <includes>
+                    <include>io/**</include>
+                  </includes>
                 </filter>
               </filters>
               <relocations>
                 <relocation>
                   <pattern>org.apache.calcite</pattern>
                   <shadedPattern>io.dpsub.shaded.org.apache.calcite</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.github.benmanes.caffeine</pattern>
+                  <shadedPattern>io.dpsub.shaded.com.github.benmanes.caffeine</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.gson</pattern>
+                  <shadedPattern>io.dpsub.shaded.com.google.gson</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>com.google.common</pattern>
@@ -163,6 +210,9 @@
                 <excludes>
                   <exclude>org.apache.calcite*:*</exclude>
                   <exclude>com.google.guava:*</exclude>
+                  <exclude>com.google.code.gson:*</exclude>
+                  <exclude>com.github.ben-manes.caffeine:*</exclude>
+                  <exclude>io.dpsub:dpsub-stats-collector</exclude>
                   <exclude>com.google.errorprone:*</exclude>
                   <exclude>com.google.j2objc:*</exclude>
                   <exclude>org.checkerframework:*</exclude>
@@ -181,14 +231,6 @@
                 </filter>
               </filters>
               <relocations>
-                <relocation>
-                  <pattern>com.github.benmanes.caffeine</pattern>
-                  <shadedPattern>io.dpsub.shaded.com.github.benmanes.caffeine</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>com.google.gson</pattern>
-                  <shadedPattern>io.dpsub.shaded.com.google.gson</shadedPattern>
-                </relocation>
                 <relocation>
                   <pattern>com.zaxxer.hikari</pattern>
                   <shadedPattern>io.dpsub.shaded.com.zaxxer.hikari</shadedPattern>

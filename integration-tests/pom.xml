@@ -23,6 +23,13 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- The driver's jar has these classes. This finds them in a build that stops before packaging. -->
+    <dependency>
+      <groupId>io.dpsub</groupId>
+      <artifactId>dpsub-stats-collector</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.zonky.test.postgres</groupId>
       <artifactId>embedded-postgres-binaries-${embedded-postgres.platform}</artifactId>

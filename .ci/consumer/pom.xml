@@ -10,6 +10,7 @@
   <description>An application that knows the driver by its coordinates alone</description>
 
   <properties>
+    <slf4j.version>2.0.20</slf4j.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
@@ -23,7 +24,12 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
-      <version>2.0.20</version>
+      <version>${slf4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>${slf4j.version}</version>
     </dependency>
   </dependencies>
 
@@ -50,8 +56,18 @@
     </profile>
     <!-- Years older than the driver's own, and too old to stand in for them. -->
     <profile>
-      <id>other-calcite-and-guava</id>
+      <id>other-bundled-libraries</id>
       <dependencies>
+        <dependency>
+          <groupId>com.google.code.gson</groupId>
+          <artifactId>gson</artifactId>
+          <version>2.8.9</version>
+        </dependency>
+        <dependency>
+          <groupId>com.github.ben-manes.caffeine</groupId>
+          <artifactId>caffeine</artifactId>
+          <version>2.8.1</version>
+        </dependency>
         <dependency>
           <groupId>org.apache.calcite</groupId>
           <artifactId>calcite-core</artifactId>
@@ -61,6 +77,39 @@
           <groupId>com.google.guava</groupId>
           <artifactId>guava</artifactId>
           <version>19.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>oldest-libraries</id>
+      <properties>
+        <slf4j.version>1.7.36</slf4j.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.postgresql</groupId>
+          <artifactId>postgresql</artifactId>
+          <version>42.3.0</version>
+        </dependency>
+        <dependency>
+          <groupId>com.zaxxer</groupId>
+          <artifactId>HikariCP</artifactId>
+          <version>4.0.3</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>too-old-libraries</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.postgresql</groupId>
+          <artifactId>postgresql</artifactId>
+          <version>42.2.29</version>
+        </dependency>
+        <dependency>
+          <groupId>com.zaxxer</groupId>
+          <artifactId>HikariCP</artifactId>
+          <version>3.4.5</version>
         </dependency>
       </dependencies>
     </profile>

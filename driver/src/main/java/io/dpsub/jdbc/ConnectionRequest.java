@@ -1,5 +1,6 @@
 package io.dpsub.jdbc;
 
+import io.dpsub.config.Libraries;
 import io.dpsub.config.Option;
 import io.dpsub.config.Options;
 import io.dpsub.jdbc.session.SessionTracker;
@@ -95,9 +96,12 @@ record ConnectionRequest(String url, Properties properties, Map<String, String> 
 
   Connection connect() throws SQLException {
     Options checked = checked(options);
-    Connection bare =
-        StatisticsCollector.connectAhead(
-            () -> Objects.requireNonNull(new org.postgresql.Driver().connect(url, properties)));
+    ConnectionSource pgjdbc =
+        () -> Objects.requireNonNull(new org.postgresql.Driver().connect(url, properties));
+    if (!Libraries.areSupported()) {
+      return pgjdbc.open();
+    }
+    Connection bare = StatisticsCollector.connectAhead(pgjdbc);
     BaseConnection base = bare.unwrap(BaseConnection.class);
     if (!ServerSession.isSupported(base)) {
       return bare;

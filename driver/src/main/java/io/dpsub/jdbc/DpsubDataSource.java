@@ -1,5 +1,6 @@
 package io.dpsub.jdbc;
 
+import io.dpsub.config.Libraries;
 import io.dpsub.config.Options;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -37,7 +38,8 @@ public final class DpsubDataSource implements DataSource {
    * @throws IllegalArgumentException for an unknown key or a bad value
    */
   public static DataSource wrap(DataSource source, Map<String, String> options) {
-    return new WrappingDataSource(source, Options.of(options));
+    Options checked = Options.of(options);
+    return Libraries.areSupported() ? new WrappingDataSource(source, checked) : source;
   }
 
   public @Nullable String getUrl() {

@@ -3,7 +3,6 @@ package io.dpsub.stats;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.EnumMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -23,20 +22,6 @@ public record Witness(Kind kind, String key, long stamp) {
   private static final String STALE = "dpsub.stale_catalog";
   private static final String RELATION = "pg_catalog.to_regclass(%s)::pg_catalog.oid";
   private static final String NAME = "%s::pg_catalog.name";
-
-  /**
-   * A transaction whose snapshot is older than a change still sees the old row, while the server
-   * already runs the new definition. That row's xmax gives it away: it names a transaction that has
-   * committed. The function wants 64 bits, which the distance from the snapshot's xmax supplies.
-   */
-  private static final String CHECK =
-      """
-      (SELECT CASE WHEN COALESCE(pg_catalog.sum(pg_catalog.hashtext(version)), 0) = %d \
-      AND pg_catalog.bool_or(CASE WHEN xmax <> 0 THEN pg_catalog.pg_xact_status((\
-      horizon::pg_catalog.text::bigint + pg_catalog.age(pg_catalog.xid(horizon)) - pg_catalog.age(xmax)\
-      )::pg_catalog.text::pg_catalog.xid8) = 'committed' END) IS NOT TRUE \
-      THEN '' ELSE pg_catalog.current_setting('%s') END FROM (%s) witnessed, \
-      pg_catalog.pg_snapshot_xmax(pg_catalog.pg_current_snapshot()) horizon)""";
 
   public Witness {
     Objects.requireNonNull(kind);
@@ -117,7 +102,23 @@ public record Witness(Kind kind, String key, long stamp) {
                     sought.stream()
                         .map(key -> kind.keyFormat.formatted(literal(key)))
                         .collect(Collectors.joining(", ", "ANY (ARRAY[", "])")))));
-    return String.format(Locale.ROOT, CHECK, sum, STALE, rows);
+    return raiseUnlessCurrent(rows.toString(), sum);
+  }
+
+  /**
+   * A transaction whose snapshot is older than a change still sees the old row, while the server
+   * already runs the new definition. That row's xmax gives it away: it names a transaction that has
+   * committed. The function wants 64 bits, which the distance from the snapshot's xmax supplies.
+   */
+  private static String raiseUnlessCurrent(String rows, long sum) {
+    return """
+      (SELECT CASE WHEN COALESCE(pg_catalog.sum(pg_catalog.hashtext(version)), 0) = %s \
+      AND pg_catalog.bool_or(CASE WHEN xmax <> 0 THEN pg_catalog.pg_xact_status((\
+      horizon::pg_catalog.text::bigint + pg_catalog.age(pg_catalog.xid(horizon)) - pg_catalog.age(xmax)\
+      )::pg_catalog.text::pg_catalog.xid8) = 'committed' END) IS NOT TRUE \
+      THEN '' ELSE pg_catalog.current_setting('%s') END FROM (%s) witnessed, \
+      pg_catalog.pg_snapshot_xmax(pg_catalog.pg_current_snapshot()) horizon)"""
+        .formatted(sum, STALE, rows);
   }
 
   /** Whether this is the error that a check raises. */

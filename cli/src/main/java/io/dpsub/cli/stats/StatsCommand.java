@@ -130,7 +130,13 @@ public final class StatsCommand implements Callable<Integer> {
     String advice =
         named.stream()
             .findFirst()
-            .map(other -> "; did you mean " + Names.quote(other.name()) + "?")
+            .map(ListedTable::name)
+            .map(
+                other ->
+                    "; did you mean %s.%s?"
+                        .formatted(
+                            Names.alwaysQuote(String.valueOf(other.schema())),
+                            Names.alwaysQuote(other.name())))
             .orElse(" in the schemas that this role may use");
     throw CommandException.badInput("there is no table " + wanted + advice);
   }

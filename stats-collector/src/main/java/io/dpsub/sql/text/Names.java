@@ -32,7 +32,11 @@ public final class Names {
 
   public static String quote(String name) {
     boolean plain = PLAIN.matcher(name).matches() && !Keywords.isReserved(name);
-    return plain ? name : '"' + name.replace("\"", "\"\"") + '"';
+    return plain ? name : alwaysQuote(name);
+  }
+
+  public static String alwaysQuote(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
   }
 
   public static String quote(RelationName name) {

@@ -33,6 +33,8 @@ public final class StatisticsCollector implements AutoCloseable {
   /** The least recently opened first. Guarded by itself. */
   private static final Map<DatabaseIdentity, Shared> DATABASES = new LinkedHashMap<>();
 
+  private static final SampleMemory SAMPLE_MEMORY = new SampleMemory();
+
   private final Shared shared;
   private final ConnectionSource source;
   private final SnapshotFacts snapshot;
@@ -40,15 +42,17 @@ public final class StatisticsCollector implements AutoCloseable {
   private final AtomicBoolean closed = new AtomicBoolean();
 
   private static final class Shared {
+    final AtomicBoolean tidied = new AtomicBoolean();
     final FactCache cache = new FactCache();
     final CatalogPool pool = new CatalogPool();
     final FactLoader loader = new FactLoader(cache, pool);
-    final StoredSamples samples = new StoredSamples(cache::advance);
+    final StoredSamples samples = new StoredSamples(SAMPLE_MEMORY, cache::advance);
     final Refresher refresher = new Refresher(cache, loader, samples);
 
     void forget() {
       pool.closeNow();
       cache.clear();
+      samples.clear();
     }
   }
 
@@ -78,6 +82,11 @@ public final class StatisticsCollector implements AutoCloseable {
       }
     }
     shared.samples.dropIfReplaced();
+    if (!shared.tidied.getAndSet(true)) {
+      DaemonThreads.create(
+              () -> StateDirectory.removeAbandonedDrafts(StateDirectory.folder(stateDir, identity)))
+          .start();
+    }
     return new StatisticsCollector(shared, source, new SnapshotFacts(stateDir, identity), true);
   }
 

@@ -19,41 +19,73 @@ final class StoredSamples {
   private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 4;
 
   private final Map<Path, Loaded> byFile = new ConcurrentHashMap<>();
+  private final SampleMemory memory;
   private final Runnable onChange;
 
-  /** The stamp is null if there was no file. */
-  private record Loaded(@Nullable Stamp stamp, Samples samples) {}
+  /**
+   * @param stamp null if there was no file
+   * @param bytes what the file's samples take, also if there was no room for them
+   * @param share null if there was no room, or nothing to keep
+   */
+  private record Loaded(@Nullable Stamp stamp, long bytes, SampleMemory.@Nullable Share share) {}
 
   private record Stamp(Instant modified, long size) {}
 
-  StoredSamples(Runnable onChange) {
+  StoredSamples(SampleMemory memory, Runnable onChange) {
+    this.memory = memory;
     this.onChange = onChange;
   }
 
   Samples get(Path file) {
-    Loaded loaded = byFile.get(file);
-    return (loaded != null ? loaded : byFile.computeIfAbsent(file, StoredSamples::load)).samples();
+    Loaded loaded =
+        byFile.compute(file, (key, old) -> old == null || canNowLoad(old) ? load(file) : old);
+    SampleMemory.Share share = loaded.share();
+    return share == null ? Samples.NONE : share.use();
   }
 
   void dropIfReplaced() {
-    if (byFile.entrySet().removeIf(e -> !Objects.equals(stamp(e.getKey()), e.getValue().stamp()))) {
-      onChange.run();
-    }
+    byFile.forEach(
+        (file, loaded) -> {
+          if (!Objects.equals(stamp(file), loaded.stamp()) && drop(file, loaded)) {
+            onChange.run();
+          }
+        });
   }
 
-  private static Loaded load(Path file) {
+  void clear() {
+    byFile.forEach(this::drop);
+  }
+
+  private boolean drop(Path file, Loaded loaded) {
+    if (loaded.share() != null) {
+      loaded.share().release();
+    }
+    return byFile.remove(file, loaded);
+  }
+
+  private boolean canNowLoad(Loaded loaded) {
+    boolean held = loaded.share() != null && loaded.share().isHeld();
+    return !held && loaded.bytes() > 0 && memory.makeRoom(loaded.bytes());
+  }
+
+  private Loaded load(Path file) {
     Stamp stamp = stamp(file);
     try {
       if (stamp != null) {
         if (stamp.size() > MAX_BYTES) {
           throw new IOException("they would take over a quarter of the heap");
         }
-        return new Loaded(stamp, SampleFile.decode(Files.readAllBytes(file)));
+        // They take at least the file's size, so without room for that there is no need to read.
+        if (!memory.makeRoom(stamp.size())) {
+          return new Loaded(stamp, stamp.size(), null);
+        }
+        Samples samples = SampleFile.decode(Files.readAllBytes(file));
+        return new Loaded(stamp, samples.bytes(), memory.keep(samples));
       }
     } catch (IOException e) {
       LoggerFactory.getLogger(StoredSamples.class).debug("Ignoring the samples: {}", e.toString());
     }
-    return new Loaded(stamp, Samples.NONE);
+    return new Loaded(stamp, 0, null);
   }
 
   private static @Nullable Stamp stamp(Path file) {

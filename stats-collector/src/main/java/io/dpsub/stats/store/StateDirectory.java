@@ -4,6 +4,7 @@ import io.dpsub.stats.DatabaseIdentity;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -70,18 +71,32 @@ public final class StateDirectory {
   public static void write(Path file, Content content) throws IOException {
     Path folder = Objects.requireNonNull(file.toAbsolutePath().getParent());
     createFolder(folder);
-    Path draft = Files.createTempFile(folder, ".", ".tmp", permissions(folder, "rw-------"));
+    Drafts.removeAbandoned(folder, 1);
+    Path draft = Drafts.create(folder);
     try {
-      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(draft))) {
+      try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
+        Drafts.claim(channel);
+        OutputStream out =
+            new BufferedOutputStream(Channels.newOutputStream(channel)) {
+              /** Closing the channel would give up the claim. */
+              @Override
+              public void close() throws IOException {
+                flush();
+              }
+            };
         content.writeTo(out);
-      }
-      try (FileChannel written = FileChannel.open(draft, StandardOpenOption.WRITE)) {
-        written.force(true);
+        out.flush();
+        channel.force(true);
       }
       Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(draft);
     }
+  }
+
+  /** Removes the temporary files that killed processes left in a database's folder and below. */
+  public static void removeAbandonedDrafts(Path folder) {
+    Drafts.removeAbandoned(folder, 2);
   }
 
   /** Attributes that give a new file a mode such as {@code rw-------}, where modes exist. */
