@@ -2,10 +2,12 @@ package io.dpsub.config;
 
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,27 @@ final class OptionValues {
       throw value.refused("one of " + String.join(", ", option.choices()));
     }
     return type.getEnumConstants()[index];
+  }
+
+  /** A list that starts by leaving a name out starts from all of them. */
+  Set<String> selection(Option option, List<String> names) {
+    Value value = find(option);
+    String text = value.text().toLowerCase(Locale.ROOT);
+    Set<String> chosen = new HashSet<>(text.startsWith("-") ? names : List.of());
+    for (String word : text.split("[,\\s]+", 0)) {
+      if (word.equals("all")) {
+        chosen.addAll(names);
+      } else if (names.contains(word)) {
+        chosen.add(word);
+      } else if (word.startsWith("-") && names.contains(word.substring(1))) {
+        chosen.remove(word.substring(1));
+      } else if (!word.equals("none")) {
+        throw value.refused(
+            "all, none, or a list of these, with - before one to leave out: "
+                + String.join(", ", names));
+      }
+    }
+    return Set.copyOf(chosen);
   }
 
   boolean flag(Option option) {

@@ -1,10 +1,12 @@
 package io.dpsub.config;
 
 import io.dpsub.plan.planner.Strategy;
+import io.dpsub.rewrite.rules.Rules;
 import io.dpsub.stats.store.StateDirectory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,7 @@ public record Options(
     Mode mode,
     boolean learn,
     Strategy strategy,
+    Set<String> rules,
     int minTables,
     int exhaustiveLimit,
     Duration planningBudget,
@@ -38,6 +41,7 @@ public record Options(
         values.choice(Option.MODE, Mode.class),
         values.flag(Option.LEARN),
         values.choice(Option.STRATEGY, Strategy.class),
+        values.selection(Option.RULES, Rules.names()),
         values.number(Option.MIN_TABLES, 1, 64),
         values.number(Option.EXHAUSTIVE_LIMIT, 2, 18),
         Duration.ofMillis(values.number(Option.PLANNING_BUDGET, 1, 60_000)),
@@ -48,6 +52,15 @@ public record Options(
 
   public Options withMode(Mode other) {
     return new Options(
-        other, learn, strategy, minTables, exhaustiveLimit, planningBudget, pin, stateDir, capture);
+        other,
+        learn,
+        strategy,
+        rules,
+        minTables,
+        exhaustiveLimit,
+        planningBudget,
+        pin,
+        stateDir,
+        capture);
   }
 }

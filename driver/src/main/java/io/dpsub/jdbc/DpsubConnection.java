@@ -233,7 +233,7 @@ final class DpsubConnection extends ForwardingConnection {
 
   /** Why a text is certain to be left alone, or null. With rewriting off only "dpsub" matters. */
   @Nullable Reason quickReject(String sql) {
-    Reason reason = StatementText.quickReject(sql, options.minTables());
+    Reason reason = StatementText.quickReject(sql);
     boolean off = options.mode() == Mode.OFF && options.capture() == null;
     return reason == null && off && !sql.toLowerCase(Locale.ROOT).contains("dpsub")
         ? Reason.TURNED_OFF

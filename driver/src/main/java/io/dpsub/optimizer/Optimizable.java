@@ -2,30 +2,34 @@ package io.dpsub.optimizer;
 
 import io.dpsub.plan.Block;
 import io.dpsub.plan.estimate.SizeClassifier;
-import io.dpsub.plan.planner.JoinPlanner;
-import io.dpsub.plan.planner.Plan;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.rewrite.Recipe;
-import io.dpsub.rewrite.Setting;
-import io.dpsub.sql.JoinStatement;
-import io.dpsub.sql.text.RewrittenSql;
-import io.dpsub.sql.text.Script;
+import io.dpsub.sql.syntax.WriteSyntax;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
 import io.dpsub.sql.text.StatementText;
+import io.dpsub.stats.Table;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A statement that other plans can be tried on. Immutable, and safe to share between threads. */
 public final class Optimizable implements Reading {
   private final StatementText text;
-  private final JoinStatement joins;
+  private final Understanding understood;
+  private final FormWriter forms;
+  private final Proposals proposals;
   private final SizeClassifier classifier;
+  private final Traits traits;
 
-  Optimizable(StatementText text, JoinStatement joins) {
+  Optimizable(StatementText text, @Nullable WriteSyntax write, Understanding understood) {
     this.text = text;
-    this.joins = joins;
-    classifier = SizeClassifier.of(joins.blocks());
+    this.understood = understood;
+    forms = new FormWriter(text, write, understood);
+    proposals = new Proposals(understood);
+    classifier = SizeClassifier.of(blocks());
+    traits = Traits.of(understood, write != null);
   }
 
   public StatementText text() {
@@ -33,17 +37,24 @@ public final class Optimizable implements Reading {
   }
 
   public Traits traits() {
-    return new Traits(false, true, true, true, null);
+    return traits;
+  }
+
+  /** The tables and views that it reaches. */
+  public Collection<Table> tables() {
+    return understood.catalog().tables();
   }
 
   /** The blocks as written, those of views too. None if the syntax was not understood. */
   public List<Block> blocks() {
-    return joins.blocks();
+    return blocks(Recipe.NATIVE);
   }
 
   /** The blocks that a recipe's steps leave, which its orders refer to. */
   public List<Block> blocks(Recipe recipe) {
-    return joins.blocks();
+    return understood instanceof Understanding.Whole whole
+        ? whole.after(recipe.steps()).map(stage -> stage.joins().blocks()).orElse(List.of())
+        : List.of();
   }
 
   /** Equal for values whose runs may be compared. It reveals none of them. */
@@ -53,40 +64,46 @@ public final class Optimizable implements Reading {
 
   /** Why no form can serve a call with this {@code setMaxRows}, where 0 is none; or null. */
   public Reading.@Nullable Refused obstacle(int maxRows) {
-    return null;
+    return forms.obstacle(maxRows);
   }
 
   /** The few recipes that are worth measuring, the most promising first. */
   public List<Recipe> propose(PlanInputs inputs) {
-    return new JoinPlanner(blocks(), inputs)
-        .candidates().stream().map(Optimizable::recipe).toList();
+    return proposals.ranked(inputs);
   }
 
   /** Recipes that differ from a good one in one step, setting or join, the most promising first. */
   public List<Recipe> near(Recipe recipe, PlanInputs inputs) {
-    return List.of();
+    return new Neighbours(understood, inputs).of(recipe);
   }
 
   /** The recipe for when there is only one try; nothing if the estimates promise no gain. */
   public Optional<Recipe> best(PlanInputs inputs) {
-    return Optional.of(recipe(new JoinPlanner(blocks(), inputs).best()));
+    return forms.cutsUnordered() ? Optional.empty() : proposals.best(inputs);
+  }
+
+  /** The reason to give when there is no {@link #best} recipe. */
+  public Reading.Refused whyNoBest() {
+    if (understood instanceof Understanding.InOutline outlined) {
+      return outlined.why();
+    }
+    if (forms.cutsUnordered()) {
+      return new Reading.Refused(Reason.SHOWS_ROW_ORDER, "LIMIT without ORDER BY");
+    }
+    Refusal unordered = ((Understanding.Whole) understood).written().joins().whyUnordered();
+    return unordered == null
+        ? new Reading.Refused(Reason.MERGED_BY_SERVER)
+        : Reading.Refused.of(unordered);
   }
 
   /** Every sound recipe, promising or not: each site of each rule alone, then the proposed ones. */
   public List<Recipe> all(PlanInputs inputs) {
-    return propose(inputs);
+    return forms.cutsUnordered() ? List.of() : proposals.all(inputs);
   }
 
   /** The statement as written, for measuring. */
   public Form original() {
-    String query = Script.statements(text.body()).get(0);
-    int markers =
-        joins
-            .rewrite(new JoinPlanner(blocks(), PlanInputs.DEFAULT).best().joins())
-            .parameterOrder()
-            .size();
-    RewrittenSql sql = new RewrittenSql(query, IntStream.range(0, markers).boxed().toList());
-    return new Form(Recipe.NATIVE, sql, sql, null, "", false, null, false);
+    return forms.original();
   }
 
   /**
@@ -96,29 +113,11 @@ public final class Optimizable implements Reading {
    * @param maxRows the caller's {@code setMaxRows}, or 0
    */
   public Optional<Form> apply(Recipe recipe, List<@Nullable Object> values, int maxRows) {
-    if (recipe.isNative()) {
-      return Optional.of(original());
-    }
-    boolean loops = !recipe.settings().contains(Setting.NO_NESTED_LOOPS);
-    return new JoinPlanner(blocks(), PlanInputs.DEFAULT.withParameters(values))
-        .replay(recipe.orders(), loops)
-        .map(
-            plan -> {
-              RewrittenSql sql = joins.rewrite(plan.joins());
-              PinnedOrder order =
-                  new PinnedOrder(
-                      blocks(),
-                      plan.joins(),
-                      plan.sizes(),
-                      loops,
-                      !recipe.settings().contains(Setting.NO_MERGE_JOINS));
-              return new Form(recipe, sql, sql, order, "", joins.canRaise(), null, true);
-            });
+    return recipe.isNative() ? Optional.of(original()) : forms.write(recipe, values, maxRows, true);
   }
 
-  private static Recipe recipe(Plan plan) {
-    Recipe recipe = Recipe.NATIVE.withOrders(plan.orders()).with(Setting.NO_JIT);
-    recipe = plan.nestedLoops() ? recipe : recipe.with(Setting.NO_NESTED_LOOPS);
-    return plan.mergeJoins() ? recipe : recipe.with(Setting.NO_MERGE_JOINS);
+  /** A form to be run by hand: its cut is as written, and so needs no row check. */
+  public Optional<Form> standalone(Recipe recipe, List<@Nullable Object> values) {
+    return forms.write(recipe, values, 0, false);
   }
 }

@@ -2,8 +2,10 @@ package io.dpsub.optimizer;
 
 import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinTree;
+import io.dpsub.plan.search.JoinOrder;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * What the server must be told to keep a rewrite's order.
@@ -19,4 +21,22 @@ public record PinnedOrder(
     Map<Integer, JoinTree> joins,
     Map<Integer, Map<Long, Double>> rows,
     boolean nestedLoops,
-    boolean mergeJoins) {}
+    boolean mergeJoins) {
+
+  PinnedOrder(
+      List<Block> blocks, Map<Integer, JoinTree> joins, Map<Integer, Map<Long, Double>> rows) {
+    this(blocks, joins, rows, true, true);
+  }
+
+  /** Whether it joins other sets of relations than the text does. */
+  boolean differsFromWritten() {
+    return joins.entrySet().stream()
+        .anyMatch(
+            tree -> {
+              JoinTree written = Objects.requireNonNull(blocks.get(tree.getKey()).written());
+              return !JoinOrder.of(tree.getValue())
+                  .joinedSets()
+                  .equals(JoinOrder.of(written).joinedSets());
+            });
+  }
+}

@@ -1,6 +1,7 @@
 package io.dpsub.optimizer;
 
 import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
 
 /** What reading a statement against the catalog came to. */
 public sealed interface Reading permits Reading.Refused, Optimizable {
@@ -8,6 +9,10 @@ public sealed interface Reading permits Reading.Refused, Optimizable {
   record Refused(Reason reason, String detail) implements Reading {
     public Refused(Reason reason) {
       this(reason, "");
+    }
+
+    static Refused of(Refusal refusal) {
+      return new Refused(refusal.reason(), refusal.detail());
     }
 
     public String message() {

@@ -1,5 +1,11 @@
 package io.dpsub.optimizer;
 
+import io.dpsub.sql.bind.CatalogFacts;
+import io.dpsub.sql.facts.RowOrder;
+import io.dpsub.stats.Routine;
+import io.dpsub.stats.Table;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,4 +23,21 @@ public record Traits(
     boolean harmlessCancel,
     boolean measurable,
     boolean sums,
-    @Nullable String picksAmongTies) {}
+    @Nullable String picksAmongTies) {
+
+  static Traits of(Understanding understood, boolean writes) {
+    CatalogFacts catalog = understood.catalog();
+    boolean swallows = catalog.routines().values().stream().anyMatch(Routine::maySwallowCancel);
+    Set<Table.Foreign> wrappers =
+        catalog.tables().stream().map(Table::foreign).collect(Collectors.toSet());
+    boolean measurable = !swallows && !wrappers.contains(Table.Foreign.OTHER);
+    return new Traits(
+        writes,
+        measurable && !wrappers.contains(Table.Foreign.POSTGRES_FDW),
+        measurable,
+        RowOrder.sums(catalog),
+        understood instanceof Understanding.Whole whole
+            ? RowOrder.picksAmongTies(whole.written().statement())
+            : null);
+  }
+}

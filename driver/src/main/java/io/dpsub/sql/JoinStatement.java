@@ -2,15 +2,12 @@ package io.dpsub.sql;
 
 import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinTree;
-import io.dpsub.plan.Query;
 import io.dpsub.sql.text.RewrittenSql;
 import java.util.List;
 import java.util.Map;
 
 /** A query whose joins may be reordered. Immutable, and safe to share between threads. */
 public non-sealed interface JoinStatement extends Analysis {
-  /** The outermost query. */
-  Query query();
 
   /**
    * Every block, those of views and of subqueries in expressions too, each after the blocks that it

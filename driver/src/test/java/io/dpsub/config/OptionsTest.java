@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dpsub.plan.planner.Strategy;
+import io.dpsub.rewrite.rules.Rules;
 import io.dpsub.stats.store.StateDirectory;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,7 +27,8 @@ class OptionsTest {
                 Mode.AUTO,
                 true,
                 Strategy.AUTOMATIC,
-                3,
+                Set.copyOf(Rules.names()),
+                1,
                 12,
                 Duration.ofMillis(10),
                 PinMethod.AUTO,
@@ -58,6 +61,7 @@ class OptionsTest {
     "dpsub.strategy, best, 'automatic, eliminate_cross_joins, none'",
     "dpsub.minTables, 0, from 1 to 64",
     "dpsub.learn, no, true or false",
+    "dpsub.rules, inline, 'inline-cte, materialize-cte'",
     "dpsub.exhaustiveLimit, 99999999999, a whole number",
     "dpsub.planningBudget, 10ms, a whole number"
   })
@@ -65,6 +69,21 @@ class OptionsTest {
     assertThatThrownBy(() -> read(Map.of(key, value), Map.of(), Map.of()))
         .hasMessageContaining(key)
         .hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "all, true, true",
+    "None, false, false",
+    "inline-cte, true, false",
+    "-inline-cte, false, true",
+    "'ALL, -materialize-cte', true, false",
+    "'inline-cte,materialize-cte,', true, true"
+  })
+  void selectsRules(String value, boolean inline, boolean materialize) {
+    Set<String> rules = read(Map.of("dpsub.rules", value), Map.of(), Map.of()).rules();
+    assertThat(rules.contains("inline-cte")).isEqualTo(inline);
+    assertThat(rules.contains("materialize-cte")).isEqualTo(materialize);
   }
 
   @Test

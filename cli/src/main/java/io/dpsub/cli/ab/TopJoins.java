@@ -98,7 +98,7 @@ final class TopJoins {
 
   /** Counts each FROM, JOIN and comma of a FROM list. Normalized texts are not always valid SQL. */
   private static int tables(String sql) {
-    if (!StatementText.mayBeOurs(sql, 2)) {
+    if (!StatementText.mayJoin(sql)) {
       return 0;
     }
     int tables = 0;

@@ -18,6 +18,10 @@ import java.util.List;
 public record Fingerprint(String shape, String digest) {
   private static final int DIGEST_BYTES = 16;
   private static final int TAG_LENGTH = 8;
+
+  /** More than shortening a list ever looks back. Earlier pieces need no string of their own. */
+  private static final int PIECES_KEPT = 64;
+
   private static final String MASK = "?";
   private static final List<String> TWO_VALUES = List.of(MASK, ",", MASK);
   private static final List<String> TWO_ROWS = List.of("(", MASK, ")", ",", "(", MASK, ")");
@@ -27,10 +31,12 @@ public record Fingerprint(String shape, String digest) {
   }
 
   static Fingerprint compute(StatementText text) {
+    StringBuilder shape = new StringBuilder();
     List<String> pieces = new ArrayList<>();
     Lexer lexer = text.lexer();
     boolean afterOperand = false;
     boolean signed = false;
+    char previous = '(';
     while (lexer.hasNext()) {
       Kind kind = lexer.next();
       if (!kind.significant()) {
@@ -46,9 +52,13 @@ public record Fingerprint(String shape, String digest) {
       }
       signed = piece.equals("-") && !afterOperand;
       afterOperand = endsOperand(kind, piece);
+      if (pieces.size() == 2 * PIECES_KEPT) {
+        previous = moveSpaced(pieces.subList(0, PIECES_KEPT), previous, shape);
+      }
     }
-    String shape = spaced(pieces);
-    return new Fingerprint(shape, digestOf(shape));
+    moveSpaced(pieces, previous, shape);
+    String masked = shape.toString();
+    return new Fingerprint(masked, digestOf(masked));
   }
 
   /** The start of the digest, which rewritten SQL carries in a comment. */
@@ -90,9 +100,9 @@ public record Fingerprint(String shape, String digest) {
     }
   }
 
-  private static String spaced(List<String> pieces) {
-    StringBuilder shape = new StringBuilder();
-    char previous = '(';
+  /** Takes and returns the first character of the last piece that was moved. */
+  private static char moveSpaced(List<String> pieces, char before, StringBuilder shape) {
+    char previous = before;
     for (String piece : pieces) {
       if ("([.:".indexOf(previous) < 0 && ")],.:".indexOf(piece.charAt(0)) < 0) {
         shape.append(' ');
@@ -100,7 +110,8 @@ public record Fingerprint(String shape, String digest) {
       shape.append(piece);
       previous = piece.charAt(0);
     }
-    return shape.toString();
+    pieces.clear();
+    return previous;
   }
 
   private static String digestOf(String shape) {

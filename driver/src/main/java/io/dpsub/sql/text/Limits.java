@@ -5,6 +5,9 @@ public final class Limits {
   /** Characters in a statement. */
   public static final int LENGTH = 2 * 1024 * 1024;
 
+  /** Words, values and symbols in a statement: twice what the most parameters that fit need. */
+  public static final int TOKENS = 256 * 1024;
+
   /** Levels of parentheses, subqueries, prefix operators and views. */
   public static final int NESTING = 200;
 

@@ -4,50 +4,67 @@ import org.jspecify.annotations.Nullable;
 
 /** Rules out most statements in one pass over their characters, without allocating. */
 public final class QuickReject {
+  private static final int JOIN_TABLES = 3;
+
   private QuickReject() {}
 
-  public static @Nullable Reason reason(String sql, int minTables) {
+  public static @Nullable Reason reason(String sql) {
     int start = skipBlanks(sql, 0);
-    if (afterExplainDpsub(sql) > 0) {
-      return null;
-    }
-    if (!sql.startsWith("(", start)
+    int query = start;
+    if (isWord(sql, start, "insert") || isWord(sql, start, "create")) {
+      query = find(sql, start, "select");
+    } else if (!sql.startsWith("(", start)
         && !isWord(sql, start, "select")
         && !isWord(sql, start, "with")
         && !isWord(sql, start, "values")) {
+      return afterExplainDpsub(sql) > 0 ? null : Reason.NOT_A_QUERY;
+    }
+    if (query < 0) {
       return Reason.NOT_A_QUERY;
     }
     if (sql.length() > Limits.LENGTH) {
       return Reason.TOO_LONG;
     }
-    return mayJoin(sql, start, minTables) ? null : Reason.TOO_FEW_TABLES;
+    return find(sql, query, "from") < 0 ? Reason.TOO_FEW_TABLES : null;
   }
 
-  /** The offset just past a leading EXPLAIN DPSUB, or 0. */
+  /** The offset just past a leading EXPLAIN DPSUB and any ALL, or 0. */
   static int afterExplainDpsub(String sql) {
-    int first = skipBlanks(sql, 0);
-    if (!isWord(sql, first, "explain")) {
-      return 0;
-    }
-    int second = skipBlanks(sql, first + "explain".length());
-    return isWord(sql, second, "dpsub") ? second + "dpsub".length() : 0;
+    int explain = afterWord(sql, 0, "explain");
+    int dpsub = explain == 0 ? 0 : afterWord(sql, explain, "dpsub");
+    return dpsub == 0 ? 0 : Math.max(dpsub, afterWord(sql, dpsub, "all"));
   }
 
   /** Each further table needs a comma, a JOIN or a subquery somewhere after the first FROM. */
-  private static boolean mayJoin(String sql, int start, int minTables) {
-    int tables = 0;
-    for (int i = start; i < sql.length() && tables < minTables; i++) {
+  static boolean mayJoin(String sql) {
+    int from = find(sql, 0, "from");
+    int tables = from < 0 ? 0 : 1;
+    for (int i = from; from >= 0 && i < sql.length() && tables < JOIN_TABLES; i++) {
       char c = sql.charAt(i);
       int letter = c | 0x20;
-      if (tables == 0) {
-        tables = letter == 'f' && isWord(sql, i, "from") ? 1 : 0;
-      } else if (c == ','
+      if (c == ','
           || (letter == 'j' && isWord(sql, i, "join"))
           || (letter == 's' && isWord(sql, i, "select"))) {
         tables++;
       }
     }
-    return tables >= minTables;
+    return tables == JOIN_TABLES || isWord(sql, skipBlanks(sql, 0), "with");
+  }
+
+  private static int afterWord(String sql, int offset, String word) {
+    int start = skipBlanks(sql, offset);
+    return isWord(sql, start, word) ? start + word.length() : 0;
+  }
+
+  /** Where the word may stand, were it in a string or at the end of a name; or -1. */
+  private static int find(String sql, int start, String word) {
+    char first = word.charAt(0);
+    for (int i = start; i < sql.length(); i++) {
+      if ((sql.charAt(i) | 0x20) == first && isWord(sql, i, word)) {
+        return i;
+      }
+    }
+    return -1;
   }
 
   private static int skipBlanks(String sql, int offset) {

@@ -17,6 +17,9 @@ public enum Reason {
   VOLATILE_FUNCTION("a volatile function"),
   FUNCTION_READS_TABLES("a function that may read tables"),
   SHOWS_ROW_ORDER("the answer shows the row order"),
+  TIES_MAY_CROSS_CUT("tied rows may cross a cut, so that pages would lose or repeat them"),
+  NOT_A_PLAIN_TARGET(
+      "it writes to a view, a foreign table, or one with rules, triggers or policies"),
   SHOWS_SETTINGS("the answer could show the settings of the pin"),
   UNKNOWN_RELATION("a relation that is not in the catalog"),
   UNCERTAIN_NAME("a name is unknown, or could mean something else in another order"),

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,7 @@ public final class StatementText {
   private int leadingComments;
   private Directive directive = Directive.NONE;
   private boolean ownHints;
+  private boolean commentAfterSemicolon;
   private @Nullable Fingerprint fingerprint;
 
   private StatementText(String original, boolean prepared, boolean standardStrings) {
@@ -40,7 +42,7 @@ public final class StatementText {
     this.standardStrings = standardStrings;
     queryStart = QuickReject.afterExplainDpsub(original);
     boolean commented = original.contains("/*") || original.contains("--");
-    body = (commented ? withoutComments() : explained()).trim();
+    body = trimmed(commented ? withoutComments() : explained());
   }
 
   /** In a prepared statement a question mark is a parameter; in a plain one it is an operator. */
@@ -48,14 +50,14 @@ public final class StatementText {
     return new StatementText(sql, prepared, standardStrings);
   }
 
-  /** False when the statement is certain to be left alone. Allocates nothing. */
-  public static boolean mayBeOurs(String sql, int minTables) {
-    return quickReject(sql, minTables) == null;
+  /** Why a statement is certain to be left alone, or null. Allocates nothing. */
+  public static @Nullable Reason quickReject(String sql) {
+    return QuickReject.reason(sql);
   }
 
-  /** Why {@link #mayBeOurs} is false, or null when it is true. */
-  public static @Nullable Reason quickReject(String sql, int minTables) {
-    return QuickReject.reason(sql, minTables);
+  /** False unless it may have three tables or a CTE. Allocates nothing. */
+  public static boolean mayJoin(String sql) {
+    return QuickReject.mayJoin(sql);
   }
 
   public String original() {
@@ -81,6 +83,33 @@ public final class StatementText {
 
   public boolean isExplain() {
     return queryStart > 0;
+  }
+
+  /** Whether it is EXPLAIN DPSUB ALL. */
+  public boolean explainsAll() {
+    return isExplain()
+        && original.regionMatches(true, queryStart - "all".length(), "all", 0, "all".length());
+  }
+
+  /** The offsets in the body of its parameter markers, in order. */
+  public int[] markers() {
+    IntStream.Builder offsets = IntStream.builder();
+    for (Lexer lexer = lexer(); prepared && lexer.hasNext(); ) {
+      if (lexer.next() == Kind.MARKER) {
+        offsets.add(lexer.start());
+      }
+    }
+    return offsets.build().toArray();
+  }
+
+  /** A stretch of the body. */
+  public String at(Span span) {
+    return body.substring(span.start(), span.end());
+  }
+
+  /** Another body, read by the same rules. */
+  public StatementText withBody(String other) {
+    return new StatementText(other, prepared, standardStrings);
   }
 
   /** The text after EXPLAIN DPSUB; all of it for any other statement. */
@@ -115,16 +144,36 @@ public final class StatementText {
     return new Lexer(body, prepared, standardStrings);
   }
 
+  boolean hasCommentAfterSemicolon() {
+    return commentAfterSemicolon;
+  }
+
+  /** Unlike {@link String#trim}, this keeps control characters, which the server refuses. */
+  private static String trimmed(String sql) {
+    int start = 0;
+    int end = sql.length();
+    while (start < end && Lexer.isSpace(sql.charAt(start))) {
+      start++;
+    }
+    while (start < end && Lexer.isSpace(sql.charAt(end - 1))) {
+      end--;
+    }
+    return sql.substring(start, end);
+  }
+
   private String withoutComments() {
     StringBuilder rest = new StringBuilder(original.length());
     Lexer lexer = new Lexer(original, prepared, standardStrings);
     int copied = queryStart;
     boolean leading = true;
+    boolean closed = false;
     while (lexer.hasNext()) {
       Kind kind = lexer.next();
       boolean inQuery = lexer.start() >= queryStart;
       leading &= !(inQuery && kind.significant());
+      closed |= kind == Kind.PUNCTUATION && original.charAt(lexer.start()) == ';';
       if (kind == Kind.COMMENT) {
+        commentAfterSemicolon |= closed;
         keep(lexer.text(), leading);
         if (inQuery) {
           rest.append(original, copied, lexer.start()).append(' ');
@@ -151,7 +200,8 @@ public final class StatementText {
         && body.equals(text.body)
         && prepared == text.prepared
         && standardStrings == text.standardStrings
-        && ownHints == text.ownHints;
+        && ownHints == text.ownHints
+        && commentAfterSemicolon == text.commentAfterSemicolon;
   }
 
   @Override

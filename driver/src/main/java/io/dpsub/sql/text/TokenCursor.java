@@ -10,13 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /** A parser's position in the significant tokens of a text. */
 public final class TokenCursor {
   private static final int FIRST_CAPACITY = 256;
 
   private final String sql;
+  private final boolean commentAfterSemicolon;
   private final Map<String, String> spellings = new HashMap<>();
   private Kind[] kinds = new Kind[FIRST_CAPACITY];
   private String[] words = new String[FIRST_CAPACITY];
@@ -29,6 +29,10 @@ public final class TokenCursor {
 
   public TokenCursor(StatementText text) {
     sql = text.body();
+    commentAfterSemicolon = text.hasCommentAfterSemicolon();
+    if (sql.length() > Limits.LENGTH) {
+      throw new Refusal(Reason.TOO_LONG);
+    }
     Lexer lexer = text.lexer();
     Deque<Integer> open = new ArrayDeque<>();
     while (lexer.hasNext()) {
@@ -38,14 +42,6 @@ public final class TokenCursor {
         matchParenthesis(open);
       }
     }
-  }
-
-  /** The offsets of the parameter markers, in order. */
-  public int[] markers() {
-    return IntStream.range(0, count)
-        .filter(i -> kinds[i] == Kind.MARKER)
-        .map(i -> starts[i])
-        .toArray();
   }
 
   public boolean atEnd() {
@@ -103,6 +99,22 @@ public final class TokenCursor {
     }
     position++;
     return sql.substring(starts[position - 1], ends[position - 1]);
+  }
+
+  /** Moves past the next token, or past all that it puts in parentheses. */
+  public void skip() {
+    position += is("(") ? closer(0) + 1 : 1;
+  }
+
+  /** Only semicolons may be left. To pgjdbc even a comment after one is a further statement. */
+  public void expectEnd() {
+    boolean closed = false;
+    while (accept(";")) {
+      closed = true;
+    }
+    if (!atEnd() || commentAfterSemicolon) {
+      throw closed ? new Refusal(Reason.SEVERAL_STATEMENTS) : unexpected();
+    }
   }
 
   /** A name where reserved words are not allowed. */
@@ -167,6 +179,9 @@ public final class TokenCursor {
   }
 
   private void add(Kind kind, Lexer lexer) {
+    if (count == Limits.TOKENS) {
+      throw new Refusal(Reason.TOO_LONG);
+    }
     if (count == kinds.length) {
       kinds = Arrays.copyOf(kinds, count * 2);
       words = Arrays.copyOf(words, count * 2);

@@ -41,13 +41,13 @@ class StatementTextTest {
   @ValueSource(
       strings = {
         "SELECT a, b, c FROM t WHERE id = ?",
-        "INSERT INTO t SELECT 1 FROM a, b, c",
+        "INSERT INTO t VALUES (1), (2)",
         "EXPLAIN SELECT 1 FROM a, b, c",
         "/* open",
         ""
       })
   void mostStatementsAreRejectedWithoutParsing(String sql) {
-    assertThat(StatementText.mayBeOurs(sql, 3)).isFalse();
+    assertThat(StatementText.quickReject(sql) == null && StatementText.mayJoin(sql)).isFalse();
   }
 
   @ParameterizedTest
@@ -58,7 +58,7 @@ class StatementTextTest {
         "explain dpsub select 1"
       })
   void aPossibleJoinIsNot(String sql) {
-    assertThat(StatementText.mayBeOurs(sql, 3)).isTrue();
+    assertThat(StatementText.quickReject(sql)).isNull();
   }
 
   @Test

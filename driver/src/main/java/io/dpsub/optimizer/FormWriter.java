@@ -1,0 +1,220 @@
+package io.dpsub.optimizer;
+
+import io.dpsub.plan.planner.PlanInputs;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.bind.Claim;
+import io.dpsub.sql.bind.ClaimChecks;
+import io.dpsub.sql.facts.Cuts;
+import io.dpsub.sql.facts.Effects;
+import io.dpsub.sql.facts.LockOrder;
+import io.dpsub.sql.joins.JoinBlocks;
+import io.dpsub.sql.syntax.QuerySyntax;
+import io.dpsub.sql.syntax.WriteSyntax;
+import io.dpsub.sql.text.Edit;
+import io.dpsub.sql.text.Fingerprint;
+import io.dpsub.sql.text.Lexer;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
+import io.dpsub.sql.text.RewrittenSql;
+import io.dpsub.sql.text.Span;
+import io.dpsub.sql.text.SqlWriter;
+import io.dpsub.sql.text.StatementText;
+import io.dpsub.stats.RelationName;
+import io.dpsub.stats.Witness;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the recipes of one statement out, and derives what makes each form safe. */
+final class FormWriter {
+  private final StatementText text;
+  private final @Nullable WriteSyntax write;
+  private final Understanding understood;
+
+  FormWriter(StatementText text, @Nullable WriteSyntax write, Understanding understood) {
+    this.text = text;
+    this.write = write;
+    this.understood = understood;
+  }
+
+  Form original() {
+    RewrittenSql query = asWritten();
+    return new Form(Recipe.NATIVE, statement(query), query, null, "", false, null, false);
+  }
+
+  Reading.@Nullable Refused obstacle(int maxRows) {
+    try {
+      cut(understood instanceof Understanding.Whole whole ? whole.written() : null, maxRows);
+      return null;
+    } catch (Refusal refusal) {
+      return Reading.Refused.of(refusal);
+    }
+  }
+
+  /** Whether it has a LIMIT without ORDER BY, which a form serves only while it drops no row. */
+  boolean cutsUnordered() {
+    return understood instanceof Understanding.Whole whole
+        && whole.written().cuts().outermost(0) instanceof Cuts.Checked
+        && Objects.requireNonNull(whole.written().statement().query().syntax()).orderBy().isEmpty();
+  }
+
+  /** Without {@code checksRows} the cut stays as written. */
+  Optional<Form> write(
+      Recipe recipe, List<@Nullable Object> values, int maxRows, boolean checksRows) {
+    try {
+      if (understood instanceof Understanding.Whole whole) {
+        return whole
+            .after(recipe.steps())
+            .flatMap(
+                stage ->
+                    write(
+                        recipe,
+                        stage,
+                        values,
+                        checksRows ? cut(stage, maxRows) : new Cuts.AsWritten(Set.of())));
+      }
+      return recipe.steps().isEmpty() && recipe.orders().isEmpty()
+          ? Optional.of(withSettingsOnly(recipe, cut(null, maxRows)))
+          : Optional.empty();
+    } catch (Refusal refusal) {
+      return Optional.empty();
+    }
+  }
+
+  /** The stage is null for a query that is known only in outline, which has no cut of its own. */
+  private Cuts.Outermost cut(@Nullable Stage stage, int maxRows) {
+    int cap = write == null ? maxRows : 0;
+    if (stage == null) {
+      return cap == 0
+          ? new Cuts.AsWritten(Set.of())
+          : new Cuts.Checked(Set.of(), List.of(), "", cap, -1);
+    }
+    Cuts.Outermost cut = stage.cuts().outermost(cap);
+    if (write != null && cut instanceof Cuts.Checked) {
+      // Rows that are written cannot be checked first.
+      throw new Refusal(Reason.TIES_MAY_CROSS_CUT, "the LIMIT of a write");
+    }
+    return cut;
+  }
+
+  private Form withSettingsOnly(Recipe recipe, Cuts.Outermost cut) {
+    RewrittenSql query = tagged(asWritten(), recipe);
+    String precondition =
+        new Precondition(Effects.witnesses(understood.catalog()), false, List.of()).sql();
+    RowCheck check = cut instanceof Cuts.Checked checked ? new RowCheck(checked.rows(), -1) : null;
+    return new Form(recipe, statement(query), query, null, precondition, true, check, false);
+  }
+
+  private Optional<Form> write(
+      Recipe recipe, Stage stage, List<@Nullable Object> values, Cuts.Outermost cut) {
+    if (recipe.orders().isEmpty()) {
+      return Optional.of(form(recipe, stage, null, cut));
+    }
+    return stage
+        .replay(recipe, stage.planner(PlanInputs.DEFAULT.withParameters(values)))
+        .map(
+            plan ->
+                form(
+                    recipe,
+                    stage,
+                    new PinnedOrder(stage.joins().blocks(), plan.joins(), plan.sizes()),
+                    cut));
+  }
+
+  private Form form(Recipe recipe, Stage stage, @Nullable PinnedOrder order, Cuts.Outermost cut) {
+    List<Edit> edits = new ArrayList<>();
+    Set<Claim> claims = new HashSet<>(stage.derivation().claims());
+    Set<Witness> witnesses = Effects.witnesses(understood.catalog());
+    witnesses.addAll(cut.witnesses());
+    JoinBlocks.Reliance reliance = stage.joins().reliance();
+    if (order != null) {
+      edits.addAll(stage.joins().edits(order.joins()));
+      claims.addAll(reliance.claims());
+      witnesses.addAll(reliance.witnesses());
+    }
+    RowCheck check = null;
+    String suffix = "";
+    if (cut instanceof Cuts.Checked checked) {
+      edits.addAll(checked.edits());
+      suffix = checked.suffix();
+      check =
+          new RowCheck(
+              checked.rows(),
+              checked.marker() < 0 ? -1 : stage.derivation().callerIndexes().get(checked.marker()));
+    }
+    RewrittenSql query = tagged(withClaims(stage, edits, claims, suffix), recipe);
+    boolean moved = order != null || !recipe.steps().isEmpty();
+    Precondition precondition =
+        new Precondition(
+            witnesses,
+            order != null && reliance.plainNullEquality(),
+            moved ? lockOrder() : List.of());
+    return new Form(
+        recipe,
+        statement(query),
+        query,
+        order,
+        precondition.sql(),
+        stage.canRaise(),
+        check,
+        order != null && order.differsFromWritten());
+  }
+
+  /** The checks come first, where no CTE of the user's can hide a table from them. */
+  private static RewrittenSql withClaims(
+      Stage stage, List<Edit> edits, Set<Claim> claims, String suffix) {
+    String checks = ClaimChecks.ctes(claims);
+    QuerySyntax.With with = Objects.requireNonNull(stage.statement().query().syntax()).with();
+    if (with != null && !checks.isEmpty()) {
+      edits.add(Edit.suffixing(with.keywords(), " " + checks + ","));
+    }
+    String prefix = with == null && !checks.isEmpty() ? "WITH " + checks + " " : "";
+    RewrittenSql sql = stage.derivation().write(edits);
+    return new RewrittenSql(prefix + sql.text() + suffix, sql.parameterOrder());
+  }
+
+  private List<RelationName> lockOrder() {
+    List<RelationName> names = new ArrayList<>();
+    if (write != null && write.target() != null) {
+      names.add(write.target());
+    }
+    names.addAll(LockOrder.of(((Understanding.Whole) understood).written().statement()));
+    return names;
+  }
+
+  private RewrittenSql asWritten() {
+    return new SqlWriter(understood.query(), List.of())
+        .copy(new Span(0, understood.end()))
+        .result();
+  }
+
+  private RewrittenSql statement(RewrittenSql query) {
+    return write == null
+        ? query
+        : new RewrittenSql(write.before() + query.text() + write.after(), query.parameterOrder());
+  }
+
+  /**
+   * The tag follows the first keyword, because pg_stat_statements drops a comment before it. The
+   * recipe's name gives each recipe a text of its own: the server would keep a prepared plan
+   * whatever the settings.
+   */
+  private RewrittenSql tagged(RewrittenSql query, Recipe recipe) {
+    String sql = query.text();
+    int offset = 0;
+    while (!Lexer.continuesName(sql.charAt(offset))) {
+      offset++;
+    }
+    while (Lexer.continuesName(sql.charAt(offset))) {
+      offset++;
+    }
+    String tags =
+        " /* dpsub:" + Fingerprint.of(text).tag() + " */ /* plan " + recipe.name() + " */";
+    return new RewrittenSql(
+        sql.substring(0, offset) + tags + sql.substring(offset), query.parameterOrder());
+  }
+}

@@ -1,0 +1,103 @@
+package io.dpsub.optimizer;
+
+import io.dpsub.plan.planner.JoinPlanner;
+import io.dpsub.plan.planner.Plan;
+import io.dpsub.plan.planner.PlanInputs;
+import io.dpsub.plan.search.JoinOrder;
+import io.dpsub.rewrite.Derivation;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Rule;
+import io.dpsub.rewrite.Setting;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The recipes that are one step, one setting or one join away from a recipe that has done well. */
+record Neighbours(Understanding understood, PlanInputs inputs) {
+  private static final int MOST_MOVES = 600;
+
+  /** These many joins are moved before the settings that seldom help are tried. */
+  private static final int FIRST_MOVES = 4;
+
+  List<Recipe> of(Recipe recipe) {
+    List<Recipe> near = new ArrayList<>();
+    List<Recipe> moves = List.of();
+    if (understood instanceof Understanding.Whole whole) {
+      Stage stage = whole.after(recipe.steps()).orElse(null);
+      if (stage == null) {
+        return List.of();
+      }
+      near.addAll(furtherSteps(recipe, stage, whole.rules()));
+      moves =
+          recipe.orders().isEmpty()
+              ? ordered(recipe, stage, inputs).stream().toList()
+              : moves(recipe, stage);
+    }
+    if (understood.tables() > 1) {
+      near.add(switched(recipe, Setting.NO_NESTED_LOOPS));
+    }
+    near.addAll(moves.subList(0, Math.min(FIRST_MOVES, moves.size())));
+    near.add(switched(recipe, Setting.CHEAP_LOOKUPS));
+    if (understood.tables() > 2) {
+      near.add(switched(recipe, Setting.NO_MERGE_JOINS));
+    }
+    near.addAll(moves);
+    return Proposals.distinct(near.stream().map(each -> each.with(Setting.NO_JIT)));
+  }
+
+  /** A step renumbers the blocks, so the orders are chosen again. */
+  private List<Recipe> furtherSteps(Recipe recipe, Stage stage, List<Rule> rules) {
+    List<Recipe> longer = new ArrayList<>();
+    for (Derivation derivation : new RuleSearch(rules).oneStepFrom(stage.derivation())) {
+      Recipe unordered = recipe.withSteps(derivation.steps()).withOrders(Map.of());
+      longer.add(
+          Stage.of(derivation)
+              .filter(next -> !recipe.orders().isEmpty())
+              .flatMap(next -> ordered(unordered, next, inputs.withObserved(Map.of())))
+              .orElse(unordered));
+    }
+    return longer;
+  }
+
+  private static Optional<Recipe> ordered(Recipe recipe, Stage stage, PlanInputs inputs) {
+    return stage.hasOrderToChoose()
+        ? Optional.of(
+            recipe
+                .withOrders(stage.planner(inputs).best().orders())
+                .without(Setting.WIDE_JOIN_SEARCH))
+        : Optional.empty();
+  }
+
+  /** The allowed orders that join one relation elsewhere, the cheapest first. */
+  private List<Recipe> moves(Recipe recipe, Stage stage) {
+    JoinPlanner planner = stage.planner(inputs);
+    Map<Integer, JoinOrder> orders =
+        stage.replay(recipe, planner).map(Plan::orders).orElse(Map.of());
+    boolean nestedLoops = !recipe.settings().contains(Setting.NO_NESTED_LOOPS);
+    List<Plan> allowed = new ArrayList<>();
+    orders.forEach(
+        (block, order) -> {
+          List<JoinOrder> moves =
+              new Rearrangements(stage.joins().blocks().get(block)).moves(order);
+          int step = 1 + moves.size() * orders.size() / MOST_MOVES;
+          for (int i = 0; i < moves.size(); i += step) {
+            Map<Integer, JoinOrder> moved = new HashMap<>(orders);
+            moved.put(block, moves.get(i));
+            planner.replay(moved, nestedLoops).ifPresent(allowed::add);
+          }
+        });
+    Object unmoved = recipe.effect();
+    return Proposals.distinct(
+        allowed.stream()
+            .sorted(Comparator.comparingDouble(Plan::cost))
+            .map(plan -> recipe.withOrders(plan.orders()))
+            .filter(moved -> !moved.effect().equals(unmoved)));
+  }
+
+  private static Recipe switched(Recipe recipe, Setting setting) {
+    return recipe.settings().contains(setting) ? recipe.without(setting) : recipe.with(setting);
+  }
+}

@@ -1,0 +1,19 @@
+package io.dpsub.rewrite;
+
+import io.dpsub.sql.bind.BoundStatement;
+import java.util.List;
+
+/**
+ * Turns a statement into another with the same answer, from text to text. The result is bound
+ * afresh, so a rule needs no knowledge of the others.
+ */
+public interface Rule {
+  /** Public: options, plans and explanations use it. */
+  String name();
+
+  /**
+   * Every place where the rule is sound, whatever the statistics say. Recipes refer to sites by
+   * number, so statements that differ only in constants should list theirs alike.
+   */
+  List<Site> sites(BoundStatement statement);
+}

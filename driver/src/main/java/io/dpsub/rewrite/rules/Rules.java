@@ -1,0 +1,16 @@
+package io.dpsub.rewrite.rules;
+
+import io.dpsub.rewrite.Rule;
+import java.util.List;
+
+/** The list of rules. */
+public final class Rules {
+  /** When several rules are combined, they apply in this order. */
+  public static final List<Rule> ALL = List.of(new InlineCte(), new MaterializeCte());
+
+  private Rules() {}
+
+  public static List<String> names() {
+    return ALL.stream().map(Rule::name).toList();
+  }
+}

@@ -1,0 +1,5 @@
+/** The rewrite rules, one in each file. */
+@NullMarked
+package io.dpsub.rewrite.rules;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,104 @@
+package io.dpsub.sql.bind;
+
+import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.syntax.QuerySyntax;
+import io.dpsub.sql.text.Span;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One SELECT with its ORDER BY and cuts.
+ *
+ * @param outputs the select list, with the stars expanded that something may see
+ * @param items the select list's expressions
+ * @param rest HAVING, windows, the keys that are no outputs, and cuts
+ * @param groupBy null without GROUP BY
+ * @param aggregates whether it calls an aggregate outside a window
+ */
+public record BoundSelect(
+    Place place,
+    QuerySyntax syntax,
+    QuerySyntax.Select select,
+    @Override List<BoundCte> ctes,
+    FromClause from,
+    List<Term> where,
+    List<OutputColumn> outputs,
+    Columns columns,
+    List<Term> items,
+    List<Term> rest,
+    @Nullable List<Key> groupBy,
+    List<Key> distinctOn,
+    List<Key> orderBy,
+    boolean aggregates,
+    boolean windows)
+    implements BoundQuery {
+
+  /**
+   * A key of ORDER BY, GROUP BY or DISTINCT ON.
+   *
+   * @param output the output column that it names by label or position, if any
+   * @param certain false if it may name an output column whose label we do not know
+   */
+  public record Key(Expr written, @Nullable OutputColumn output, boolean certain) {}
+
+  @Override
+  public List<Term> terms() {
+    return Stream.of(from.terms(), items, where, rest).flatMap(List::stream).toList();
+  }
+
+  @Override
+  public List<FromItem> fromItems() {
+    return from.items();
+  }
+
+  /** Every node of the expressions that come after FROM and WHERE, outside subqueries. */
+  public Stream<Expr> outputNodes() {
+    return Stream.concat(items.stream(), rest.stream())
+        .flatMap(term -> term.expression().nodes().stream());
+  }
+
+  /** Whether its rows are groups, or the one row of its aggregates. */
+  public boolean grouped() {
+    return groupBy != null || aggregates || select.having() != null;
+  }
+
+  /** Whether each joined row gives one row: there is no grouping, DISTINCT or window. */
+  public boolean plainRows() {
+    return !grouped() && !select.distinct() && !windows && select.windows().isEmpty();
+  }
+
+  /** Whether it only joins and filters, so that the server can merge it into another. */
+  public boolean mergeable() {
+    return plainRows() && ctes.isEmpty() && syntax.cuts().isEmpty() && orderBy.isEmpty();
+  }
+
+  /** Whether nothing can see its columns, as under EXISTS. */
+  public boolean hidesOutputs() {
+    return hidesOutputs(place.use(), syntax, select);
+  }
+
+  static boolean hidesOutputs(
+      Expr.@Nullable Use use, QuerySyntax query, QuerySyntax.Select select) {
+    return use == Expr.Use.EXISTS
+        && !select.distinct()
+        && select.groupBy() == null
+        && query.orderBy().isEmpty();
+  }
+
+  /** Whether {@link #outputs} has each of its columns, in their order. */
+  public boolean listsAllOutputs() {
+    return !hidesOutputs()
+        && (!columns.open()
+            || select.items().stream().noneMatch(item -> SelectList.expands(item.value())));
+  }
+
+  /** The spans of the bare stars in its select list. */
+  public List<Span> stars() {
+    return select.items().stream()
+        .map(QuerySyntax.Item::value)
+        .filter(SelectList::isBareStar)
+        .map(Expr::span)
+        .toList();
+  }
+}

@@ -1,0 +1,155 @@
+package io.dpsub.sql.bind;
+
+import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.syntax.ParsedStatement;
+import io.dpsub.sql.syntax.QuerySyntax;
+import io.dpsub.sql.text.StatementText;
+import io.dpsub.stats.Catalog;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A query whose names are resolved. Immutable, and safe to share between threads. */
+public final class BoundStatement {
+  private final StatementText text;
+  private final BoundQuery query;
+  private final List<BoundQuery> queries;
+  private final Map<Expr.Name, Reference> references;
+  private final Map<Expr.Subquery, BoundQuery> bodies;
+  private final CatalogFacts catalog;
+
+  private BoundStatement(StatementText text, BoundQuery query, QueryBinder binder) {
+    this.text = text;
+    this.query = query;
+    queries = List.copyOf(binder.queries);
+    references = binder.references;
+    bodies = binder.bodies;
+    catalog = binder.catalog;
+  }
+
+  /** Throws a {@link Refusal} unless the server is certain to read every name the same way. */
+  public static BoundStatement of(StatementText text, Catalog catalog) {
+    QueryBinder binder = new QueryBinder(new CatalogFacts(catalog));
+    BoundQuery query = binder.statement(ParsedStatement.of(text));
+    binder.catalog.readTypes(binder.references.values());
+    return new BoundStatement(text, query, binder);
+  }
+
+  public StatementText text() {
+    return text;
+  }
+
+  /** The outermost query. */
+  public BoundQuery query() {
+    return query;
+  }
+
+  /** Every query, those of views and policies too, each after the queries that it reads. */
+  public List<BoundQuery> queries() {
+    return queries;
+  }
+
+  /** The SELECTs among them. */
+  public List<BoundSelect> selects() {
+    return queries.stream()
+        .filter(BoundSelect.class::isInstance)
+        .map(BoundSelect.class::cast)
+        .toList();
+  }
+
+  /** Every item of every FROM clause. */
+  public List<FromItem> fromItems() {
+    return queries.stream().flatMap(each -> each.fromItems().stream()).toList();
+  }
+
+  /** What a name in one of its expressions stands for. */
+  public Reference reference(Expr.Name name) {
+    return references.getOrDefault(name, Reference.UNKNOWN);
+  }
+
+  /** The column that an expression is, if it is nothing more and its owner is certain. */
+  public @Nullable ItemColumn column(@Nullable Expr expression) {
+    return expression instanceof Expr.Name name ? reference(name).column() : null;
+  }
+
+  public BoundQuery body(Expr.Subquery subquery) {
+    return Objects.requireNonNull(bodies.get(subquery));
+  }
+
+  /** The queries that a query holds or reads, in the order in which the server's parser does. */
+  public List<BoundQuery> children(BoundQuery parent) {
+    List<BoundQuery> children = new ArrayList<>();
+    parent.ctes().forEach(cte -> children.add(cte.query()));
+    if (parent instanceof BoundQuery.Compound compound) {
+      children.addAll(compound.arms());
+    }
+    parent.fromItems().stream()
+        .map(FromItem::query)
+        .filter(Objects::nonNull)
+        .forEach(children::add);
+    parent.terms().forEach(term -> term.subqueries().forEach(each -> children.add(body(each))));
+    return children;
+  }
+
+  /** A query and all that it holds or reads, through CTEs and views, each once. */
+  public List<BoundQuery> reach(BoundQuery root) {
+    Set<BoundQuery> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    List<BoundQuery> reached = new ArrayList<>(List.of(root));
+    for (int i = 0; i < reached.size(); i++) {
+      children(reached.get(i)).stream().filter(seen::add).forEach(reached::add);
+    }
+    return reached;
+  }
+
+  /** The FROM items that read a CTE, outside its own recursion. */
+  public List<FromItem> readers(BoundCte cte) {
+    return fromItems().stream()
+        .filter(item -> item.origin() instanceof Origin.Cte read && read.cte().equals(cte))
+        .toList();
+  }
+
+  /**
+   * The CTEs that are ours to edit and not recursive, and whose text leaves their evaluation open.
+   */
+  public List<BoundCte> undecidedCtes() {
+    return queries.stream()
+        .filter(each -> each.place().editable())
+        .flatMap(each -> each.ctes().stream())
+        .filter(
+            cte -> !cte.recursive() && cte.syntax().evaluation() == QuerySyntax.Evaluation.UNSAID)
+        .toList();
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A query is known by its identity.
+  public boolean isOutermost(BoundQuery other) {
+    return other == query;
+  }
+
+  /**
+   * Whether an aggregate is certain to be its own: one of outer columns alone is the outer query's.
+   */
+  public boolean aggregatesOwnRows(BoundSelect select) {
+    return select
+        .outputNodes()
+        .filter(catalog::isAggregate)
+        .anyMatch(
+            call ->
+                !select.place().correlated()
+                    || call.constant()
+                    || call.nodes().stream().anyMatch(node -> select.from().owns(column(node))));
+  }
+
+  /** Whether a set-returning function makes several rows of one. */
+  public boolean multipliesRows(BoundSelect select) {
+    return select.outputNodes().anyMatch(catalog::returnsSet);
+  }
+
+  public CatalogFacts catalog() {
+    return catalog;
+  }
+}

@@ -1,0 +1,70 @@
+package io.dpsub.sql.bind;
+
+import io.dpsub.sql.text.Names;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * Writes claims as CTEs that nothing reads. The server resolves their names but never plans or runs
+ * them, so a stale claim is an error, after which the original statement runs.
+ */
+public final class ClaimChecks {
+  private static final String NAME = "dpsub_check";
+
+  private ClaimChecks() {}
+
+  /** The CTEs, between commas; empty when there is nothing to check. */
+  public static String ctes(Set<Claim> claims) {
+    Map<String, TreeMap<String, Boolean>> columnsByTable = new TreeMap<>();
+    Set<String> queries = new TreeSet<>();
+    for (Claim claim : claims) {
+      if (claim instanceof Claim.HasColumn has) {
+        columnsByTable
+            .computeIfAbsent(Names.quote(has.table()), table -> new TreeMap<>())
+            .put(Names.quote(has.column()), has.present());
+      } else if (claim instanceof Claim.Exact exact) {
+        // Floats have no remainder.
+        queries.add(
+            "SELECT t."
+                + Names.quote(exact.column())
+                + " % 1 FROM "
+                + Names.quote(exact.table())
+                + " t");
+      } else if (claim instanceof Claim.SameType same) {
+        // Arrays compare only when their elements have exactly the same type.
+        queries.add(
+            "SELECT ARRAY[l.%1$s] = ARRAY[r.%1$s] FROM %2$s l, %3$s r"
+                .formatted(
+                    Names.quote(same.column()),
+                    Names.quote(same.left()),
+                    Names.quote(same.right())));
+      }
+    }
+    columnsByTable.forEach((table, columns) -> queries.add(columnCheck(table, columns)));
+    List<String> ctes = new ArrayList<>();
+    queries.forEach(query -> ctes.add(NAME + (ctes.size() + 1) + " AS (" + query + ")"));
+    return String.join(", ", ctes);
+  }
+
+  /**
+   * A name that the table should lack is given a second owner, so gaining it makes it ambiguous.
+   */
+  private static String columnCheck(String table, Map<String, Boolean> columns) {
+    List<String> names = new ArrayList<>();
+    List<String> decoys = new ArrayList<>();
+    columns.forEach(
+        (column, present) -> {
+          names.add(present ? "t." + column : column);
+          if (!present) {
+            decoys.add("0 AS " + column);
+          }
+        });
+    String secondOwner =
+        decoys.isEmpty() ? "" : ", (SELECT " + String.join(", ", decoys) + ") absent";
+    return "SELECT " + String.join(", ", names) + " FROM " + table + " t" + secondOwner;
+  }
+}

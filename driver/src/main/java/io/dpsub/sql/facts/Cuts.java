@@ -1,0 +1,166 @@
+package io.dpsub.sql.facts;
+
+import io.dpsub.sql.bind.BoundQuery;
+import io.dpsub.sql.bind.BoundSelect;
+import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.syntax.QuerySyntax;
+import io.dpsub.sql.text.Edit;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
+import io.dpsub.stats.Witness;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides how another plan can serve the cuts that applications page by. If tied rows cross a cut,
+ * pages that come from different plans lose some of them and repeat others.
+ */
+public final class Cuts {
+  private final BoundStatement statement;
+  private final Set<Witness> innerWitnesses = new HashSet<>();
+
+  /** Null if ties can matter to the outermost ORDER BY. */
+  private final @Nullable Set<Witness> outerWitnesses;
+
+  /** How the outermost cut is served. */
+  public sealed interface Outermost {
+    /** What the proofs rely on, those for inner cuts too. */
+    Set<Witness> witnesses();
+  }
+
+  /** There is no cut, or no tie can matter to it. */
+  public record AsWritten(Set<Witness> witnesses) implements Outermost {}
+
+  /**
+   * The query is made to yield one row too many whenever the cut would have to choose.
+   *
+   * @param edits replace the LIMIT clause, if there is one
+   * @param suffix follows the query
+   * @param rows the most rows that are right
+   * @param marker counted from 0, the one whose value may lower that; or -1
+   */
+  public record Checked(
+      Set<Witness> witnesses, List<Edit> edits, String suffix, long rows, int marker)
+      implements Outermost {}
+
+  /** Refuses a statement with an inner cut that a tie could cross. */
+  public Cuts(BoundStatement statement) {
+    this.statement = statement;
+    List<BoundQuery> queries = statement.queries();
+    queries.subList(0, queries.size() - 1).forEach(this::requireNoChoice);
+    outerWitnesses = TieProof.forOrderBy(statement, statement.query()).orElse(null);
+  }
+
+  /** Whether it has a LIMIT or OFFSET whose choice of rows something can see. */
+  static boolean canShow(BoundQuery query) {
+    QuerySyntax syntax = query.syntax();
+    return syntax != null
+        && !syntax.cuts().isEmpty()
+        && query.place().use() != Expr.Use.EXISTS
+        && !RowOrder.yieldsOneRow(query)
+        && !keepsTies(syntax);
+  }
+
+  private static boolean keepsTies(QuerySyntax query) {
+    QuerySyntax.Limit limit = query.limit();
+    return limit != null && limit.withTies() && query.offsetCount() == null;
+  }
+
+  private void requireNoChoice(BoundQuery query) {
+    QuerySyntax syntax = query.syntax();
+    if (syntax != null && canShow(query)) {
+      String clause = syntax.limitCount() == null ? "OFFSET" : "LIMIT";
+      if (syntax.orderBy().isEmpty()) {
+        throw RowOrder.shownBy(clause);
+      }
+      if (!query.place().correlated()) {
+        innerWitnesses.addAll(
+            TieProof.forOrderBy(statement, query).orElseThrow(() -> tied("an inner " + clause)));
+      }
+    }
+    if (query instanceof BoundSelect select && !query.place().correlated()) {
+      RowOrder.calls(select).stream()
+          .filter(call -> call.name().equals("row_number"))
+          .forEach(call -> requireNoChoice(select, call));
+    }
+  }
+
+  /** An enclosing query can filter on the numbers. */
+  private void requireNoChoice(BoundSelect select, Expr.Apply rowNumber) {
+    List<Expr.Window> windows = RowOrder.windows(rowNumber, select);
+    if (windows.stream()
+        .allMatch(window -> window.partitionBy().stream().allMatch(Expr::constant))) {
+      List<QuerySyntax.SortKey> keys =
+          windows.stream().flatMap(window -> window.orderBy().stream()).toList();
+      innerWitnesses.addAll(
+          TieProof.forWindow(statement, select, keys).orElseThrow(() -> tied("row_number")));
+    }
+  }
+
+  /**
+   * Refuses an outermost cut that can be served neither way.
+   *
+   * @param cap the caller's limit on rows, or 0
+   */
+  public Outermost outermost(int cap) {
+    BoundQuery query = statement.query();
+    QuerySyntax syntax = Objects.requireNonNull(query.syntax());
+    if ((cap == 0 && !canShow(query)) || RowOrder.yieldsOneRow(query)) {
+      return new AsWritten(innerWitnesses);
+    }
+    if (outerWitnesses != null) {
+      Set<Witness> all = new HashSet<>(innerWitnesses);
+      all.addAll(outerWitnesses);
+      return new AsWritten(all);
+    }
+    boolean ordered = !syntax.orderBy().isEmpty();
+    if (syntax.offsetCount() != null) {
+      throw ordered ? tied("OFFSET") : RowOrder.shownBy("OFFSET");
+    }
+    Expr count = syntax.limitCount();
+    boolean whole = count instanceof Expr.Literal literal && isWholeNumber(literal);
+    if (keepsTies(syntax) || !(count == null || whole || count instanceof Expr.Parameter)) {
+      throw ordered ? tied("LIMIT") : RowOrder.shownBy("LIMIT");
+    }
+    long rows = cap == 0 ? Long.MAX_VALUE : cap;
+    if (count instanceof Expr.Literal literal) {
+      rows = Math.min(rows, Long.parseLong(Objects.requireNonNull(literal.text())));
+    }
+    return checked(syntax, ordered, rows, count instanceof Expr.Parameter marker ? marker : null);
+  }
+
+  private static boolean isWholeNumber(Expr.Literal literal) {
+    return String.valueOf(literal.text()).matches("\\d{1,18}");
+  }
+
+  private Checked checked(
+      QuerySyntax query, boolean ordered, long rows, Expr.@Nullable Parameter marker) {
+    QuerySyntax.Limit limit = query.limit();
+    String opening = ordered ? " FETCH FIRST (" : " LIMIT (";
+    String closing = ordered ? ") ROWS WITH TIES " : " + 1) ";
+    if (limit == null) {
+      return new Checked(innerWitnesses, List.of(), opening + rows + closing, rows, -1);
+    }
+    // One below the largest bigint, so that adding to it cannot overflow.
+    String most = Long.toString(Math.min(rows, Long.MAX_VALUE - 1));
+    Edit edit =
+        marker == null
+            ? Edit.replacing(limit.span(), opening + most + closing)
+            : new Edit(
+                limit.span(),
+                out ->
+                    out.text(opening + "least(")
+                        .verbatim(marker.span())
+                        .text(", CAST(" + most + " AS bigint))" + closing));
+    return new Checked(
+        innerWitnesses, List.of(edit), "", rows, marker == null ? -1 : marker.index());
+  }
+
+  private static Refusal tied(String cut) {
+    return new Refusal(Reason.TIES_MAY_CROSS_CUT, cut);
+  }
+}

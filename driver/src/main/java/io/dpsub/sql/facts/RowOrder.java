@@ -1,0 +1,177 @@
+package io.dpsub.sql.facts;
+
+import io.dpsub.sql.bind.BoundQuery;
+import io.dpsub.sql.bind.BoundSelect;
+import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.CatalogFacts;
+import io.dpsub.sql.bind.Term;
+import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.syntax.Outline;
+import io.dpsub.sql.syntax.QuerySyntax;
+import io.dpsub.sql.text.Keywords;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
+import io.dpsub.stats.Routine;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what would show the order in which a plan happens to yield its rows. */
+public final class RowOrder {
+  /** Any other aggregate, a user's too, is taken to depend on the order of its input. */
+  private static final Set<String> PICKING =
+      Keywords.words(
+          "count min max bool_and bool_or every bit_and bit_or bit_xor range_agg range_intersect_agg");
+
+  /** Over floats, the last digits of these do depend on it. */
+  private static final Set<String> SUMMING =
+      Keywords.words(
+          """
+          sum avg stddev stddev_pop stddev_samp variance var_pop var_samp corr covar_pop covar_samp
+          regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy
+          """);
+
+  private static final Set<String> RANKS = Keywords.words("rank dense_rank percent_rank cume_dist");
+
+  private RowOrder() {}
+
+  static boolean isOrderless(String aggregate, CatalogFacts catalog) {
+    return (PICKING.contains(aggregate) || SUMMING.contains(aggregate))
+        && catalog.isStandard(aggregate);
+  }
+
+  static boolean sums(String function) {
+    return SUMMING.contains(function);
+  }
+
+  /** Whether the statement may add values up. */
+  public static boolean sums(CatalogFacts catalog) {
+    return catalog.routines().keySet().stream().anyMatch(SUMMING::contains);
+  }
+
+  /** Refuses what shows the order without an ORDER BY of its own. {@link Cuts} judges the cuts. */
+  public static void requireHidden(BoundStatement statement) {
+    requireHidden(statement.catalog());
+    for (BoundQuery query : statement.queries()) {
+      for (Expr.Apply call : calls(query)) {
+        if (dependsOnOrder(call, query, statement.catalog()) && !isSorted(call, query)) {
+          throw shownBy(call.name());
+        }
+      }
+      QuerySyntax syntax = query.syntax();
+      if (syntax != null
+          && syntax.orderBy().isEmpty()
+          && !yieldsOneRow(query)
+          && query.place().use() != Expr.Use.EXISTS) {
+        if (query instanceof BoundSelect select && !select.distinctOn().isEmpty()) {
+          throw shownBy("DISTINCT ON");
+        }
+        if (query.place().use() == Expr.Use.ARRAY) {
+          throw shownBy("ARRAY(SELECT)");
+        }
+      }
+    }
+  }
+
+  /** Of a text that is known only in outline, no ORDER BY can be relied on. */
+  public static void requireHidden(CatalogFacts catalog) {
+    for (Outline outline : catalog.outlines()) {
+      String shown = outline.showsOrder();
+      for (String name : outline.mentions().functions()) {
+        Routine routine = catalog.function(name);
+        shown =
+            routine != null && routine.aggregate() && !isOrderless(name, catalog) ? name : shown;
+      }
+      if (shown != null) {
+        throw new Refusal(Reason.SHOWS_ROW_ORDER, shown + " in syntax that is not understood");
+      }
+    }
+  }
+
+  /** A construct of this query, its cut aside, whose choice among tied rows is the plan's. */
+  static @Nullable String picksAmongTies(BoundQuery query, CatalogFacts catalog) {
+    if (query instanceof BoundSelect select && !select.distinctOn().isEmpty()) {
+      return "DISTINCT ON";
+    }
+    if (query.place().use() == Expr.Use.ARRAY) {
+      return "ARRAY(SELECT)";
+    }
+    return calls(query).stream()
+        .filter(call -> dependsOnOrder(call, query, catalog))
+        .map(call -> call.name().toUpperCase(Locale.ROOT))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** A construct anywhere in the statement whose choice among tied rows is the plan's, or null. */
+  public static @Nullable String picksAmongTies(BoundStatement statement) {
+    for (BoundQuery query : statement.queries()) {
+      String picker =
+          query.place().correlated() && Cuts.canShow(query)
+              ? "LIMIT"
+              : picksAmongTies(query, statement.catalog());
+      if (picker != null) {
+        return picker;
+      }
+    }
+    return null;
+  }
+
+  /** In a subquery, an aggregate of outer columns alone belongs to the outer query. */
+  static boolean yieldsOneRow(BoundQuery query) {
+    return query instanceof BoundSelect select
+        && select.aggregates()
+        && select.groupBy() == null
+        && !select.place().correlated();
+  }
+
+  static List<Expr.Apply> calls(BoundQuery query) {
+    List<Expr.Apply> calls = new ArrayList<>();
+    for (Term term : query.terms()) {
+      term.expression()
+          .forEach(
+              node -> {
+                if (node instanceof Expr.Apply call && call.call() != null) {
+                  calls.add(call);
+                }
+              });
+    }
+    return calls;
+  }
+
+  /** The window of a call and those that it builds on; none for a call without OVER. */
+  static List<Expr.Window> windows(Expr.Apply call, BoundQuery query) {
+    List<Expr.Window> chain = new ArrayList<>();
+    Map<String, Expr.Window> named =
+        new HashMap<>(query instanceof BoundSelect select ? select.select().windows() : Map.of());
+    Expr.Window window = Objects.requireNonNull(call.call()).window();
+    while (window != null) {
+      chain.add(window);
+      window = named.remove(window.base());
+    }
+    return chain;
+  }
+
+  private static boolean dependsOnOrder(Expr.Apply call, BoundQuery query, CatalogFacts catalog) {
+    boolean orderless = isOrderless(call.name(), catalog);
+    if (!call.is(Expr.Form.WINDOW_CALL)) {
+      return catalog.isAggregate(call) && !orderless;
+    }
+    return !(RANKS.contains(call.name()) && catalog.isStandard(call.name()))
+        && (!orderless || windows(call, query).stream().anyMatch(Expr.Window::countsRows));
+  }
+
+  private static boolean isSorted(Expr.Apply call, BoundQuery query) {
+    return Objects.requireNonNull(call.call()).sorted()
+        || windows(call, query).stream().anyMatch(window -> !window.orderBy().isEmpty());
+  }
+
+  static Refusal shownBy(String what) {
+    return new Refusal(Reason.SHOWS_ROW_ORDER, what + " without ORDER BY");
+  }
+}

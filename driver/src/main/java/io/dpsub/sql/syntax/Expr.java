@@ -1,0 +1,235 @@
+package io.dpsub.sql.syntax;
+
+import io.dpsub.sql.text.Span;
+import io.dpsub.sql.text.SqlWriter;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The shape of an expression. It is only ever read; what is sent is the text of its span. */
+public sealed interface Expr {
+  Span span();
+
+  /** Whether it names no column and holds no subquery. */
+  boolean constant();
+
+  default List<Expr> arguments() {
+    return List.of();
+  }
+
+  default boolean is(Form form) {
+    return this instanceof Apply apply && apply.form() == form;
+  }
+
+  /** The value under any casts. */
+  default Expr uncast() {
+    Expr value = this;
+    while (value.is(Form.CAST)) {
+      value = value.arguments().get(0);
+    }
+    return value;
+  }
+
+  /** A span leaves out enclosing parentheses, and OR is all that binds less tightly than AND. */
+  default void writeAsConjunct(SqlWriter out) {
+    if (is(Form.OR)) {
+      out.text("(").copy(span()).text(")");
+    } else {
+      out.copy(span());
+    }
+  }
+
+  /** Whether its syntax alone shows it to be a truth value. */
+  default boolean isCondition() {
+    return this instanceof Apply apply
+        && switch (apply.form()) {
+          case AND, OR, NOT, ANY, BETWEEN, IN_LIST, IS_NULL, IS_TRUE -> true;
+          case OPERATOR -> isComparison() || apply.name().contains("~~");
+          default -> false;
+        };
+  }
+
+  /** Whether it is one of the six comparisons, of two values or with an array. */
+  default boolean isComparison() {
+    return this instanceof Apply apply
+        && apply.arguments().size() == 2
+        && (is(Form.OPERATOR) || is(Form.ANY))
+        && switch (apply.name()) {
+          case "=", "<>", "<", "<=", ">", ">=" -> true;
+          default -> false;
+        };
+  }
+
+  /** Whether it is {@code a = b}. */
+  default boolean isEquality() {
+    return this instanceof Apply apply
+        && apply.form() == Form.OPERATOR
+        && apply.name().equals("=")
+        && apply.arguments().size() == 2;
+  }
+
+  /** The terms between ANDs, through any parentheses. */
+  default List<Expr> conjuncts() {
+    return is(Form.AND)
+        ? arguments().stream().flatMap(term -> term.conjuncts().stream()).toList()
+        : List.of(this);
+  }
+
+  /** Every node outside subqueries, each before its arguments. */
+  default List<Expr> nodes() {
+    List<Expr> nodes = new ArrayList<>();
+    forEach(nodes::add);
+    return nodes;
+  }
+
+  /** Visits every node outside subqueries, without recursion: operator chains can be very deep. */
+  default void forEach(Consumer<Expr> visitor) {
+    Deque<Expr> pending = new ArrayDeque<>();
+    pending.push(this);
+    while (!pending.isEmpty()) {
+      Expr next = pending.pop();
+      visitor.accept(next);
+      List<Expr> arguments = next.arguments();
+      for (int i = arguments.size() - 1; i >= 0; i--) {
+        pending.push(arguments.get(i));
+      }
+    }
+  }
+
+  /** What an {@link Apply} does with its arguments. */
+  enum Form {
+    AND,
+    OR,
+    NOT,
+    /** A prefix or infix operator, by name. */
+    OPERATOR,
+    /** An operator with ANY over an array. */
+    ANY,
+    BETWEEN,
+    /** The tested value, then the list. */
+    IN_LIST,
+    IS_NULL,
+    IS_TRUE,
+    /** To the named type. */
+    CAST,
+    ROW,
+    /** A function or aggregate of the catalog, by name. */
+    CALL,
+    WINDOW_CALL,
+    /** Any other syntax that cannot raise an error itself, such as CASE. */
+    SAFE_SYNTAX,
+    /** Any other syntax. */
+    SYNTAX
+  }
+
+  /** How a subquery's rows are used. */
+  enum Use {
+    EXISTS,
+    IN,
+    SCALAR,
+    ARRAY,
+    QUANTIFIED
+  }
+
+  /** A column or whole row; with a star, {@code t.*} or, without a path, {@code *}. */
+  record Name(Span span, List<String> path, boolean star) implements Expr {
+    @Override
+    public boolean constant() {
+      return false;
+    }
+  }
+
+  /** A constant in the server's text form; null for NULL. */
+  record Literal(Span span, @Nullable String text) implements Expr {
+    @Override
+    public boolean constant() {
+      return true;
+    }
+  }
+
+  /** A marker, counted from 0. */
+  record Parameter(Span span, int index) implements Expr {
+    @Override
+    public boolean constant() {
+      return true;
+    }
+  }
+
+  /**
+   * Anything with arguments.
+   *
+   * @param escape the constant after the ESCAPE of a LIKE
+   */
+  record Apply(
+      Span span,
+      Form form,
+      String name,
+      List<Expr> arguments,
+      boolean constant,
+      @Nullable Call call,
+      @Nullable Expr escape)
+      implements Expr {
+    Apply(Span span, Form form, String name, List<Expr> arguments) {
+      this(span, form, name, arguments, allConstant(arguments), null, null);
+    }
+
+    /** The arguments include its sort keys, its filter and the expressions of its window. */
+    Apply(Span span, String function, List<Expr> arguments, Call call) {
+      this(
+          span,
+          call.window() == null ? Form.CALL : Form.WINDOW_CALL,
+          function,
+          arguments,
+          allConstant(arguments),
+          call,
+          null);
+    }
+
+    private static boolean allConstant(List<Expr> arguments) {
+      for (Expr argument : arguments) {
+        if (!argument.constant()) {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
+
+  /**
+   * What a call has besides its arguments.
+   *
+   * @param sorted whether it has an ORDER BY of its own
+   */
+  record Call(boolean distinct, boolean sorted, @Nullable Window window) {}
+
+  /**
+   * A window as written.
+   *
+   * @param base the named window that it builds on
+   * @param countsRows whether its frame is in ROWS
+   */
+  record Window(
+      @Nullable String base,
+      List<Expr> partitionBy,
+      List<QuerySyntax.SortKey> orderBy,
+      boolean countsRows,
+      List<Expr> bounds) {
+    public List<Expr> expressions() {
+      List<Expr> all = new ArrayList<>(partitionBy);
+      orderBy.forEach(key -> all.add(key.value()));
+      all.addAll(bounds);
+      return all;
+    }
+  }
+
+  /** A subquery; the one argument, if any, is the value tested against its rows. */
+  record Subquery(Span span, Use use, List<Expr> arguments, QuerySyntax query) implements Expr {
+    @Override
+    public boolean constant() {
+      return false;
+    }
+  }
+}

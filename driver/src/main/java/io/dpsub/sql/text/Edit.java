@@ -1,0 +1,18 @@
+package io.dpsub.sql.text;
+
+import java.util.function.Consumer;
+
+/** New text for a span. It may copy spans that start later, and their edits apply in turn. */
+public record Edit(Span span, Consumer<SqlWriter> replacement) {
+  public static Edit replacing(Span span, String text) {
+    return new Edit(span, out -> out.text(text));
+  }
+
+  public static Edit prefixing(Span span, String prefix) {
+    return new Edit(span, out -> out.text(prefix).verbatim(span));
+  }
+
+  public static Edit suffixing(Span span, String suffix) {
+    return new Edit(span, out -> out.verbatim(span).text(suffix));
+  }
+}

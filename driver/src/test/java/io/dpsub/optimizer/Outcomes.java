@@ -1,0 +1,104 @@
+package io.dpsub.optimizer;
+
+import io.dpsub.config.Options;
+import io.dpsub.plan.Block;
+import io.dpsub.plan.JoinTree;
+import io.dpsub.plan.search.JoinOrder;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Setting;
+import io.dpsub.rewrite.Step;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.RewrittenSql;
+import io.dpsub.sql.text.StatementText;
+import io.dpsub.stats.Catalog;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+
+/** Rewrites a text with given orders or rules, so that tests of the text do not depend on costs. */
+final class Outcomes {
+  private static final Catalog CATALOG = new SmallCatalog();
+
+  private Outcomes() {}
+
+  static Reading read(String sql) {
+    return Optimizer.read(StatementText.of(sql, true, true), CATALOG, Options.of(Map.of()));
+  }
+
+  /** The orders go to the blocks of three or more relations in turn; the rest stay as written. */
+  static String ordered(String sql, String... orders) {
+    Reading reading = read(sql);
+    if (!(reading instanceof Optimizable statement)) {
+      return "unchanged: " + ((Reading.Refused) reading).message();
+    }
+    if (statement.whyNoBest().reason() != Reason.MERGED_BY_SERVER) {
+      return "no order: " + statement.whyNoBest().message();
+    }
+    Deque<String> remaining = new ArrayDeque<>(List.of(orders));
+    Map<Integer, JoinOrder> chosen = new HashMap<>();
+    for (Block block : statement.blocks()) {
+      if (!block.frozen() && block.written() instanceof JoinTree.Join written) {
+        boolean given = block.relations().size() >= 3 && !remaining.isEmpty();
+        chosen.put(block.id(), given ? JoinOrder.parse(remaining.pop()) : JoinOrder.of(written));
+      }
+    }
+    return statement
+        .apply(Recipe.NATIVE.withOrders(chosen), List.of(), 0)
+        .map(Outcomes::shown)
+        .orElse("that order is not allowed");
+  }
+
+  /** The text that each site of a rule gives. */
+  static String ruled(String sql, String rule) {
+    Reading reading = read(sql);
+    if (!(reading instanceof Optimizable statement)) {
+      return "unchanged: " + ((Reading.Refused) reading).message();
+    }
+    StringJoiner forms = new StringJoiner("\n").setEmptyValue("no site");
+    Stream.iterate(0, site -> site + 1)
+        .map(
+            site ->
+                statement.apply(
+                    Recipe.NATIVE.withSteps(List.of(new Step(rule, site))), List.of(), 0))
+        .takeWhile(Optional::isPresent)
+        .forEach(form -> forms.add(shown(form.orElseThrow())));
+    return forms.toString();
+  }
+
+  /** How a recipe of settings alone serves the statement's cut, under this {@code setMaxRows}. */
+  static String cut(String sql, int maxRows) {
+    Reading reading = read(sql);
+    Reading.Refused refused =
+        reading instanceof Optimizable statement
+            ? statement.obstacle(maxRows)
+            : (Reading.Refused) reading;
+    if (refused != null) {
+      return "unchanged: " + refused.message();
+    }
+    Form form =
+        ((Optimizable) reading)
+            .apply(Recipe.NATIVE.with(Setting.NO_JIT), List.of(), maxRows)
+            .orElseThrow();
+    RowCheck check = form.rowCheck();
+    if (check != null) {
+      return shown(form)
+          + "\nat most "
+          + (check.parameter() < 0 ? "" : "parameter " + check.parameter() + " and ")
+          + check.rows()
+          + " rows";
+    }
+    return form.precondition().isEmpty() ? "as written" : "as written, while its keys exist";
+  }
+
+  private static String shown(Form form) {
+    RewrittenSql sql = form.sql();
+    String text =
+        sql.text().replaceFirst(" /\\* dpsub:[0-9a-f]{8} \\*/ /\\* plan \\w+ \\*/", "").strip();
+    return sql.parameterOrder().isEmpty() ? text : text + "\nparameters: " + sql.parameterOrder();
+  }
+}

@@ -1,0 +1,134 @@
+package io.dpsub.optimizer;
+
+import io.dpsub.stats.Catalog;
+import io.dpsub.stats.Column;
+import io.dpsub.stats.RelationName;
+import io.dpsub.stats.Routine;
+import io.dpsub.stats.Table;
+import io.dpsub.stats.UniqueKey;
+import io.dpsub.stats.Witness;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A few tables, views and routines for tests that turn text into text. */
+final class SmallCatalog implements Catalog {
+  private static final Routine STRICT = new Routine(true, true, false, false, false);
+  private static final Routine LAX = new Routine(true, false, false, false, false);
+  private static final Routine AGGREGATE = new Routine(true, false, false, false, true);
+  private static final Routine VOLATILE = new Routine(true, true, true, false, false);
+  private static final Routine READER = new Routine(false, true, false, true, false);
+
+  private final Map<String, Table> tables = new HashMap<>();
+  private final Map<String, Routine> routines = new HashMap<>();
+
+  SmallCatalog() {
+    table("a", "id k x", null);
+    table("b", "id k y", null);
+    table("c", "id k z", null);
+    table("d", "id k w", null);
+    table("wide", "k:numeric n", null);
+    table("Größe", "Key select", null);
+    table("ab", "k y", "SELECT a.k, b.y FROM (public.a JOIN public.b ON ((a.k = b.k)))");
+    table("lucky", "k", "SELECT k FROM public.d WHERE (random() < (2)::double precision)");
+    table("first_d", "k", "SELECT k FROM public.d LIMIT 1");
+    table("guarded", "k", null, "(k = public.tenant())");
+    table("own_rows", "k", null, "(k IN (SELECT own_rows.k FROM public.own_rows))");
+    table("orders", "id customer day:date code:bpchar", null);
+    table("lines", "id order_id no price:numeric weight:float8 code:varchar", null);
+    table("customers", "id name:text", null);
+    key("orders", "id");
+    key("orders", "code");
+    key("lines", "id");
+    key("lines", "order_id no");
+    key("customers", "id");
+    tables.put(
+        "computed",
+        new Table(
+            "public",
+            "computed",
+            100,
+            1,
+            true,
+            List.of(
+                new Column("d", "int4", null),
+                new Column("share", "int4", null, "(100 / d)", false)),
+            List.of(),
+            List.of(),
+            List.of(),
+            null,
+            List.of()));
+    define(STRICT, "= <> < > <= >= + - * / ~~ !~~ ~~* ~ ? abs lower now current_setting");
+    define(LAX, "|| === concat");
+    define(AGGREGATE, "count sum min string_agg array_agg row_number rank percentile_cont");
+    define(VOLATILE, "random nextval");
+    define(READER, "tenant");
+    define(
+        new Routine(true, true, false, false, false, true, false, List.of()),
+        "unnest generate_series");
+    define(new Routine(false, false, false, false, true), "avg");
+  }
+
+  @Override
+  public Map<RelationName, Table> tables(Set<RelationName> names) {
+    return names.stream()
+        .filter(name -> tables.containsKey(name.name()))
+        .collect(Collectors.toMap(name -> name, name -> tables.get(name.name())));
+  }
+
+  @Override
+  public Map<String, Routine> functions(Set<String> names) {
+    return names.stream()
+        .filter(routines::containsKey)
+        .collect(Collectors.toMap(name -> name, routines::get));
+  }
+
+  @Override
+  public Map<String, Routine> types(Set<String> names) {
+    return Map.of();
+  }
+
+  @Override
+  public Map<String, Routine> operators(Set<String> symbols) {
+    return functions(symbols);
+  }
+
+  private void table(String name, String columns, String definition, String... policies) {
+    List<Column> typed =
+        Stream.of(columns.split(" "))
+            .map(column -> (column + ":int4").split(":"))
+            .map(parts -> new Column(parts[0], parts[1], null))
+            .toList();
+    tables.put(
+        name,
+        new Table(
+            "public",
+            name,
+            100,
+            1,
+            true,
+            typed,
+            List.of(),
+            List.of(),
+            List.of(),
+            definition,
+            List.of(policies)));
+  }
+
+  private void key(String table, String columns) {
+    List<UniqueKey> keys = new ArrayList<>(tables.get(table).keys());
+    keys.add(
+        new UniqueKey(
+            List.of(columns.split(" ")),
+            List.of(new Witness(Witness.Kind.UNIQUE_INDEXES, table, 1))));
+    tables.put(table, tables.get(table).withKeys(keys));
+  }
+
+  private void define(Routine routine, String names) {
+    Stream.of(names.split(" ")).forEach(name -> routines.put(name, routine));
+  }
+}
