@@ -1,169 +1,221 @@
 package io.dpsub.advisor;
 
-import io.dpsub.advisor.store.PlanStore;
+import io.dpsub.advisor.history.ObservedRun;
+import io.dpsub.advisor.history.Progress;
+import io.dpsub.advisor.history.StatementHistory;
+import io.dpsub.advisor.learn.Learner;
+import io.dpsub.advisor.learn.RunSlot;
+import io.dpsub.advisor.learn.RunningCall;
+import io.dpsub.advisor.statement.Execution;
+import io.dpsub.advisor.statement.ReadStatement;
+import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.store.Use;
 import io.dpsub.config.Mode;
 import io.dpsub.config.Options;
 import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
+import io.dpsub.optimizer.Reading;
 import io.dpsub.plan.planner.PlanInputs;
-import io.dpsub.sql.Analysis;
 import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
+import io.dpsub.stats.collect.StatisticsCollector;
 import java.time.Duration;
+import java.util.Objects;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's way to the advice for its statements. What was read and measured is shared by
- * all advisors of the JVM, and outlasts them.
+ * One connection's, or one wrapped data source's, way to the advice for its statements. What was
+ * read and measured is shared by all advisors of the JVM, and outlasts them. Thread-safe.
  */
 public final class Advisor implements AutoCloseable {
-  static final Advice AFTER_A_FAULT = new Advice.LeaveAlone(Reason.INTERNAL_ERROR);
+  private static final Advice AFTER_A_FAULT = new Advice.LeaveAlone(Reason.INTERNAL_ERROR);
+  private static @Nullable Databases shared;
 
-  private final Monitor monitor = Monitor.global();
-  private final Database database;
-  private final Homework homework;
-  private final PlanStore store;
+  private final Options options;
+  private final StatisticsCollector statistics;
+  private final Databases.Database database;
+  private final Chooser chooser;
 
-  private Advisor(Database database, PlanStore store) {
+  private Advisor(Options options, StatisticsCollector statistics, Databases.Database database) {
+    this.options = options;
+    this.statistics = statistics;
     this.database = database;
-    this.store = store;
-    homework = new Homework(database);
+    chooser = new Chooser(this, database.histories(), database.readings(), statistics);
   }
 
-  /** Reads nothing and connects to nothing until a statement needs it. */
+  /** Connects to nothing until a statement needs it. */
   public static Advisor open(DatabaseIdentity identity, ConnectionSource source, Options options) {
+    StatisticsCollector statistics = StatisticsCollector.open(identity, source, options.stateDir());
     return new Advisor(
-        new Database(identity, source, options.stateDir()),
-        PlanStore.of(options.stateDir(), identity));
+        options, statistics, shared().join(identity, options.stateDir(), statistics));
   }
 
-  /** Loads the code that the first join of a JVM would otherwise wait for. It connects nowhere. */
-  public static void warmUp(Options options) {
-    Faults.contain(() -> Rehearsal.run(options));
+  private static synchronized Databases shared() {
+    if (shared == null) {
+      shared = new Databases();
+    }
+    return shared;
   }
 
-  /** Ends the background thread, and forgets all that is not stored. */
+  /** Loads the code that the first slow statement of a JVM would otherwise wait for. */
+  public static void warmUp() {
+    shared().warmUp();
+  }
+
+  /** Ends the background threads, and forgets all that is not stored. */
   public static void shutDownAll() {
+    Databases ending;
+    synchronized (Advisor.class) {
+      ending = shared;
+      shared = null;
+    }
     try {
-      Homework.BACKGROUND.shutDown();
+      if (ending != null) {
+        ending.shutDown();
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    CachedStatement.forgetAll();
-    Dossier.forgetAll();
-    Database.forgetAll();
   }
 
-  /** Waits for the parsing, searching and storing that is queued. False if the time ran out. */
+  /** As {@link #awaitIdle}, for every database. */
   public static boolean awaitBackgroundWork(Duration limit) throws InterruptedException {
-    return Homework.BACKGROUND.awaitIdle(limit);
+    return shared().awaitIdle(limit);
   }
 
-  /** Says what to send, and counts the execution. It never throws. */
-  public Advice advise(Execution execution, Options options) {
-    Advice advice = Faults.orElse(AFTER_A_FAULT, () -> choose(execution, options));
-    if (advice instanceof RewrittenRun run) {
-      monitor.countRewritten(run.rewriting.reordered(), run.deadlineMillis() > 0);
-    } else if (advice instanceof Advice.Unchanged unchanged) {
-      monitor.countLeftAlone(unchanged.reason());
-    }
-    return advice;
+  /** Waits until the slow runs so far are measured and stored. False if the time ran out. */
+  public boolean awaitIdle(Duration limit) throws InterruptedException {
+    return learner().awaitIdle(limit);
   }
 
-  /** Whether the next runs of a text that was left alone may go by unseen. It never throws. */
-  public boolean canSpare(Execution execution, Options options) {
-    return Faults.orElse(
-        false,
-        () ->
-            mode(execution, options.mode()) == Mode.AUTO
-                && !Dossier.of(store, database.lookUp(execution, options).id())
-                    .hasSomethingToRun(execution));
+  /** False if a text in mode auto is certain to be sent as written. It costs next to nothing. */
+  public boolean mayHaveWinner(String sql, boolean prepared, boolean standardStrings) {
+    return database.histories().mayHaveWinner(sql, prepared, standardStrings);
   }
 
-  /** Says what {@code always} would send and why, and what the mode runs now. It never throws. */
-  public Explanation explain(Execution execution, Options options) {
-    return Faults.orElse(
-        Explanation.leftAlone(new Analysis.Unchanged(Reason.INTERNAL_ERROR, "")),
-        () -> {
-          if (mode(execution, Mode.ALWAYS) == Mode.OFF) {
-            return Explanation.leftAlone(new Analysis.Unchanged(Reason.TURNED_OFF, ""));
-          }
-          OldReading reading = read(execution, options);
-          return reading instanceof OrderableStatement statement
-              ? new Explainer(database, store, statement, execution)
-                  .explain(inputs(execution, options), mode(execution, options.mode()))
-              : Explanation.leftAlone(((OldReading.Refused) reading).why());
-        });
-  }
-
-  /** Parses a statement and looks its names up, waiting for the catalog if need be. */
-  public OldReading read(Execution execution, Options options) {
-    return database.read(database.lookUp(execution, options), Database.PATIENCE);
-  }
-
-  /** What a search for this execution depends on. */
-  public PlanInputs inputs(Execution execution, Options options) {
-    return database.inputs(execution, options);
-  }
-
-  /** The catalog may have changed, as after DDL or ANALYZE. */
-  public void invalidate() {
-    database.invalidate();
-  }
-
-  @Override
-  public void close() {
-    database.close();
-    homework.finish();
-  }
-
-  private Advice choose(Execution execution, Options options) {
-    return switch (mode(execution, options.mode())) {
-      case OFF -> new Advice.LeaveAlone(Reason.TURNED_OFF);
-      case ALWAYS -> always(execution, options);
-      case AUTO -> auto(execution, options);
-    };
-  }
-
-  private Mode mode(Execution execution, Mode configured) {
-    if (!monitor.isEnabled()) {
+  /** The mode for a text: the kill switch beats its comment, and that the options. */
+  public Mode mode(StatementText text) {
+    if (!Monitor.global().isEnabled()) {
       return Mode.OFF;
     }
-    return switch (execution.text().directive()) {
-      case NONE -> configured;
+    return switch (text.directive()) {
+      case NONE -> options.mode();
       case OFF -> Mode.OFF;
       case ALWAYS -> Mode.ALWAYS;
     };
   }
 
-  private Advice always(Execution execution, Options options) {
-    OldReading reading = read(execution, options);
-    if (!(reading instanceof OrderableStatement statement)) {
-      return new Advice.LeaveAlone(((OldReading.Refused) reading).why().reason());
-    }
-    Reason obstacle = statement.obstacle(execution);
-    if (obstacle != null) {
-      return new Advice.LeaveAlone(obstacle);
-    }
-    Rewriting best =
-        statement
-            .best(statement.sizeClass(execution), () -> inputs(execution, options))
-            .orElse(null);
-    if (best == null) {
-      return new Advice.LeaveAlone(Reason.MERGED_BY_SERVER);
-    }
-    return database.isRetired(statement, best.plan())
-        ? new Advice.LeaveAlone(Reason.RETIRED_AFTER_ERROR)
-        : new RewrittenRun(database, statement, best, 0, Report.IGNORED, false);
+  /**
+   * Says what to send. It never throws.
+   *
+   * @param millisLeft of the caller's timeout; 0 once it has cancelled
+   */
+  public Advice advise(Execution execution, LongSupplier millisLeft) {
+    return Faults.orElse(
+        AFTER_A_FAULT,
+        () ->
+            switch (mode(execution.text())) {
+              case OFF -> new Advice.LeaveAlone(Reason.TURNED_OFF);
+              case ALWAYS -> chooser.always(execution, millisLeft);
+              case AUTO -> chooser.auto(execution, millisLeft);
+            });
   }
 
-  Advice auto(Execution execution, Options options) {
-    CachedStatement cached = database.lookUp(execution, options);
-    OldReading known = database.known(cached);
-    if (known instanceof OldReading.Refused refused) {
-      return new Advice.LeaveAlone(refused.why().reason());
+  /** Lets a run of the original be rescued, until {@link RunningCall#end}. */
+  public RunningCall watch(RunSlot slot, RunningCall.Caller caller, long startNanos) {
+    return learner().watch(slot, caller, startNanos);
+  }
+
+  /** Hands over a slow run of the original, and says why it was not rewritten. It never throws. */
+  public Reason report(Execution execution, ObservedRun run) {
+    return Faults.orElse(
+        Reason.INTERNAL_ERROR,
+        () -> {
+          learner().report(execution, run);
+          ReadStatement read = database.readings().cached(execution, statistics);
+          Reading.Refused refusal = read == null ? null : read.refusal(execution);
+          return refusal == null ? Reason.NOT_MEASURED_FASTER : refusal.reason();
+        });
+  }
+
+  /** Reads a statement anew, for a user to see. */
+  public Reading read(Execution execution, LongSupplier millisLeft) {
+    Duration wait = Chooser.patience(execution, Readings.PATIENCE.toNanos(), millisLeft);
+    return database.readings().readAnew(execution, statistics, wait);
+  }
+
+  /** What a search for this execution depends on. */
+  public PlanInputs inputs(Execution execution) {
+    return Readings.inputs(execution, statistics);
+  }
+
+  /** What would run for this execution now. It waits for the catalog, and never throws. */
+  public Current current(Execution execution, LongSupplier millisLeft) {
+    return Faults.orElse(
+        Current.ORIGINAL,
+        () ->
+            switch (mode(execution.text())) {
+              case OFF -> Current.original("mode off", true);
+              case ALWAYS ->
+                  chooser.always(execution, millisLeft) instanceof Rewrite rewrite
+                      ? Current.rewrite(rewrite.form(), "mode always", true)
+                      : Current.ORIGINAL;
+              case AUTO -> learned(execution, millisLeft);
+            });
+  }
+
+  private Current learned(Execution execution, LongSupplier millisLeft) {
+    database.histories().refresh();
+    ReadStatement read = database.readings().cached(execution, statistics);
+    read = read != null ? read : chooser.read(execution, Readings.PATIENCE.toNanos(), millisLeft);
+    if (read.refusal(execution) != null) {
+      return Current.ORIGINAL;
     }
-    Dossier dossier = Dossier.of(store, cached.id());
-    return new Lesson(homework, database, execution, options, cached, dossier).advise(known);
+    StatementHistory history = database.histories().of(read.id(), execution.text());
+    Current own = learned(execution, read, history);
+    Execution other = execution.withServerPrepared(!execution.call().serverPrepared());
+    if (!history.progress(read.use(other)).measured()) {
+      return own;
+    }
+    String both = own.description() + "; " + learned(other, read, history).description();
+    return new Current(own.recipe(), own.form(), both, own.settled());
+  }
+
+  private Current learned(Execution execution, ReadStatement read, StatementHistory history) {
+    Advice advice = chooser.winner(execution, read, history);
+    Use use = read.use(execution);
+    Progress progress = history.progress(use);
+    Reason obstacle =
+        Stream.of(Learner.obstacle(execution, read), learner().obstacle(), progress.obstacle())
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
+    return Current.learned(advice, use, progress, options.learn(), obstacle);
+  }
+
+  /** The catalog may have changed, as after DDL or ANALYZE. */
+  public void invalidate() {
+    statistics.invalidate();
+  }
+
+  Learner learner() {
+    return database.learner();
+  }
+
+  @Override
+  public void close() {
+    statistics.close();
+    Faults.contain(
+        () -> {
+          try {
+            learner().leave(statistics);
+          } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+          }
+        });
   }
 }

@@ -1,6 +1,7 @@
 /**
- * Decides what runs for each execution of a statement: the original, a verified rewrite, or a trial
- * of a candidate. It sends nothing on the caller's connection; it advises and is told the outcome.
+ * Says which recipe runs now. {@link io.dpsub.advisor.Advisor} is all that the wrappers call. Below
+ * it, {@code store} has the plan files, {@code history} the decisions, {@code statement} the cache
+ * of readings, and {@code learn} the background work.
  */
 @NullMarked
 package io.dpsub.advisor;

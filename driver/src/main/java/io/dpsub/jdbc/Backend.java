@@ -1,6 +1,5 @@
 package io.dpsub.jdbc;
 
-import io.dpsub.advisor.RunCounts;
 import io.dpsub.jdbc.session.SessionTracker;
 import io.dpsub.pin.WriteSavepoints;
 import java.util.concurrent.locks.ReentrantLock;
@@ -12,12 +11,8 @@ import java.util.concurrent.locks.ReentrantLock;
  *     between threads as pgjdbc allows. It guards the tracker too
  */
 record Backend(
-    SessionTracker tracker,
-    RunCounts runs,
-    JoinTexts texts,
-    WriteSavepoints savepoints,
-    ReentrantLock lock) {
+    SessionTracker tracker, ConnectionRuns runs, WriteSavepoints savepoints, ReentrantLock lock) {
   Backend(SessionTracker tracker) {
-    this(tracker, new RunCounts(), new JoinTexts(), new WriteSavepoints(), new ReentrantLock());
+    this(tracker, new ConnectionRuns(), new WriteSavepoints(), new ReentrantLock());
   }
 }

@@ -8,6 +8,7 @@ import io.dpsub.jdbc.session.SessionEffect;
 import io.dpsub.monitor.Faults;
 import io.dpsub.pin.SqlCall;
 import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.ShapeFilter;
 import io.dpsub.sql.text.StatementText;
 import java.sql.CallableStatement;
 import java.sql.Connection;
@@ -17,7 +18,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -57,8 +57,9 @@ final class DpsubConnection extends ForwardingConnection {
     return lease.advisor();
   }
 
-  JoinText text(String sql, boolean prepared) {
-    return backend.texts().get(sql, prepared, driverConnection.getStandardConformingStrings());
+  @Override
+  @Nullable Object ours(Class<?> type) {
+    return type == Advisor.class ? advisor() : null;
   }
 
   /** Makes a call that reaches the server, and takes note of its effect. */
@@ -224,20 +225,20 @@ final class DpsubConnection extends ForwardingConnection {
     if (reason != null) {
       return new DpsubPreparedStatement(this, preparer.prepare(sql), effect, reason);
     }
-    JoinText join = text(sql, true);
-    StatementText text = join.text();
-    PreparedStatement prepared =
-        preparer.prepare(text.isExplain() ? ExplainDpsub.serverText(text.explained()) : sql);
-    return new PreparedJoin(this, prepared, join);
+    StatementText text =
+        ShapeFilter.mayAddressDriver(sql)
+            ? StatementText.of(sql, true, driverConnection.getStandardConformingStrings())
+            : null;
+    String sent =
+        text != null && text.isExplain() ? ExplainDpsub.serverText(text.explained()) : sql;
+    return new RewritablePreparedStatement(this, preparer.prepare(sent), sql);
   }
 
   /** Why a text is certain to be left alone, or null. With rewriting off only "dpsub" matters. */
   @Nullable Reason quickReject(String sql) {
     Reason reason = StatementText.quickReject(sql);
     boolean off = options.mode() == Mode.OFF && options.capture() == null;
-    return reason == null && off && !sql.toLowerCase(Locale.ROOT).contains("dpsub")
-        ? Reason.TURNED_OFF
-        : reason;
+    return reason == null && off && !ShapeFilter.mayAddressDriver(sql) ? Reason.TURNED_OFF : reason;
   }
 
   @Override

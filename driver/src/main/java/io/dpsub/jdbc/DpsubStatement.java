@@ -1,5 +1,6 @@
 package io.dpsub.jdbc;
 
+import io.dpsub.advisor.LastRun;
 import io.dpsub.jdbc.parameter.Parameters;
 import io.dpsub.jdbc.session.EffectScanner;
 import io.dpsub.jdbc.session.SessionEffect;
@@ -8,6 +9,7 @@ import io.dpsub.pin.Attempts;
 import io.dpsub.pin.CallerStatement;
 import io.dpsub.pin.DriverInternals;
 import io.dpsub.pin.SqlCall;
+import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.Reason;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -30,7 +32,7 @@ import org.postgresql.jdbc.PgStatement;
 class DpsubStatement extends ForwardingStatement implements CallerStatement {
   final DpsubConnection connection;
   final Attempts attempts;
-  private @Nullable JoinRunner runner;
+  private @Nullable StatementRunner runner;
   private boolean escapeProcessing = true;
   private SessionEffect batchEffect = SessionEffect.NONE;
 
@@ -171,7 +173,7 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
     }
     Reason reason = connection.quickReject(sql);
     return reason == null
-        ? join(connection.text(sql, false), new Parameters(), returns, original)
+        ? consider(sql, EffectScanner.effectOf(sql), new Parameters(), returns, original)
         : pass(reason, EffectScanner.effectOf(sql), original);
   }
 
@@ -183,14 +185,26 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
   }
 
   /** Makes a call that a form may answer. */
-  final <T> T join(
-      JoinText text, Parameters parameters, JdbcCall.Returns<T> returns, SqlCall<T> original)
+  final <T> T consider(
+      String sql,
+      SessionEffect effect,
+      Parameters parameters,
+      JdbcCall.Returns<T> returns,
+      SqlCall<T> original)
       throws SQLException {
-    JoinRunner joins = runner == null ? new JoinRunner(this) : runner;
-    runner = joins;
+    StatementRunner current = runner == null ? new StatementRunner(this) : runner;
+    runner = current;
     closeSubstitute();
     JdbcCall<T> call = new JdbcCall<>(this, returns, original);
-    return connection.send(text.effect(), () -> joins.run(text, parameters, call));
+    return connection.send(effect, () -> current.run(sql, parameters, call));
+  }
+
+  @Override
+  final @Nullable Object ours(Class<?> type) {
+    if (type != LastRun.class) {
+      return null;
+    }
+    return runner == null ? new LastRun(Recipe.NATIVE, true) : runner.lastRun();
   }
 
   /** Makes a form's rows the only result. */

@@ -1,11 +1,15 @@
 package io.dpsub.jdbc;
 
-import io.dpsub.advisor.Explanation;
+import io.dpsub.advisor.Advisor;
+import io.dpsub.advisor.Current;
+import io.dpsub.advisor.statement.Execution;
 import io.dpsub.jdbc.parameter.Parameters;
 import io.dpsub.monitor.Faults;
+import io.dpsub.optimizer.Form;
+import io.dpsub.optimizer.Reading;
+import io.dpsub.optimizer.explain.Explanation;
 import io.dpsub.pin.Outcome;
 import io.dpsub.pin.Pin;
-import io.dpsub.sql.Analysis;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.Script;
@@ -17,7 +21,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import org.postgresql.core.Field;
 import org.postgresql.core.Oid;
 import org.postgresql.core.Tuple;
@@ -25,7 +28,7 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.PSQLState;
 
 /** Answers {@code EXPLAIN DPSUB}. */
-record ExplainDpsub(DpsubStatement caller, JoinRunner runner) {
+record ExplainDpsub(StatementCall call, Advisor advisor) {
 
   /** The option keeps a following ANALYZE from running the statement. */
   static String serverText(String query) throws SQLException {
@@ -36,48 +39,49 @@ record ExplainDpsub(DpsubStatement caller, JoinRunner runner) {
     return "EXPLAIN (COSTS) " + query;
   }
 
-  ResultSet explain(StatementText text, Parameters parameters) throws SQLException {
+  ResultSet explain() throws SQLException {
     // First, so that a role that may not run the query learns nothing about its tables.
-    List<String> originalPlan = originalPlan(text);
+    List<String> originalPlan = originalPlan(call.text());
     // Unlike closing its rows, this cannot complete the statement.
-    caller.statement.getMoreResults();
-    DpsubConnection connection = caller.connection;
+    call.caller.statement.getMoreResults();
     // A function may have changed the role unseen, and estimates are made from users' rows.
-    connection.backend.tracker().askAgain();
-    Situation situation = Situation.of(caller, text, parameters);
-    if (situation instanceof Situation.Closed closed) {
-      return unchanged(leftAlone(closed.reason()), originalPlan);
+    call.connection.backend.tracker().askAgain();
+    Eligibility eligibility = call.examine();
+    if (eligibility instanceof Eligibility.Ineligible ineligible) {
+      return unchanged(leftAlone(ineligible.reason()), Current.ORIGINAL, originalPlan);
     }
-    Situation.Open open = (Situation.Open) situation;
+    Execution execution = ((Eligibility.Eligible) eligibility).execution();
     Explanation explanation =
         Faults.orElse(
             leftAlone(Reason.INTERNAL_ERROR),
             () ->
-                Objects.requireNonNull(connection.advisor())
-                    .explain(open.execution(), connection.options));
-    RewrittenSql sql = explanation.sql();
-    if (sql == null) {
-      return unchanged(explanation, originalPlan);
+                Explanation.ofBest(
+                    advisor.read(execution, call::millisLeft), advisor.inputs(execution), 0));
+    Current current = advisor.current(execution, call::millisLeft);
+    Form form = explanation.form();
+    if (form == null) {
+      return unchanged(explanation, current, originalPlan);
     }
-    Pin pin = open.session().pin(connection.options.pin(), explanation.order());
-    List<String> lines = new ArrayList<>(explanation.lines());
-    lines.addAll(pinnedPlan(pin, sql, parameters));
+    Pin pin = Pin.of(execution.session().method(execution.options().pin()), form);
+    List<String> lines = new ArrayList<>(explanation.lines(current.description()));
+    lines.addAll(pinnedPlan(pin, form.sql(), call.parameters));
     return result(lines);
   }
 
   private static Explanation leftAlone(Reason reason) {
-    return Explanation.leftAlone(new Analysis.Unchanged(reason, ""));
+    return Explanation.leftAlone(new Reading.Refused(reason));
   }
 
-  private ResultSet unchanged(Explanation explanation, List<String> plan) throws SQLException {
-    List<String> lines = new ArrayList<>(explanation.lines());
+  private ResultSet unchanged(Explanation explanation, Current current, List<String> plan)
+      throws SQLException {
+    List<String> lines = new ArrayList<>(explanation.lines(current.description()));
     lines.add("Server's plan:");
     lines.addAll(plan);
     return result(lines);
   }
 
   private List<String> originalPlan(StatementText text) throws SQLException {
-    Statement statement = caller.statement;
+    Statement statement = call.caller.statement;
     return lines(
         text.prepared()
             ? ((PreparedStatement) statement).executeQuery()
@@ -88,7 +92,7 @@ record ExplainDpsub(DpsubStatement caller, JoinRunner runner) {
       throws SQLException {
 
     List<String> lines = new ArrayList<>();
-    Outcome outcome = caller.attempts.explain(pin, sql, parameters);
+    Outcome outcome = call.caller.attempts.explain(pin, sql, parameters);
     if (outcome instanceof Outcome.Rows plan) {
       lines.add("Server's plan, pinned by " + pin.method().name().toLowerCase(Locale.ROOT) + ":");
       lines.addAll(lines(plan.rows()));
@@ -109,11 +113,12 @@ record ExplainDpsub(DpsubStatement caller, JoinRunner runner) {
   }
 
   private ResultSet result(List<String> lines) throws SQLException {
-    int limit = caller.getMaxRows();
+    int limit = call.caller.getMaxRows();
     List<Tuple> rows = new ArrayList<>();
     for (String line : limit > 0 && limit < lines.size() ? lines.subList(0, limit) : lines) {
-      rows.add(new Tuple(new byte[][] {caller.connection.driverConnection.encodeString(line)}));
+      rows.add(
+          new Tuple(new byte[][] {call.caller.connection.driverConnection.encodeString(line)}));
     }
-    return caller.madeUp(new Field[] {new Field("QUERY PLAN", Oid.TEXT)}, rows);
+    return call.caller.madeUp(new Field[] {new Field("QUERY PLAN", Oid.TEXT)}, rows);
   }
 }

@@ -6,7 +6,6 @@ import io.dpsub.config.Options;
 import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.pin.ServerSession;
-import io.dpsub.sql.Analyzer;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +36,8 @@ final class WarmUp {
   /** In the order of need: the parser serves background work, and JMX no statement at all. */
   private static void load(Options options) {
     if (options.mode() != Mode.OFF) {
-      Advisor.warmUp(options);
+      Advisor.warmUp();
       ServerSession.warmUp();
-      Analyzer.warmUp();
     }
     Monitor.global().register();
   }

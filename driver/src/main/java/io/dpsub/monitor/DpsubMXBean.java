@@ -7,7 +7,7 @@ public interface DpsubMXBean {
   /** Executions that the driver looked at: the rewritten ones and those left alone. */
   long getSeen();
 
-  /** Executions for which a rewrite was sent, trials included. */
+  /** Executions for which a rewrite was sent. */
   long getRewritten();
 
   /** Those of them that join other sets of tables than the statement as written does. */
@@ -19,27 +19,48 @@ public interface DpsubMXBean {
   /** The same by reason, without the reasons that never applied. */
   Map<String, Long> getLeftAloneByReason();
 
-  /** Executions that tried a plan under a deadline. */
+  /** Plans that were tried under a deadline, on the side connection. */
   long getTrials();
 
-  /** Executions whose rows came from a rewrite, also after a trial that was undone. */
+  /** Executions whose rows came from a rewrite. */
   long getAnsweredByRewrite();
 
-  /** Trials that passed their deadline and were undone. */
+  /** Trials that passed their deadline. */
   long getTrialsOverrun();
 
-  /** Rewrites that raised an error, after which the original ran. */
+  /** Rewrites that raised an error or failed their row check, after which the original ran. */
   long getFallbacks();
 
   /** Time spent reading statements and choosing orders, background work included. */
   double getPlanningMillis();
 
-  /** Measured native time less the time that rewrites and trials took. It can be negative. */
+  /** Measured native time less the time that winners took. It can be negative. */
   double getTimeSavedMillis();
+
+  /** Time for which measuring kept the server busy. */
+  double getSideConnectionMillis();
+
+  /** Why the latest measurement could not be made or finished; empty if it could. */
+  String getSideConnectionObstacle();
+
+  /** Measurements that could not be made or finished, by reason. */
+  Map<String, Long> getNotMeasuredByReason();
+
+  /** Runs of the original that were cancelled for a faster plan. */
+  long getRescues();
+
+  /** Runs of a winner that passed their deadline, after which the original ran. */
+  long getGuardsPassed();
+
+  /** Plans that gave another answer on the side connection, and were retired. */
+  long getDifferingAnswers();
 
   /** Whether statements may be rewritten. */
   boolean isEnabled();
 
-  /** False sends every later execution as written, whatever its mode or comment says. */
+  /**
+   * False sends every later execution as written, whatever its mode or comment says, and stops
+   * measuring.
+   */
   void setEnabled(boolean enabled);
 }

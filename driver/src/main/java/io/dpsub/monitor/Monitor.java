@@ -2,11 +2,8 @@ package io.dpsub.monitor;
 
 import io.dpsub.sql.text.Reason;
 import java.lang.management.ManagementFactory;
-import java.util.Arrays;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +18,8 @@ public final class Monitor implements DpsubMXBean {
   private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
   private static final Monitor GLOBAL = new Monitor();
 
-  private final LongAdder[] leftAlone =
-      Stream.generate(LongAdder::new).limit(Reason.values().length).toArray(LongAdder[]::new);
+  private final ReasonCounts leftAlone = new ReasonCounts();
+  private final ReasonCounts notMeasured = new ReasonCounts();
   private final LongAdder rewritten = new LongAdder();
   private final LongAdder reordered = new LongAdder();
   private final LongAdder trials = new LongAdder();
@@ -31,6 +28,11 @@ public final class Monitor implements DpsubMXBean {
   private final LongAdder fallbacks = new LongAdder();
   private final LongAdder planningNanos = new LongAdder();
   private final LongAdder savedNanos = new LongAdder();
+  private final LongAdder sideNanos = new LongAdder();
+  private final LongAdder rescues = new LongAdder();
+  private final LongAdder guardsPassed = new LongAdder();
+  private final LongAdder differing = new LongAdder();
+  private volatile String sideObstacle = "";
   private volatile boolean enabled = true;
   private @Nullable ObjectName registeredAs;
 
@@ -70,18 +72,14 @@ public final class Monitor implements DpsubMXBean {
     registeredAs = null;
   }
 
-  @SuppressWarnings("EnumOrdinal") // The ordinal is only an array index, and is never stored.
   public void countLeftAlone(Reason reason) {
-    leftAlone[reason.ordinal()].increment();
+    leftAlone.add(reason);
   }
 
-  public void countRewritten(boolean inAnotherOrder, boolean asTrial) {
+  public void countRewritten(boolean inAnotherOrder) {
     rewritten.increment();
     if (inAnotherOrder) {
       reordered.increment();
-    }
-    if (asTrial) {
-      trials.increment();
     }
   }
 
@@ -89,8 +87,31 @@ public final class Monitor implements DpsubMXBean {
     answered.increment();
   }
 
-  public void countOverrun() {
-    overruns.increment();
+  public void countTrial(boolean overran) {
+    trials.increment();
+    overruns.add(overran ? 1 : 0);
+  }
+
+  public void countMeasurement(long nanos) {
+    sideNanos.add(nanos);
+    sideObstacle = "";
+  }
+
+  public void countNotMeasured(Reason why) {
+    notMeasured.add(why);
+    sideObstacle = why.name() + ": " + why.description();
+  }
+
+  public void countRescue() {
+    rescues.increment();
+  }
+
+  public void countGuardPassed() {
+    guardsPassed.increment();
+  }
+
+  public void countDifferingAnswer() {
+    differing.increment();
   }
 
   public void countFallback() {
@@ -122,20 +143,12 @@ public final class Monitor implements DpsubMXBean {
 
   @Override
   public long getLeftAlone() {
-    return Arrays.stream(leftAlone).mapToLong(LongAdder::sum).sum();
+    return leftAlone.total();
   }
 
   @Override
   public Map<String, Long> getLeftAloneByReason() {
-    Map<String, Long> counts = new TreeMap<>();
-    Reason[] reasons = Reason.values();
-    for (int i = 0; i < reasons.length; i++) {
-      long count = leftAlone[i].sum();
-      if (count > 0) {
-        counts.put(reasons[i].name(), count);
-      }
-    }
-    return counts;
+    return leftAlone.byName();
   }
 
   @Override
@@ -166,6 +179,36 @@ public final class Monitor implements DpsubMXBean {
   @Override
   public double getTimeSavedMillis() {
     return savedNanos.sum() / 1e6;
+  }
+
+  @Override
+  public double getSideConnectionMillis() {
+    return sideNanos.sum() / 1e6;
+  }
+
+  @Override
+  public String getSideConnectionObstacle() {
+    return sideObstacle;
+  }
+
+  @Override
+  public Map<String, Long> getNotMeasuredByReason() {
+    return notMeasured.byName();
+  }
+
+  @Override
+  public long getRescues() {
+    return rescues.sum();
+  }
+
+  @Override
+  public long getGuardsPassed() {
+    return guardsPassed.sum();
+  }
+
+  @Override
+  public long getDifferingAnswers() {
+    return differing.sum();
   }
 
   @Override

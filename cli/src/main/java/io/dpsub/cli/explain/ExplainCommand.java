@@ -1,7 +1,7 @@
 package io.dpsub.cli.explain;
 
 import io.dpsub.advisor.Advisor;
-import io.dpsub.advisor.Execution;
+import io.dpsub.advisor.statement.Execution;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Durations;
 import io.dpsub.cli.console.ExitCode;
@@ -14,6 +14,7 @@ import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.Workload;
 import io.dpsub.cli.workload.WorkloadOptions;
 import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.evaluate.Call;
 import io.dpsub.evaluate.explain.ServerPlan;
 import io.dpsub.optimizer.explain.Explanation;
 import io.dpsub.sql.text.StatementText;
@@ -105,8 +106,9 @@ public final class ExplainCommand implements Callable<Integer> {
 
   private static String runsNow(Workbench bench, Server server, WorkloadQuery query) {
     try (Advisor advisor = Advisor.open(server.identity(), server.source(), server.options())) {
-      Execution execution = Execution.of(query.text(), query.values(), bench.session().context());
-      return advisor.explain(execution, server.options()).summary().get(1).substring(10);
+      Call call = Call.of(query.values(), query.text().prepared());
+      Execution execution = new Execution(query.text(), call, bench.session(), server.options());
+      return advisor.current(execution, () -> Long.MAX_VALUE).description();
     }
   }
 

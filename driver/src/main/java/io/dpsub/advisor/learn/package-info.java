@@ -1,6 +1,6 @@
 /**
- * Which plan is fastest, from measurements alone. Plans are opaque names here and times are handed
- * in, so nothing in this package reads a clock, a file or a server.
+ * The work behind the callers' backs. A ticker takes in slow runs and notices those that go on too
+ * long; one thread for each database has them measured, or rescued, on the side connection.
  */
 @NullMarked
 package io.dpsub.advisor.learn;

@@ -1,131 +1,180 @@
 package io.dpsub.it.advisor;
 
-import static io.dpsub.it.advisor.Pairs.COUNT;
-import static io.dpsub.it.advisor.Pairs.JOINS;
+import static io.dpsub.it.advisor.Pairs.*;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dpsub.advisor.Advisor;
+import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.it.server.TestRole;
 import io.dpsub.monitor.Monitor;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import javax.management.Attribute;
-import javax.management.MBeanServer;
-import javax.management.ObjectName;
+import javax.management.*;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The default mode through the driver, with real times. */
+/**
+ * The default mode through the driver, on statements whose native plan is a hundred times slower.
+ */
 class LearningDriverTest extends WithPairs {
-  private static final int MOST_RUNS = 60;
-  private static final Monitor MONITOR = Monitor.global();
+  @Test
+  void aWinnerServesTextsWithOtherLiterals() throws Exception {
+    try (Connection connection = database.connectDpsub();
+        Statement statement = connection.createStatement()) {
+      learn(
+          statement,
+          n ->
+              assertThat(column(statement.executeQuery(COUNT + (100 + n))))
+                  .containsExactly(99 + n));
 
-  /** Prints whether the first execution of a new JVM was rewritten. */
-  public static void main(String[] args) throws SQLException {
-    try (Connection connection = DriverManager.getConnection(args[0])) {
-      System.out.println(column(connection, COUNT + 120) + " " + winnerRuns());
+      assertThat(runsNow(connection, COUNT + 100)).contains("a rewrite");
+      assertThat(store().list()).singleElement().matches(StoredStatement::hasWinner);
     }
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"prepareThreshold=5", "prepareThreshold=0", "autosave=always"})
-  void learningInsideATransactionSeesAndKeepsPendingWrites(String setting) throws Exception {
-    String topThree = "SELECT p.score" + JOINS + " WHERE p.score > ? ORDER BY p.score DESC LIMIT 3";
-    long winnersBefore = winnerRuns();
-    int run = 0;
+  void aWinnerInsideATransactionSeesAndKeepsPendingWrites(String setting) throws Exception {
+    List<Integer> inserted = new ArrayList<>();
     try (Connection connection = database.connectDpsub(setting);
         Statement writes = connection.createStatement();
-        PreparedStatement query = connection.prepareStatement(topThree)) {
+        PreparedStatement query =
+            connection.prepareStatement("SELECT count(*)" + JOINS + " WHERE p.score > ?")) {
       connection.setAutoCommit(false);
-      while (winnerRuns() < winnersBefore + 8 && ++run < MOST_RUNS) {
-        writes.execute("INSERT INTO pair VALUES (1, 11, " + (200 + run) + ")");
-        query.setInt(1, run);
-        assertThat(column(query.executeQuery())).containsExactly(200 + run, 199 + run, 198 + run);
-        Caller.catchUp();
+      Run run =
+          n -> {
+            inserted.add(writes.executeUpdate("INSERT INTO pair VALUES (1, 11, 500)"));
+            query.setInt(1, n);
+            assertThat(column(query.executeQuery())).containsExactly(200 - n + inserted.size());
+          };
+      for (int round = 0; round < 8; round++) {
+        learn(query, run);
       }
       connection.commit();
-    }
-    assertThat(run).isLessThan(MOST_RUNS);
-    try (Connection connection = database.connect()) {
-      assertThat(column(connection, "SELECT count(*) FROM pair")).containsExactly(200 + run);
+      assertThat(column(connection, "SELECT count(*) FROM pair"))
+          .containsExactly(200 + inserted.size());
     }
   }
 
   @Test
-  void aTrialThatOverrunsInsideATransactionLosesNothing() throws Exception {
-    // Stale statistics say that pair is small and has no repeats, so every candidate starts there.
-    database.execute(
-        """
-        ALTER TABLE pair SET (autovacuum_enabled = off);
-        ALTER TABLE item SET (autovacuum_enabled = off);
-        UPDATE item SET id = 1, shelf = id;
-        UPDATE pair SET first = 1, second = 1, score = 1;
-        CREATE TABLE note (run int)""");
-    String query =
-        "SELECT count(*) FROM item a JOIN item b ON b.shelf = a.shelf AND a.label LIKE '%77'"
-            + " JOIN pair p ON p.first = a.id AND p.second = b.id";
-    long before = MONITOR.getTrialsOverrun();
+  void aStatementThatIsOnlyEverStreamedIsLearned() throws Exception {
     try (Connection connection = database.connectDpsub();
-        Statement writes = connection.createStatement()) {
+        Statement statement = connection.createStatement()) {
       connection.setAutoCommit(false);
-      int run = 0;
-      while (MONITOR.getTrialsOverrun() == before && ++run < MOST_RUNS) {
-        writes.execute("INSERT INTO note VALUES (" + run + ")");
-        assertThat(column(connection, query)).containsExactly(20 * 200);
-        Caller.catchUp();
-      }
-      assertThat(run).isLessThan(MOST_RUNS);
-      assertThat(column(connection, "SELECT count(*) FROM note")).containsExactly(run);
+      statement.execute("INSERT INTO note VALUES (1)");
+      statement.setFetchSize(7);
+      learn(
+          statement,
+          n ->
+              assertThat(column(statement.executeQuery("SELECT p.score" + JOINS)))
+                  .hasSize(200)
+                  .doesNotHaveDuplicates());
+
+      assertThat(store().list().get(0).verdicts()).allMatch(verdict -> verdict.use().serial());
     }
   }
 
   @Test
-  void aStatementThatKeepsHittingTheUsersTimeoutIsRescued() throws Exception {
-    database.execute(
-        "INSERT INTO item SELECT g, 0 FROM generate_series(3000, 23000) g; ANALYZE item");
+  void aCapAboveTheAnswerDoesNotStandInTheWay() throws Exception {
+    try (Connection connection = database.connectDpsub();
+        Statement statement = connection.createStatement()) {
+      statement.setMaxRows(2000);
+      learn(
+          statement,
+          n -> assertThat(column(statement.executeQuery("SELECT p.score" + JOINS))).hasSize(200));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"INSERT INTO note ", "CREATE TABLE made AS "})
+  void aWriteIsLearnedAndDoneOnceInEachRun(String head) throws Exception {
+    try (Connection connection = database.connectDpsub();
+        Statement statement = connection.createStatement();
+        Connection plain = database.connect()) {
+      String target = head.contains("note") ? "note" : "made";
+      learn(
+          statement,
+          n -> {
+            database.execute("DELETE FROM note; DROP TABLE IF EXISTS made");
+            assertThat(statement.executeUpdate(head + "SELECT p.score" + JOINS)).isEqualTo(200);
+            assertThat(column(plain, "SELECT count(*) FROM " + target)).containsExactly(200);
+          });
+    }
+  }
+
+  @Test
+  void aStatementThatKeepsHittingItsTimeoutInATransactionGetsAWinner() throws Exception {
+    database.execute(ENDLESS);
     List<String> outcomes = new ArrayList<>();
-    try (Connection connection = database.connectDpsub("options=-c statement_timeout=400")) {
-      while (Collections.frequency(outcomes, "[99]") < 6 && outcomes.size() < MOST_RUNS) {
-        try {
-          outcomes.add(column(connection, COUNT + 100).toString());
-        } catch (SQLException e) {
-          outcomes.add(e.getSQLState());
-        }
-        Caller.catchUp();
-      }
+    try (Connection connection = database.connectDpsub("options=-c statement_timeout=700");
+        Statement statement = connection.createStatement()) {
+      connection.setAutoCommit(false);
+      learn(
+          statement,
+          n -> {
+            statement.execute("INSERT INTO note VALUES (1)");
+            try {
+              outcomes.add(column(statement.executeQuery(COUNT + 100)).toString());
+            } catch (SQLException e) {
+              outcomes.add(e.getSQLState());
+            }
+            connection.rollback();
+          });
     }
-    assertThat(outcomes).startsWith("57014").endsWith("[99]", "[99]", "[99]");
+    assertThat(outcomes).startsWith("57014").endsWith("[99]");
   }
 
   @Test
-  void aNewJvmUsesTheWinnerFromItsFirstExecution() throws Exception {
-    long before = winnerRuns();
-    // Each run has a connection of its own, as in an application without a pool.
-    for (int run = 0; winnerRuns() == before && run < MOST_RUNS; run++) {
-      try (Connection connection = database.connectDpsub()) {
-        assertThat(column(connection, COUNT + 100)).containsExactly(99);
-      }
-      Caller.catchUp();
+  void anApplicationWithoutAPoolLearnsToo() throws Exception {
+    await(
+        () -> {
+          try (Connection connection = database.connectDpsub();
+              Statement statement = connection.createStatement()) {
+            assertThat(column(statement.executeQuery(COUNT + 100))).containsExactly(99);
+            return wasRewritten(statement);
+          }
+        });
+  }
+
+  @Test
+  void aQuickStatementIsNeverParsedEvenBesideAStoredWinner() throws Exception {
+    storeWinner(COUNT + 100, Duration.ofSeconds(1));
+    try (Connection connection = database.connectDpsub();
+        Statement statement = connection.createStatement()) {
+      awaitIdle(connection);
+      Advisor advisor = connection.unwrap(Advisor.class);
+
+      assertThat(advisor.mayHaveWinner(COUNT + 5, false, true)).isTrue();
+      assertThat(advisor.mayHaveWinner("SELECT count(*) FROM item a WHERE id = 5", false, true))
+          .isFalse();
+      assertThat(column(statement.executeQuery("SELECT count(*) FROM item a WHERE id = 5")))
+          .containsExactly(1);
     }
-    Process other =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                LearningDriverTest.class.getName(),
-                database.dpsubUrl())
-            .redirectErrorStream(true)
-            .start();
-    assertThat(other.inputReader().lines().toList()).endsWith("[119] 1");
+  }
+
+  @Test
+  void withLearningOffNothingIsMeasuredAndAStoredWinnerServes() throws Exception {
+    try (Connection connection = database.connectDpsub("dpsub.learn=false");
+        Statement statement = connection.createStatement()) {
+      for (int run = 0; run < 4; run++) {
+        assertThat(column(statement.executeQuery(COUNT + 100))).containsExactly(99);
+        awaitIdle(connection);
+      }
+      assertThat(store().list()).isEmpty();
+      assertThat(runsNow(connection, COUNT + 100)).contains("dpsub.learn is false");
+
+      storeWinner(COUNT + 100, Duration.ofSeconds(10));
+      learn(
+          statement,
+          n -> assertThat(column(statement.executeQuery(COUNT + 100))).containsExactly(99));
+    }
   }
 
   @Test
@@ -133,36 +182,35 @@ class LearningDriverTest extends WithPairs {
     MONITOR.register();
     MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
     ObjectName name = new ObjectName(Monitor.NAME);
-    String query = "/* dpsub:always */ " + COUNT + 100;
-    try (Connection connection = database.connectDpsub("dpsub.mode=always")) {
+    try (Connection connection = database.connectDpsub();
+        Statement statement = connection.createStatement()) {
+      double side = (Double) beans.getAttribute(name, "SideConnectionMillis");
+      long trials = (Long) beans.getAttribute(name, "Trials");
+      learn(statement, n -> statement.executeQuery(COUNT + 100));
+      assertThat((Double) beans.getAttribute(name, "SideConnectionMillis")).isGreaterThan(side);
+      assertThat((Long) beans.getAttribute(name, "Trials")).isGreaterThan(trials);
+
       long rewritten = (Long) beans.getAttribute(name, "Rewritten");
-      column(connection, query);
       beans.setAttribute(name, new Attribute("Enabled", false));
-      assertThat(column(connection, query)).containsExactly(99);
-
-      assertThat(beans.getAttribute(name, "Rewritten")).isEqualTo(rewritten + 1);
+      assertThat(column(connection, COUNT + 100)).containsExactly(99);
+      assertThat(column(connection, "/* dpsub:always */ " + COUNT + 100)).containsExactly(99);
+      assertThat(beans.getAttribute(name, "Rewritten")).isEqualTo(rewritten);
       assertThat(beans.getAttribute(name, "LeftAloneByReason").toString()).contains("TURNED_OFF");
-      assertThat((Double) beans.getAttribute(name, "PlanningMillis")).isPositive();
-    } finally {
-      beans.setAttribute(name, new Attribute("Enabled", true));
     }
   }
 
-  private static long winnerRuns() {
-    return MONITOR.getRewritten() - MONITOR.getTrials();
-  }
+  @Test
+  void whyThereIsNoSideConnectionShows() throws Exception {
+    TestRole role = database.createRole();
+    database.execute(
+        "GRANT SELECT ON item, pair TO public; ALTER ROLE " + role.name() + " CONNECTION LIMIT 4");
+    try (Connection connection = role.connectDpsub()) {
+      assertThat(column(connection, COUNT + 100)).containsExactly(99);
+      awaitIdle(connection);
 
-  private static List<Integer> column(Connection connection, String sql) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      return column(statement.executeQuery(sql));
+      assertThat(MONITOR.getSideConnectionObstacle()).startsWith("FEW_CONNECTION_SLOTS");
+      assertThat(runsNow(connection, COUNT + 100))
+          .contains("the original", "too few connection slots");
     }
-  }
-
-  private static List<Integer> column(ResultSet rows) throws SQLException {
-    List<Integer> values = new ArrayList<>();
-    while (rows.next()) {
-      values.add(rows.getInt(1));
-    }
-    return values;
   }
 }

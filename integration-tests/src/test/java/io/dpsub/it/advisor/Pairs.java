@@ -6,7 +6,7 @@ import java.sql.SQLException;
 
 /**
  * A database in which the server keeps the written order, and queries whose written order makes
- * 400,000 rows that a good one never sees.
+ * over a million rows that a good one never sees.
  */
 final class Pairs {
   static final String JOINS =
@@ -14,7 +14,12 @@ final class Pairs {
        FROM item a JOIN item b ON b.shelf = a.shelf
       JOIN pair p ON p.first = a.id AND p.second = b.id""";
 
+  /** Followed by n up to 201, it gives n - 1. */
   static final String COUNT = "SELECT count(*)" + JOINS + " WHERE p.score < ";
+
+  /** Makes the written order take many minutes, and changes no answer. */
+  static final String ENDLESS =
+      "INSERT INTO item SELECT g, 0 FROM generate_series(5000, 100000) g; ANALYZE item";
 
   private Pairs() {}
 
@@ -22,12 +27,14 @@ final class Pairs {
     TestDatabase database = TestServer.shared().createDatabase();
     database.execute(
         """
-        CREATE TABLE item AS SELECT g AS id, g %% 10 AS shelf, 'n' || g AS label
-          FROM generate_series(1, 2000) g;
-        CREATE TABLE pair AS SELECT g AS first, g + 10 AS second, g AS score
-          FROM generate_series(1, 200) g;
+        CREATE TABLE item (id int PRIMARY KEY, shelf int) WITH (autovacuum_enabled = off);
+        INSERT INTO item SELECT g, g %% 10 FROM generate_series(1, 3500) g;
+        CREATE TABLE pair WITH (autovacuum_enabled = off) AS
+          SELECT g AS first, g + 10 AS second, g AS score FROM generate_series(1, 200) g;
+        CREATE TABLE note (run int);
         ANALYZE item, pair;
-        ALTER DATABASE %s SET join_collapse_limit = 1"""
+        ALTER DATABASE %1$s SET join_collapse_limit = 1;
+        ALTER DATABASE %1$s SET max_parallel_workers_per_gather = 0"""
             .formatted(database.name()));
     return database;
   }

@@ -1,0 +1,105 @@
+package io.dpsub.advisor;
+
+import io.dpsub.advisor.history.Histories;
+import io.dpsub.advisor.history.StatementHistory;
+import io.dpsub.advisor.history.Winner;
+import io.dpsub.advisor.statement.Execution;
+import io.dpsub.advisor.statement.PinnedForm;
+import io.dpsub.advisor.statement.ReadStatement;
+import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.store.Use;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.optimizer.Reading;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.stats.collect.StatisticsCollector;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/** Chooses between the original and a form, by the mode. */
+record Chooser(
+    Advisor advisor, Histories histories, Readings readings, StatisticsCollector statistics) {
+  /** The caller's own run must still fit its timeout, should the wait be in vain. */
+  private static final int SHARE_OF_TIMEOUT = 4;
+
+  /** The best form by the estimates, for which the caller waits. */
+  Advice always(Execution execution, LongSupplier millisLeft) {
+    ReadStatement read = readings.cached(execution, statistics);
+    if (read == null) {
+      read = read(execution, 2 * Readings.PATIENCE.toNanos(), millisLeft);
+    }
+    Reading.Refused refusal = read.refusal(execution);
+    if (refusal != null) {
+      return new Advice.LeaveAlone(refusal.reason());
+    }
+    Use use = read.use(execution);
+    PinnedForm best =
+        read.best(use, execution, () -> Readings.inputs(execution, statistics)).orElse(null);
+    if (best == null) {
+      return new Advice.LeaveAlone(read.statement().whyNoBest().reason());
+    }
+    StatementHistory history = histories.of(read.id(), execution.text());
+    Reason barred = history.whyBarred(best.form().recipe());
+    return barred != null
+        ? new Advice.LeaveAlone(barred)
+        : new Rewrite(advisor, new Rewrite.Subject(execution, read, history, use), best, null);
+  }
+
+  /** The winner, if there is one and reading the text costs less than it saves. */
+  Advice auto(Execution execution, LongSupplier millisLeft) {
+    ReadStatement read = readings.cached(execution, statistics);
+    StatementHistory history =
+        histories.of(read == null ? readings.id(execution) : read.id(), execution.text());
+    if (read != null) {
+      return winner(execution, read, history);
+    }
+    long allowance = history.readingAllowanceNanos();
+    if (allowance <= readings.startUpNanos()) {
+      return new Advice.LeaveAlone(Reason.NOT_MEASURED_FASTER);
+    }
+    long start = System.nanoTime();
+    read = read(execution, allowance, millisLeft);
+    if (read.reading() instanceof Optimizable) {
+      history.noticeTables(read.tablesOutline(), read.generation());
+    }
+    Advice advice = winner(execution, read, history);
+    history.wasRead(System.nanoTime() - start, true);
+    return advice;
+  }
+
+  Advice winner(Execution execution, ReadStatement read, StatementHistory history) {
+    Reading.Refused refusal = read.refusal(execution);
+    if (refusal != null) {
+      return new Advice.LeaveAlone(refusal.reason());
+    }
+    Use use = read.use(execution);
+    Winner winner = history.winner(use, execution.isCapped());
+    if (winner == null) {
+      return new Advice.LeaveAlone(history.whyOriginal(use));
+    }
+    PinnedForm form = read.winner(winner.verdict(), use, execution).orElse(null);
+    if (form == null) {
+      history.doesNotFit(use);
+      return new Advice.LeaveAlone(Reason.NOT_MEASURED_FASTER);
+    }
+    return winner.canServe(form.form(), execution.call())
+        ? new Rewrite(advisor, new Rewrite.Subject(execution, read, history, use), form, winner)
+        : new Advice.LeaveAlone(Reason.STREAMED_AND_CAN_RAISE);
+  }
+
+  ReadStatement read(Execution execution, long mostNanos, LongSupplier millisLeft) {
+    long end = System.nanoTime() + patience(execution, mostNanos, millisLeft).toNanos();
+    return readings.readWithin(
+        execution, statistics, () -> millisLeft.getAsLong() > 0 ? end - System.nanoTime() : 0);
+  }
+
+  /** How long a caller may wait for the parser and the catalog. */
+  static Duration patience(Execution execution, long mostNanos, LongSupplier millisLeft) {
+    return Collections.min(
+        List.of(
+            Duration.ofNanos(mostNanos),
+            Duration.ofMillis(millisLeft.getAsLong() / SHARE_OF_TIMEOUT),
+            execution.session().longestWait()));
+  }
+}

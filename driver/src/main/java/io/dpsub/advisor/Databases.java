@@ -1,0 +1,76 @@
+package io.dpsub.advisor;
+
+import io.dpsub.advisor.history.Histories;
+import io.dpsub.advisor.history.HistoryCache;
+import io.dpsub.advisor.learn.Learner;
+import io.dpsub.advisor.learn.LearningThreads;
+import io.dpsub.advisor.statement.ReadingCache;
+import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.stats.DatabaseIdentity;
+import io.dpsub.stats.collect.StatisticsCollector;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What the advisors of a JVM share: threads, caches, and what is known of each database. */
+final class Databases {
+  private static final int MOST_UNUSED = 64;
+
+  /** It outlasts the connections to it. */
+  record Database(Histories histories, Readings readings, Learner learner) {}
+
+  private record Key(DatabaseIdentity identity, Path stateDir) {}
+
+  private final LearningThreads threads = new LearningThreads();
+  private final HistoryCache historyCache = new HistoryCache();
+  private final ReadingCache readingCache = new ReadingCache();
+
+  /** The least recently opened first. */
+  private final Map<Key, Database> databases = new LinkedHashMap<>(4, 0.75f, true);
+
+  /** The database, with the connection counted among its users. */
+  synchronized Database join(DatabaseIdentity identity, Path stateDir, StatisticsCollector user) {
+    Database database = databases.computeIfAbsent(new Key(identity, stateDir), this::create);
+    database.learner().join(user);
+    for (var oldest = databases.values().iterator();
+        databases.size() > MOST_UNUSED && oldest.hasNext(); ) {
+      if (!oldest.next().learner().isInUse()) {
+        oldest.remove();
+      }
+    }
+    return database;
+  }
+
+  private Database create(Key key) {
+    StatementStore store = StatementStore.of(key.stateDir(), key.identity());
+    Histories histories = new Histories(store, historyCache, System::nanoTime);
+    Readings readings = new Readings(key.identity(), readingCache, threads.readers());
+    return new Database(histories, readings, new Learner(threads, histories, readings));
+  }
+
+  void warmUp() {
+    readingCache.warmUp();
+  }
+
+  boolean awaitIdle(Duration limit) throws InterruptedException {
+    long end = System.nanoTime() + limit.toNanos();
+    for (Learner learner : learners()) {
+      if (!learner.awaitIdle(Duration.ofNanos(end - System.nanoTime()))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void shutDown() throws InterruptedException {
+    learners().forEach(Learner::stop);
+    threads.shutDown();
+  }
+
+  private synchronized List<Learner> learners() {
+    return databases.values().stream().map(Database::learner).toList();
+  }
+}

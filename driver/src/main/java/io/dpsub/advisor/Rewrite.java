@@ -1,0 +1,125 @@
+package io.dpsub.advisor;
+
+import io.dpsub.advisor.history.ObservedRun;
+import io.dpsub.advisor.history.StatementHistory;
+import io.dpsub.advisor.history.Winner;
+import io.dpsub.advisor.statement.Execution;
+import io.dpsub.advisor.statement.PinnedForm;
+import io.dpsub.advisor.statement.ReadStatement;
+import io.dpsub.advisor.store.Use;
+import io.dpsub.monitor.Faults;
+import io.dpsub.monitor.Monitor;
+import io.dpsub.optimizer.Form;
+import io.dpsub.optimizer.Traits;
+import io.dpsub.pin.Attempt;
+import io.dpsub.pin.Binder;
+import io.dpsub.pin.Outcome;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.text.RewrittenSql;
+import io.dpsub.stats.Witness;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A form to send in place of the original, and the way to say how that went. Nothing here throws.
+ */
+public final class Rewrite implements Advice {
+  private static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(Rewrite.class);
+
+  /** The statement that it is for. */
+  record Subject(Execution execution, ReadStatement read, StatementHistory history, Use use) {}
+
+  private final Advisor advisor;
+  private final Subject subject;
+  private final PinnedForm pinned;
+
+  /** Null in mode always, which measures nothing. */
+  private final @Nullable Winner winner;
+
+  Rewrite(Advisor advisor, Subject subject, PinnedForm pinned, @Nullable Winner winner) {
+    this.advisor = advisor;
+    this.subject = subject;
+    this.pinned = pinned;
+    this.winner = winner;
+  }
+
+  public Form form() {
+    return pinned.form();
+  }
+
+  public Traits traits() {
+    return subject.read().statement().traits();
+  }
+
+  /** The attempt, with the caller's comments and, where a cancel is harmless, under the guard. */
+  public Attempt attempt(Binder values) {
+    Execution execution = subject.execution();
+    RewrittenSql sql = form().sql();
+    // Recovering from a cancel would disarm transaction_timeout.
+    boolean guarded = winner != null && !execution.session().transactionTimeout();
+    long guardMillis = guarded && winner != null ? winner.guardNanos() / 1_000_000 : 0;
+    return new Attempt(
+        pinned.pin(),
+        new RewrittenSql(execution.text().withComments(sql.text()), sql.parameterOrder()),
+        traits(),
+        values,
+        (int) Math.min(guardMillis, Integer.MAX_VALUE),
+        winner == null ? 0 : winner.firstBatch(),
+        execution.call().serverPrepared());
+  }
+
+  /** It gave the answer. */
+  public void answered() {
+    Monitor.global().countAnswered();
+    subject.history().succeeded(form().recipe());
+  }
+
+  /** All its rows have arrived, or the caller's timeout or cancel has ended it. */
+  public void took(long nanos, boolean finished, long rows, boolean warmingUp) {
+    Winner served = winner;
+    if (served != null) {
+      ObservedRun run = new ObservedRun(served.recipe(), nanos, finished, rows, warmingUp);
+      Faults.contain(
+          () -> {
+            Monitor.global().addTimeSaved(finished ? served.verdict().nativeNanos() - nanos : 0);
+            subject.history().earn(run, served);
+            advisor.learner().ran(subject.execution(), run, subject.history(), subject.use());
+          });
+    }
+  }
+
+  /** It gave no answer and was undone, so the original runs. */
+  public void undone(Outcome outcome, long nanos) {
+    Monitor.global().addTimeSaved(winner == null ? 0 : -nanos);
+    if (outcome instanceof Outcome.Overran) {
+      Monitor.global().countGuardPassed();
+      subject.history().passedGuard(subject.use());
+      return;
+    }
+    Monitor.global().countFallback();
+    if (outcome instanceof Outcome.TooManyRows) {
+      subject.history().failedRowCheck(recipe());
+    }
+  }
+
+  /** It raised this error, and then the original ran without one. */
+  public void blame(SQLException error) {
+    ReadStatement read = subject.read();
+    Faults.contain(
+        () -> {
+          if (Witness.isStale(error)
+              || !subject.history().raised(recipe(), error.getSQLState(), read.generation())) {
+            advisor.invalidate();
+          }
+        });
+    LOG.debug(
+        "Plan {} of statement {} raised SQLSTATE {}",
+        recipe().name(),
+        read.id(),
+        error.getSQLState());
+  }
+
+  private Recipe recipe() {
+    return winner == null ? form().recipe() : winner.recipe();
+  }
+}

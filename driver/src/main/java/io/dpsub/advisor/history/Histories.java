@@ -1,0 +1,141 @@
+package io.dpsub.advisor.history;
+
+import io.dpsub.advisor.store.StatementId;
+import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.advisor.store.StoreIndex;
+import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.sql.text.Fingerprint;
+import io.dpsub.sql.text.ShapeFilter;
+import io.dpsub.sql.text.StatementText;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The histories of one database, kept in step with its plan files. Thread-safe. */
+public final class Histories {
+  private static final Logger LOG = LoggerFactory.getLogger(Histories.class);
+  private static final int MOST_SHAPES = 2 * StatementStore.MOST_FILES;
+
+  private final StatementStore store;
+  private final StoreIndex index;
+  private final HistoryCache cache;
+  private final LongSupplier clock;
+  private final AtomicBoolean warned = new AtomicBoolean();
+
+  /** By statement id, the oldest first. This object's monitor guards it, and orders the saves. */
+  private final Map<String, ShapeFilter> withWinners = new LinkedHashMap<>();
+
+  private boolean shapesChanged;
+
+  /** Null until the plan files have been read. */
+  private volatile @Nullable ShapeFilter filter;
+
+  public Histories(StatementStore store, HistoryCache cache, LongSupplier clock) {
+    this.store = store;
+    this.cache = cache;
+    this.clock = clock;
+    index = new StoreIndex(store);
+    filter = store.isEmpty() ? ShapeFilter.NONE : null;
+  }
+
+  /** False if the text certainly has no winner. It builds no string and takes no lock. */
+  public boolean mayHaveWinner(String sql, boolean prepared, boolean standardStrings) {
+    ShapeFilter known = filter;
+    return known == null || known.mayMatch(sql, prepared, standardStrings);
+  }
+
+  /** Reads its file if it is not in memory. */
+  public StatementHistory of(StatementId id, StatementText text) {
+    return cache.get(store, id, () -> load(id, text)).history;
+  }
+
+  private FiledHistory load(StatementId id, StatementText text) {
+    Optional<StoredStatement> file = store.read(id);
+    return new FiledHistory(
+        file.orElseGet(() -> StoredStatement.empty(id, Fingerprint.of(text).shape())),
+        file.isPresent(),
+        clock);
+  }
+
+  /** Takes up the files that have appeared, changed or gone. */
+  public synchronized void refresh() {
+    Set<String> changed = index.refresh();
+    if (changed.isEmpty() && filter != null) {
+      return;
+    }
+    Map<String, FiledHistory> inMemory = new HashMap<>();
+    cache.of(store).forEach(filed -> inMemory.put(filed.id.toString(), filed));
+    for (String name : changed) {
+      takeUp(name, inMemory.get(name), store.read(name).orElse(null));
+    }
+    if (filter == null) {
+      filter = ShapeFilter.anyOf(withWinners.values());
+    }
+    publish();
+  }
+
+  /** Whether the last close should wait for {@link #save}. */
+  public boolean hasMuchToSave() {
+    return cache.of(store).stream().anyMatch(filed -> filed.needsSaving(true));
+  }
+
+  /** Stores what was learned, and lets the callers see new winners. */
+  public synchronized void save(boolean closing) {
+    for (FiledHistory filed : cache.of(store)) {
+      if (filed.needsSaving(closing)) {
+        String name = filed.id.toString();
+        // Callers see a winner before its file is written.
+        setShape(name, filed.filter());
+        publish();
+        takeUp(name, filed, write(filed));
+        publish();
+        cache.reweigh(store, filed);
+      }
+    }
+  }
+
+  private @Nullable StoredStatement write(FiledHistory filed) {
+    try {
+      return store.update(filed.id, filed.takeChange()).orElse(null);
+    } catch (IOException e) {
+      if (!warned.getAndSet(true)) {
+        LOG.warn(
+            "Plans are kept in memory only: cannot write to {}: {}", store.folder(), e.toString());
+      }
+      return store.read(filed.id).orElse(null);
+    }
+  }
+
+  private void takeUp(String name, @Nullable FiledHistory filed, @Nullable StoredStatement file) {
+    ShapeFilter shape = file != null && file.hasWinner() ? FiledHistory.filterOf(file) : null;
+    if (filed != null && filed.takeUp(file)) {
+      shape = filed.filter();
+    } else if (filed != null) {
+      cache.remove(store, filed);
+    }
+    setShape(name, shape);
+  }
+
+  private void setShape(String name, @Nullable ShapeFilter shape) {
+    shapesChanged |= (shape == null) == withWinners.containsKey(name);
+    withWinners.compute(name, (key, old) -> shape);
+    if (withWinners.size() > MOST_SHAPES) {
+      withWinners.remove(withWinners.keySet().iterator().next());
+    }
+  }
+
+  private void publish() {
+    if (shapesChanged && filter != null) {
+      filter = ShapeFilter.anyOf(withWinners.values());
+      shapesChanged = false;
+    }
+  }
+}

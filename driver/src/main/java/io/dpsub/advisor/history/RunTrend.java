@@ -1,0 +1,40 @@
+package io.dpsub.advisor.history;
+
+/** Compares the application's runs of the plan that serves with what was expected of it. */
+final class RunTrend {
+  static final int RUNS_IN_A_ROW = 5;
+
+  /** Keeps a hiccup of the machine from counting against a quick statement. */
+  private static final long NOISE_NANOS = 1_000_000;
+
+  private long usualNanos;
+  private int settlingRuns;
+  private int drifted;
+  private int slower;
+  private long fastestOfSlower;
+
+  /** Takes a run in; {@code rivalNanos} is the time that it must beat, or 0. */
+  void add(long nanos, long rivalNanos) {
+    if (rivalNanos > 0 && nanos > rivalNanos) {
+      fastestOfSlower = slower++ == 0 ? nanos : Math.min(fastestOfSlower, nanos);
+    } else {
+      slower = 0;
+    }
+    if (settlingRuns < RUNS_IN_A_ROW) {
+      settlingRuns++;
+      usualNanos += (nanos - usualNanos) / settlingRuns;
+    } else {
+      drifted = nanos > 2 * usualNanos + NOISE_NANOS ? drifted + 1 : 0;
+    }
+  }
+
+  /** Whether the latest runs all took twice as long as the first ones. */
+  boolean hasDrifted() {
+    return drifted >= RUNS_IN_A_ROW;
+  }
+
+  /** The best time of the latest runs if they all lost to the rival, and otherwise 0. */
+  long losingNanos() {
+    return slower >= RUNS_IN_A_ROW ? fastestOfSlower : 0;
+  }
+}

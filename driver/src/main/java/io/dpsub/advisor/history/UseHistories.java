@@ -1,0 +1,115 @@
+package io.dpsub.advisor.history;
+
+import io.dpsub.advisor.store.Origin;
+import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.advisor.store.StoredVerdict;
+import io.dpsub.advisor.store.TriedRecipe;
+import io.dpsub.advisor.store.Use;
+import io.dpsub.evaluate.Standing;
+import io.dpsub.rewrite.Recipe;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The uses of one statement, and its operator's decisions. Its statement's history guards it. */
+final class UseHistories {
+  private static final int MOST_USES = 64;
+
+  /** The least recently used first. */
+  private final Map<Use, UseHistory> uses = new LinkedHashMap<>(4, 0.75f, true);
+
+  private StoredStatement stored;
+
+  UseHistories(StoredStatement stored) {
+    this.stored = stored;
+    takeUp(stored);
+  }
+
+  StoredStatement stored() {
+    return stored;
+  }
+
+  Collection<UseHistory> all() {
+    return uses.values();
+  }
+
+  UseHistory of(Use use) {
+    UseHistory history = uses.computeIfAbsent(use, UseHistory::new);
+    if (uses.size() > MOST_USES) {
+      uses.remove(uses.keySet().iterator().next());
+    }
+    return history;
+  }
+
+  /** The operator's verdict for a use, if the statement is pinned. */
+  Optional<StoredVerdict> pin(Use use, boolean capped) {
+    return stored
+        .pinned()
+        .map(
+            any ->
+                stored.verdict(use, capped).filter(v -> v.origin() == Origin.PINNED).orElse(any));
+  }
+
+  /** A use that has not been measured borrows from the most similar one of its size class. */
+  @Nullable Winner winner(Use use, boolean capped) {
+    UseHistory own = of(use);
+    if (!own.isMeasured() && !own.verdict.hasWinner()) {
+      Stream.of(
+              stored.verdict(use, capped).map(StoredVerdict::use).orElse(use),
+              new Use(use.sizeClass(), use.prepared(), false),
+              new Use(use.sizeClass(), false, use.serial()),
+              new Use(use.sizeClass(), false, false))
+          .flatMap(similar -> Stream.ofNullable(uses.get(similar)))
+          .filter(UseHistory::isMeasured)
+          .findFirst()
+          .map(UseHistory::winner)
+          .ifPresent(own::borrow);
+    }
+    return own.winner();
+  }
+
+  Stream<Standing> winners() {
+    return uses.values().stream()
+        .filter(use -> use.verdict.hasWinner())
+        .map(use -> use.verdict.standing());
+  }
+
+  /** Takes up what other processes have stored. A verdict that is yet to be saved stays. */
+  void takeUp(StoredStatement newer) {
+    for (StoredVerdict verdict : newer.verdicts()) {
+      UseHistory own = uses.get(verdict.use());
+      if (own == null
+          || !own.isMeasured()
+          || (!own.unsaved && overrules(verdict, own.toStored()))) {
+        uses.put(verdict.use(), new UseHistory(verdict));
+      }
+    }
+    stored = newer;
+  }
+
+  /** The verdicts that the file lacks, which from now on count as saved. */
+  List<StoredVerdict> takeUnsaved() {
+    List<UseHistory> unsaved = uses.values().stream().filter(use -> use.unsaved).toList();
+    unsaved.forEach(use -> use.unsaved = false);
+    return unsaved.stream().map(UseHistory::toStored).toList();
+  }
+
+  /**
+   * Between processes a winner gives way only to a faster one, or to a verdict that ruled it out.
+   */
+  static boolean overrules(StoredVerdict newer, StoredVerdict older) {
+    Recipe holder = older.winner();
+    if (newer.winner().equals(holder)) {
+      return false;
+    }
+    return holder.isNative()
+        || (!newer.winner().isNative() && newer.winnerNanos() < older.winnerNanos())
+        || newer.tried().stream()
+            .filter(tried -> tried.retired() || tried.ending() == TriedRecipe.Ending.LOST)
+            .anyMatch(tried -> tried.recipe().equals(holder));
+  }
+}

@@ -1,0 +1,53 @@
+package io.dpsub.advisor.history;
+
+import io.dpsub.advisor.store.Origin;
+import io.dpsub.advisor.store.StoredVerdict;
+import io.dpsub.evaluate.Call;
+import io.dpsub.optimizer.Form;
+import io.dpsub.rewrite.Recipe;
+
+/** The recipe that serves a use of a statement, with what was measured of it. */
+public record Winner(StoredVerdict verdict) {
+  private static final int GUARD_FACTOR = 3;
+
+  /** Room for planning and for a busy machine, which a quick original's time would not leave. */
+  private static final long GUARD_MARGIN_NANOS = 50_000_000;
+
+  private static final int RESCUE_MARGIN = 4;
+  private static final long SMALL_ANSWER_BYTES = 4L << 20;
+  private static final int LARGEST_FIRST_BATCH = 10_000;
+
+  public Recipe recipe() {
+    return verdict.winner();
+  }
+
+  public long savingNanos() {
+    return Math.max(0, verdict.nativeNanos() - verdict.winnerNanos());
+  }
+
+  /** How long it may run before the original takes over; 0 for an operator's pin. */
+  public long guardNanos() {
+    long slowest = Math.max(verdict.slowestNativeNanos(), verdict.winnerNanos());
+    return verdict.origin() == Origin.PINNED ? 0 : GUARD_FACTOR * slowest + GUARD_MARGIN_NANOS;
+  }
+
+  /** The rows that a stream's first batch may grow to, or 0 where that could take much memory. */
+  public int firstBatch() {
+    return verdict.bytes() >= 0 && verdict.bytes() < SMALL_ANSWER_BYTES ? LARGEST_FIRST_BATCH : 0;
+  }
+
+  /** False if its answer is known not to fit a stream's first batch, where this form's has to. */
+  public boolean canServe(Form form, Call call) {
+    return call.fetchSize() == 0
+        || (!form.canRaise() && form.rowCheck() == null)
+        || verdict.rows() <= Math.max(call.fetchSize(), firstBatch());
+  }
+
+  /** Whether cancelling an original that has run this long, and starting over, should save time. */
+  public boolean overtakes(long elapsedNanos) {
+    long left = verdict.nativeNanos() - elapsedNanos;
+    long expectedLeft =
+        verdict.nativeFinished() && left > -verdict.nativeNanos() ? left : elapsedNanos;
+    return expectedLeft >= RESCUE_MARGIN * verdict.winnerNanos();
+  }
+}

@@ -1,0 +1,240 @@
+package io.dpsub.advisor.learn;
+
+import io.dpsub.advisor.history.Histories;
+import io.dpsub.advisor.history.ObservedRun;
+import io.dpsub.advisor.history.StatementHistory;
+import io.dpsub.advisor.statement.Execution;
+import io.dpsub.advisor.statement.ReadStatement;
+import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.store.Use;
+import io.dpsub.monitor.Faults;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.stats.collect.StatisticsCollector;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.Queue;
+import java.util.concurrent.*;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.*;
+import org.jspecify.annotations.Nullable;
+
+/** Learns from the slow runs of one database, one measurement at a time. Thread-safe. */
+public final class Learner {
+  /** Short runs are many and earn little, so only a few are taken in at each tick. */
+  private static final long SHORT_RUN_NANOS = 25_000_000;
+
+  private static final int SHORT_RUNS_A_TICK = 32;
+  private static final Duration SAMPLE_LIFE = Duration.ofMinutes(2);
+
+  /** An application without a pool opens its next connection soon, if it opens one. */
+  private static final Duration SAMPLE_LIFE_WHEN_CLOSED = Duration.ofSeconds(3);
+
+  private static final Duration WAIT_AT_LAST_CLOSE = Duration.ofMillis(100);
+
+  private record Report(Execution execution, ObservedRun run) {}
+
+  private final LearningThreads threads;
+  private final Histories histories;
+  private final Readings readings;
+  private final SideJobs side = new SideJobs();
+  private final WaitingSamples samples;
+  private final Ticker.Registration ticks = new Ticker.Registration(new Turns());
+  private final BlockingQueue<Report> reports = new LinkedBlockingQueue<>();
+  private final Queue<RunningCall> rescues = new ConcurrentLinkedQueue<>();
+  private final Semaphore measuring = new Semaphore(1);
+
+  /** One for each open connection of the application's. */
+  private final Deque<StatisticsCollector> users = new ConcurrentLinkedDeque<>();
+
+  private @Nullable Future<?> polling;
+
+  public Learner(LearningThreads threads, Histories histories, Readings readings) {
+    this.threads = threads;
+    this.histories = histories;
+    this.readings = readings;
+    samples = new WaitingSamples(threads.budget, System::nanoTime);
+  }
+
+  /** A connection has opened. While any is open, the plan files are watched. */
+  public void join(StatisticsCollector user) {
+    synchronized (users) {
+      users.add(user);
+      if (polling == null) {
+        polling = threads.scheduler.scheduleWithFixedDelay(this::poll, 0, 1, TimeUnit.SECONDS);
+      }
+    }
+  }
+
+  /** After the last one the JVM may end at once, so what it has earned is stored now. */
+  public void leave(StatisticsCollector user) throws InterruptedException {
+    synchronized (users) {
+      users.remove(user);
+      if (!users.isEmpty() || polling == null) {
+        return;
+      }
+      polling.cancel(false);
+      polling = null;
+    }
+    takeInReports();
+    if (histories.hasMuchToSave()) {
+      if (measuring.tryAcquire(WAIT_AT_LAST_CLOSE.toNanos(), TimeUnit.NANOSECONDS)) {
+        measuring.release();
+      }
+      histories.save(true);
+    }
+  }
+
+  public boolean isInUse() {
+    return !users.isEmpty();
+  }
+
+  /** Shows the ticker a run that may be rescued, until {@link RunningCall#end}. */
+  public RunningCall watch(RunSlot slot, RunningCall.Caller caller, long startNanos) {
+    RunningCall call = new RunningCall(this, slot, caller, startNanos);
+    slot.show(call, threads.ticker);
+    return call;
+  }
+
+  /** Hands over a slow run of the original. It is dropped if too much is waiting. */
+  public void report(Execution execution, ObservedRun run) {
+    boolean crowded = run.nanos() < SHORT_RUN_NANOS && reports.size() >= SHORT_RUNS_A_TICK;
+    if (!crowded && threads.budget.take(execution.bytes())) {
+      reports.add(new Report(execution, run));
+      threads.ticker.include(ticks);
+    }
+  }
+
+  /** Takes in a run whose use is known, and has it measured if that is due. */
+  public void ran(Execution execution, ObservedRun run, StatementHistory history, Use use) {
+    history.ran(use, execution.isCapped(), run, execution.valuesHash());
+    if (execution.options().learn() && history.isMeasuringDue(use)) {
+      offer(execution, run, history, use);
+    }
+  }
+
+  /** Why nothing can be measured at the moment, or null. */
+  public @Nullable Reason obstacle() {
+    return side.obstacle();
+  }
+
+  /** Why this execution can never be measured, or null. */
+  public static @Nullable Reason obstacle(Execution execution, ReadStatement read) {
+    return SideJobs.lastingObstacle(execution, read);
+  }
+
+  /**
+   * Waits until the runs so far are measured and stored, but for those that wait for a side
+   * connection. False if the time ran out.
+   */
+  public boolean awaitIdle(Duration limit) throws InterruptedException {
+    long end = System.nanoTime() + limit.toNanos();
+    takeInReports();
+    while (measuring.tryAcquire(end - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+      if (!hasWork() || threads.measurers.isShutdown()) {
+        measuring.release();
+        poll();
+        return true;
+      }
+      threads.measurers.execute(this::work);
+    }
+    return false;
+  }
+
+  /** Ends the measurement that is under way, if any. */
+  public void stop() {
+    side.stop();
+  }
+
+  void offerRescue(RunningCall call) {
+    rescues.add(call);
+    threads.ticker.include(ticks);
+    startWork();
+  }
+
+  private void offer(
+      Execution execution, ObservedRun run, StatementHistory history, @Nullable Use use) {
+    long now = System.nanoTime();
+    samples.offer(new Sample(execution, run, history, use, now, now));
+    threads.ticker.include(ticks);
+  }
+
+  private void poll() {
+    Faults.contain(histories::refresh);
+    Faults.contain(() -> histories.save(false));
+  }
+
+  private void takeInReports() {
+    synchronized (reports) {
+      for (int left = reports.size(); left > 0; left--) {
+        Report report = reports.remove();
+        threads.budget.giveBack(report.execution().bytes());
+        Faults.contain(() -> takeIn(report.execution(), report.run()));
+      }
+    }
+  }
+
+  private void takeIn(Execution execution, ObservedRun run) {
+    StatementHistory history = histories.of(readings.id(execution), execution.text());
+    boolean worthReading = history.earn(run);
+    StatisticsCollector statistics = users.peekLast();
+    ReadStatement read = statistics == null ? null : readings.cached(execution, statistics);
+    if (read != null && read.refusal(execution) == null) {
+      ran(execution, run, history, read.use(execution));
+    } else if (read == null && worthReading && execution.options().learn()) {
+      offer(execution, run, history, null);
+    }
+  }
+
+  private boolean hasWork() {
+    return isInUse() && (!rescues.isEmpty() || samples.hasReady());
+  }
+
+  private void startWork() {
+    if (measuring.availablePermits() > 0 && hasWork() && measuring.tryAcquire()) {
+      threads.measurers.execute(this::work);
+    }
+  }
+
+  /** Whoever starts this holds the permit, and passes it on. */
+  private void work() {
+    try {
+      while (hasWork() && !threads.measurers.isShutdown()) {
+        Faults.contain(this::doNext);
+      }
+    } finally {
+      measuring.release();
+    }
+  }
+
+  private void doNext() {
+    StatisticsCollector user = users.peekLast();
+    if (user == null) {
+      return;
+    }
+    RunningCall call = rescues.poll();
+    Sample sample = call == null ? samples.take() : null;
+    if (call != null) {
+      new Rescuer(histories, readings, side).rescue(call, user.forBackground());
+    } else if (sample != null) {
+      new Measurer(histories, readings, side, samples).measure(sample, user.forBackground());
+    }
+  }
+
+  private final class Turns implements Ticker.Task {
+    @Override
+    public void tick() {
+      takeInReports();
+      rescues.removeIf(RunningCall::hasEnded);
+      samples.dropOlderThan(isInUse() ? SAMPLE_LIFE : SAMPLE_LIFE_WHEN_CLOSED);
+      startWork();
+    }
+
+    @Override
+    public boolean needsTicks() {
+      return !reports.isEmpty()
+          || !rescues.isEmpty()
+          || !samples.isEmpty()
+          || measuring.availablePermits() == 0;
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.dpsub.advisor.learn;
+
+import io.dpsub.advisor.history.Assignment;
+import io.dpsub.advisor.history.Histories;
+import io.dpsub.advisor.history.StatementHistory;
+import io.dpsub.advisor.statement.Execution;
+import io.dpsub.advisor.statement.ReadStatement;
+import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.store.Use;
+import io.dpsub.evaluate.Evaluator;
+import io.dpsub.evaluate.Findings;
+import io.dpsub.monitor.Monitor;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.stats.collect.StatisticsCollector;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a sample through reading and measuring, as far as its statement's credit goes. */
+record Measurer(Histories histories, Readings readings, SideJobs side, WaitingSamples samples) {
+  private static final long RETRY_NANOS = 500_000_000;
+
+  /** Reads a text in the background, and tells its history what that took and showed. */
+  static ReadStatement read(
+      Readings readings,
+      Execution execution,
+      StatementHistory history,
+      StatisticsCollector statistics) {
+    ReadStatement read = readings.cached(execution, statistics);
+    if (read == null) {
+      long start = System.nanoTime();
+      read = readings.read(execution, statistics);
+      history.wasRead(System.nanoTime() - start, false);
+      if (read.reading() instanceof Optimizable) {
+        history.noticeTables(read.tablesOutline(), read.generation());
+      }
+    }
+    return read;
+  }
+
+  void measure(Sample taken, StatisticsCollector statistics) {
+    Execution execution = taken.execution();
+    StatementHistory history = taken.history();
+    Reason obstacle = SideJobs.lastingObstacle(execution, null);
+    if (obstacle != null) {
+      history.couldNotMeasure(obstacle);
+      Monitor.global().countNotMeasured(obstacle);
+      return;
+    }
+    ReadStatement read = read(readings, execution, history, statistics);
+    obstacle = SideJobs.lastingObstacle(execution, read);
+    if (obstacle != null) {
+      history.couldNotMeasure(obstacle);
+      if (Readings.isUnavailable(read.reading())) {
+        Monitor.global().countNotMeasured(obstacle);
+        defer(taken);
+      }
+      return;
+    }
+    Use use = read.use(execution);
+    if (taken.use() == null) {
+      history.ran(use, execution.isCapped(), taken.run(), execution.valuesHash());
+    }
+    // A winner that has stood its recheck, or lost it, leaves the search to go on.
+    if (measure(taken.in(use), use, read, statistics) == Assignment.Purpose.RECHECK) {
+      measure(taken.in(use), use, read, statistics);
+    }
+  }
+
+  /** The purpose of the job, if one was done to its end. */
+  private Assignment.@Nullable Purpose measure(
+      Sample sample, Use use, ReadStatement read, StatisticsCollector statistics) {
+    Assignment assignment =
+        sample.history().assign(use, sample.run(), sample.execution().valuesHash());
+    if (assignment == null) {
+      return null;
+    }
+    Reason obstacle = side.obstacle();
+    if (obstacle != null) {
+      sample.history().couldNotMeasure(obstacle);
+      defer(sample);
+      return null;
+    }
+    SideJobs.Method method =
+        assignment.purpose() == Assignment.Purpose.RECHECK
+            ? Evaluator::recheck
+            : Evaluator::evaluate;
+    Findings.Ending ending =
+        side.run(sample, read, assignment, statistics, method)
+            .map(Findings::ending)
+            .orElse(Findings.Ending.INTERRUPTED);
+    histories.save(false);
+    if (ending == Findings.Ending.INTERRUPTED) {
+      defer(sample);
+    }
+    return ending == Findings.Ending.NOTHING_LEFT ? assignment.purpose() : null;
+  }
+
+  private void defer(Sample sample) {
+    samples.offer(sample.deferredUntil(System.nanoTime() + RETRY_NANOS));
+  }
+}

@@ -1,0 +1,73 @@
+package io.dpsub.advisor.learn;
+
+import io.dpsub.advisor.history.Assignment;
+import io.dpsub.advisor.history.Histories;
+import io.dpsub.advisor.history.ObservedRun;
+import io.dpsub.advisor.history.StatementHistory;
+import io.dpsub.advisor.history.Winner;
+import io.dpsub.advisor.statement.Execution;
+import io.dpsub.advisor.statement.PinnedForm;
+import io.dpsub.advisor.statement.ReadStatement;
+import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.store.Use;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.stats.collect.StatisticsCollector;
+
+/**
+ * Looks for a plan beside a run that is taking long, and stops that run once it has one. The caller
+ * then asks for advice again, and finds the winner.
+ */
+record Rescuer(Histories histories, Readings readings, SideJobs side) {
+  void rescue(RunningCall call, StatisticsCollector statistics) {
+    Execution execution = call.describe();
+    if (execution == null || SideJobs.lastingObstacle(execution, null) != null) {
+      return;
+    }
+    StatementHistory history = histories.of(readings.id(execution), execution.text());
+    long worthALook = history.rescueAfterNanos();
+    if (call.elapsedNanos() < worthALook) {
+      call.lookAgainAt(worthALook);
+      return;
+    }
+    ReadStatement read = Measurer.read(readings, execution, history, statistics);
+    if (SideJobs.lastingObstacle(execution, read) != null
+        || !read.statement().traits().harmlessCancel()
+        || read.statement().traits().writes()
+        || readings.cached(execution, statistics) == null
+        || call.hasEnded()) {
+      return;
+    }
+    Use use = read.use(execution);
+    if (stopsForWinner(call, execution, history, read) || !execution.options().learn()) {
+      return;
+    }
+    long elapsed = call.elapsedNanos();
+    Assignment assignment = history.assignRescue(use, elapsed, execution.valuesHash());
+    if (assignment != null && side.obstacle() == null) {
+      Sample sample =
+          new Sample(execution, ObservedRun.cutShort(Recipe.NATIVE, elapsed), history, use, 0, 0);
+      side.run(sample, read, assignment, statistics, (e, job, in) -> e.rescue(job, in, call));
+      stopsForWinner(call, execution, history, read);
+      histories.save(false);
+    }
+  }
+
+  /** Says whether there is a winner for the call; it stops the call only if that saves time. */
+  private static boolean stopsForWinner(
+      RunningCall call, Execution execution, StatementHistory history, ReadStatement read) {
+    Use use = read.use(execution);
+    Winner winner = history.winner(use, execution.isCapped());
+    PinnedForm form =
+        winner == null ? null : read.winner(winner.verdict(), use, execution).orElse(null);
+    if (winner == null || form == null || !winner.canServe(form.form(), execution.call())) {
+      return winner != null;
+    }
+    long elapsed = call.elapsedNanos();
+    if (winner.overtakes(elapsed)) {
+      call.caller.stop();
+    } else {
+      call.lookAgainAt(2 * elapsed);
+    }
+    return true;
+  }
+}

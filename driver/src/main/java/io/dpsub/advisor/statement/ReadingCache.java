@@ -1,0 +1,70 @@
+package io.dpsub.advisor.statement;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.dpsub.config.Options;
+import io.dpsub.optimizer.Optimizer;
+import io.dpsub.sql.text.StatementText;
+import io.dpsub.stats.DatabaseIdentity;
+import io.dpsub.stats.SessionContext;
+import org.jspecify.annotations.Nullable;
+
+/** The readings of all databases, bounded in bytes, and how far the parser has warmed up. */
+public final class ReadingCache {
+  private static final long MOST_BYTES = 16L << 20;
+
+  // What a first reading takes on a small machine, mostly to load classes.
+  private static final long WITH_NO_PARSER_NANOS = 600_000_000;
+  private static final long FIRST_READING_NANOS = 250_000_000;
+
+  private record Key(
+      StatementText text, SessionContext session, DatabaseIdentity database, Options options) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Key key
+          && text.equals(key.text)
+          && session.equals(key.session)
+          && database.equals(key.database)
+          && options.equals(key.options);
+    }
+
+    /** The other parts seldom differ, and are slow to hash. */
+    @Override
+    public int hashCode() {
+      return 31 * text.hashCode() + session.hashCode();
+    }
+  }
+
+  private final Cache<Key, ReadStatement> cache =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(Math.min(MOST_BYTES, Runtime.getRuntime().maxMemory() / 8))
+          .weigher((Key key, ReadStatement statement) -> statement.bytes())
+          .build();
+
+  private volatile long startUpNanos = WITH_NO_PARSER_NANOS;
+
+  /** Loads the parser's classes. */
+  public void warmUp() {
+    Optimizer.warmUp();
+    startUpNanos = Math.min(startUpNanos, FIRST_READING_NANOS);
+  }
+
+  /** What the next reading is expected to take beyond its usual time. */
+  long startUpNanos() {
+    return startUpNanos;
+  }
+
+  @Nullable ReadStatement get(DatabaseIdentity database, Execution execution) {
+    return cache.getIfPresent(key(database, execution));
+  }
+
+  void put(DatabaseIdentity database, Execution execution, ReadStatement statement) {
+    startUpNanos = 0;
+    cache.put(key(database, execution), statement);
+  }
+
+  private static Key key(DatabaseIdentity database, Execution execution) {
+    return new Key(execution.text(), execution.session().context(), database, execution.options());
+  }
+}
