@@ -1,5 +1,6 @@
 package io.dpsub.it.bench;
 
+import io.dpsub.monitor.Monitor;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.sql.Connection;
@@ -11,6 +12,7 @@ import java.util.Locale;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.StatUtils;
+import org.postgresql.jdbc.PgConnection;
 
 /**
  * Two ways of doing the same work, timed in short alternating turns so that drift hits both alike.
@@ -29,8 +31,17 @@ record Interleaved(double nativeMicros, double ratio, double extraMicros, double
 
   private record Turn(double wall, double cpu) {}
 
+  /** Compares a connection with its own pgjdbc connection, so the server process is the same. */
+  static void print(String name, Connection dpsub, int callsInTurn, Duration time, Work work)
+      throws SQLException {
+    long rewrites = Monitor.global().getRewritten();
+    Interleaved result = measure(dpsub.unwrap(PgConnection.class), dpsub, callsInTurn, time, work);
+    System.out.printf(
+        "%-30s %s  (%d rewrites)%n", name, result, Monitor.global().getRewritten() - rewrites);
+  }
+
   /** The first half of the time is spent warming up. */
-  static Interleaved measure(
+  private static Interleaved measure(
       Connection bare, Connection dpsub, int callsInTurn, Duration time, Work work)
       throws SQLException {
     List<Turn> theirs = new ArrayList<>();

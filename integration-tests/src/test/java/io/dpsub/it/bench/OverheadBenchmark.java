@@ -4,7 +4,6 @@ import io.dpsub.it.jdbc.Queries;
 import io.dpsub.it.jdbc.Shop;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
-import io.dpsub.monitor.Monitor;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.nio.charset.StandardCharsets;
@@ -21,25 +20,29 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.commons.math3.stat.StatUtils;
-import org.postgresql.jdbc.PgConnection;
 
 /**
- * What the driver costs beside plain pgjdbc. Both sides use one physical connection, so the server
- * process is the same. The arguments choose among "alone", "rewrite" and "connect".
+ * What the driver costs beside plain pgjdbc. The arguments choose among "alone" (the default, which
+ * takes a minute), "rows", "threads", "rewrite" and "connect".
  */
 public final class OverheadBenchmark {
-  private static final Duration TIME = Duration.ofSeconds(Integer.getInteger("seconds", 8));
+  private static final Duration TIME = Duration.ofSeconds(Integer.getInteger("seconds", 5));
   private static final String LOOKUP = "SELECT id, region_id, name FROM customer WHERE id = ?";
+  private static final int LEFT_ALONE_CASES = 12;
   private static long checksum;
 
   private OverheadBenchmark() {}
 
   public static void main(String[] arguments) throws Exception {
-    List<String> parts =
-        arguments.length == 0 ? List.of("alone", "rewrite", "connect") : List.of(arguments);
+    List<String> parts = arguments.length == 0 ? List.of("alone") : List.of(arguments);
+    if (parts.contains("alone")) {
+      LeftAloneCost.measure(TIME.multipliedBy(LEFT_ALONE_CASES));
+    }
     try (TestDatabase database = Shop.create(TestServer.shared())) {
-      if (parts.contains("alone")) {
-        leftAlone(database);
+      if (parts.contains("rows")) {
+        manyRows(database);
+      }
+      if (parts.contains("threads")) {
         contention(database);
       }
       if (parts.contains("rewrite")) {
@@ -51,18 +54,16 @@ public final class OverheadBenchmark {
     }
   }
 
-  private static void leftAlone(TestDatabase database) throws SQLException {
+  private static void manyRows(TestDatabase database) throws SQLException {
     database.execute(
         "CREATE TABLE wide AS SELECT i, i % 7 AS k, 'row ' || i AS name FROM generate_series(1, 50000) i");
-    try (Connection connection = database.connectDpsub()) {
-      compare("prepared point lookup", connection, 100, each -> read(each, LOOKUP));
-      compare(
-          "plain point lookup",
+    try (Connection connection = database.connectDpsub("dpsub.learn=false")) {
+      Interleaved.print(
+          "50,000 rows",
           connection,
-          100,
-          each -> Queries.column(each, LOOKUP.replace("?", "3")));
-      compare("50,000 rows", connection, 1, each -> read(each, "SELECT * FROM wide WHERE i > -?"));
-      compare("join too fast to touch", connection, 50, each -> read(each, Shop.join("p.id = ?")));
+          1,
+          TIME,
+          each -> read(each, "SELECT * FROM wide WHERE i > -?"));
     }
   }
 
@@ -77,20 +78,13 @@ public final class OverheadBenchmark {
       for (boolean autoCommit : List.of(true, false)) {
         connection.setAutoCommit(autoCommit);
         String where = autoCommit ? ", autocommit" : ", transaction";
-        compare("prepared rewrite" + where, connection, 50, each -> read(each, join));
+        Interleaved.print(
+            "prepared rewrite" + where, connection, 50, TIME, each -> read(each, join));
         String plain = join.replace("?", "3");
-        compare("plain rewrite" + where, connection, 20, each -> Queries.column(each, plain));
+        Interleaved.print(
+            "plain rewrite" + where, connection, 20, TIME, each -> Queries.column(each, plain));
       }
     }
-  }
-
-  private static void compare(String name, Connection connection, int calls, Interleaved.Work work)
-      throws SQLException {
-    long rewrites = Monitor.global().getRewritten();
-    Interleaved result =
-        Interleaved.measure(connection.unwrap(PgConnection.class), connection, calls, TIME, work);
-    System.out.printf(
-        "%-30s %s  (%d rewrites)%n", name, result, Monitor.global().getRewritten() - rewrites);
   }
 
   private static void read(Connection connection, String sql) throws SQLException {
