@@ -31,7 +31,7 @@ import java.util.Properties;
 /** Quick statements in the default mode. All but the inserts could be rewritten, were they slow. */
 final class LeftAloneCost {
   private static final String LOOKUP = "SELECT id, region_id, name FROM customer WHERE id = ?";
-  private static final String INSERT = "INSERT INTO visit VALUES (?, 'front door')";
+  private static final String INSERT = "INSERT INTO arrival VALUES (?, 'front door')";
   private static final String JOIN = Shop.join("p.id = ?");
   private static final int STORED_WINNERS = 200;
   private static final int ROWS = 100;
@@ -45,7 +45,7 @@ final class LeftAloneCost {
     for (boolean winners : List.of(false, true)) {
       try (TestDatabase database = Shop.create(TestServer.shared())) {
         // Unlogged, since waiting for the disk would hide the driver's share.
-        database.execute("CREATE UNLOGGED TABLE visit (customer bigint, door text)");
+        database.execute("CREATE UNLOGGED TABLE arrival (customer bigint, door text)");
         if (winners) {
           storeWinnersOfOtherStatements(database);
         }
