@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param groups sets of relations that must be joined to each other before any is joined to a
  *     relation outside: an aliased join, or a USING join and each of its inputs
  * @param frozen whether the written order is what will run, as inside a view
+ * @param subqueries those in its expressions
  */
 public record Block(
     int id,
@@ -25,17 +26,4 @@ public record Block(
     Output output,
     boolean frozen,
     List<Subquery> subqueries)
-    implements Query {
-
-  /** A block without subqueries in its expressions. */
-  public Block(
-      int id,
-      List<Relation> relations,
-      @Nullable JoinTree written,
-      List<Predicate> filters,
-      List<Long> groups,
-      Output output,
-      boolean frozen) {
-    this(id, relations, written, filters, groups, output, frozen, List.of());
-  }
-}
+    implements Query {}

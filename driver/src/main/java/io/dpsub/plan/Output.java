@@ -19,15 +19,6 @@ public record Output(
     @Nullable Operand limit,
     boolean sorts) {
 
-  /** An output that sorts only by these keys, if at all. */
-  public Output(
-      List<Named> columns,
-      @Nullable List<Operand> groupBy,
-      List<Operand> orderBy,
-      @Nullable Operand limit) {
-    this(columns, groupBy, orderBy, limit, !orderBy.isEmpty());
-  }
-
   /** An output column. */
   public record Named(String name, Operand value) {}
 }

@@ -17,11 +17,7 @@ public sealed interface Source {
    *     reader. All readers of a CTE hold the same query
    */
   record Nested(Query query, List<String> columnNames, boolean mergeable, boolean materialized)
-      implements Source {
-    public Nested(Query query, List<String> columnNames, boolean mergeable) {
-      this(query, columnNames, mergeable, false);
-    }
-  }
+      implements Source {}
 
   /** A function in FROM, or a recursive CTE's reference to itself. */
   record Unknown() implements Source {}

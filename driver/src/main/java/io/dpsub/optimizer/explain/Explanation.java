@@ -9,7 +9,6 @@ import io.dpsub.plan.planner.Plan;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
-import io.dpsub.sql.text.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +51,7 @@ public record Explanation(
         .best(inputs)
         .flatMap(recipe -> statement.apply(recipe, inputs.parameters(), maxRows))
         .map(form -> of(form, inputs))
-        .orElseGet(() -> leftAlone(new Reading.Refused(Reason.MERGED_BY_SERVER)));
+        .orElseGet(() -> leftAlone(statement.whyNoBest()));
   }
 
   /** Any form, such as a measured winner. */

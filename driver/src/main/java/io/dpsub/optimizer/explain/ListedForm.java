@@ -26,7 +26,7 @@ public record ListedForm(String rules, String settings, String sql, String param
       return List.of();
     }
     return statement.all(inputs).stream()
-        .flatMap(recipe -> statement.apply(recipe, inputs.parameters(), 0).stream())
+        .flatMap(recipe -> statement.standalone(recipe, inputs.parameters()).stream())
         .map(ListedForm::of)
         .distinct()
         .toList();

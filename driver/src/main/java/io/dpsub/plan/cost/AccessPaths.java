@@ -52,10 +52,11 @@ final class AccessPaths {
   AccessPaths(BlockInput input, Bindings bindings, InputCost nestedCost) {
     table = input.table();
     perRow = StepTimes.INDEX_ROW + StepTimes.FILTER * bindings.filterCount();
+    double yielded = Math.min(table.rows(), nestedCost.mostRows());
     scan =
         (input.stored() ? 0 : nestedCost.whole())
             + table.pages() * StepTimes.SCAN_PAGE
-            + table.rows() * (StepTimes.SCAN_ROW + StepTimes.FILTER * bindings.filterCount());
+            + yielded * (StepTimes.SCAN_ROW + StepTimes.FILTER * bindings.filterCount());
     serverScan = table.pages() + table.rows() * (TUPLE + OPERATOR * bindings.filterCount());
     List<Lookup> found = new ArrayList<>();
     if (input.stored()) {
@@ -65,7 +66,7 @@ final class AccessPaths {
         .lookups()
         .forEach(
             (column, cost) -> {
-              double rows = table.rows() / new JoinKey(table, List.of(column)).distinct();
+              double rows = yielded / new JoinKey(table, List.of(column)).distinct();
               // The server would not take a lookup that has to compute much of the query each time.
               if (cost * LEAST_LOOKUP_GAIN < nestedCost.whole()) {
                 found.add(new Lookup(new long[] {bindings.suppliers(column)}, rows, rows, cost));

@@ -9,6 +9,7 @@ import io.dpsub.plan.Source;
 import io.dpsub.plan.Subquery;
 import io.dpsub.plan.cost.InputCost;
 import io.dpsub.plan.cost.OutputCosts;
+import io.dpsub.plan.estimate.Bindings;
 import io.dpsub.plan.estimate.BlockEstimate;
 import io.dpsub.plan.estimate.StatementEstimate;
 import io.dpsub.stats.Column;
@@ -59,7 +60,7 @@ final class StatementCost {
     return costs;
   }
 
-  /** Adds a block, given the cost of its joins with their inputs, and of its sort. */
+  /** Adds a block, given the cost of its joins with their inputs and its sort. */
   void add(BlockEstimate estimate, JoinTree tree, List<InputCost> inputs, double joins) {
     planned.put(
         estimate.block().id(), new Planned(tree, inputs, withOutput(estimate, tree, joins)));
@@ -90,26 +91,31 @@ final class StatementCost {
       return InputCost.NONE;
     }
     if (reader.inputs().get(relation).stored() || !statement.isShared(nested.query())) {
-      return new InputCost(whole, Map.of()); // Its own estimate has the one reader's filters.
+      return InputCost.of(whole); // Its own estimate has the one reader's filters.
     }
     List<Condition> filters = reader.conditions().filters().get(relation);
-    double filtered = filters.isEmpty() ? whole : Math.min(whole, under(nested, filters));
+    Map<String, Double> lookups = nested.mergeable() ? lookups(reader, relation, nested) : Map.of();
+    if (filters.isEmpty()) {
+      return new InputCost(whole, Double.POSITIVE_INFINITY, lookups);
+    }
+    double rows =
+        statement.under(nested, filters).stream().mapToDouble(BlockEstimate::resultRows).sum();
+    return new InputCost(Math.min(whole, under(nested, filters)), rows, lookups);
+  }
+
+  /** For each column that the reader joins on, the cost of the rows with one value in it. */
+  private Map<String, Double> lookups(BlockEstimate reader, int relation, Source.Nested nested) {
     Map<String, Double> lookups = new TreeMap<>();
-    if (nested.mergeable()) {
-      var bindings = reader.bindings(relation);
-      for (Column column : reader.inputs().get(relation).table().columns()) {
-        if (bindings.suppliers(column.name()) != 0 && lookups.size() < MOST_LOOKUPS) {
-          List<Condition> keyed = new ArrayList<>(filters);
-          keyed.add(
-              new Condition.Comparison(
-                  new Operand.ColumnRef(relation, column.name()),
-                  Condition.Operator.EQUAL,
-                  new Operand.Computed(0)));
-          lookups.put(column.name(), under(nested, keyed));
-        }
+    Bindings bindings = reader.bindings(relation);
+    for (Column column : reader.inputs().get(relation).table().columns()) {
+      if (bindings.suppliers(column.name()) != 0 && lookups.size() < MOST_LOOKUPS) {
+        List<Condition> keyed = new ArrayList<>(reader.conditions().filters().get(relation));
+        Operand key = new Operand.ColumnRef(relation, column.name());
+        keyed.add(new Condition.Comparison(key, Condition.Operator.EQUAL, new Operand.Computed(0)));
+        lookups.put(column.name(), under(nested, keyed));
       }
     }
-    return new InputCost(filtered, lookups);
+    return lookups;
   }
 
   /** One reader's copy of a shared query: the same text, so the same orders, under its filters. */

@@ -12,7 +12,7 @@ class NestedEstimatesTest {
   @Test
   void aDerivedTableHasTheRowsOfItsInside() {
     assertRows("(" + AWARDED + ") d", 1000);
-    assertRows("(" + AWARDED + " ORDER BY 1 LIMIT 20) d", 20);
+    assertRows("(" + AWARDED + " ORDER BY 1, 2 LIMIT 20) d", 20);
     assertRows("(VALUES (1), (2), (3)) v (x)", 3);
     assertRows(
         "(SELECT id AS x FROM player WHERE hand = 'L') d (y) WHERE y < 5000",
@@ -51,7 +51,7 @@ class NestedEstimatesTest {
   void nothingIsPushedBelowALimitOrIntoASharedQuery() {
     assertClose(
         "limit",
-        firstRelation("SELECT 1 FROM (" + AWARDED + " ORDER BY 1 LIMIT 9) d WHERE hand = 'L'"),
+        firstRelation("SELECT 1 FROM (" + AWARDED + " ORDER BY 1, 2 LIMIT 9) d WHERE hand = 'L'"),
         10_000);
     assertClose(
         "shared",

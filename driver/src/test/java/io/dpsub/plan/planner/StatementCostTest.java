@@ -57,9 +57,9 @@ class StatementCostTest {
     String totals =
         " (SELECT runs, count(*) AS n FROM batting GROUP BY runs) SELECT 1 FROM c x, c y, c z WHERE x.n = y.n AND y.n = z.n";
     double once = cost("SELECT runs, count(*) FROM batting GROUP BY runs");
-    assertClose(cost("WITH c AS MATERIALIZED" + totals), once);
-    assertClose(cost("WITH c AS" + totals), once);
-    assertClose(cost("WITH c AS NOT MATERIALIZED" + totals), 3 * once);
+    assertClose(hashed("WITH c AS MATERIALIZED" + totals), once);
+    assertClose(hashed("WITH c AS" + totals), once);
+    assertClose(hashed("WITH c AS NOT MATERIALIZED" + totals), 3 * once);
   }
 
   @Test
@@ -90,7 +90,7 @@ class StatementCostTest {
         "WITH c AS NOT MATERIALIZED (SELECT 'n' AS arm, count(*) AS n FROM note UNION ALL SELECT 'b', count(*) FROM batting)"
             + " SELECT 1 FROM c x, c y WHERE x.arm = 'n' AND y.arm = 'b' AND x.n < y.n";
     assertClose(
-        cost(query), cost("SELECT count(*) FROM note") + cost("SELECT count(*) FROM batting"));
+        hashed(query), cost("SELECT count(*) FROM note") + cost("SELECT count(*) FROM batting"));
   }
 
   @Test
@@ -106,6 +106,12 @@ class StatementCostTest {
 
   private static double cost(String sql) {
     return new JoinPlanner(LeagueCatalog.blocks(sql), PlanInputs.DEFAULT).best().cost();
+  }
+
+  /** Without the risk that a nested loop runs a reader's copy again for each row. */
+  private static double hashed(String sql) {
+    JoinPlanner planner = new JoinPlanner(LeagueCatalog.blocks(sql), PlanInputs.DEFAULT);
+    return planner.replay(planner.best().orders(), false).orElseThrow().cost();
   }
 
   private static double log2(double value) {
