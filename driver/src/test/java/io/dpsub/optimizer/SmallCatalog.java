@@ -68,7 +68,7 @@ final class SmallCatalog implements Catalog {
     define(VOLATILE, "random nextval");
     define(READER, "tenant");
     define(
-        new Routine(true, true, false, false, false, true, false, List.of()),
+        new Routine(true, true, false, false, false, true, false, List.of(), true),
         "unnest generate_series");
     define(new Routine(false, false, false, false, true), "avg");
   }

@@ -14,6 +14,7 @@ import java.util.List;
  * @param returnsSet some overload returns a set
  * @param maySwallowCancel some overload may reach a handler that turns a cancel into a value
  * @param witnesses for the users' code that these facts rest on
+ * @param packaged every overload is PostgreSQL's own or belongs to an extension
  */
 public record Routine(
     boolean builtIn,
@@ -23,7 +24,8 @@ public record Routine(
     boolean aggregate,
     boolean returnsSet,
     boolean maySwallowCancel,
-    List<Witness> witnesses) {
+    List<Witness> witnesses,
+    boolean packaged) {
 
   /**
    * A scalar one without witnesses, which can swallow a cancel only by way of the tables that it
@@ -35,6 +37,15 @@ public record Routine(
       boolean mayBeVolatile,
       boolean mayReadTables,
       boolean aggregate) {
-    this(builtIn, strict, mayBeVolatile, mayReadTables, aggregate, false, mayReadTables, List.of());
+    this(
+        builtIn,
+        strict,
+        mayBeVolatile,
+        mayReadTables,
+        aggregate,
+        false,
+        mayReadTables,
+        List.of(),
+        builtIn);
   }
 }

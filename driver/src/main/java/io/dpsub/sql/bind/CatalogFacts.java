@@ -198,7 +198,7 @@ public final class CatalogFacts implements Catalog {
   }
 
   private static boolean isStandard(@Nullable Routine routine) {
-    return routine != null && routine.builtIn();
+    return routine != null && routine.packaged();
   }
 
   /** The users' casts and checks of every type that a value of the statement may have. */

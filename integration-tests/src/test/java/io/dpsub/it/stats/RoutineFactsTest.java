@@ -6,6 +6,7 @@ import io.dpsub.stats.Catalog;
 import io.dpsub.stats.Routine;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -173,6 +174,20 @@ class RoutineFactsTest extends StatisticsFixture {
         CREATE FUNCTION compare(pair, pair) RETURNS int LANGUAGE sql VOLATILE RETURN 0;
         CREATE OPERATOR CLASS pair_ops DEFAULT FOR TYPE pair USING btree AS FUNCTION 1 compare(pair, pair)""");
     assertFacts(catalog::types, Map.of("pair", "strict volatile"));
+  }
+
+  @Test
+  void tellsAnExtensionsOverloadsFromAUsers() throws SQLException {
+    database.execute(
+        """
+        CREATE EXTENSION citext; CREATE AGGREGATE min(bool) (SFUNC = booland_statefunc, STYPE = bool);
+        CREATE OPERATOR < (LEFTARG = point, RIGHTARG = point, FUNCTION = point_left)""");
+    Map<String, Routine> found = new HashMap<>(catalog.functions(Set.of("sum", "max", "min")));
+    found.putAll(catalog.operators(Set.of("=", "<")));
+    assertThat(found.keySet())
+        .filteredOn(name -> found.get(name).packaged())
+        .containsOnly("sum", "max", "=");
+    assertThat(found.keySet()).filteredOn(name -> found.get(name).builtIn()).containsOnly("sum");
   }
 
   private static void assertFacts(

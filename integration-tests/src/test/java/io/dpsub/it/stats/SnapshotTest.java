@@ -16,6 +16,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -167,6 +168,14 @@ class SnapshotTest extends StatisticsFixture {
 
     Files.writeString(file.resolveSibling("samples.bin"), "damaged");
     assertThat(collector(database).samples()).isSameAs(Samples.NONE);
+  }
+
+  @Test
+  void aNewJvmRemovesWhatAKilledOneLeft() throws Exception {
+    Path draft = Files.createFile(file.resolveSibling(".42.tmp"));
+    Files.setLastModifiedTime(draft, FileTime.fromMillis(0));
+    offline();
+    eventually(() -> Files.notExists(draft));
   }
 
   /** A new JVM's view, with no server and no time to wait. */

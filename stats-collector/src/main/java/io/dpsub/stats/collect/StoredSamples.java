@@ -75,10 +75,6 @@ final class StoredSamples {
         if (stamp.size() > MAX_BYTES) {
           throw new IOException("they would take over a quarter of the heap");
         }
-        // They take at least the file's size, so without room for that there is no need to read.
-        if (!memory.makeRoom(stamp.size())) {
-          return new Loaded(stamp, stamp.size(), null);
-        }
         Samples samples = SampleFile.decode(Files.readAllBytes(file));
         return new Loaded(stamp, samples.bytes(), memory.keep(samples));
       }

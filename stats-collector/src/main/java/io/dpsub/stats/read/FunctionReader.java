@@ -34,6 +34,8 @@ final class FunctionReader {
           aggdeserialfn, aggmtransfn, aggminvtransfn, aggmfinalfn]::oid[]), true
         FROM overload JOIN pg_aggregate ON aggfnoid = function WHERE function >= 16384)
       SELECT name, operator, part.oid < 16384 AS built_in, strict, volatile, aggregate, returns_set,
+        part.oid < 16384 OR (SELECT count(*) FROM pg_depend WHERE objid = part.oid AND deptype = 'e'
+          AND classid = CASE WHEN operator THEN 'pg_operator'::regclass ELSE 'pg_proc' END) > 0 AS packaged,
         {{function_name}} AS function_name, {{body}} AS body, types, sole,
         CASE WHEN NOT operator OR part.oid < 16384 OR fixed THEN NULL ELSE %s END AS operator_stamp,
         CASE WHEN function < 16384 OR fixed THEN NULL WHEN sole THEN %s ELSE %s END AS stamp
@@ -95,6 +97,7 @@ final class FunctionReader {
     return new Overload(
         row.getBoolean("operator") ? RoutineName.operator(name) : RoutineName.function(name),
         row.getBoolean("built_in"),
+        row.getBoolean("packaged"),
         row.getBoolean("strict"),
         row.getBoolean("volatile"),
         row.getBoolean("aggregate"),

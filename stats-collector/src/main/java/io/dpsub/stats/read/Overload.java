@@ -7,6 +7,7 @@ import java.util.List;
 record Overload(
     RoutineName name,
     boolean builtIn,
+    boolean packaged,
     boolean strict,
     boolean isVolatile,
     boolean aggregate,

@@ -134,6 +134,7 @@ public final class RoutineReader {
             .flatMap(overload -> overload.witnesses().stream())
             .distinct()
             .sorted(IN_ORDER)
-            .toList());
+            .toList(),
+        itself.stream().allMatch(Overload::packaged));
   }
 }

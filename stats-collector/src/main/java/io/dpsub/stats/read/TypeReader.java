@@ -124,6 +124,6 @@ final class TypeReader {
   private static Overload type(
       String name, boolean builtIn, boolean strict, FunctionBody body, List<Witness> witnesses) {
     return new Overload(
-        RoutineName.type(name), builtIn, strict, false, false, false, body, witnesses);
+        RoutineName.type(name), builtIn, builtIn, strict, false, false, false, body, witnesses);
   }
 }

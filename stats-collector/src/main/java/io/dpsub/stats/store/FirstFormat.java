@@ -58,7 +58,8 @@ final class FirstFormat {
         old.aggregate(),
         /* returnsSet= */ !plain,
         /* maySwallowCancel= */ !old.builtIn(),
-        /* witnesses= */ List.of());
+        /* witnesses= */ List.of(),
+        /* packaged= */ old.builtIn());
   }
 
   static boolean isBuiltInType(String name) {
