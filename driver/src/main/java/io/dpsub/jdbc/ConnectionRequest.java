@@ -108,7 +108,7 @@ record ConnectionRequest(String url, Properties properties, Map<String, String> 
     }
     SessionTracker tracker =
         new SessionTracker(
-            () -> ConnectionSettings.atLogin(url, properties), ConcurrentHashMap.newKeySet());
+            base, () -> ConnectionSettings.atLogin(url, properties), ConcurrentHashMap.newKeySet());
     ConnectionSource ours = ConnectionSource.of(url, properties);
     ConnectionSource source =
         () -> {

@@ -4,12 +4,14 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dpsub.config.Options;
 import io.dpsub.jdbc.session.SessionTracker;
+import io.dpsub.jdbc.wrap.DeferredConnection;
 import io.dpsub.jdbc.wrap.SharedSource;
 import io.dpsub.jdbc.wrap.WaitingCallers;
 import io.dpsub.pin.ServerSession;
 import io.dpsub.pin.SqlCall;
 import io.dpsub.stats.ConnectionSettings;
 import io.dpsub.stats.DatabaseIdentity;
+import io.dpsub.stats.collect.StatisticsCollector;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -56,7 +58,19 @@ final class WrappingDataSource extends ForwardingWrapper implements DataSource {
   }
 
   private Connection connect(SqlCall<Connection> opener) throws SQLException {
-    Connection connection = callers.during(opener);
+    Connection connection = callers.during(() -> StatisticsCollector.connectAhead(opener::call));
+    return DeferredConnection.isLazy(connection)
+        ? DeferredConnection.of(
+            connection,
+            () -> {
+              callers.during(connection::getMetaData);
+              return present(connection, opener);
+            })
+        : present(connection, opener);
+  }
+
+  private Connection present(Connection connection, SqlCall<Connection> opener)
+      throws SQLException {
     if (connection instanceof DpsubConnection || !connection.isWrapperFor(BaseConnection.class)) {
       return connection;
     }
@@ -83,7 +97,9 @@ final class WrappingDataSource extends ForwardingWrapper implements DataSource {
                 new WrappedDatabase(
                     identity, new SharedSource(identity, opener, callers, this::isLent), options));
     SessionTracker tracker =
-        new SessionTracker(() -> ConnectionSettings.atLogin(url, new Properties()), customSettings);
+        new SessionTracker(
+            base, () -> ConnectionSettings.atLogin(url, new Properties()), customSettings);
+    database.source().limitBy(tracker::connectionLimit);
     return known.asMap().computeIfAbsent(base, first -> new Known(database, new Backend(tracker)));
   }
 

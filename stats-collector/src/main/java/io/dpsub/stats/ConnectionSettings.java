@@ -15,6 +15,8 @@ import org.postgresql.PGProperty;
 
 /** What a pgjdbc URL and its properties say, as pgjdbc itself reads them. */
 public final class ConnectionSettings {
+  public static final String APPLICATION_NAME = "dpsub statistics";
+
   private static final int TIMEOUT_SECONDS = 3;
 
   /** One setting in the server's startup options, where a backslash escapes a space. */
@@ -59,7 +61,7 @@ public final class ConnectionSettings {
     String options = settings.getProperty(PGProperty.OPTIONS.getName(), "");
     options = SESSION_OPTION.matcher(options).replaceAll("");
     PGProperty.OPTIONS.set(settings, options.isBlank() ? null : options);
-    PGProperty.APPLICATION_NAME.set(settings, "dpsub statistics");
+    PGProperty.APPLICATION_NAME.set(settings, APPLICATION_NAME);
     PGProperty.PREPARE_THRESHOLD.set(settings, 0);
     PGProperty.AUTOSAVE.set(settings, "never");
     PGProperty.LOGIN_TIMEOUT.set(settings, 0);

@@ -10,7 +10,7 @@ import java.util.function.LongSupplier;
  */
 final class LoadShare {
   /** One is the application's slow statement, which a rescue runs beside. */
-  static final int FEWEST_BUSY = 2;
+  private static final int FEWEST_BUSY = 2;
 
   private static final double SHARE = 0.04;
 
@@ -20,25 +20,43 @@ final class LoadShare {
   /** The wait that may be run up at once, so that a rescue is possible on a busy server. */
   private static final long BURST_NANOS = TimeUnit.SECONDS.toNanos(3);
 
+  /** Even a saturated server looks quiet at some moments. */
+  private static final long MEMORY_NANOS = TimeUnit.MILLISECONDS.toNanos(1500);
+
   private final LongSupplier clock;
   private long paidAt;
+  private long countedUntil;
+  private int lastBusy;
+  private long lastBusyAt;
 
   LoadShare(LongSupplier clock) {
     this.clock = clock;
     paidAt = clock.getAsLong();
   }
 
-  /** A measurement has run this long beside so many busy sessions. */
-  synchronized void used(long nanos, int busySessions) {
-    if (busySessions >= FEWEST_BUSY) {
-      long now = clock.getAsLong();
-      double taken = nanos * PROCESSES / (busySessions + PROCESSES);
-      paidAt = (paidAt - now > 0 ? paidAt : now) + (long) (taken / SHARE);
-    }
+  /** Whether a measurement may start beside so many busy sessions. If so, its time starts now. */
+  synchronized boolean admits(int busySessions) {
+    countedUntil = clock.getAsLong();
+    return busy(busySessions) == 0 || paidAt - countedUntil < BURST_NANOS;
   }
 
-  /** Whether a measurement may start beside so many busy sessions. */
-  synchronized boolean allows(int busySessions) {
-    return busySessions < FEWEST_BUSY || paidAt - clock.getAsLong() < BURST_NANOS;
+  /** The measurement has run until now. Zero sessions will do where nobody has looked. */
+  synchronized void ran(int busySessions) {
+    long now = clock.getAsLong();
+    int busy = busy(busySessions);
+    if (busy > 0) {
+      double taken = (now - countedUntil) * PROCESSES / (busy + PROCESSES);
+      paidAt = (paidAt - now > 0 ? paidAt : now) + (long) (taken / SHARE);
+    }
+    countedUntil = now;
+  }
+
+  private int busy(int seen) {
+    long now = clock.getAsLong();
+    if (seen >= FEWEST_BUSY) {
+      lastBusy = seen;
+      lastBusyAt = now;
+    }
+    return now - lastBusyAt < MEMORY_NANOS ? lastBusy : 0;
   }
 }

@@ -20,6 +20,7 @@ record ServerActivity(ServerIdentity server, boolean waitedFor, int freeSlots, i
    * The state and the waits of another role's sessions are hidden. Their locks are not, nor whether
    * they hold a snapshot, as one that runs a statement does.
    */
+  @SuppressWarnings("InlineFormatString") // It is too long to read inside a call.
   private static final String QUERY =
       """
       WITH clients AS (

@@ -9,7 +9,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +105,7 @@ public final class SideConnection {
       return new Admission.Refused(Reason.OTHER_SERVER);
     } else if (before.freeSlots() <= MARGIN) {
       return new Admission.Refused(Reason.FEW_CONNECTION_SLOTS);
-    } else if (!load.allows(before.busySessions())) {
+    } else if (!load.admits(before.busySessions())) {
       return new Admission.Refused(Reason.SERVER_BUSY);
     }
     TransactionStart start = TransactionStart.on(connection);
@@ -117,14 +116,12 @@ public final class SideConnection {
     } else if (!SessionReplay.apply(connection, Objects.requireNonNull(session.settings()))) {
       return new Admission.Refused(Reason.SESSION_NOT_REPEATED);
     }
-    AtomicLong lookedAt = new AtomicLong(System.nanoTime());
     Watcher watcher =
         new Watcher(
             pool,
             start,
             activity -> {
-              long now = System.nanoTime();
-              load.used(now - lookedAt.getAndSet(now), activity.busySessions());
+              load.ran(activity.busySessions());
               return activity.freeSlots() < MARGIN ? Reason.FEW_CONNECTION_SLOTS : null;
             });
     Reason objection = watcher.first();
@@ -135,7 +132,13 @@ public final class SideConnection {
     boolean standby = start.server().inRecovery();
     MeasuringTransaction transaction =
         new MeasuringTransaction(
-            connection, standby, standby ? ON_A_STANDBY : UNLIMITED, why -> release(reserved, why));
+            connection,
+            standby,
+            standby ? ON_A_STANDBY : UNLIMITED,
+            why -> {
+              load.ran(0);
+              release(reserved, why);
+            });
     reserved.onRecall(why -> transaction.stop(Refusals.reason(why)));
     transaction.watch(
         () -> {

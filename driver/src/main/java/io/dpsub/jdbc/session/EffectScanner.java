@@ -41,7 +41,7 @@ public final class EffectScanner {
   private static boolean isUsual(String sql) {
     StatementTokens first = new StatementTokens(sql, true);
     boolean harmless =
-        first.is("select") || first.is("with")
+        (first.is("select") || first.is("with"))
             ? !mayHaveInto(sql)
             : first.is("insert") || first.is("update") || first.is("delete");
     if (!harmless) {
@@ -56,7 +56,15 @@ public final class EffectScanner {
   }
 
   private static boolean mentionsSetConfig(String sql) {
-    return sql.contains("_config") || sql.contains("_CONFIG") || sql.contains("_Config");
+    int before = SET_CONFIG.indexOf('_');
+    for (int i = sql.indexOf('_'); i >= 0; i = sql.indexOf('_', i + 1)) {
+      if (i >= before
+          && (sql.charAt(i - 1) | 0x20) == 't'
+          && sql.regionMatches(true, i - before, SET_CONFIG, 0, SET_CONFIG.length())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private SessionEffect scan() {

@@ -5,6 +5,7 @@ import io.dpsub.jdbc.session.SessionChange.Event;
 import io.dpsub.pin.ServerSession;
 import io.dpsub.pin.SessionAnswer;
 import io.dpsub.stats.SessionContext;
+import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -24,6 +25,9 @@ public final class SessionTracker {
   /** A proxy can move a connection to another server, and a function can change a setting. */
   private static final long ANSWER_LIFE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
+  /** Weak, since a wrapped data source keeps its trackers for as long as their connections live. */
+  private final WeakReference<BaseConnection> physical;
+
   private final SessionStates states;
   private final Supplier<Map<String, String>> atLogin;
 
@@ -33,21 +37,30 @@ public final class SessionTracker {
   private boolean asked;
   private long askedAt;
   private boolean refused;
+  private boolean swapped;
   private boolean reportsSearchPath;
   private boolean uncommittedDdl;
   private volatile int connectionLimit = Integer.MAX_VALUE;
 
   /**
+   * @param physical the connection that is followed
    * @param atLogin the settings in the URL's options
    * @param customNames a concurrent set, which the connections of a pool share
    */
-  public SessionTracker(Supplier<Map<String, String>> atLogin, Set<String> customNames) {
+  public SessionTracker(
+      BaseConnection physical, Supplier<Map<String, String>> atLogin, Set<String> customNames) {
+    this.physical = new WeakReference<>(physical);
     this.atLogin = atLogin;
     states = new SessionStates(customNames);
   }
 
   /** The session as it is now, or null if that is unknown. It never asks the server. */
   public @Nullable ServerSession known(BaseConnection connection) {
+    // A wrapper that fails over or splits reads from writes sends statements we know not where.
+    swapped |= !physical.refersTo(connection);
+    if (swapped) {
+      return null;
+    }
     describe();
     // From version 18 the server reports the search path, however it was changed.
     if (reportsSearchPath && session != null) {
@@ -73,7 +86,8 @@ public final class SessionTracker {
     BaseConnection base = connection.unwrap(BaseConnection.class);
     ServerSession known = known(base);
     boolean settled = refused || (known != null && (known.settings() != null || states.isAsked()));
-    if ((settled && System.nanoTime() - askedAt < ANSWER_LIFE_NANOS)
+    if (swapped
+        || (settled && System.nanoTime() - askedAt < ANSWER_LIFE_NANOS)
         || base.getTransactionState() == TransactionState.FAILED) {
       return known;
     }

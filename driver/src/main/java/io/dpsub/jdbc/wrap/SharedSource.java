@@ -5,15 +5,14 @@ import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.collect.Unavailable;
 import java.lang.ref.WeakReference;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
@@ -25,6 +24,7 @@ public final class SharedSource {
   private final Predicate<BaseConnection> lentAnywhere;
   private final ConnectionLedger ledger = new ConnectionLedger();
   private volatile SqlCall<Connection> opener;
+  private volatile IntSupplier connectionLimit = () -> Integer.MAX_VALUE;
 
   /** The predicate says whether the application is using a connection, to whichever database. */
   public SharedSource(
@@ -56,6 +56,11 @@ public final class SharedSource {
     return ledger.lend(physical, handle);
   }
 
+  /** Says how many connections the login may have, once that is known. */
+  public void limitBy(IntSupplier limit) {
+    connectionLimit = limit;
+  }
+
   /** The application is about to close its handle. */
   public void returning(Connection handle, BaseConnection physical) {
     ledger.returning(physical, handle);
@@ -83,6 +88,10 @@ public final class SharedSource {
   private Connection borrow() throws SQLException {
     if (ledger.isShared()) {
       throw Unavailable.SHARED_SOURCE.exception();
+    }
+    // The server would log its refusal.
+    if (connectionLimit.getAsInt() <= 1 && ledger.connectsEachTime() && isInUse()) {
+      throw Unavailable.NO_SLOT.exception();
     }
     Connection handle = opener.call();
     if (!handle.isWrapperFor(BaseConnection.class)) {
@@ -118,11 +127,7 @@ public final class SharedSource {
                 callers.countBorrowed(-1);
                 ledger.giveBack(physical);
               }
-              try {
-                return method.invoke(handle, arguments);
-              } catch (InvocationTargetException e) {
-                throw Objects.requireNonNullElse(e.getCause(), e);
-              }
+              return DeferredConnection.forward(handle, method, arguments);
             });
   }
 

@@ -1,7 +1,6 @@
 package io.dpsub.jdbc.wrap;
 
 import io.dpsub.pin.SqlCall;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -21,7 +20,7 @@ public final class WaitingCallers {
   private volatile long lastWaitEnded;
 
   /** Makes the application's call for a connection. */
-  public Connection during(SqlCall<Connection> opener) throws SQLException {
+  public <T> T during(SqlCall<T> opener) throws SQLException {
     long start = System.nanoTime();
     if (waiting.get() == 0) {
       lastProgress = start;

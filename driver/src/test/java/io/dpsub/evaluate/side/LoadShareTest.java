@@ -19,10 +19,10 @@ class LoadShareTest {
     int steps = 72_000;
     int measured = 0;
     for (int i = 0; i < steps; i++) {
-      boolean allowed = load.allows(busySessions);
+      boolean allowed = load.admits(busySessions);
       clock.addAndGet(STEP);
       if (allowed) {
-        load.used(STEP, busySessions);
+        load.ran(busySessions);
         measured++;
       }
     }
@@ -38,6 +38,17 @@ class LoadShareTest {
   @Test
   void oneSlowStatementIsNoLoad() {
     timeMeasuring(8);
-    assertThat(timeMeasuring(1)).isEqualTo(1);
+    assertThat(timeMeasuring(1)).isGreaterThan(0.999);
+  }
+
+  @Test
+  void oneQuietMomentDoesNotEndThePause() {
+    load.admits(8);
+    clock.addAndGet(TimeUnit.SECONDS.toNanos(5));
+    load.ran(8);
+    clock.addAndGet(STEP);
+    assertThat(load.admits(0)).isFalse();
+    clock.addAndGet(TimeUnit.SECONDS.toNanos(2));
+    assertThat(load.admits(0)).isTrue();
   }
 }

@@ -36,7 +36,8 @@ import org.junit.jupiter.api.Timeout;
 /** A new database for each test, and short ways to measure in it. Pauses end by a clock of ours. */
 @Timeout(120)
 abstract class GuestFixture {
-  static final String ITEMS = "CREATE TABLE items AS SELECT generate_series(1, 100) AS id";
+  static final String ITEMS =
+      "CREATE TABLE items AS SELECT id, id AS next FROM generate_series(1, 100) id; ANALYZE items";
 
   /** Holds a lock on the table until it is cancelled. */
   static final String ENDLESS = "SELECT pg_sleep(100) FROM items";

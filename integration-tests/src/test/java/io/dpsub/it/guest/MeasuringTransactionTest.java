@@ -203,20 +203,18 @@ class MeasuringTransactionTest extends GuestFixture {
       new Thread(busy.get(busy.size() - 1)).start();
     }
     try {
-      MeasuringTransaction transaction = measuring(pool, session);
       eventually(
-          () -> {
-            Admission next = side.begin(pool, session, "", enabled::get);
-            if (next instanceof MeasuringTransaction again) {
-              try (again) {
-                ask(again.connection(), "SELECT pg_sleep(0.3)");
-              }
-            }
-            transaction.close();
-            // Only a short pause passes.
-            clock.addAndGet(side.obstacle() == null ? 0 : TimeUnit.SECONDS.toNanos(1));
-            return next.equals(new Admission.Refused(Reason.SERVER_BUSY));
-          });
+          () ->
+              "2"
+                  .equals(
+                      ask(
+                          observer,
+                          "SELECT count(*) FROM pg_stat_activity WHERE state = 'active' AND query LIKE 'DO ''BEGIN LOOP%'")));
+      try (MeasuringTransaction transaction = measuring(pool, session)) {
+        clock.addAndGet(TimeUnit.SECONDS.toNanos(1));
+      }
+      assertThat(side.begin(pool, session, "", enabled::get))
+          .isEqualTo(new Admission.Refused(Reason.SERVER_BUSY));
     } finally {
       for (Connection connection : load) {
         connection.unwrap(org.postgresql.PGConnection.class).cancelQuery();

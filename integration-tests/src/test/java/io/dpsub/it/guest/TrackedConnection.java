@@ -22,7 +22,9 @@ final class TrackedConnection implements AutoCloseable {
     connection = DriverManager.getConnection(url).unwrap(BaseConnection.class);
     tracker =
         new SessionTracker(
-            () -> ConnectionSettings.atLogin(url, new Properties()), ConcurrentHashMap.newKeySet());
+            connection,
+            () -> ConnectionSettings.atLogin(url, new Properties()),
+            ConcurrentHashMap.newKeySet());
   }
 
   /** Returns whether it succeeded. */

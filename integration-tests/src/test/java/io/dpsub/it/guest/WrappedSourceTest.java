@@ -12,10 +12,12 @@ import io.dpsub.monitor.Monitor;
 import io.dpsub.pin.ServerSession;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.collect.StatisticsCollector;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
@@ -24,6 +26,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.ds.PGSimpleDataSource;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 
@@ -31,7 +35,7 @@ import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 class WrappedSourceTest extends GuestFixture {
   static final String JOIN =
       IntStream.range(1, 10)
-          .mapToObj(i -> " JOIN items i%d ON i%d.id = i%d.id".formatted(i, i, i - 1))
+          .mapToObj(i -> " JOIN items i%d ON i%d.id = i%d.next".formatted(i, i, i - 1))
           .collect(Collectors.joining("", "SELECT count(*) FROM items i0", ""));
 
   private TestDatabase database;
@@ -77,7 +81,7 @@ class WrappedSourceTest extends GuestFixture {
     String before = ask(only, state);
     for (int i = 0; i < 30; i++) {
       try (Connection connection = wrapped.getConnection()) {
-        ask(connection, "INSERT INTO items VALUES (" + (1000 + i) + ")");
+        ask(connection, "INSERT INTO items VALUES (%1$d, %1$d)".formatted(1000 + i));
         assertThat(ask(connection, JOIN)).isEqualTo(Integer.toString(101 + i));
         ask(connection, "EXPLAIN DPSUB " + JOIN);
         assertThat(ask(connection, state)).isEqualTo(before);
@@ -133,7 +137,7 @@ class WrappedSourceTest extends GuestFixture {
   void aPoolWithNothingToSpareDoesNotCostTheTransaction() throws Exception {
     try (Connection connection = wrap(hikari(1), "always").getConnection()) {
       ask(connection, "SET idle_in_transaction_session_timeout = '4s'");
-      ask(connection, "INSERT INTO items VALUES (0)");
+      ask(connection, "INSERT INTO items VALUES (0, 0)");
       assertThat(ask(connection, JOIN)).isEqualTo("101");
       connection.commit();
     }
@@ -150,7 +154,7 @@ class WrappedSourceTest extends GuestFixture {
       Connection connection = closing(wrapped.getConnection());
       assertThat(connection.getAutoCommit()).isFalse();
       assertThat(ask(connection, "SHOW application_name")).doesNotContain("dpsub");
-      ask(connection, "INSERT INTO items VALUES (0)");
+      ask(connection, "INSERT INTO items VALUES (0, 0)");
     }
     assertThat(stopped.get()).isEqualTo(Reason.POOL_NEEDED);
   }
@@ -200,6 +204,58 @@ class WrappedSourceTest extends GuestFixture {
     assertThat(rewrites(connection)).isFalse();
     assertThat(begin(borrowingFrom(wrapped), ServerSession.read(observer)))
         .isEqualTo(new Admission.Refused(Reason.OTHER_SERVER));
+  }
+
+  @Test
+  void aLazyConnectionIsRoutedAsLateAsWithoutUs() throws Exception {
+    TestDatabase replica = database(TestServer.shared());
+    LazyConnectionDataSourceProxy lazy = new LazyConnectionDataSourceProxy(simple(database));
+    lazy.setReadOnlyDataSource(simple(replica));
+    DataSource wrapped = wrap(lazy, "always");
+    Connection reader = closing(wrapped.getConnection());
+    reader.setReadOnly(true);
+    assertThat(ask(reader, "SELECT current_database()")).isEqualTo(replica.name());
+    Connection writer = closing(wrapped.getConnection());
+    eventually(() -> rewrites(writer));
+    assertThat(ask(writer, "SELECT current_database()")).isEqualTo(database.name());
+  }
+
+  @Test
+  void aWrapperThatSwapsItsConnectionGetsEveryStatement() throws Exception {
+    AtomicReference<Connection> target = new AtomicReference<>(closing(database.connect()));
+    Connection swapping =
+        (Connection)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Connection.class},
+                (proxy, method, arguments) -> method.invoke(target.get(), arguments));
+    Thread application = Thread.currentThread();
+    DataSource source =
+        new DelegatingDataSource(simple(database)) {
+          @Override
+          public Connection getConnection() throws SQLException {
+            return Thread.currentThread().equals(application) ? swapping : super.getConnection();
+          }
+        };
+    Connection connection = closing(wrap(source, "always").getConnection());
+    eventually(() -> rewrites(connection));
+    target.set(database.connect());
+    connection.setAutoCommit(false);
+    ask(connection, "INSERT INTO items VALUES (0, 0)");
+    assertThat(ask(connection, JOIN)).isEqualTo("101");
+  }
+
+  @Test
+  void theOptionsOfASourceThatDoesNotPoolDoNotReachTheSideConnection() throws Exception {
+    PGSimpleDataSource source = new PGSimpleDataSource();
+    source.setUrl(database.url("autosave=always", "readOnly=true", "ApplicationName=shop"));
+    DataSource wrapped = wrap(source, "always");
+    closing(wrapped.getConnection());
+    MeasuringTransaction transaction =
+        measuring(borrowingFrom(wrapped), ServerSession.read(observer));
+    assertThat(ask(transaction.connection(), "SHOW transaction_isolation"))
+        .isEqualTo("repeatable read");
+    assertThat(count(observer, "true")).isEqualTo(2);
   }
 
   private static DataSource simple(TestDatabase database) {

@@ -176,8 +176,8 @@ final class BorrowedConnections implements ConnectionSupply {
         connection.setNetworkTimeout(Runnable::run, networkTimeout);
         connection.setPrepareThreshold(prepareThreshold);
         connection.clearWarnings();
-      } catch (SQLException broken) {
-        // The pool has been told.
+      } catch (SQLException | RuntimeException broken) {
+        // The pool has been told, or has been closed.
       }
     }
   }

@@ -1,5 +1,6 @@
 package io.dpsub.stats.collect;
 
+import io.dpsub.stats.ConnectionSettings;
 import io.dpsub.stats.ConnectionSource;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -13,7 +14,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
 import org.postgresql.ds.PGSimpleDataSource;
+import org.postgresql.jdbc.AutoSave;
 
 /** Gives HikariCP its connections, honours the back-off, and can cut all of them off at once. */
 @SuppressWarnings("serial") // Extended only for the rest of DataSource; never serialized.
@@ -36,7 +39,7 @@ final class PoolDataSource extends PGSimpleDataSource {
     connecting = Thread.currentThread();
     try {
       checkOpen();
-      connection = source.open();
+      connection = madeOurs(source.open());
     } catch (SQLException | RuntimeException e) {
       SQLException failure = e instanceof SQLException refused ? refused : new SQLException(e);
       if (!closed) {
@@ -56,6 +59,21 @@ final class PoolDataSource extends PGSimpleDataSource {
             PoolDataSource.class.getClassLoader(),
             new Class<?>[] {Connection.class},
             (proxy, method, arguments) -> invoke(connection, method, arguments));
+  }
+
+  /** A wrapped data source connects with the application's options. */
+  private static Connection madeOurs(Connection connection) throws SQLException {
+    try {
+      PGConnection driver = connection.unwrap(PGConnection.class);
+      driver.setAutosave(AutoSave.NEVER);
+      driver.setPrepareThreshold(0);
+      connection.setAutoCommit(true);
+      connection.setClientInfo("ApplicationName", ConnectionSettings.APPLICATION_NAME);
+      return connection;
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
   }
 
   /** How long HikariCP waits for a connection attempt when it shuts down, before it complains. */

@@ -34,7 +34,7 @@ final class PooledConnections implements ConnectionSupply {
           pool.softEvictConnections();
           pool.evictConnection(pooled);
         }
-      } catch (SQLException broken) {
+      } catch (SQLException | RuntimeException broken) {
         // It is gone either way.
       }
     }

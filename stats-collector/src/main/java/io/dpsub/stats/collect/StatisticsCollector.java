@@ -9,6 +9,7 @@ import io.dpsub.stats.store.StateDirectory;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -121,7 +122,11 @@ public final class StatisticsCollector implements AutoCloseable {
       try {
         return application.open();
       } catch (SQLException e) {
-        if (Unavailable.of(e) != Unavailable.NO_SLOT || attempt == ATTEMPTS || !makeRoom(e)) {
+        // A pool's exception comes after its own timeout, which must not be multiplied.
+        if (Unavailable.of(e) != Unavailable.NO_SLOT
+            || e instanceof SQLTransientException
+            || attempt == ATTEMPTS
+            || !makeRoom(e)) {
           throw e;
         }
         LockSupport.parkNanos(SESSION_EXIT.toNanos() * attempt);
