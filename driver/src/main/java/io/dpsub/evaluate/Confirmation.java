@@ -1,138 +1,81 @@
 package io.dpsub.evaluate;
 
-import io.dpsub.evaluate.Findings.AnswerSize;
-import io.dpsub.evaluate.Findings.Difference;
 import io.dpsub.evaluate.Findings.Ending;
 import io.dpsub.evaluate.Measurements.Runs;
 import io.dpsub.evaluate.PairedTimes.Decision;
-import io.dpsub.evaluate.answer.Comparison;
 import io.dpsub.rewrite.Recipe;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs two plans in turns as the application would, compares their answers, and keeps the standing.
- * Each method gives the ending that it forces on the job, or null if the job can go on.
+ * Runs two plans in turns as the application would, and compares their answers. Each method gives
+ * the ending that it forces on the job, or null if the job can go on.
  */
-final class Confirmation {
-  /** The margin on which a plan is promoted without a run of the original. */
-  private static final int UNCOMPARED_MARGIN = 10;
-
-  /** A time this many times off the application's is of something else. */
-  private static final int FAR = 4;
-
-  private static final long FAR_AT_LEAST = 5_000_000;
-
-  /** A passed deadline wastes the run and is logged, so a hiccup must not pass it. */
-  private static final long GRACE = 200_000_000;
-
-  private static final double RESERVE = 1.1;
-
+record Confirmation(Ranking ranking, SearchState state, Measurements server, Costs costs) {
   /** A loss stands for the plans whose screening took about as long. */
   private static final double ALIKE = 1.2;
 
-  final List<Difference> differing = new ArrayList<>();
-  Standing standing;
-  @Nullable AnswerSize answer;
-
-  private final Measurements server;
-  private final SearchState state;
-  private final Credit credit;
-  private final long seenRows;
-  private final long longestRun;
-
-  Confirmation(
-      Standing standing,
-      long seenRows,
-      SearchState state,
-      Measurements server,
-      Credit credit,
-      long longestRun) {
-    this.standing = standing;
-    this.seenRows = seenRows;
-    this.state = state;
-    this.server = server;
-    this.credit = credit;
-    this.longestRun = longestRun;
-  }
-
   /**
-   * What one run of the original needs; one that has never finished gets far longer than so far.
+   * What confirming a screened plan is expected to take.
+   *
+   * @param incumbentNanos in the terms of screening
    */
-  long originalCost() {
-    long nanos = standing.originalNanos();
-    return standing.originalFinished()
-        ? (long) (RESERVE * nanos)
-        : Math.min(FAR * nanos, longestRun);
-  }
-
-  boolean originalCanRun() {
-    return standing.originalNanos() < longestRun;
-  }
-
-  /** What confirming a screened plan is expected to take. */
   long cost(Tried challenger, long incumbentNanos) {
+    Standing standing = ranking.standing();
     boolean original = standing.winner().isNative();
-    if (original && !originalCanRun()) {
+    if (original && !costs.originalCanRun(standing)) {
       return challenger.nanos();
     }
     PairedTimes begun = state.unfinished.get(List.of(challenger.recipe(), standing.winner()));
     int pairs =
         PairedTimes.pairsFor(challenger.nanos(), incumbentNanos)
             - (begun == null ? 0 : begun.pairs());
-    long incumbent = original ? originalCost() : standing.winnerNanos();
+    long incumbent = original ? costs.ofOriginal(standing) : standing.winnerNanos();
     return Math.max(1, pairs) * (incumbent + 2 * challenger.nanos());
   }
 
-  /** Whether a time is so far ahead of the original's that no run of that is needed. */
-  boolean isFarAhead(long nanos) {
-    return standing.winner().isNative() && nanos * UNCOMPARED_MARGIN <= standing.originalNanos();
-  }
-
+  /** Runs a screened plan against the one that serves, whose place it takes only by a margin. */
   @Nullable Ending challenge(Tried screened) throws SQLException {
+    Standing before = ranking.standing();
     Recipe recipe = screened.recipe();
-    Recipe holder = standing.winner();
-    List<Recipe> key = List.of(recipe, holder);
+    boolean original = before.winner().isNative();
+    long seen = original && !before.originalFinished() ? Long.MAX_VALUE : before.winnerNanos();
+    List<Recipe> key = List.of(recipe, before.winner());
     PairedTimes times = Objects.requireNonNullElseGet(state.unfinished.get(key), PairedTimes::new);
     state.unfinished.clear();
     try (Runs challenger = server.open(recipe, screened.nanos());
-        Runs incumbent = server.open(holder, standing.winnerNanos())) {
+        Runs incumbent = server.open(before.winner(), before.winnerNanos())) {
       for (boolean first = true; ; first = false) {
         // The challenger goes first, so that the incumbent has the warmer cache.
-        Tried own = challenger.run(deadline(standing.winnerNanos(), 1));
+        Tried own = challenger.run(costs.deadline(before.winnerNanos(), 2));
         if (!own.finished()) {
           state.ruleOut(recipe);
           return null;
         }
-        if (first && holder.isNative() && !affordsOriginal(isFarAhead(own.nanos()))) {
+        if (first && original && !costs.affordsOriginal(before, ranking.isFarAhead(own.nanos()))) {
           return promoteUncompared(own, challenger);
         }
-        Tried other = run(incumbent, holder);
+        Tried other = incumbent.run(costs.deadline(before.winnerNanos(), Standing.FAR));
         if (!other.finished()) {
           return incumbentStopped(other, own, challenger);
         }
-        if (first && differs(challenger, recipe, incumbent)) {
+        if (first && ranking.differs(recipe, challenger, incumbent, tiesDeadline())) {
           // Between two rewrites there is no telling which is wrong, so the other starts over.
-          standing = standing.withoutWinner();
+          ranking.demote(false);
           return null;
         }
-        if (isOtherData(incumbent) || isFarFromSeen(other)) {
+        if (ranking.isOtherData(incumbent) || (original && before.isFarAbove(other.nanos()))) {
           return Ending.DISCARDED;
         }
         times.add(own.nanos(), other.nanos());
-        Decision decision =
-            times.decide(
-                standing.originalFinished() || !holder.isNative()
-                    ? standing.winnerNanos()
-                    : Long.MAX_VALUE);
+        Decision decision = times.decide(seen);
         if (decision != Decision.OPEN) {
           settle(decision, screened, times, challenger);
           return null;
         }
-        if (credit.left() < own.nanos() + other.nanos()) {
+        if (costs.credit().left() < own.nanos() + other.nanos()) {
           state.unfinished.put(key, times);
           return Ending.OUT_OF_CREDIT;
         }
@@ -142,143 +85,102 @@ final class Confirmation {
 
   /** Runs the winner against the original, which takes its place back only by being faster. */
   @Nullable Ending verify() throws SQLException {
-    Recipe recipe = standing.winner();
+    Standing before = ranking.standing();
+    Recipe recipe = before.winner();
     PairedTimes times = new PairedTimes();
-    try (Runs winner = server.open(recipe, standing.winnerNanos());
-        Runs original = server.open(Recipe.NATIVE, standing.originalNanos())) {
-      Decision decision = Decision.OPEN;
-      while (decision == Decision.OPEN) {
-        boolean first = times.pairs() == 0;
-        Tried own = winner.run(deadline(standing.originalNanos(), 2));
+    try (Runs winner = server.open(recipe, before.winnerNanos());
+        Runs original = server.open(Recipe.NATIVE, before.originalNanos())) {
+      for (boolean first = true; ; first = false) {
+        Tried own = winner.run(costs.deadline(before.originalNanos(), 2));
         if (!own.finished()) {
-          return dethrone();
+          return demote();
         }
-        boolean ahead = own.nanos() < standing.originalNanos();
-        if (first && !affordsOriginal(ahead)) {
+        boolean ahead = own.nanos() < before.originalNanos();
+        if (first && !costs.affordsOriginal(before, ahead)) {
           return ahead ? null : Ending.OUT_OF_CREDIT;
         }
-        Tried other = run(original, Recipe.NATIVE);
-        if (!other.finished()) {
-          return other.result() == Tried.Result.OUT ? Ending.DISCARDED : raiseBound(other);
+        Tried other = original.run(costs.deadline(before.originalNanos(), Standing.FAR));
+        if (other.result() == Tried.Result.OVERRAN) {
+          ranking.originalRan(other);
+          return null;
         }
-        if (first && differs(winner, recipe, original)) {
-          return dethrone();
+        if (other.finished()
+            && first
+            && ranking.differs(recipe, winner, original, tiesDeadline())) {
+          return demote();
         }
-        if (isOtherData(original)) {
+        if (!other.finished() || ranking.isOtherData(original)) {
           return Ending.DISCARDED;
         }
         times.add(other.nanos(), own.nanos());
-        boolean last = own.nanos() < other.nanos() || credit.left() < own.nanos() + other.nanos();
-        decision = times.decide(Long.MAX_VALUE);
-        decision = decision == Decision.OPEN && last ? Decision.LOST : decision;
+        ranking.originalRan(Tried.took(Recipe.NATIVE, times.challengerNanos()));
+        ranking.promote(Tried.took(recipe, times.incumbentNanos()), true, winner);
+        Decision decision = times.decide(Long.MAX_VALUE);
+        boolean behind = own.nanos() > other.nanos();
+        boolean last = costs.credit().left() < own.nanos() + other.nanos();
+        if (decision != Decision.OPEN || !behind || last) {
+          return decision == Decision.WON || (decision == Decision.OPEN && behind)
+              ? demote()
+              : null;
+        }
       }
-      standing = new Standing(recipe, times.incumbentNanos(), times.challengerNanos(), true, true);
-      answer = winner.size();
-      return decision == Decision.WON ? dethrone() : null;
     }
   }
 
-  /** A confirmation that has begun is finished on most of its cost, if it cannot do without. */
-  private boolean affordsOriginal(boolean dispensable) {
-    return originalCanRun() && credit.left() * (dispensable ? RESERVE : 2) >= originalCost();
-  }
-
-  private Tried run(Runs runs, Recipe recipe) throws SQLException {
-    return runs.run(
-        deadline(recipe.isNative() ? standing.originalNanos() : standing.winnerNanos(), FAR));
-  }
-
-  private long deadline(long expectedNanos, int times) {
-    long affordable =
-        Math.max(credit.left(), Math.min(times * expectedNanos, expectedNanos * 3 / 2));
-    return Math.min(longestRun, Math.min(times * expectedNanos, affordable) + GRACE);
+  private long tiesDeadline() {
+    return costs.deadline(ranking.standing().originalNanos(), 2);
   }
 
   private void settle(Decision decision, Tried screened, PairedTimes times, Runs challenger) {
+    Standing standing = ranking.standing();
     if (standing.winner().isNative()) {
-      standing = Standing.ofOriginal(times.incumbentNanos(), true);
+      ranking.originalRan(Tried.took(Recipe.NATIVE, times.incumbentNanos()));
     }
     if (decision == Decision.WON) {
-      promote(screened.recipe(), times.challengerNanos(), standing.compared(), challenger);
+      Tried run = Tried.took(screened.recipe(), times.challengerNanos());
+      ranking.promote(run, standing.compared(), challenger);
       return;
     }
-    state.ruleOut(screened.recipe());
     state.finished().stream()
-        .filter(each -> each.nanos() < ALIKE * screened.nanos())
+        .filter(each -> each.nanos() <= ALIKE * screened.nanos())
         .filter(each -> !each.recipe().effect().equals(standing.winner().effect()))
         .forEach(each -> state.ruleOut(each.recipe()));
   }
 
-  private void promote(Recipe recipe, long nanos, boolean compared, Runs runs) {
-    standing =
-        new Standing(
-            recipe, nanos, standing.originalNanos(), standing.originalFinished(), compared);
-    answer = runs.size();
-  }
-
   private @Nullable Ending promoteUncompared(Tried own, Runs challenger) {
-    if (isOtherData(challenger)) {
+    if (ranking.isOtherData(challenger)) {
       return Ending.DISCARDED;
     }
-    if (isFarAhead(own.nanos())) {
-      promote(own.recipe(), own.nanos(), false, challenger);
+    if (ranking.isFarAhead(own.nanos())) {
+      ranking.promote(own, false, challenger);
+      return null;
+    }
+    if (!costs.originalCanRun(ranking.standing())) {
+      state.ruleOut(own.recipe());
       return null;
     }
     // With its real time it is not taken for far ahead again.
-    state.record(originalCanRun() ? own : Tried.out(own.recipe()));
-    return originalCanRun() ? Ending.OUT_OF_CREDIT : null;
+    state.record(own);
+    return Ending.OUT_OF_CREDIT;
   }
 
   private @Nullable Ending incumbentStopped(Tried other, Tried own, Runs challenger) {
-    boolean failed = other.result() == Tried.Result.OUT;
     if (!other.recipe().isNative()) {
-      return dethrone();
+      return demote();
     }
-    if (failed || (standing.originalFinished() && !isFarAhead(own.nanos()))) {
+    boolean finishedBefore = ranking.standing().originalFinished();
+    if (other.result() == Tried.Result.OUT
+        || (finishedBefore && !ranking.isFarAhead(own.nanos()))) {
       return Ending.DISCARDED;
     }
-    raiseBound(other);
+    if (!finishedBefore) {
+      ranking.originalRan(other);
+    }
     return promoteUncompared(own, challenger);
   }
 
-  private @Nullable Ending raiseBound(Tried overran) {
-    if (!standing.originalFinished() || !standing.winner().isNative()) {
-      long bound = Math.max(overran.nanos(), standing.originalNanos());
-      long winner = standing.winner().isNative() ? bound : standing.winnerNanos();
-      standing = new Standing(standing.winner(), winner, bound, false, standing.compared());
-    }
+  private @Nullable Ending demote() {
+    ranking.demote(true);
     return null;
-  }
-
-  private @Nullable Ending dethrone() {
-    state.ruleOut(standing.winner());
-    standing = standing.withoutWinner();
-    answer = null;
-    return null;
-  }
-
-  private boolean differs(Runs actual, Recipe recipe, Runs expected) throws SQLException {
-    Comparison comparison = actual.compareWith(expected, deadline(standing.originalNanos(), 2));
-    boolean differs = comparison.verdict() == Comparison.Verdict.DIFFERENT;
-    if (differs) {
-      differing.add(new Difference(recipe, comparison.detail()));
-      state.ruleOut(recipe);
-    }
-    return differs;
-  }
-
-  /** Rows that the application has not committed, for one, are not there for us. */
-  private boolean isOtherData(Runs runs) {
-    long fewer = Math.min(seenRows, runs.size().rows());
-    long more = Math.max(seenRows, runs.size().rows());
-    boolean far = seenRows >= 0 && (fewer == 0 ? more > 0 : more > 2 * fewer + 2);
-    if (far) {
-      state.distrustTimes();
-    }
-    return far;
-  }
-
-  private boolean isFarFromSeen(Tried run) {
-    return run.recipe().isNative() && FAR * run.nanos() + FAR_AT_LEAST < standing.originalNanos();
   }
 }

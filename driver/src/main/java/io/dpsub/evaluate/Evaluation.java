@@ -3,7 +3,6 @@ package io.dpsub.evaluate;
 import io.dpsub.evaluate.Findings.Ending;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -19,22 +18,30 @@ final class Evaluation {
   private static final double LEAD_WHEN_STALLED = 1.2;
   private static final int TRIES_TO_STALL = 8;
 
+  /** While a comparison waits for credit, only runs that cost this part of it are made. */
+  private static final int SAVING_UP = 5;
+
   private final SearchState state;
   private final Screening screening;
   private final Confirmation confirmation;
+  private final Ranking ranking;
+  private final Costs costs;
   private final Credit credit;
   private long wanted;
+  private boolean verified;
 
-  Evaluation(SearchState state, Screening screening, Confirmation confirmation, Credit credit) {
-    this.state = state;
+  Evaluation(Screening screening, Confirmation confirmation) {
     this.screening = screening;
     this.confirmation = confirmation;
-    this.credit = credit;
+    state = confirmation.state();
+    ranking = confirmation.ranking();
+    costs = confirmation.costs();
+    credit = costs.credit();
   }
 
   Findings evaluate(boolean seenAgain) {
     try {
-      Ending ending = needsComparing() && comparingCost() <= credit.left() ? verify() : null;
+      Ending ending = null;
       screening.start();
       while (ending == null) {
         ending = step(seenAgain);
@@ -47,7 +54,7 @@ final class Evaluation {
 
   Findings recheck() {
     try {
-      Ending ending = confirmation.standing.winner().isNative() ? null : verify();
+      Ending ending = ranking.standing().winner().isNative() ? null : verify();
       return findings(Objects.requireNonNullElse(ending, Ending.NOTHING_LEFT));
     } catch (SQLException | UncheckedIOException e) {
       return interrupted(e);
@@ -60,8 +67,15 @@ final class Evaluation {
   }
 
   private @Nullable Ending step(boolean seenAgain) throws SQLException {
-    Standing standing = confirmation.standing;
+    if (needsComparing() && !verified && comparingCost() <= credit.left()) {
+      verified = true;
+      return verify();
+    }
+    Standing standing = ranking.standing();
     Screening.Run run = screening.next(standing, seenAgain);
+    if (run != null && needsComparing() && SAVING_UP * run.costNanos() > comparingCost()) {
+      run = null;
+    }
     long incumbent = screening.incumbentNanos(standing);
     Tried leader = leader(standing, incumbent, run == null && !screening.heldBack());
     long reserve = leader == null ? 0 : confirmation.cost(leader, incumbent);
@@ -71,7 +85,7 @@ final class Evaluation {
     }
     if (leader != null) {
       wanted = reserve;
-      boolean spared = confirmation.isFarAhead(leader.nanos()) && credit.left() > 0;
+      boolean spared = ranking.isFarAhead(leader.nanos()) && credit.left() > 0;
       return reserve <= credit.left() || spared
           ? confirmation.challenge(leader)
           : Ending.OUT_OF_CREDIT;
@@ -98,11 +112,11 @@ final class Evaluation {
   }
 
   private boolean needsComparing() {
-    return !confirmation.standing.compared() && confirmation.originalCanRun();
+    return !ranking.standing().compared() && costs.originalCanRun(ranking.standing());
   }
 
   private long comparingCost() {
-    return confirmation.originalCost() + confirmation.standing.winnerNanos();
+    return costs.ofOriginal(ranking.standing()) + ranking.standing().winnerNanos();
   }
 
   private Findings interrupted(Exception cause) {
@@ -114,12 +128,7 @@ final class Evaluation {
   }
 
   private Findings findings(Ending ending) {
-    return new Findings(
-        confirmation.standing,
-        confirmation.answer,
-        List.copyOf(confirmation.differing),
-        credit.spent(),
-        ending == Ending.OUT_OF_CREDIT || ending == Ending.DISCARDED ? wanted : 0,
-        ending);
+    boolean wants = ending == Ending.OUT_OF_CREDIT || ending == Ending.DISCARDED;
+    return ranking.findings(credit.spent(), wants ? wanted : 0, ending);
   }
 }

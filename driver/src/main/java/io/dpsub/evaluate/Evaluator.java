@@ -85,10 +85,11 @@ public final class Evaluator {
     Measurements server = new ServerMeasurements(job, forms, transaction, clock);
     SearchState state = job.state();
     return new Evaluation(
-        state,
         new Screening(state, forms, server, credit, job.call().serverPrepared()),
         new Confirmation(
-            job.standing(), job.rows(), state, server, credit, Math.min(longestRun, lasts)),
-        credit);
+            new Ranking(job.standing(), job.rows(), state),
+            state,
+            server,
+            new Costs(credit, Math.min(longestRun, lasts))));
   }
 }

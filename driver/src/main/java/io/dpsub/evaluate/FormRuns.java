@@ -46,7 +46,7 @@ final class FormRuns implements Measurements.Runs {
   private final Job job;
   private final Form form;
   private final Pinned pinned;
-  private final Caching caching;
+  private Caching caching;
   private final int fetchSize;
   private final MeasuringTransaction transaction;
   private final LongSupplier clock;
@@ -84,14 +84,31 @@ final class FormRuns implements Measurements.Runs {
 
   @Override
   public Tried run(long deadlineNanos) throws SQLException {
-    boolean plans = answer == null && caching.generic();
+    boolean first = answer == null;
     Tried run = once(deadlineNanos);
+    if (first && run.finished() && isUnlikeTheApplications(job, run, caching.generic())) {
+      caching = new Caching(true, Long.MAX_VALUE);
+
+      run = once(deadlineNanos);
+    }
+    boolean plans = first && caching.generic();
     if (!plans || !run.finished()) {
       return run;
     }
     return caching.planningNanos() < run.nanos() / LEAST_SHARE_FOR_ANOTHER_RUN
         ? Tried.took(form.recipe(), run.nanos() - caching.planningNanos())
         : once(deadlineNanos);
+  }
+
+  /**
+   * Whether a prepared original was planned for its values here, and was far quicker than for the
+   * application. There, earlier values have then made the server settle on a generic plan.
+   */
+  static boolean isUnlikeTheApplications(Job job, Tried run, boolean generic) {
+    return job.call().serverPrepared()
+        && !generic
+        && run.recipe().isNative()
+        && job.standing().isFarAbove(run.nanos());
   }
 
   private Tried once(long deadlineNanos) throws SQLException {

@@ -17,8 +17,11 @@ record RescueScreening(
   /** The original must have run this many times as long as the plan that replaces it. */
   private static final int LEAD = 4;
 
-  private static final int GROWTH = 3;
+  private static final double GROWTH = 2.5;
   private static final long FIRST_DEADLINE = 10_000_000;
+
+  /** Every recipe soon gets a deadline of up to this length. */
+  private static final long SHORT_DEADLINE = 40_000_000;
 
   Findings run() {
     try {
@@ -37,7 +40,8 @@ record RescueScreening(
         if (next == null && best == null) {
           break;
         }
-        long affordable = next == null ? Long.MAX_VALUE : 2 * (credit.spent() + deadline(next));
+        // From then on, even a run that passes its deadline keeps us within half of the time.
+        long affordable = next == null ? Long.MAX_VALUE : 2 * credit.spent() + deadline(next);
         if (next != null && affordable <= elapsed) {
           screening.screen(next.recipe(), deadline(next));
         } else {
@@ -58,13 +62,17 @@ record RescueScreening(
     return state.open().stream()
         .min(
             Comparator.comparingDouble(
-                open -> deadline(open) * Math.pow(ranked.indexOf(open.recipe()) + 1, 1.2)))
+                open ->
+                    deadline(open)
+                        * Math.pow(
+                            ranked.indexOf(open.recipe()) + 1,
+                            deadline(open) > SHORT_DEADLINE ? 2 : 1)))
         .orElse(null);
   }
 
   private long deadline(Tried open) {
     long planning = state.plans.planningNanos(open.recipe());
-    return Math.max(FIRST_DEADLINE + planning, GROWTH * open.nanos());
+    return Math.max(FIRST_DEADLINE + planning, (long) (GROWTH * open.nanos()));
   }
 
   private void await(long nanos) throws InterruptedException {

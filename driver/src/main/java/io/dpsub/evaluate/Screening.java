@@ -1,6 +1,7 @@
 package io.dpsub.evaluate;
 
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Setting;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.OptionalLong;
@@ -168,17 +169,21 @@ final class Screening {
             });
   }
 
-  /** Runs a recipe, unless its plan is one that is measured already. */
-  Tried screen(Recipe recipe, long deadlineNanos) throws SQLException {
-    Tried result = Tried.out(recipe);
-    if (recipe.isNative() || credit.uncharged(() -> candidates.allows(recipe))) {
-      server.warmUp(recipe, Math.min(LONGEST_WARM_UP, Math.max(deadlineNanos, credit.left())));
-      if (recipe.isNative() || !repeatsAnother(recipe, deadlineNanos)) {
-        result = server.screen(recipe, deadlineNanos);
-      }
+  /**
+   * Runs a recipe, unless its plan is one that is measured already or it needs a longer deadline.
+   */
+  void screen(Recipe recipe, long deadlineNanos) throws SQLException {
+    if (!recipe.isNative() && !credit.uncharged(() -> candidates.allows(recipe))) {
+      state.ruleOut(recipe);
+      return;
     }
-    state.record(result);
-    return result;
+    long planning = planningWithin(recipe);
+    server.warmUp(recipe, LONGEST_WARM_UP);
+    if (planningWithin(recipe) > planning && !recipe.isNative()) {
+      return;
+    }
+    boolean repeats = !recipe.isNative() && repeatsAnother(recipe, deadlineNanos);
+    state.record(repeats ? Tried.out(recipe) : server.screen(recipe, deadlineNanos));
   }
 
   /** Many a setting or order changes nothing for a given statement. */
@@ -192,8 +197,10 @@ final class Screening {
         server.plan(each, deadlineNanos);
       }
     }
+    // The application's original may be on a generic plan where ours is not.
+    boolean replans = recipe.settings().contains(Setting.CUSTOM_PLAN);
     return state.plans.twins(recipe, deadlineNanos / WORTH_A_LOOK).stream()
-        .anyMatch(twin -> twin.isNative() || isStillIn(twin));
+        .anyMatch(twin -> twin.isNative() ? !replans : isStillIn(twin));
   }
 
   private boolean isStillIn(Recipe recipe) {

@@ -78,6 +78,11 @@ final class ServerMeasurements implements Measurements {
       }
       result = prepared.run();
       requireRunning(transaction);
+      if (result instanceof ServerPlan plan
+          && FormRuns.isUnlikeTheApplications(
+              job, Tried.took(recipe, plan.totalNanos()), prepared.generic())) {
+        return Tried.out(recipe);
+      }
     } else {
       result = explain().analyze(pin, query, deadline);
       note(recipe, result);

@@ -16,12 +16,18 @@ public record Standing(
     boolean originalFinished,
     boolean compared) {
 
+  /** Times of one plan that are this many times apart were not taken alike. */
+  static final int FAR = 4;
+
+  private static final long FAR_AT_LEAST_NANOS = 5_000_000;
+
   /** The original serves, and took this long, or had run this long when it was given up. */
   public static Standing ofOriginal(long nanos, boolean finished) {
     return new Standing(Recipe.NATIVE, nanos, nanos, finished, true);
   }
 
-  Standing withoutWinner() {
-    return ofOriginal(originalNanos, originalFinished);
+  /** Whether a run of the original in this time must have been of something else. */
+  boolean isFarAbove(long nanos) {
+    return FAR * nanos + FAR_AT_LEAST_NANOS < originalNanos;
   }
 }
