@@ -1,7 +1,6 @@
 package io.dpsub.evaluate;
 
 import io.dpsub.evaluate.Findings.Ending;
-import io.dpsub.rewrite.Recipe;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
@@ -26,7 +25,7 @@ record RescueScreening(
   Findings run() {
     try {
       screening.start();
-      List<Recipe> ranked = state.open().stream().map(Tried::recipe).toList();
+
       while (!original.awaitEnd(0)) {
         Tried best = state.finished().stream().findFirst().orElse(null);
         long elapsed = original.elapsedNanos();
@@ -36,7 +35,7 @@ record RescueScreening(
               new Standing(best.recipe(), best.nanos(), elapsed, false, false),
               Ending.UNTIL_SEEN_AGAIN);
         }
-        Tried next = next(ranked);
+        Tried next = next();
         if (next == null && best == null) {
           break;
         }
@@ -58,15 +57,15 @@ record RescueScreening(
   }
 
   /** The more promising a recipe, the further its deadlines run ahead of the others'. */
-  private @Nullable Tried next(List<Recipe> ranked) {
-    return state.open().stream()
+  private @Nullable Tried next() {
+    List<Tried> ranked = state.open();
+    return ranked.stream()
         .min(
             Comparator.comparingDouble(
                 open ->
                     deadline(open)
                         * Math.pow(
-                            ranked.indexOf(open.recipe()) + 1,
-                            deadline(open) > SHORT_DEADLINE ? 2 : 1)))
+                            ranked.indexOf(open) + 1, deadline(open) > SHORT_DEADLINE ? 2 : 1)))
         .orElse(null);
   }
 

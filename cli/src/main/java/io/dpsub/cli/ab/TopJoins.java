@@ -3,28 +3,28 @@ package io.dpsub.cli.ab;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Durations;
 import io.dpsub.cli.console.ExitCode;
+import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
+import io.dpsub.cli.explain.Workbench;
 import io.dpsub.cli.workload.ReadOnlyGuard;
-import io.dpsub.sql.text.Lexer;
-import io.dpsub.sql.text.StatementText;
-import io.dpsub.sql.text.Token;
-import java.sql.Connection;
+import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.stats.Table;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 
 /** The joins that cost a database most time, according to pg_stat_statements. */
 final class TopJoins {
   private static final Duration CAP = Duration.ofMinutes(1);
-  private static final Pattern READS_CATALOG =
-      Pattern.compile("(?i)\\b(from|join)\\s+(pg_|information_schema\\.)");
+
+  /** Each of the costliest statements is read against the catalog, but no more than these. */
+  private static final int MOST_READ = 2000;
 
   private static final String STATEMENTS =
       """
@@ -32,7 +32,7 @@ final class TopJoins {
       FROM %s.pg_stat_statements
       WHERE dbid = (SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database())
         AND query IS NOT NULL AND calls > 0
-      GROUP BY query ORDER BY 3 DESC
+      GROUP BY query ORDER BY 3 DESC LIMIT %s
       """;
 
   private record Entry(String sql, long calls, double totalMs, double meanMs) {}
@@ -65,15 +65,16 @@ final class TopJoins {
   }
 
   private static List<Entry> read(Server server, int count) throws SQLException {
-    int minTables = server.options().minTables();
     List<Entry> entries = new ArrayList<>();
-    try (Connection connection = server.connect();
-        Statement statement = connection.createStatement()) {
-      ReadOnlyGuard.begin(connection, CAP);
-      try (ResultSet rows = statement.executeQuery(STATEMENTS.formatted(schema(statement)))) {
-        while (entries.size() < count && rows.next()) {
+    try (Interruption interruption = new Interruption();
+        Workbench bench = Workbench.open(server, interruption);
+        Statement statement = bench.connection().createStatement()) {
+      ReadOnlyGuard.begin(bench.connection(), CAP);
+      try (ResultSet rows =
+          statement.executeQuery(STATEMENTS.formatted(schema(statement), MOST_READ))) {
+        while (entries.size() < count && !interruption.requested() && rows.next()) {
           String sql = rows.getString(1);
-          if (tables(sql) >= minTables && !READS_CATALOG.matcher(sql).find()) {
+          if (isJoin(bench, sql)) {
             long calls = rows.getLong(2);
             entries.add(new Entry(sql, calls, rows.getDouble(3), rows.getDouble(3) / calls));
           }
@@ -96,35 +97,18 @@ final class TopJoins {
     }
   }
 
-  /** Counts each FROM, JOIN and comma of a FROM list. Normalized texts are not always valid SQL. */
-  private static int tables(String sql) {
-    if (!StatementText.mayJoin(sql)) {
-      return 0;
-    }
-    int tables = 0;
-    int depth = 0;
-    BitSet inSelect = new BitSet();
-    BitSet inFrom = new BitSet();
-    for (Token token : Lexer.tokens(sql, true)) {
-      switch (token.text().toLowerCase(Locale.ROOT)) {
-        case "(", "[" -> {
-          inSelect.clear(++depth);
-          inFrom.clear(depth);
-        }
-        case ")", "]" -> depth = Math.max(0, depth - 1);
-        case "select" -> inSelect.set(depth);
-        case "from" -> {
-          tables += inSelect.get(depth) ? 1 : 0;
-          inFrom.set(depth, inSelect.get(depth) || inFrom.get(depth));
-          inSelect.clear(depth);
-        }
-        case "where", "group", "order", "window", "union", "intersect", "except" ->
-            inFrom.clear(depth);
-        case "join" -> tables++;
-        case "," -> tables += inFrom.get(depth) ? 1 : 0;
-        default -> {}
-      }
-    }
-    return tables;
+  /** Whether it is a join of the application's own tables that dpsub could work on. */
+  private static boolean isJoin(Workbench bench, String sql) {
+    return bench.read(WorkloadQuery.ofNormalized(sql).text()) instanceof Optimizable statement
+        && !statement.traits().writes()
+        && (statement.tables().size() > 1
+            || statement.blocks().stream().anyMatch(block -> block.relations().size() > 1))
+        && statement.tables().stream().noneMatch(TopJoins::isCatalog);
+  }
+
+  private static boolean isCatalog(Table table) {
+    return table.schema().equals("pg_catalog")
+        || table.schema().equals("information_schema")
+        || table.name().startsWith("pg_stat_statements");
   }
 }

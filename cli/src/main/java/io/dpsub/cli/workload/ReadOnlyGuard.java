@@ -2,8 +2,8 @@ package io.dpsub.cli.workload;
 
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Server;
-import io.dpsub.sql.Analysis;
-import io.dpsub.sql.Analyzer;
+import io.dpsub.optimizer.Optimizer;
+import io.dpsub.optimizer.Reading;
 import io.dpsub.sql.text.Lexer;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Script;
@@ -47,7 +47,7 @@ public final class ReadOnlyGuard {
           queries,
           query -> {
             Catalog catalog = collector.catalog(query.on(server).session(), CATALOG_WAIT);
-            return Analyzer.sideEffects(query.text(), catalog).map(Analysis.Unchanged::message);
+            return Optimizer.sideEffects(query.text(), catalog).map(Reading.Refused::message);
           });
     }
     return admitted;

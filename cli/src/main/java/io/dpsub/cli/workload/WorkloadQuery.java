@@ -7,6 +7,7 @@ import io.dpsub.sql.text.Token;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,12 @@ public record WorkloadQuery(
 
   public static WorkloadQuery of(String name, String sql, @Nullable Object... values) {
     return new WorkloadQuery(name, name, sql, Arrays.asList(values), null);
+  }
+
+  /** A text from pg_stat_statements, with NULL for each of its numbered markers. */
+  public static WorkloadQuery ofNormalized(String sql) {
+    Markers markers = new Markers(sql, false);
+    return markers.bind("", "", Collections.nCopies(markers.count, null));
   }
 
   /** The statement as an application sends it: prepared if it has parameters, or else plain. */

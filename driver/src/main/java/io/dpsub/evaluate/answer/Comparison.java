@@ -1,14 +1,10 @@
 package io.dpsub.evaluate.answer;
 
-import io.dpsub.sql.text.Lexer;
-import io.dpsub.sql.text.Names;
-import io.dpsub.sql.text.Token;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.Objects;
-import java.util.Set;
 
 /** Whether an answer is the one that the original gave. The detail holds no value from a row. */
 public record Comparison(Verdict verdict, String detail) {
@@ -56,9 +52,11 @@ public record Comparison(Verdict verdict, String detail) {
       return SAME;
     }
     Clauses clauses = sameCount ? Clauses.of(query.text()).orElse(null) : null;
-    if (clauses == null && sameCount && (sameRows || query.maxRows() > 0 || mayBeCut(query))) {
-      throw new Undecidable(
-          "the order or choice of rows differs, in syntax that is not understood");
+    if (clauses == null && sameCount) {
+      Clauses.requireNoneInOutline(query, sameRows);
+      if (sameRows) {
+        return SAME;
+      }
     }
     boolean needsTies = clauses != null && (sameRows || clauses.limited() || query.maxRows() > 0);
     if (clauses != null && needsTies && fitsTies(actual, query, clauses, tolerance, connection)) {
@@ -78,12 +76,6 @@ public record Comparison(Verdict verdict, String detail) {
             : sameCount
                 ? "as many rows, but other values"
                 : actual.rowCount() + " rows in place of " + expected.rowCount());
-  }
-
-  private static boolean mayBeCut(ComparedQuery query) {
-    return Lexer.tokens(query.text().body(), query.text().standardStrings()).stream()
-        .filter(token -> token.kind() == Token.Kind.WORD)
-        .anyMatch(word -> Set.of("limit", "offset", "fetch").contains(Names.fold(word.text())));
   }
 
   private static boolean fitsTies(

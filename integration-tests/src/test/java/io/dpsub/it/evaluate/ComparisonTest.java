@@ -164,7 +164,9 @@ class ComparisonTest {
 
   @Test
   void inSyntaxThatIsNotUnderstoodOnlyOtherRowsAreADifference() throws Exception {
-    String sql = "SELECT {fn abs(id)} AS id FROM t WHERE id < 4 ORDER BY k";
+    String sql =
+        "WITH RECURSIVE u (n) AS (SELECT 1 UNION ALL SELECT n FROM u WHERE false) CYCLE n SET c USING p"
+            + " SELECT id FROM t, u WHERE id < 4 ORDER BY k";
     assertThat(compare(sql, ids("3 2 1")).verdict()).isEqualTo(UNDECIDED);
     assertThat(compare(sql, ids("1 2 4")).verdict()).isEqualTo(DIFFERENT);
   }
