@@ -195,7 +195,9 @@ public final class Attempts {
     to.setQueryTimeoutMs(
         time.timeoutMillis(from.getQueryTimeoutMs(), !pin.precondition().isEmpty()));
     int threshold = from.getPrepareThreshold();
-    to.setPrepareThreshold(attempt.prepareAtOnce() ? Math.min(threshold, 1) : threshold);
+    // Should the server lose it, a transaction would fail in which the original still works.
+    boolean atOnce = attempt.prepareAtOnce() && Scope.of(connection) != Scope.SAVEPOINT;
+    to.setPrepareThreshold(atOnce ? Math.min(threshold, 1) : threshold);
     to.setEscapeProcessing(caller.escapeProcessing());
     pinned.bind(attempt.values());
     PinnedQuery.showActivity(lent, connection);

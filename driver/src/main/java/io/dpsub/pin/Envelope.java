@@ -2,6 +2,7 @@ package io.dpsub.pin;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The statements before and after a query that set a pin and take it off again.
@@ -27,10 +28,15 @@ final class Envelope {
    */
   record Layout(Scope scope, boolean savepointApart, boolean timed) {}
 
+  private record Prepared(String sql, String text) {}
+
   private final String opening;
   private final String closing;
   private final int openingStatements;
   private final boolean timed;
+
+  /** pgjdbc looks a text up for each statement, which is quick only if it is the same object. */
+  private volatile @Nullable Prepared lastPrepared;
 
   Envelope(Pin pin, Layout layout) {
     Scope scope = layout.scope();
@@ -76,12 +82,17 @@ final class Envelope {
     openingStatements = before.size();
   }
 
-  /** With a marker for the deadline, if it takes one. It may be empty. */
-  String opening() {
-    return opening;
+  /** All in one text, with a marker for the deadline if it takes one. */
+  String withMarker(String hint, String sql) {
+    Prepared last = lastPrepared;
+    if (last == null || !last.sql().equals(sql)) {
+      last = new Prepared(sql, around(opening, hint + sql));
+      lastPrepared = last;
+    }
+    return last.text();
   }
 
-  /** With the deadline written out; 0 is none. */
+  /** With the deadline written out; 0 is none. It may be empty. */
   String opening(int deadlineMillis) {
     if (!timed) {
       return opening;

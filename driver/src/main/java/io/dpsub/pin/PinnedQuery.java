@@ -1,5 +1,6 @@
 package io.dpsub.pin;
 
+import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -58,7 +59,7 @@ public final class PinnedQuery implements AutoCloseable {
    * Opens a query that only reads; for the application's own calls there is {@link Attempts}. With
    * a row check it is never streamed.
    *
-   * @param connection pgjdbc's or a wrapper of it, whose transaction has not failed
+   * @param connection pgjdbc's or a wrapper of it
    */
   public static PinnedQuery open(Connection connection, Pin pin, RewrittenSql sql, boolean prepared)
       throws SQLException {
@@ -93,7 +94,7 @@ public final class PinnedQuery implements AutoCloseable {
 
   private String preparedText() {
     Envelope envelope = delivery.envelope(pin, 0);
-    return delivery.stepwise() ? query() : envelope.around(envelope.opening(), query());
+    return delivery.stepwise() ? query() : envelope.withMarker(pin.hint(), sql.text());
   }
 
   private String query() {
@@ -101,7 +102,10 @@ public final class PinnedQuery implements AutoCloseable {
   }
 
   boolean isFor(Pin otherPin, RewrittenSql otherSql, Delivery otherDelivery) {
-    return pin.equals(otherPin) && delivery.equals(otherDelivery) && sql.equals(otherSql);
+    return !cancelled
+        && pin.equals(otherPin)
+        && delivery.equals(otherDelivery)
+        && sql.equals(otherSql);
   }
 
   /** The statement that will be run, for its fetch size, its limits and so on. */
@@ -140,7 +144,10 @@ public final class PinnedQuery implements AutoCloseable {
    *     pgjdbc would leave it
    */
   public Outcome run(int deadlineMillis, long mostRows) throws SQLException {
-    cancelled = false;
+    if (connection.getTransactionState() == TransactionState.FAILED) {
+      // Undoing could go back to a savepoint that a cancel left, and revive the transaction.
+      return new Outcome.Declined(Reason.FAILED_TRANSACTION);
+    }
     if (mostRows != ANY_ROWS) {
       statement.setMaxRows(mostRows < Integer.MAX_VALUE ? (int) mostRows + 1 : 0);
     }
@@ -274,7 +281,9 @@ public final class PinnedQuery implements AutoCloseable {
     return timeout > 0 && elapsedMillis + 1 >= timeout;
   }
 
-  /** Cancels a run for the caller, so that it is not mistaken for a missed deadline. */
+  /**
+   * Cancels for the caller, so that no error is undone from now on, as a missed deadline would be.
+   */
   public void cancel() throws SQLException {
     cancelled = true;
     statement.cancel();

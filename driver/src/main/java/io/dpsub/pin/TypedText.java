@@ -8,7 +8,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +24,6 @@ public record TypedText(String type, @Nullable String text) {
   public static final String UNKNOWN = "unknown";
 
   private static final int VALUES_PER_CALL = 200;
-
-  /** A modifier of -1 gives bpchar and "bit", where character and bit would mean a length of 1. */
-  private static final String ECHO =
-      "SELECT %d, pg_catalog.format_type(pg_catalog.pg_typeof(v), -1),"
-          + " CASE pg_catalog.num_nulls(v) WHEN 0 THEN pg_catalog.concat(v) END"
-          + " FROM (SELECT ?) AS t(v)";
 
   static List<TypedText> of(Connection connection, Binder binder, RewrittenSql query)
       throws SQLException {
@@ -51,7 +44,7 @@ public record TypedText(String type, @Nullable String text) {
       throws SQLException {
     String sql =
         IntStream.range(0, count)
-            .mapToObj(index -> String.format(Locale.ROOT, ECHO, index))
+            .mapToObj(TypedText::echoOfOne)
             .collect(Collectors.joining(" UNION ALL ", "", " ORDER BY 1"));
     List<TypedText> typed = new ArrayList<>();
     try (PreparedStatement echo = connection.prepareStatement(sql)) {
@@ -66,6 +59,15 @@ public record TypedText(String type, @Nullable String text) {
       }
     }
     return typed;
+  }
+
+  /** A modifier of -1 gives bpchar and "bit", where character and bit would mean a length of 1. */
+  private static String echoOfOne(int index) {
+    return "SELECT "
+        + index
+        + ", pg_catalog.format_type(pg_catalog.pg_typeof(v), -1),"
+        + " CASE pg_catalog.num_nulls(v) WHEN 0 THEN pg_catalog.concat(v) END"
+        + " FROM (SELECT ?) AS t(v)";
   }
 
   private static void resolve(

@@ -106,6 +106,50 @@ class CallTimeTest {
   }
 
   @Test
+  void anUndoneAttemptKeepsWhatARemoteTransactionWrote() throws SQLException {
+    try (Connection connection = database.connect()) {
+      assumeTrue(
+          !column(connection, "SELECT 1 FROM pg_available_extensions WHERE name = 'postgres_fdw'")
+              .isEmpty(),
+          "the server has no postgres_fdw");
+      execute(
+          connection,
+          """
+          CREATE EXTENSION postgres_fdw;
+          CREATE SERVER own FOREIGN DATA WRAPPER postgres_fdw
+            OPTIONS (host '127.0.0.1', port '%s', dbname '%s');
+          CREATE USER MAPPING FOR PUBLIC SERVER own OPTIONS (user '%s', password '%s');
+          CREATE TABLE near (n int);
+          CREATE FOREIGN TABLE far (n int) SERVER own OPTIONS (table_name 'near')
+          """
+              .formatted(
+                  column(connection, "SHOW port").get(0),
+                  database.name(),
+                  database.user(),
+                  database.password()));
+      connection.setAutoCommit(false);
+      execute(connection, "INSERT INTO far VALUES (0)");
+      TestCaller caller = new TestCaller(connection, true);
+      assertThat(caller.run(ENDLESS.attempt(20, 0))).isInstanceOf(Outcome.Overran.class);
+      assertThat(caller.run(TestForm.of("SELECT 1 / n FROM far").attempt()))
+          .isInstanceOf(Outcome.Failed.class);
+      connection.commit();
+      assertThat(column(connection, "TABLE near")).containsExactly("0");
+    }
+  }
+
+  @Test
+  void aTransactionThatACancelFailedStaysFailed() throws SQLException {
+    try (Connection connection = database.connect()) {
+      execute(connection, "BEGIN; SET statement_timeout = 200");
+      TestCaller caller = new TestCaller(connection, true);
+      assertThatThrownBy(() -> caller.run(ENDLESS.attempt())).hasMessageContaining("timeout");
+      assertThat(caller.run(LIMIT.attempt())).isInstanceOf(Outcome.Declined.class);
+      assertThatThrownBy(() -> execute(connection, "SELECT")).hasMessageContaining("aborted");
+    }
+  }
+
+  @Test
   void anUndoneAttemptLeavesTheTransactionTimeoutArmed() throws SQLException {
     assumeTrue(TestServer.shared().majorVersion() >= 17, "the server has no transaction_timeout");
     try (Connection connection = database.connect()) {
