@@ -3,31 +3,34 @@ package io.dpsub.jdbc;
 import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.Current;
 import io.dpsub.advisor.statement.Execution;
-import io.dpsub.jdbc.parameter.Parameters;
 import io.dpsub.monitor.Faults;
 import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Reading;
 import io.dpsub.optimizer.explain.Explanation;
+import io.dpsub.optimizer.explain.ListedForm;
 import io.dpsub.pin.Outcome;
 import io.dpsub.pin.Pin;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.Script;
+import io.dpsub.sql.text.ShapeFilter;
 import io.dpsub.sql.text.StatementText;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Field;
 import org.postgresql.core.Oid;
 import org.postgresql.core.Tuple;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.PSQLState;
 
-/** Answers {@code EXPLAIN DPSUB}. */
+/** Answers {@code EXPLAIN DPSUB} and {@code EXPLAIN DPSUB ALL}. */
 record ExplainDpsub(StatementCall call, Advisor advisor) {
 
   /** The option keeps a following ANALYZE from running the statement. */
@@ -39,6 +42,15 @@ record ExplainDpsub(StatementCall call, Advisor advisor) {
     return "EXPLAIN (COSTS) " + query;
   }
 
+  /** The columns of a prepared text's result, given those of the text that the server holds. */
+  static @Nullable ResultSetMetaData columns(
+      DpsubStatement caller, String sql, @Nullable ResultSetMetaData described)
+      throws SQLException {
+    return ShapeFilter.mayAddressDriver(sql) && StatementText.of(sql, true, true).explainsAll()
+        ? result(caller, ListedForm.COLUMNS, List.of()).getMetaData()
+        : described;
+  }
+
   ResultSet explain() throws SQLException {
     // First, so that a role that may not run the query learns nothing about its tables.
     List<String> originalPlan = originalPlan(call.text());
@@ -47,37 +59,57 @@ record ExplainDpsub(StatementCall call, Advisor advisor) {
     // A function may have changed the role unseen, and estimates are made from users' rows.
     call.connection.backend.tracker().askAgain();
     Eligibility eligibility = call.examine();
-    if (eligibility instanceof Eligibility.Ineligible ineligible) {
-      return unchanged(leftAlone(ineligible.reason()), Current.ORIGINAL, originalPlan);
+    if (call.text().explainsAll()) {
+      List<ListedForm> forms =
+          eligibility instanceof Eligibility.Eligible eligible
+              ? forms(eligible.execution())
+              : List.of();
+      return result(
+          call.caller, ListedForm.COLUMNS, forms.stream().map(ListedForm::values).toList());
     }
-    Execution execution = ((Eligibility.Eligible) eligibility).execution();
+    List<String> lines =
+        eligibility instanceof Eligibility.Ineligible ineligible
+            ? unchanged(leftAlone(ineligible.reason()), Current.ORIGINAL, originalPlan)
+            : explain(((Eligibility.Eligible) eligibility).execution(), originalPlan);
+    return result(call.caller, List.of("QUERY PLAN"), lines.stream().map(List::of).toList());
+  }
+
+  private List<ListedForm> forms(Execution execution) {
+    return Faults.orElse(
+        List.of(),
+        () -> ListedForm.all(advisor.read(execution, call::millisLeft), advisor.inputs(execution)));
+  }
+
+  private List<String> explain(Execution execution, List<String> originalPlan) throws SQLException {
+    Reading reading =
+        Faults.orElse(
+            new Reading.Refused(Reason.INTERNAL_ERROR),
+            () -> advisor.read(execution, call::millisLeft));
+    Current current = advisor.current(execution, call::millisLeft);
     Explanation explanation =
         Faults.orElse(
             leftAlone(Reason.INTERNAL_ERROR),
-            () ->
-                Explanation.ofBest(
-                    advisor.read(execution, call::millisLeft), advisor.inputs(execution), 0));
-    Current current = advisor.current(execution, call::millisLeft);
+            () -> Explanation.of(reading, current.form(), advisor.inputs(execution)));
     Form form = explanation.form();
     if (form == null) {
       return unchanged(explanation, current, originalPlan);
     }
     Pin pin = Pin.of(execution.session().method(execution.options().pin()), form);
     List<String> lines = new ArrayList<>(explanation.lines(current.description()));
-    lines.addAll(pinnedPlan(pin, form.sql(), call.parameters));
-    return result(lines);
+    lines.addAll(pinnedPlan(pin, form.sql()));
+    return lines;
   }
 
   private static Explanation leftAlone(Reason reason) {
     return Explanation.leftAlone(new Reading.Refused(reason));
   }
 
-  private ResultSet unchanged(Explanation explanation, Current current, List<String> plan)
-      throws SQLException {
+  private static List<String> unchanged(
+      Explanation explanation, Current current, List<String> plan) {
     List<String> lines = new ArrayList<>(explanation.lines(current.description()));
     lines.add("Server's plan:");
     lines.addAll(plan);
-    return result(lines);
+    return lines;
   }
 
   private List<String> originalPlan(StatementText text) throws SQLException {
@@ -88,11 +120,9 @@ record ExplainDpsub(StatementCall call, Advisor advisor) {
             : statement.executeQuery(serverText(text.explained())));
   }
 
-  private List<String> pinnedPlan(Pin pin, RewrittenSql sql, Parameters parameters)
-      throws SQLException {
-
+  private List<String> pinnedPlan(Pin pin, RewrittenSql sql) throws SQLException {
     List<String> lines = new ArrayList<>();
-    Outcome outcome = call.caller.attempts.explain(pin, sql, parameters);
+    Outcome outcome = call.caller.attempts.explain(pin, sql, call.parameters);
     if (outcome instanceof Outcome.Rows plan) {
       lines.add("Server's plan, pinned by " + pin.method().name().toLowerCase(Locale.ROOT) + ":");
       lines.addAll(lines(plan.rows()));
@@ -112,13 +142,19 @@ record ExplainDpsub(StatementCall call, Advisor advisor) {
     return lines;
   }
 
-  private ResultSet result(List<String> lines) throws SQLException {
-    int limit = call.caller.getMaxRows();
+  private static ResultSet result(
+      DpsubStatement caller, List<String> columns, List<List<String>> values) throws SQLException {
+    int limit = caller.getMaxRows();
     List<Tuple> rows = new ArrayList<>();
-    for (String line : limit > 0 && limit < lines.size() ? lines.subList(0, limit) : lines) {
-      rows.add(
-          new Tuple(new byte[][] {call.caller.connection.driverConnection.encodeString(line)}));
+    for (List<String> row :
+        limit > 0 && limit < values.size() ? values.subList(0, limit) : values) {
+      byte[][] encoded = new byte[row.size()][];
+      for (int i = 0; i < encoded.length; i++) {
+        encoded[i] = caller.connection.driverConnection.encodeString(row.get(i));
+      }
+      rows.add(new Tuple(encoded));
     }
-    return call.caller.madeUp(new Field[] {new Field("QUERY PLAN", Oid.TEXT)}, rows);
+    return caller.madeUp(
+        columns.stream().map(name -> new Field(name, Oid.TEXT)).toArray(Field[]::new), rows);
   }
 }

@@ -114,19 +114,6 @@ public record StatementStore(Path root) {
     StoreLock.holding(folder(), () -> true);
   }
 
-  /**
-   * Marks a statement as in use, so that it is not the next to go. One that is only in format 1 is
-   * copied, since older drivers will take it for unused.
-   */
-  public void touch(StatementId id) throws IOException {
-    String name = id.toString();
-    if (!current().isNewer(name)
-        && !current().file(name).setLastModified(System.currentTimeMillis())
-        && previous().file(name).exists()) {
-      update(id, stored -> stored);
-    }
-  }
-
   /** By the text of its id, as {@link StoreIndex} gives it. */
   public Optional<StoredStatement> read(String name) {
     return merged(name).flatMap(PlanFile::visible);

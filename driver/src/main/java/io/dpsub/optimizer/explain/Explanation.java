@@ -54,6 +54,13 @@ public record Explanation(
         .orElseGet(() -> leftAlone(statement.whyNoBest()));
   }
 
+  /** The form that runs now, if one does; or else the one that the estimates favour. */
+  public static Explanation of(Reading reading, @Nullable Form running, PlanInputs inputs) {
+    return running == null || reading instanceof Reading.Refused
+        ? ofBest(reading, inputs, 0)
+        : of(running, inputs);
+  }
+
   /** Any form, such as a measured winner. */
   public static Explanation of(Form form, PlanInputs inputs) {
     PinnedOrder order = form.order();

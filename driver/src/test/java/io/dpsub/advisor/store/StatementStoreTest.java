@@ -155,7 +155,6 @@ class StatementStoreTest {
     assertThatThrownBy(() -> add(store, ID, verdict(1))).hasMessageContaining("newer version");
     assertThatThrownBy(() -> store.update(ID, stored -> null))
         .hasMessageContaining("newer version");
-    store.touch(ID);
     fillAndAdd(1);
 
     assertThat(file).hasContent(newer);

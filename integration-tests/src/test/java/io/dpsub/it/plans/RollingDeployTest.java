@@ -72,7 +72,6 @@ class RollingDeployTest {
       Files.setLastModifiedTime(file, FileTime.fromMillis(1000));
     }
     for (StoredStatement stored : store.list()) {
-      store.touch(stored.id());
       store.update(stored.id(), file -> file.reject(OURS).revised());
       store.update(stored.id(), file -> null);
     }
@@ -90,7 +89,7 @@ class RollingDeployTest {
   @Test
   void aStatementInUseOutlastsItsOldFile() throws IOException {
     StoredStatement before = read(PINNED);
-    store.touch(before.id());
+    store.update(before.id(), file -> file);
     Files.delete(oldFile(before.id()));
     assertThat(read(PINNED)).isEqualTo(before);
   }
@@ -127,7 +126,7 @@ class RollingDeployTest {
 
   @Test
   void anOlderCommandsLaterRejectionArrives() throws IOException {
-    store.touch(read(TUNED).id());
+    store.update(read(TUNED).id(), file -> file);
     editOld(
         read(TUNED).id(),
         "\"rejected\": \\[]",
