@@ -1,10 +1,11 @@
-package io.dpsub.it.jdbc;
+package io.dpsub.it.explain;
 
 import static io.dpsub.it.jdbc.Queries.column;
 import static io.dpsub.it.jdbc.Queries.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dpsub.it.jdbc.Shop;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
 import java.sql.Connection;
@@ -78,6 +79,15 @@ class ExplainDpsubTest {
   }
 
   @Test
+  void namesRulesAndSettings() throws SQLException {
+    try (Connection connection = database.connectDpsub()) {
+      assertThat(column(connection, EXPLAIN))
+          .contains("rules: none")
+          .anyMatch(line -> line.matches("settings: .*jit=off, join_collapse_limit=1"));
+    }
+  }
+
+  @Test
   void saysWhyAStatementIsLeftAloneAndNeverRunsIt() throws SQLException {
     try (Connection connection = database.connectDpsub()) {
       assertThat(column(connection, "EXPLAIN DPSUB SELECT 1").get(0))
@@ -114,7 +124,7 @@ class ExplainDpsubTest {
         GRANT SELECT ON ALL TABLES IN SCHEMA public TO\s"""
             + role);
     String guess =
-        "EXPLAIN DPSUB " + Shop.join(" JOIN secret s ON s.id = p.id", "s.word = 'common'");
+        EXPLAIN.replace("WHERE r.id = 3", "JOIN secret s ON s.id = p.id WHERE s.word = 'common'");
     try (Connection connection = database.connectDpsub()) {
       assertThat(masked(connection, guess))
           .isNotEqualTo(masked(connection, guess.replace("common", "absent")));
