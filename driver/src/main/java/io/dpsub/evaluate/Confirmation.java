@@ -33,7 +33,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
         PairedTimes.pairsFor(challenger.nanos(), incumbentNanos)
             - (begun == null ? 0 : begun.pairs());
     long incumbent = original ? costs.ofOriginal(standing) : standing.winnerNanos();
-    return Math.max(1, pairs) * (incumbent + 2 * challenger.nanos());
+    return Math.max(1, pairs) * (incumbent + challenger.nanos() * 3 / 2);
   }
 
   /** Runs a screened plan against the one that serves, whose place it takes only by a margin. */

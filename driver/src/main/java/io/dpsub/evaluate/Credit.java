@@ -15,6 +15,10 @@ final class Credit {
     start = clock.getAsLong();
   }
 
+  LongSupplier clock() {
+    return clock;
+  }
+
   long spent() {
     return clock.getAsLong() - start;
   }
@@ -23,7 +27,7 @@ final class Credit {
     return nanos - spent();
   }
 
-  /** For a search, during which the server does nothing for us. */
+  /** For our own computing, during which the server does nothing for us. */
   <T> T uncharged(Supplier<T> work) {
     long before = clock.getAsLong();
     T result = work.get();

@@ -7,8 +7,9 @@ import java.util.OptionalLong;
  * time so far.
  *
  * @param barNanos the time to beat
+ * @param led whether a rewrite has set it
  */
-record Deadlines(long originalNanos, long barNanos) {
+record Deadlines(long originalNanos, long barNanos, boolean led) {
   /** A shorter one could pass before the block that catches it has been entered. */
   static final long SHORTEST = 2_000_000;
 
@@ -19,6 +20,9 @@ record Deadlines(long originalNanos, long barNanos) {
   private static final double PATIENCE = 1.3;
 
   private static final double LEAST_GROWTH = 1.5;
+
+  /** Few plans are far faster than a good one, so only a far shorter deadline is worth a run. */
+  private static final double LEAST_GROWTH_WHEN_LED = 8;
 
   long longest() {
     return Math.max(SHORTEST, Math.min((long) (PATIENCE * barNanos), originalNanos));
@@ -33,7 +37,9 @@ record Deadlines(long originalNanos, long barNanos) {
   OptionalLong after(long overranNanos, long planningNanos) {
     for (double part : PARTS) {
       long deadline = of(part, planningNanos);
-      if (deadline >= LEAST_GROWTH * overranNanos && deadline > planningNanos) {
+      // Under its fixed costs, a short run saves little against the next longer one.
+      boolean worthIt = part >= FIRST_SIGHT_PART || part * originalNanos > planningNanos + SHORTEST;
+      if (worthIt && deadline >= LEAST_GROWTH * overranNanos && deadline > planningNanos) {
         return OptionalLong.of(deadline);
       }
     }
@@ -42,11 +48,16 @@ record Deadlines(long originalNanos, long barNanos) {
 
   /** The longest for a statement that has run only once. */
   long atFirstSight(long planningNanos) {
-    return of(FIRST_SIGHT_PART, planningNanos);
+    return unrounded(FIRST_SIGHT_PART, planningNanos);
   }
 
   private long of(double part, long planningNanos) {
-    long deadline = Math.max(SHORTEST, planningNanos + (long) (part * originalNanos));
-    return LEAST_GROWTH * deadline > longest() ? longest() : deadline;
+    long deadline = unrounded(part, planningNanos);
+    double growth = led ? LEAST_GROWTH_WHEN_LED : LEAST_GROWTH;
+    return growth * deadline > longest() ? longest() : deadline;
+  }
+
+  private long unrounded(double part, long planningNanos) {
+    return Math.max(SHORTEST, planningNanos + (long) (part * originalNanos));
   }
 }

@@ -79,7 +79,8 @@ final class Evaluation {
     long incumbent = screening.incumbentNanos(standing);
     Tried leader = leader(standing, incumbent, run == null && !screening.heldBack());
     long reserve = leader == null ? 0 : confirmation.cost(leader, incumbent);
-    if (run != null && run.costNanos() + reserve <= credit.left()) {
+    // Screening on may find a better leader, but must not put off the one that there is.
+    if (run != null && run.costNanos() + 2 * reserve <= credit.left()) {
       screening.screen(run.recipe(), run.deadlineNanos());
       return null;
     }

@@ -48,7 +48,7 @@ public final class Evaluator {
   public Findings rescue(Job job, MeasuringTransaction transaction, RunningOriginal original) {
     Forms forms = new Forms(job);
     Credit credit = new Credit(clock, Long.MAX_VALUE);
-    Measurements server = new ServerMeasurements(job, forms, transaction, clock);
+    Measurements server = new ServerMeasurements(job, forms, transaction, credit);
     Screening screening =
         new Screening(job.state(), forms, server, credit, job.call().serverPrepared());
     return new RescueScreening(job.state(), screening, credit, original).run();
@@ -61,7 +61,8 @@ public final class Evaluator {
    * @throws SQLException with the original's own error, or if the run was interrupted
    */
   public Standing timeOriginal(Job job, MeasuringTransaction transaction) throws SQLException {
-    ServerMeasurements server = new ServerMeasurements(job, new Forms(job), transaction, clock);
+    ServerMeasurements server =
+        new ServerMeasurements(job, new Forms(job), transaction, new Credit(clock, 0));
     // Screening comes first, since it tells whether the answer fits in memory.
     Tried run = server.screen(Recipe.NATIVE, longestRun);
     job.state().record(run);
@@ -82,7 +83,7 @@ public final class Evaluator {
     long lasts = remaining.toDays() > 0 ? Long.MAX_VALUE : remaining.toNanos();
     Credit credit = new Credit(clock, Math.min(job.creditNanos(), lasts));
     Forms forms = new Forms(job);
-    Measurements server = new ServerMeasurements(job, forms, transaction, clock);
+    Measurements server = new ServerMeasurements(job, forms, transaction, credit);
     SearchState state = job.state();
     return new Evaluation(
         new Screening(state, forms, server, credit, job.call().serverPrepared()),

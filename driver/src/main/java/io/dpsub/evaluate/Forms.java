@@ -59,9 +59,13 @@ final class Forms implements Candidates {
   @Override
   public List<Recipe> corrected() {
     SeenPlans seen = job.state().plans;
-    List<Recipe> recipes = new ArrayList<>(seen.serverOrder().stream().toList());
+    List<Recipe> recipes = new ArrayList<>(seen.takeServerOrder().stream().toList());
     if (seen.takeNewSizes()) {
-      recipes.addAll(proposed());
+      // The settings-only recipes are the same whatever the sizes.
+      proposed().stream()
+          .filter(recipe -> !recipe.orders().isEmpty())
+          .limit(2)
+          .forEach(recipes::add);
     }
     return recipes;
   }

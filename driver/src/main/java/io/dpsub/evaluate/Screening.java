@@ -20,6 +20,12 @@ final class Screening {
   /** From this many times its planning, a run is worth sparing by a look at its plan. */
   private static final int WORTH_A_LOOK = 8;
 
+  /** Under this time, planning is often most of it, which only the original's own run shows. */
+  private static final long QUICK_NANOS = 250_000_000;
+
+  /** A screening that took longer than this many real runs was disturbed. */
+  private static final double MOST_OVERHEAD = 1.25;
+
   private static final long LONGEST_WARM_UP = 100_000_000;
 
   /** One run, and what it is expected to cost at most. */
@@ -47,9 +53,9 @@ final class Screening {
 
   /** Queues the first recipes. */
   void start() {
-    enqueue(candidates::known, MOST_RECIPES);
+    enqueue(candidates::known, MOST_RECIPES, true);
     if (state.start()) {
-      enqueue(candidates::proposed, MOST_RECIPES);
+      enqueue(candidates::proposed, MOST_RECIPES, false);
     }
   }
 
@@ -60,17 +66,19 @@ final class Screening {
 
   /** The cheapest run that could still show something; null if there is none. */
   @Nullable Run next(Standing standing, boolean seenAgain) {
-    Deadlines deadlines = new Deadlines(standing.originalNanos(), bar(standing));
+    long fastest = state.finished().stream().mapToLong(Tried::nanos).min().orElse(Long.MAX_VALUE);
+    long bar = Math.min(fastest, incumbentNanos(standing));
+    long nanos = standing.originalNanos();
+    boolean led = fastest < nanos || !standing.winner().isNative();
+    Deadlines deadlines = new Deadlines(nanos, bar, led);
+    enqueue(candidates::corrected, NEIGHBOURS_AT_ONCE, true);
     Run run = cheapest(deadlines, seenAgain);
-    boolean farAhead = deadlines.barNanos() * FAR_AHEAD < standing.originalNanos();
-    boolean pastShortOnes = run == null || isLong(run, deadlines);
-    Run original = pastShortOnes ? original(standing) : null;
-    if (original != null && seenAgain && !farAhead) {
+    Run original = original(standing);
+    boolean pastShortOnes = run == null || nanos < QUICK_NANOS || isLong(run, deadlines);
+    if (original != null && seenAgain && pastShortOnes && bar * FAR_AHEAD >= nanos) {
       return original;
     }
     if ((run == null || run.costNanos() > 2 * neighbourCost(deadlines)) && climb()) {
-      run = cheapest(deadlines, seenAgain);
-    } else if (pastShortOnes && enqueue(candidates::corrected, NEIGHBOURS_AT_ONCE)) {
       run = cheapest(deadlines, seenAgain);
     }
     heldBack |= original != null && !seenAgain;
@@ -83,28 +91,27 @@ final class Screening {
     if (screened == null || !screened.finished()) {
       return standing.winnerNanos();
     }
-    return standing.winner().isNative()
-        ? Math.min(screened.nanos(), standing.winnerNanos())
-        : screened.nanos();
+    double overhead = standing.winner().isNative() ? 1 : MOST_OVERHEAD;
+    return Math.min(screened.nanos(), (long) (overhead * standing.winnerNanos()));
   }
 
-  private long bar(Standing standing) {
-    long fastest = state.finished().stream().mapToLong(Tried::nanos).min().orElse(Long.MAX_VALUE);
-    return Math.min(fastest, incumbentNanos(standing));
-  }
-
+  /** Once a statement recurs, its promising recipes go ahead to longer deadlines. */
   private @Nullable Run cheapest(Deadlines deadlines, boolean seenAgain) {
     heldBack = false;
     Run cheapest = null;
+    double least = Double.MAX_VALUE;
+    double weight = 1;
     for (Tried open : state.open()) {
       OptionalLong deadline = deadlines.after(open.nanos(), planningWithin(open.recipe()));
       if (deadline.isPresent()) {
         Run run = run(open.recipe(), deadline.getAsLong());
         if (!seenAgain && isLong(run, deadlines)) {
           heldBack = true;
-        } else if (cheapest == null || 1.2 * run.costNanos() < cheapest.costNanos()) {
+        } else if (weight * run.costNanos() < least) {
           cheapest = run;
+          least = weight * run.costNanos();
         }
+        weight += seenAgain ? 1 : 0.05;
       }
     }
     return cheapest;
@@ -144,29 +151,25 @@ final class Screening {
   }
 
   private boolean climb() {
-    if (state.triedSinceGain() >= MOST_WITHOUT_GAIN) {
-      return false;
-    }
-    boolean more = enqueue(candidates::corrected, NEIGHBOURS_AT_ONCE);
-    for (Tried best : state.finished().stream().limit(1).toList()) {
-      more |= enqueue(() -> candidates.near(best.recipe()), NEIGHBOURS_AT_ONCE);
-    }
-    return more;
+    Tried best = state.finished().stream().findFirst().orElse(null);
+    return best != null && enqueue(() -> candidates.near(best.recipe()), NEIGHBOURS_AT_ONCE, false);
   }
 
-  private boolean enqueue(Supplier<List<Recipe>> source, int most) {
-    int before = state.size();
-    int end = Math.min(MOST_RECIPES, before + most);
-    return before < end
-        && credit.uncharged(
-            () -> {
-              for (Recipe recipe : source.get()) {
-                if (state.size() < end && state.isNew(recipe) && candidates.allows(recipe)) {
-                  state.enqueue(recipe);
-                }
-              }
-              return state.size() > before;
-            });
+  /** What real runs suggest goes ahead of what the estimates did. */
+  private boolean enqueue(Supplier<List<Recipe>> source, int most, boolean ahead) {
+    int room = Math.min(most, MOST_RECIPES - state.size());
+    if (room <= 0 || (most < MOST_RECIPES && state.triedSinceGain() >= MOST_WITHOUT_GAIN)) {
+      return false;
+    }
+    List<Recipe> recipes =
+        credit.uncharged(
+            () ->
+                source.get().stream()
+                    .filter(recipe -> state.isNew(recipe) && candidates.allows(recipe))
+                    .limit(room)
+                    .toList());
+    state.enqueue(recipes, ahead);
+    return !recipes.isEmpty();
   }
 
   /**

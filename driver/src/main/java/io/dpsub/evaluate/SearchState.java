@@ -1,12 +1,14 @@
 package io.dpsub.evaluate;
 
 import io.dpsub.rewrite.Recipe;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +25,11 @@ public final class SearchState {
   final Map<List<Recipe>, PairedTimes> unfinished = new HashMap<>();
 
   private final Map<Object, Tried> tried = new LinkedHashMap<>();
-  private final Map<Object, Recipe> waiting = new LinkedHashMap<>();
+
+  /** The rewrites that have yet to finish, the most promising first. */
+  private final List<Tried> open = new ArrayList<>();
+
+  private final Set<Object> met = new HashSet<>();
   private boolean started;
 
   /** Starts afresh from an empty list, and resumes from a stored one. */
@@ -49,8 +55,15 @@ public final class SearchState {
 
   void record(Tried result) {
     Object effect = result.recipe().effect();
-    waiting.remove(effect);
+    met.add(effect);
     tried.put(effect, result);
+    int at = open.stream().map(each -> each.recipe().effect()).toList().indexOf(effect);
+    if (at >= 0) {
+      open.remove(at);
+    }
+    if (result.result() == Tried.Result.OVERRAN && !result.recipe().isNative()) {
+      open.add(at >= 0 ? at : open.size(), result);
+    }
   }
 
   void ruleOut(Recipe recipe) {
@@ -58,31 +71,33 @@ public final class SearchState {
   }
 
   boolean isNew(Recipe recipe) {
-    Object effect = recipe.effect();
-    return !tried.containsKey(effect) && !waiting.containsKey(effect);
+    return !met.contains(recipe.effect());
   }
 
-  void enqueue(Recipe recipe) {
-    if (isNew(recipe)) {
-      waiting.put(recipe.effect(), recipe);
-    }
+  void enqueue(List<Recipe> recipes, boolean ahead) {
+    open.addAll(
+        ahead ? 0 : open.size(),
+        recipes.stream()
+            .filter(recipe -> met.add(recipe.effect()))
+            .map(recipe -> Tried.overran(recipe, 0))
+            .toList());
   }
 
   /** The rewrites that have yet to finish; one that never ran has overrun no time at all. */
   List<Tried> open() {
-    return Stream.concat(
-            rewrites(Tried.Result.OVERRAN),
-            waiting.values().stream().map(recipe -> Tried.overran(recipe, 0)))
-        .toList();
+    return List.copyOf(open);
   }
 
   /** The rewrites that finished, the fastest first. */
   List<Tried> finished() {
-    return rewrites(Tried.Result.FINISHED).sorted(Comparator.comparingLong(Tried::nanos)).toList();
+    return tried.values().stream()
+        .filter(each -> each.finished() && !each.recipe().isNative())
+        .sorted(Comparator.comparingLong(Tried::nanos))
+        .toList();
   }
 
   int size() {
-    return tried.size() + waiting.size();
+    return met.size();
   }
 
   /** How many recipes were tried after the last one that was clearly the fastest so far. */
@@ -101,15 +116,10 @@ public final class SearchState {
   void distrustTimes() {
     for (Tried each : finished()) {
       tried.remove(each.recipe().effect());
-      enqueue(each.recipe());
+      open.add(Tried.overran(each.recipe(), 0));
     }
     tried.remove(Recipe.NATIVE.effect());
     unfinished.clear();
     plans.forgetSizes();
-  }
-
-  private Stream<Tried> rewrites(Tried.Result result) {
-    return tried.values().stream()
-        .filter(each -> each.result() == result && !each.recipe().isNative());
   }
 }

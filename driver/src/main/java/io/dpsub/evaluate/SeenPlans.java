@@ -119,7 +119,9 @@ final class SeenPlans {
   }
 
   /** Pinned, the server's own order runs as the original does, without the time to find it. */
-  Optional<Recipe> serverOrder() {
-    return Optional.ofNullable(serverOrder);
+  Optional<Recipe> takeServerOrder() {
+    Optional<Recipe> order = Optional.ofNullable(serverOrder);
+    serverOrder = null;
+    return order;
   }
 }

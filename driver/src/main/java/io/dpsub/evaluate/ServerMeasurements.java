@@ -13,7 +13,6 @@ import io.dpsub.sql.text.RewrittenSql;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
@@ -31,16 +30,16 @@ final class ServerMeasurements implements Measurements {
   private final Job job;
   private final Forms forms;
   private final MeasuringTransaction transaction;
-  private final LongSupplier clock;
+  private final Credit credit;
   private @Nullable PinnedExplain explain;
   private boolean cancelledOnce;
   private Explained.@Nullable Failed failure;
 
-  ServerMeasurements(Job job, Forms forms, MeasuringTransaction transaction, LongSupplier clock) {
+  ServerMeasurements(Job job, Forms forms, MeasuringTransaction transaction, Credit credit) {
     this.job = job;
     this.forms = forms;
     this.transaction = transaction;
-    this.clock = clock;
+    this.credit = credit;
   }
 
   @Override
@@ -53,6 +52,7 @@ final class ServerMeasurements implements Measurements {
 
   @Override
   public void plan(Recipe recipe, long deadlineNanos) throws SQLException {
+    long idle = idleNanos();
     Pinned pinned = pinned(recipe);
     RewrittenSql query = pinned.form().query();
     note(
@@ -60,10 +60,24 @@ final class ServerMeasurements implements Measurements {
         job.call().serverPrepared()
             ? explain().prepare(pinned.pin(), query, bounded(deadlineNanos), 0).plan()
             : explain().plan(pinned.pin(), query, bounded(deadlineNanos)));
+    credit.refund(idleNanos() - idle);
   }
 
   @Override
   public Tried screen(Recipe recipe, long deadlineNanos) throws SQLException {
+    long idle = idleNanos();
+    Tried tried = analyze(recipe, deadlineNanos);
+    credit.refund(idleNanos() - idle);
+    return tried;
+  }
+
+  /** Grows while the time goes into writing SQL and reading plans, which is not charged. */
+  private long idleNanos() throws SQLException {
+    long busy = explain().busyNanos();
+    return credit.spent() - busy;
+  }
+
+  private Tried analyze(Recipe recipe, long deadlineNanos) throws SQLException {
     Pinned pinned = pinned(recipe);
     Pin pin = pinned.pin();
     RewrittenSql query = pinned.form().query();
@@ -131,7 +145,7 @@ final class ServerMeasurements implements Measurements {
     boolean large = job.state().plans.answerBytes() > MOST_BYTES_AT_ONCE;
     int fetchSize = job.call().fetchSize() == 0 && large ? FETCH_SIZE : job.call().fetchSize();
     restrictWorkers();
-    return new FormRuns(job, pinned, caching, fetchSize, transaction, clock);
+    return new FormRuns(job, pinned, caching, fetchSize, transaction, credit.clock());
   }
 
   /** The application's statement is past its first runs, and ours must not need as many. */

@@ -30,7 +30,7 @@ class EvaluationTest {
   }
 
   @Test
-  void deadlinesGrowForAllBeforeTheyGrowAgainForAny() {
+  void deadlinesGrowForAllAlikeAtFirstAndThenSoonerForThePromising() {
     SimulatedServer server = new SimulatedServer(3200);
     server.planning = 0;
     server.propose(9000);
@@ -43,7 +43,7 @@ class EvaluationTest {
     server.screenings.clear();
     assertThat(server.evaluate(server.seen(), PLENTY, true).ending())
         .isEqualTo(Ending.NOTHING_LEFT);
-    assertThat(millis(server)).containsExactly(1600L, 1600L, 3200L, 3200L);
+    assertThat(millis(server)).containsExactly(1600L, 3200L, 1600L, 3200L);
   }
 
   @Test

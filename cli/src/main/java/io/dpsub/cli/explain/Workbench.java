@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
+import org.postgresql.jdbc.AutoSave;
 
 /** A plain connection and the catalog as its session sees it, for trying plans on queries. */
 public final class Workbench implements AutoCloseable {
@@ -45,6 +46,8 @@ public final class Workbench implements AutoCloseable {
     this.connection = connection;
     this.interruption = interruption;
     options = server.options();
+    // pgjdbc's automatic savepoints would release those that a measurement is undone to.
+    connection.unwrap(PGConnection.class).setAutosave(AutoSave.NEVER);
     session = ServerSession.read(connection);
     statistics = StatisticsCollector.open(server.identity(), server.source(), server.stateDir());
   }

@@ -38,6 +38,7 @@ public final class PinnedExplain {
   private final BaseConnection connection;
   private final boolean hasMarkers;
   private final ValueSetting values;
+  private long busyNanos;
 
   /**
    * Sends a call's values, which stay until the transaction ends.
@@ -51,6 +52,11 @@ public final class PinnedExplain {
     this.connection = connection.unwrap(BaseConnection.class);
     this.hasMarkers = hasMarkers;
     values = ValueSetting.send(this.connection, original, numbered(original), bound);
+  }
+
+  /** The time that the server has spent on all plans so far, without that of reading them. */
+  public long busyNanos() {
+    return busyNanos;
   }
 
   /** Plans a query for its values. */
@@ -85,8 +91,8 @@ public final class PinnedExplain {
         SELECT (generic_plans > 0)::pg_catalog.int4 || plan INTO outcome
         FROM pg_catalog.pg_prepared_statements WHERE name = '%s';"""
             .formatted(SQL, order.isEmpty() ? 0 : CUSTOM_PLANS, PLAN, EXECUTE, QuietBlock.PREPARED);
-    try (QuietBlock block = new QuietBlock(connection, settings)) {
-      QuietBlock.Result planned = block.run(planning, planningNanos);
+    try (QuietBlock block = new QuietBlock(connection, settings, nanos -> busyNanos += nanos)) {
+      QuietBlock.Result planned = block.run(planning, planningNanos, runNanos == 0);
       String text = planned.text();
       if (text == null) {
         return new Prepared(planned.otherwise(), false, null);
@@ -95,7 +101,7 @@ public final class PinnedExplain {
       return new Prepared(
           ServerPlan.parse(text.substring(1)),
           text.startsWith("1"),
-          runNanos == 0 ? null : read(block.run(run, runNanos)));
+          runNanos == 0 ? null : read(block.run(run, runNanos, true)));
     }
   }
 
@@ -105,14 +111,15 @@ public final class PinnedExplain {
     settings.put("dpsub.sql", pin.hint() + explain + numbered(query));
     List<Integer> order = query.parameterOrder();
     String execute = "EXECUTE " + SQL + " INTO outcome";
-    try (QuietBlock block = new QuietBlock(connection, settings)) {
+    try (QuietBlock block = new QuietBlock(connection, settings, nanos -> busyNanos += nanos)) {
       return read(
           block.run(
               order.isEmpty()
                   ? execute + ";"
                   : "v := %s; %s USING %s;"
                       .formatted(ValueSetting.ARRAY, execute, values.expressions("v", order)),
-              deadlineNanos));
+              deadlineNanos,
+              true));
     }
   }
 

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 import org.postgresql.core.BaseConnection;
@@ -54,11 +55,18 @@ final class QuietBlock implements AutoCloseable {
 
   private final BaseConnection connection;
   private final Map<String, String> pending;
+  private final LongConsumer busy;
   private boolean begun;
   private boolean prepares;
 
-  /** The settings hold for every run, and reach the server as bound values. */
-  QuietBlock(BaseConnection connection, Map<String, String> settings) {
+  /**
+   * Sends nothing yet.
+   *
+   * @param settings hold for every run, and reach the server as bound values
+   * @param busy hears the nanoseconds of each round trip
+   */
+  QuietBlock(BaseConnection connection, Map<String, String> settings, LongConsumer busy) {
+    this.busy = busy;
     this.connection = connection;
     pending = new LinkedHashMap<>(settings);
   }
@@ -67,9 +75,10 @@ final class QuietBlock implements AutoCloseable {
    * Runs statements that end by assigning to {@code outcome}. They may use the text {@code plan}
    * and the array {@code v}.
    *
+   * @param last whether to roll back in the same round trip
    * @throws SQLException if somebody else cancelled them, or they waited too long for a lock
    */
-  Result run(String statements, long deadlineNanos) throws SQLException {
+  Result run(String statements, long deadlineNanos, boolean last) throws SQLException {
     long millis = Math.min(Integer.MAX_VALUE, (deadlineNanos + ENTERING_NANOS) / 1_000_000 + 1);
     prepares |= statements.contains(PREPARED);
     pending.put("dpsub.nearly", (millis - 0.4) + " ms");
@@ -77,7 +86,7 @@ final class QuietBlock implements AutoCloseable {
     long start = System.nanoTime();
     String outcome;
     try {
-      outcome = send(BLOCK.formatted(statements));
+      outcome = send(BLOCK.formatted(statements), last);
     } catch (SQLException e) {
       // On a busy server the deadline can pass before the block is entered.
       if (!Errors.isCancel(e)) {
@@ -100,7 +109,7 @@ final class QuietBlock implements AutoCloseable {
     return new Result(null, failed);
   }
 
-  private String send(String block) throws SQLException {
+  private String send(String block, boolean last) throws SQLException {
     String sql =
         (begun ? "" : "SAVEPOINT dpsub_explain; ")
             + "SELECT "
@@ -109,7 +118,8 @@ final class QuietBlock implements AutoCloseable {
                 Collections.nCopies(pending.size(), "pg_catalog.set_config(?, ?, true) IS NULL"))
             + "; DO '"
             + connection.escapeLiteral(block)
-            + "'; SELECT pg_catalog.current_setting('dpsub.outcome')";
+            + "'; SELECT pg_catalog.current_setting('dpsub.outcome')"
+            + (last ? "; ROLLBACK TO dpsub_explain; " + release() : "");
     int results = begun ? 2 : 3;
     try (PreparedStatement statement = unnamed(connection, sql)) {
       int marker = 1;
@@ -119,7 +129,13 @@ final class QuietBlock implements AutoCloseable {
       }
       pending.clear();
       begun = true;
-      statement.execute();
+      long start = System.nanoTime();
+      try {
+        statement.execute();
+      } finally {
+        busy.accept(System.nanoTime() - start);
+      }
+      begun = !last;
       for (int i = 0; i < results; i++) {
         statement.getMoreResults();
       }
@@ -142,7 +158,11 @@ final class QuietBlock implements AutoCloseable {
   public void close() throws SQLException {
     if (begun) {
       connection.execSQLUpdate("ROLLBACK TO dpsub_explain");
-      connection.execSQLUpdate("RELEASE dpsub_explain" + (prepares ? "; " + DEALLOCATE : ""));
+      connection.execSQLUpdate(release());
     }
+  }
+
+  private String release() {
+    return "RELEASE dpsub_explain" + (prepares ? "; " + DEALLOCATE : "");
   }
 }

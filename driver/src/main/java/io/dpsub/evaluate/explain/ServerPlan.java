@@ -8,6 +8,7 @@ import com.google.gson.annotations.SerializedName;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,7 @@ public record ServerPlan(Node root, long planningNanos, long executionNanos, int
 
   private static final Gson GSON = new Gson();
   private static final int BYTES_PER_ROW = 50;
+  private static final Set<String> OF_A_RUN = Set.of("Sort Method", "Sort Space Type", "Storage");
 
   /**
    * One step of the plan.
@@ -70,7 +72,7 @@ public record ServerPlan(Node root, long planningNanos, long executionNanos, int
           shape = 31 * shape + shapeOf(child.getAsJsonObject());
         }
       } else if (field.getKey().endsWith(" Key") || isString(value)) {
-        boolean ofRun = field.getKey().matches("Sort (Method|Space Type)|Storage");
+        boolean ofRun = OF_A_RUN.contains(field.getKey());
         shape = ofRun ? shape : 31 * shape + value.toString().hashCode();
       }
     }

@@ -62,8 +62,8 @@ record ValueSetting(List<String> types) {
   private ValueSetting inferred(BaseConnection connection, List<Integer> order, String numbered)
       throws SQLException {
     try (QuietBlock block =
-        new QuietBlock(connection, Map.of("dpsub.sql", prepare(order, numbered)))) {
-      String json = block.run(INFER, PARSING_NANOS).text();
+        new QuietBlock(connection, Map.of("dpsub.sql", prepare(order, numbered)), nanos -> {})) {
+      String json = block.run(INFER, PARSING_NANOS, true).text();
       String[] found = json == null ? new String[0] : new Gson().fromJson(json, String[].class);
       List<String> all = new ArrayList<>(types);
       for (int marker = 0; marker < found.length; marker++) {
