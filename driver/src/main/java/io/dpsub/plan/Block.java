@@ -23,7 +23,7 @@ public record Block(
     @Nullable JoinTree written,
     List<Predicate> filters,
     List<Long> groups,
-    Output output,
+    BlockOutput output,
     boolean frozen,
     List<Subquery> subqueries)
     implements Query {}

@@ -1,10 +1,10 @@
 package io.dpsub.cli.plans;
 
-import io.dpsub.advisor.store.Origin;
 import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.Use;
+import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Output;
@@ -47,7 +47,7 @@ public final class PlansCommand implements Callable<Integer> {
   private static final StoredVerdict UNMEASURED =
       StoredVerdict.of(
           new Use(0, false, false),
-          Origin.PINNED,
+          VerdictOrigin.PINNED,
           Standing.ofOriginal(0, true),
           0,
           StoredVerdict.UNKNOWN_SIZE,

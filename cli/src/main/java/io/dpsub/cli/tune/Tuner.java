@@ -1,12 +1,12 @@
 package io.dpsub.cli.tune;
 
-import io.dpsub.advisor.store.Origin;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
 import io.dpsub.advisor.store.Use;
+import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.cli.explain.Workbench;
 import io.dpsub.cli.tune.TuneResult.Status;
 import io.dpsub.cli.workload.WorkloadQuery;
@@ -115,7 +115,7 @@ record Tuner(Workbench bench, StatementStore store, List<WorkloadQuery> alike, D
     StoredVerdict verdict =
         StoredVerdict.of(
             new Use(statement.sizeClass(query.values()), prepared, false),
-            Origin.TUNED,
+            VerdictOrigin.TUNED,
             standing,
             search.slowestOriginal,
             answer == null ? StoredVerdict.UNKNOWN_SIZE : answer.rows(),

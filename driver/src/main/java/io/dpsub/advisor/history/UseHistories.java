@@ -1,10 +1,10 @@
 package io.dpsub.advisor.history;
 
-import io.dpsub.advisor.store.Origin;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
 import io.dpsub.advisor.store.Use;
+import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.evaluate.Standing;
 import io.dpsub.rewrite.Recipe;
 import java.util.Collection;
@@ -51,7 +51,10 @@ final class UseHistories {
         .pinned()
         .map(
             any ->
-                stored.verdict(use, capped).filter(v -> v.origin() == Origin.PINNED).orElse(any));
+                stored
+                    .verdict(use, capped)
+                    .filter(v -> v.origin() == VerdictOrigin.PINNED)
+                    .orElse(any));
   }
 
   /** A use that has not been measured borrows from the most similar one of its size class. */

@@ -1,9 +1,9 @@
 package io.dpsub.advisor.history;
 
-import io.dpsub.advisor.store.Origin;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
 import io.dpsub.advisor.store.Use;
+import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.evaluate.Findings;
 import io.dpsub.evaluate.SearchState;
 import io.dpsub.evaluate.Standing;
@@ -49,7 +49,8 @@ final class UseHistory {
   UseHistory(StoredVerdict stored) {
     this(stored.use());
     verdict.adopt(stored);
-    boolean tuned = stored.origin() == Origin.TUNED && stored.compared() && !stored.imported();
+    boolean tuned =
+        stored.origin() == VerdictOrigin.TUNED && stored.compared() && !stored.imported();
     search = new SearchProgress(stored.tried(), tuned);
     measured = true;
     dearestMeasured = stored.winner().isNative() ? stored.nativeNanos() : stored.winnerNanos();

@@ -1,9 +1,9 @@
 package io.dpsub.advisor.history;
 
-import io.dpsub.advisor.store.Origin;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
 import io.dpsub.advisor.store.Use;
+import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.evaluate.Findings;
 import io.dpsub.evaluate.Standing;
 import java.util.List;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** What stands for one use of a statement: the plan that serves, and the times behind that. */
 final class UseVerdict {
   private final Use use;
-  private Origin origin = Origin.LEARNED;
+  private VerdictOrigin origin = VerdictOrigin.LEARNED;
   private boolean imported;
   private Standing standing = Standing.ofOriginal(0, true);
   private long slowestOriginal;
@@ -25,7 +25,7 @@ final class UseVerdict {
 
   /** Takes over a verdict, which may be another use's. */
   void adopt(StoredVerdict verdict) {
-    origin = verdict.use().equals(use) ? verdict.origin() : Origin.LEARNED;
+    origin = verdict.use().equals(use) ? verdict.origin() : VerdictOrigin.LEARNED;
     imported = verdict.imported();
     standing = verdict.standing();
     slowestOriginal = verdict.slowestNativeNanos();
@@ -65,7 +65,7 @@ final class UseVerdict {
 
   void set(Standing newer, Findings.@Nullable AnswerSize answer) {
     if (!newer.winner().equals(standing.winner())) {
-      origin = Origin.LEARNED;
+      origin = VerdictOrigin.LEARNED;
       imported = false;
     }
     standing = newer;

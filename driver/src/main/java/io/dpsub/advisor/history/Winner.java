@@ -1,7 +1,7 @@
 package io.dpsub.advisor.history;
 
-import io.dpsub.advisor.store.Origin;
 import io.dpsub.advisor.store.StoredVerdict;
+import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.evaluate.Call;
 import io.dpsub.optimizer.Form;
 import io.dpsub.rewrite.Recipe;
@@ -28,7 +28,9 @@ public record Winner(StoredVerdict verdict) {
   /** How long it may run before the original takes over; 0 for an operator's pin. */
   public long guardNanos() {
     long slowest = Math.max(verdict.slowestNativeNanos(), verdict.winnerNanos());
-    return verdict.origin() == Origin.PINNED ? 0 : GUARD_FACTOR * slowest + GUARD_MARGIN_NANOS;
+    return verdict.origin() == VerdictOrigin.PINNED
+        ? 0
+        : GUARD_FACTOR * slowest + GUARD_MARGIN_NANOS;
   }
 
   /** The rows that a stream's first batch may grow to, or 0 where that could take much memory. */

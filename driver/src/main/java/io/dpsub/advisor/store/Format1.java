@@ -66,7 +66,7 @@ final class Format1 {
 
   private static StoredVerdict verdict(JsonObject verdict) {
     JsonObject situation = verdict.getAsJsonObject("situation");
-    Origin origin = Origin.valueOf(verdict.get("origin").getAsString());
+    VerdictOrigin origin = VerdictOrigin.valueOf(verdict.get("origin").getAsString());
     long winnerNanos = PlanJson.amount(verdict, "winnerNanos");
     long nativeNanos = PlanJson.amount(verdict, "nativeNanos");
     Recipe winner = recipe(verdict.getAsJsonObject("winner"), winnerNanos);
@@ -81,7 +81,7 @@ final class Format1 {
         nativeNanos,
         nativeNanos,
         true,
-        origin == Origin.TUNED || winner.isNative(),
+        origin == VerdictOrigin.TUNED || winner.isNative(),
         StoredVerdict.UNKNOWN_SIZE,
         StoredVerdict.UNKNOWN_SIZE,
         PlanJson.intact(verdict, "beaten", beaten -> tried(beaten, winnerNanos)),

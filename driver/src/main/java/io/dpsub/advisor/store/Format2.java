@@ -77,7 +77,7 @@ final class Format2 {
             use.get("sizeClass").getAsLong(),
             use.get("prepared").getAsBoolean(),
             use.get("serial").getAsBoolean()),
-        Origin.valueOf(verdict.get("origin").getAsString()),
+        VerdictOrigin.valueOf(verdict.get("origin").getAsString()),
         recipe(verdict.getAsJsonObject("winner")),
         PlanJson.amount(verdict, "winnerNanos"),
         PlanJson.amount(verdict, "nativeNanos"),

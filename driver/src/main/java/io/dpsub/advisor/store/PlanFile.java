@@ -53,7 +53,7 @@ record PlanFile(StoredStatement statement, Set<String> taken, boolean forgotten)
 
   /** A pin always counts. An older driver's measurement never replaces one of ours. */
   private static StoredStatement takeOver(StoredStatement ours, StoredVerdict verdict) {
-    if (verdict.origin() == Origin.PINNED) {
+    if (verdict.origin() == VerdictOrigin.PINNED) {
       return ours.pin(verdict, verdict.winner());
     }
     boolean measured = ours.verdict(verdict.use()).filter(own -> !own.imported()).isPresent();

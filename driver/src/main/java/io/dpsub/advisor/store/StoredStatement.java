@@ -65,7 +65,9 @@ public record StoredStatement(
 
   /** An operator's pin, which also covers the uses that had not been met when it was made. */
   public Optional<StoredVerdict> pinned() {
-    return verdicts.stream().filter(verdict -> verdict.origin() == Origin.PINNED).findFirst();
+    return verdicts.stream()
+        .filter(verdict -> verdict.origin() == VerdictOrigin.PINNED)
+        .findFirst();
   }
 
   /** Whether the shape may be only the start of the statement's. */
@@ -123,7 +125,8 @@ public record StoredStatement(
   public StoredStatement with(List<StoredVerdict> newer) {
     return replacing(
         newer.stream()
-            .filter(v -> verdict(v.use()).filter(old -> old.origin() == Origin.PINNED).isEmpty())
+            .filter(
+                v -> verdict(v.use()).filter(old -> old.origin() == VerdictOrigin.PINNED).isEmpty())
             .toList());
   }
 
@@ -138,7 +141,7 @@ public record StoredStatement(
         covered(recipe, verdict.imported()).map(Recipe::effect).collect(Collectors.toSet());
     return withPlans(
             verdicts, rejected.stream().filter(other -> !lifted.contains(other.effect())).toList())
-        .replacing(List.of(verdict.wonBy(recipe, Origin.PINNED)));
+        .replacing(List.of(verdict.wonBy(recipe, VerdictOrigin.PINNED)));
   }
 
   /** Rules a recipe out. Where it was the winner, native runs and learning starts again. */
@@ -154,7 +157,11 @@ public record StoredStatement(
             Stream.concat(rejected.stream(), covered(recipe, imported)).distinct().toList());
     return withPlans(
         verdicts.stream()
-            .map(v -> ruled.isRejected(v.winner()) ? v.wonBy(Recipe.NATIVE, Origin.LEARNED) : v)
+            .map(
+                v ->
+                    ruled.isRejected(v.winner())
+                        ? v.wonBy(Recipe.NATIVE, VerdictOrigin.LEARNED)
+                        : v)
             .toList(),
         ruled.rejected);
   }
@@ -171,7 +178,7 @@ public record StoredStatement(
       all.put(verdict.use(), verdict);
     }
     for (var oldest = all.values().iterator(); all.size() > MOST_VERDICTS && oldest.hasNext(); ) {
-      if (oldest.next().origin() != Origin.PINNED) {
+      if (oldest.next().origin() != VerdictOrigin.PINNED) {
         oldest.remove();
       }
     }

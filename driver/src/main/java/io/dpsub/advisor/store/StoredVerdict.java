@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record StoredVerdict(
     Use use,
-    Origin origin,
+    VerdictOrigin origin,
     Recipe winner,
     long winnerNanos,
     long nativeNanos,
@@ -48,7 +48,7 @@ public record StoredVerdict(
   /** What the evaluator found. */
   public static StoredVerdict of(
       Use use,
-      Origin origin,
+      VerdictOrigin origin,
       Standing standing,
       long slowestNativeNanos,
       long rows,
@@ -79,7 +79,7 @@ public record StoredVerdict(
   }
 
   /** The same measurements with another recipe in front. */
-  public StoredVerdict wonBy(Recipe recipe, Origin by) {
+  public StoredVerdict wonBy(Recipe recipe, VerdictOrigin by) {
     if (recipe.equals(winner)) {
       return withWinner(by, winner, winnerNanos, compared, tried);
     }
@@ -123,7 +123,7 @@ public record StoredVerdict(
   }
 
   private StoredVerdict withWinner(
-      Origin by, Recipe recipe, long nanos, boolean equal, List<TriedRecipe> others) {
+      VerdictOrigin by, Recipe recipe, long nanos, boolean equal, List<TriedRecipe> others) {
     return new StoredVerdict(
         use,
         by,

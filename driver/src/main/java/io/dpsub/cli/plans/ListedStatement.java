@@ -1,12 +1,12 @@
 package io.dpsub.cli.plans;
 
-import io.dpsub.advisor.store.Origin;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
 import io.dpsub.advisor.store.Use;
+import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import java.util.List;
@@ -27,7 +27,7 @@ record ListedStatement(String id, Contents stored) {
 
   record ListedVerdict(
       Use situation,
-      Origin origin,
+      VerdictOrigin origin,
       ListedPlan winner,
       long winnerNanos,
       long nativeNanos,

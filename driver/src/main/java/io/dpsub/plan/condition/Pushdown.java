@@ -1,10 +1,10 @@
 package io.dpsub.plan.condition;
 
 import io.dpsub.plan.Block;
+import io.dpsub.plan.BlockOutput;
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.Operand;
 import io.dpsub.plan.Operand.ColumnRef;
-import io.dpsub.plan.Output;
 import io.dpsub.plan.Predicate;
 import io.dpsub.plan.Query;
 import io.dpsub.plan.Relation;
@@ -145,7 +145,7 @@ public final class Pushdown {
     if (block.output().limit() != null) {
       return null;
     }
-    List<Output.Named> outputs = block.output().columns();
+    List<BlockOutput.Named> outputs = block.output().columns();
     Map<Operand, Operand> inside = new HashMap<>();
     long relations = 0;
     for (ColumnRef column : Conditions.columns(filter)) {

@@ -1,8 +1,8 @@
 package io.dpsub.plan.cost;
 
+import io.dpsub.plan.BlockOutput;
 import io.dpsub.plan.JoinTree;
 import io.dpsub.plan.Operand;
-import io.dpsub.plan.Output;
 import io.dpsub.plan.Subquery;
 import io.dpsub.plan.estimate.BlockEstimate;
 import java.util.List;
@@ -27,7 +27,7 @@ public final class OutputCosts {
 
   /** Under a LIMIT the server keeps only the first rows, in a heap. */
   public static double sorting(BlockEstimate estimate) {
-    Output output = estimate.block().output();
+    BlockOutput output = estimate.block().output();
     double depth = Math.log(1 + estimate.resultRows()) / Math.log(2);
     return output.sorts() ? estimate.groupedRows() * depth * StepTimes.SORT_COMPARE : 0;
   }

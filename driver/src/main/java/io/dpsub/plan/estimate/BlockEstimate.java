@@ -14,17 +14,14 @@ import io.dpsub.plan.condition.Conditions;
 import io.dpsub.plan.condition.ConstantArms;
 import io.dpsub.plan.condition.Equivalences;
 import io.dpsub.plan.condition.KnownValues;
-import io.dpsub.plan.condition.ValueType;
 import io.dpsub.plan.selectivity.JoinKey;
 import io.dpsub.plan.selectivity.Selectivity;
-import io.dpsub.stats.Column;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,9 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** All that is estimated about one block. Not safe to share between threads. */
 public final class BlockEstimate {
-  /** An implied equality that multiplies both its inputs by more is no better than a cross join. */
-  private static final double MOST_IMPLIED_GROWTH = 20;
-
   private final BlockConditions conditions;
   private final Selectivity selectivity;
   private final List<DirectedJoin> directed = new ArrayList<>();
@@ -171,26 +165,6 @@ public final class BlockEstimate {
     return Math.max(1, rows);
   }
 
-  /** Pairs of relations that are worth joining by an equality that others imply. */
-  public List<Long> impliedLinks() {
-    Equivalences equivalences = conditions.equivalences();
-    LongToDoubleFunction sizes = catalogSizes(Assumptions.LIKELY);
-    long derivable = derivableClasses();
-    List<Long> links = new ArrayList<>();
-    for (int a = 0; a < inputs.size(); a++) {
-      for (int b = 0; b < a; b++) {
-        long shared = equivalences.classesOf(a) & equivalences.classesOf(b);
-        if ((shared & derivable) != 0) {
-          double larger = Math.max(sizes.applyAsDouble(1L << a), sizes.applyAsDouble(1L << b));
-          if (sizes.applyAsDouble(1L << a | 1L << b) <= MOST_IMPLIED_GROWTH * larger) {
-            links.add(1L << a | 1L << b);
-          }
-        }
-      }
-    }
-    return links;
-  }
-
   /** What an index of a relation could be searched by. */
   public Bindings bindings(int relation) {
     return new Bindings(this, relation);
@@ -241,22 +215,6 @@ public final class BlockEstimate {
       fraction = Math.max(fraction, Math.min(strongest, 1 / key.distinct()));
     }
     return Math.max(1, table.rows() * fraction);
-  }
-
-  /** The classes whose columns share one operator family; across two the server derives nothing. */
-  private long derivableClasses() {
-    long derivable = 0;
-    for (int number = 0; number < Long.SIZE; number++) {
-      Set<String> families = new HashSet<>();
-      for (long rest = conditions.equivalences().members(number); rest != 0; rest &= rest - 1) {
-        int relation = Long.numberOfTrailingZeros(rest);
-        Column column =
-            inputs.get(relation).table().column(conditions.equivalences().column(relation, number));
-        families.add(column == null ? "unknown" : ValueType.family(column.type()));
-      }
-      derivable |= families.size() == 1 ? 1L << number : 0;
-    }
-    return derivable;
   }
 
   /** Whether it asks for a NULL in a column that has none but those of the join's padding. */

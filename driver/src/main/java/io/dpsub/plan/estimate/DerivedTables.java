@@ -1,8 +1,8 @@
 package io.dpsub.plan.estimate;
 
+import io.dpsub.plan.BlockOutput;
 import io.dpsub.plan.Operand;
 import io.dpsub.plan.Operand.ColumnRef;
-import io.dpsub.plan.Output;
 import io.dpsub.plan.Query;
 import io.dpsub.plan.condition.KnownValues;
 import io.dpsub.plan.selectivity.JoinKey;
@@ -40,12 +40,12 @@ final class DerivedTables {
   }
 
   static Table ofBlock(BlockEstimate estimate) {
-    Output output = estimate.block().output();
+    BlockOutput output = estimate.block().output();
     double rows = estimate.resultRows();
     List<Operand> groupBy = output.groupBy();
     List<Column> columns = new ArrayList<>();
     Map<Operand, String> keys = new LinkedHashMap<>();
-    for (Output.Named named : output.columns()) {
+    for (BlockOutput.Named named : output.columns()) {
       Column source = null;
       if (estimate.conditions().resolve(named.value()) instanceof ColumnRef column) {
         source = estimate.inputs().get(column.relation()).table().column(column.column());

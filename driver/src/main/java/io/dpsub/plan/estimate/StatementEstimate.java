@@ -1,9 +1,9 @@
 package io.dpsub.plan.estimate;
 
 import io.dpsub.plan.Block;
+import io.dpsub.plan.BlockOutput;
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.Operand.ColumnRef;
-import io.dpsub.plan.Output;
 import io.dpsub.plan.Predicate;
 import io.dpsub.plan.Query;
 import io.dpsub.plan.Source;
@@ -110,7 +110,7 @@ public final class StatementEstimate {
           DerivedTables.renamed(result(nested.query()), nested.columnNames()));
     }
     List<String> names = Pushdown.names(nested);
-    List<Output.Named> outputs = inner.block().output().columns();
+    List<BlockOutput.Named> outputs = inner.block().output().columns();
     Map<String, String> columns = new HashMap<>();
     for (int i = 0; i < outputs.size(); i++) {
       if (outputs.get(i).value() instanceof ColumnRef column) {

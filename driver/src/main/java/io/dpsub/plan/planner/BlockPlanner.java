@@ -8,6 +8,7 @@ import io.dpsub.plan.cost.OutputCosts;
 import io.dpsub.plan.cost.TopCosts;
 import io.dpsub.plan.estimate.Assumptions;
 import io.dpsub.plan.estimate.BlockEstimate;
+import io.dpsub.plan.estimate.ImpliedLinks;
 import io.dpsub.plan.search.CostModel;
 import io.dpsub.plan.search.CrossJoinElimination;
 import io.dpsub.plan.search.JoinGraph;
@@ -40,7 +41,7 @@ final class BlockPlanner {
     this.written = written;
     this.inputs = inputs;
     this.budget = budget;
-    graph = JoinGraph.of(written, estimate.block().groups(), estimate.impliedLinks());
+    graph = JoinGraph.of(written, estimate.block().groups(), ImpliedLinks.of(estimate));
   }
 
   /** Whether the statement's text says in which order the block is joined. */

@@ -1,11 +1,11 @@
 package io.dpsub.sql.joins;
 
 import io.dpsub.plan.Block;
+import io.dpsub.plan.BlockOutput;
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.JoinKind;
 import io.dpsub.plan.JoinTree;
 import io.dpsub.plan.Operand;
-import io.dpsub.plan.Output;
 import io.dpsub.plan.Predicate;
 import io.dpsub.plan.Relation;
 import io.dpsub.plan.Subquery;
@@ -127,7 +127,7 @@ final class BlockBuilder {
   }
 
   /** A block whose text stays as it is. */
-  Block asWritten(Output output, boolean frozen) {
+  Block asWritten(BlockOutput output, boolean frozen) {
     Block block =
         new Block(
             translation.blocks.size(),
@@ -146,7 +146,7 @@ final class BlockBuilder {
    * A block whose FROM and WHERE, at this span, are written anew, and whose stars are spelled out.
    * If they cannot be, it keeps its order while the other blocks get theirs.
    */
-  Block rewritable(Output output, Span replaced, List<Span> stars) {
+  Block rewritable(BlockOutput output, Span replaced, List<Span> stars) {
     if (relations.size() < FEWEST_TO_ORDER) {
       return asWritten(output, false);
     }

@@ -1,9 +1,9 @@
 package io.dpsub.sql.joins;
 
 import io.dpsub.plan.Block;
+import io.dpsub.plan.BlockOutput;
 import io.dpsub.plan.JoinKind;
 import io.dpsub.plan.Operand;
-import io.dpsub.plan.Output;
 import io.dpsub.plan.Predicate;
 import io.dpsub.plan.Query;
 import io.dpsub.plan.Relation;
@@ -92,7 +92,7 @@ public record Conjunct(
       return outputNames(operation.arms().get(0));
     }
     return query instanceof Block block
-        ? block.output().columns().stream().map(Output.Named::name).toList()
+        ? block.output().columns().stream().map(BlockOutput.Named::name).toList()
         : List.of("column1");
   }
 

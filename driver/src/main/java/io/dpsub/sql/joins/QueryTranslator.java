@@ -1,9 +1,9 @@
 package io.dpsub.sql.joins;
 
 import io.dpsub.plan.Block;
+import io.dpsub.plan.BlockOutput;
 import io.dpsub.plan.Condition;
 import io.dpsub.plan.Operand;
-import io.dpsub.plan.Output;
 import io.dpsub.plan.Predicate;
 import io.dpsub.plan.Query;
 import io.dpsub.sql.bind.BoundJoin;
@@ -81,7 +81,7 @@ final class QueryTranslator {
 
   private Translated select(BoundSelect select) {
     ConditionShapes shapes = shapesOfOutputs(select);
-    List<Output.Named> outputs = named(select.outputs(), shapes);
+    List<BlockOutput.Named> outputs = named(select.outputs(), shapes);
     List<Conjunct> where = new ArrayList<>();
     select.where().forEach(term -> where.add(Conjunct.of(term, true, translation)));
     boolean probe = probes.contains(select);
@@ -89,8 +89,8 @@ final class QueryTranslator {
     List<Operand> groupBy = grouping(select, outputs, shapes);
     List<Pair> correlations = probe && simple ? liftCorrelations(where, outputs) : List.of();
     Expr limit = probe ? null : select.syntax().limitCount();
-    Output output =
-        new Output(
+    BlockOutput output =
+        new BlockOutput(
             outputs,
             groupBy,
             select.plainRows() ? operands(select.orderBy(), shapes) : List.of(),
@@ -108,8 +108,8 @@ final class QueryTranslator {
   }
 
   private Translated aliasedJoin(BoundQuery.AliasedJoin join) {
-    Output output =
-        new Output(
+    BlockOutput output =
+        new BlockOutput(
             named(join.outputs(), new ConditionShapes(statement, 0, 0)),
             null,
             List.of(),
@@ -131,14 +131,15 @@ final class QueryTranslator {
         .orElseGet(() -> new ConditionShapes(statement, 0, 0));
   }
 
-  private static List<Output.Named> named(List<OutputColumn> outputs, ConditionShapes shapes) {
-    List<Output.Named> named = new ArrayList<>();
-    outputs.forEach(output -> named.add(new Output.Named(output.label(), shapes.operand(output))));
+  private static List<BlockOutput.Named> named(List<OutputColumn> outputs, ConditionShapes shapes) {
+    List<BlockOutput.Named> named = new ArrayList<>();
+    outputs.forEach(
+        output -> named.add(new BlockOutput.Named(output.label(), shapes.operand(output))));
     return named;
   }
 
   private static @Nullable List<Operand> grouping(
-      BoundSelect select, List<Output.Named> outputs, ConditionShapes shapes) {
+      BoundSelect select, List<BlockOutput.Named> outputs, ConditionShapes shapes) {
     List<BoundSelect.Key> groupBy = select.groupBy();
     if (groupBy != null) {
       return operands(groupBy, shapes);
@@ -150,7 +151,7 @@ final class QueryTranslator {
       return null;
     }
     return select.distinctOn().isEmpty()
-        ? outputs.stream().map(Output.Named::value).toList()
+        ? outputs.stream().map(BlockOutput.Named::value).toList()
         : operands(select.distinctOn(), shapes);
   }
 
@@ -163,7 +164,8 @@ final class QueryTranslator {
   }
 
   /** Turns {@code inner.k = outer.k} into an output column, for the semi join above to match on. */
-  private static List<Pair> liftCorrelations(List<Conjunct> where, List<Output.Named> outputs) {
+  private static List<Pair> liftCorrelations(
+      List<Conjunct> where, List<BlockOutput.Named> outputs) {
     List<Pair> pairs = new ArrayList<>();
     for (int i = 0; i < where.size(); i++) {
       Conjunct conjunct = where.get(i);
@@ -175,7 +177,7 @@ final class QueryTranslator {
         if ((outerFirst ? equality.left() : equality.right()) instanceof Operand.OuterRef outer
             && inner instanceof Operand.ColumnRef) {
           String name = "correlation " + pairs.size();
-          outputs.add(new Output.Named(name, inner));
+          outputs.add(new BlockOutput.Named(name, inner));
           pairs.add(new Pair(new Operand.ColumnRef(outer.relation(), outer.column()), name));
           Predicate counted =
               new Predicate(

@@ -136,7 +136,7 @@ class StatementStoreTest {
         "\"compared\": true|\"compared\": null"
       })
   void aDamagedVerdictCostsOnlyItself(String pattern, String damage) throws IOException {
-    StoredVerdict pin = verdict(2).wonBy(RECIPE, Origin.PINNED);
+    StoredVerdict pin = verdict(2).wonBy(RECIPE, VerdictOrigin.PINNED);
     add(store, ID, verdict(1));
     add(store, ID, pin);
     Files.writeString(file, Files.readString(file).replaceFirst(pattern, damage));
@@ -165,7 +165,7 @@ class StatementStoreTest {
   void theOldestFilesGoButNotAnOperatorsDecision() throws IOException {
     StatementId old = new StatementId("01d", SessionContext.LOGIN);
     add(store, old, verdict(1));
-    add(store, ID, verdict(1).wonBy(RECIPE, Origin.PINNED));
+    add(store, ID, verdict(1).wonBy(RECIPE, VerdictOrigin.PINNED));
     for (StatementId id : List.of(old, ID)) {
       Files.setLastModifiedTime(store.folder().resolve(id + ".json"), FileTime.fromMillis(1000));
     }
@@ -182,7 +182,13 @@ class StatementStoreTest {
     for (int i = 0; i < 64; i++) {
       verdicts.add(
           StoredVerdict.of(
-              new Use(i, false, false), Origin.LEARNED, verdict(0).standing(), 0, 1, 1, tried));
+              new Use(i, false, false),
+              VerdictOrigin.LEARNED,
+              verdict(0).standing(),
+              0,
+              1,
+              1,
+              tried));
     }
     store.update(ID, none -> StoredStatement.empty(ID, "").with(verdicts));
 
@@ -193,7 +199,7 @@ class StatementStoreTest {
 
   @Test
   void aDriverNeverReplacesAPin() throws IOException {
-    StoredVerdict pin = verdict(1).wonBy(Recipe.NATIVE, Origin.PINNED);
+    StoredVerdict pin = verdict(1).wonBy(Recipe.NATIVE, VerdictOrigin.PINNED);
     add(store, ID, pin);
     add(store, ID, verdict(1));
 
@@ -242,7 +248,7 @@ class StatementStoreTest {
   private static StoredVerdict verdict(long sizeClass) {
     return StoredVerdict.of(
         new Use(sizeClass, true, true),
-        Origin.LEARNED,
+        VerdictOrigin.LEARNED,
         new Standing(RECIPE, 5, 50, false, true),
         70,
         3,

@@ -119,6 +119,6 @@ class JoinEstimatesTest {
   }
 
   private static List<Long> links(String from) {
-    return Estimates.outermost("SELECT 1 FROM " + from).impliedLinks();
+    return ImpliedLinks.of(Estimates.outermost("SELECT 1 FROM " + from));
   }
 }

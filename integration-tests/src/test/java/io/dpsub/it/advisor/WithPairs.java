@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.LastRun;
 import io.dpsub.advisor.statement.Execution;
-import io.dpsub.advisor.store.Origin;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.Use;
+import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.config.Options;
 import io.dpsub.evaluate.Call;
 import io.dpsub.evaluate.Standing;
@@ -123,7 +123,7 @@ abstract class WithPairs {
       StoredVerdict verdict =
           StoredVerdict.of(
               new Use(statement.sizeClass(List.of()), false, statement.traits().writes()),
-              Origin.TUNED,
+              VerdictOrigin.TUNED,
               new Standing(best, 1_000_000, original.toNanos(), true, true),
               0,
               1,

@@ -1,11 +1,11 @@
 package io.dpsub.it.bench;
 
-import io.dpsub.advisor.store.Origin;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.Use;
+import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.evaluate.Standing;
 import io.dpsub.it.jdbc.Shop;
 import io.dpsub.it.server.TestDatabase;
@@ -114,7 +114,8 @@ final class LeftAloneCost {
             true,
             true);
     StoredVerdict verdict =
-        StoredVerdict.of(new Use(0, false, false), Origin.TUNED, standing, 0, 1, 10, List.of());
+        StoredVerdict.of(
+            new Use(0, false, false), VerdictOrigin.TUNED, standing, 0, 1, 10, List.of());
     for (int i = 0; i < STORED_WINNERS; i++) {
       String more = " AND flag_" + i;
       String sql = i % 2 == 0 ? LOOKUP + more : Shop.join("p.id = ?" + more);

@@ -5,9 +5,9 @@ import static io.dpsub.it.evaluate.Shelves.JOINS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
-import io.dpsub.advisor.store.Origin;
 import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredVerdict;
+import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Server;
 import io.dpsub.evaluate.side.MeasuringTransaction;
@@ -55,7 +55,8 @@ class TuneTest {
     assertThat(run.query(0).getAsJsonObject("plain").get("compared").getAsBoolean()).isTrue();
     assertThat(stored())
         .hasSize(2)
-        .allMatch(verdict -> verdict.origin() == Origin.TUNED && !verdict.winner().isNative());
+        .allMatch(
+            verdict -> verdict.origin() == VerdictOrigin.TUNED && !verdict.winner().isNative());
     long before = Monitor.global().getAnsweredByRewrite();
     try (Connection connection =
             database.connectDpsub("dpsub.stateDir=" + state(), "dpsub.learn=false");

@@ -4,10 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dpsub.it.jdbc.Queries;
-import io.dpsub.it.jdbc.Shop;
 import io.dpsub.it.outcome.Outcome;
-import io.dpsub.it.server.TestDatabase;
-import io.dpsub.it.server.TestServer;
 import io.dpsub.optimizer.explain.ListedForm;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -18,27 +15,14 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ExplainAllTest {
+class ExplainAllTest extends WithShop {
   private static final String ALL = "EXPLAIN DPSUB ALL ";
   private static final String SHARED_CTE =
       "WITH c AS (SELECT id, region_id FROM customer) SELECT a.id, b.id AS other FROM c a JOIN c b ON a.region_id = b.region_id WHERE a.id = 3";
-  private static TestDatabase database;
-
-  @BeforeAll
-  static void create() throws SQLException {
-    database = Shop.create(TestServer.shared());
-  }
-
-  @AfterAll
-  static void drop() {
-    database.close();
-  }
 
   @ParameterizedTest
   @ValueSource(
@@ -117,8 +101,8 @@ class ExplainAllTest {
     }
   }
 
-  private static List<ListedForm> assertEachFormAnswersAlike(
-      String setting, String sql, Integer... values) throws SQLException {
+  private List<ListedForm> assertEachFormAnswersAlike(String setting, String sql, Integer... values)
+      throws SQLException {
     List<ListedForm> forms = forms(setting, sql, values);
     try (Connection plain = database.connect()) {
       Outcome original = Outcome.of(plain, sql, List.of(values));
@@ -141,7 +125,7 @@ class ExplainAllTest {
     return forms;
   }
 
-  private static List<ListedForm> forms(String setting, String sql, Integer... values)
+  private List<ListedForm> forms(String setting, String sql, Integer... values)
       throws SQLException {
     try (Connection connection = database.connectDpsub(setting);
         Statement plain = connection.createStatement();

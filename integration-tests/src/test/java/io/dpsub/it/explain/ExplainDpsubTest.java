@@ -6,33 +6,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dpsub.it.jdbc.Shop;
-import io.dpsub.it.server.TestDatabase;
-import io.dpsub.it.server.TestServer;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ExplainDpsubTest {
+class ExplainDpsubTest extends WithShop {
   private static final String EXPLAIN = "EXPLAIN DPSUB " + Shop.join("r.id = 3");
-  private static TestDatabase database;
-
-  @BeforeAll
-  static void create() throws SQLException {
-    database = Shop.create(TestServer.shared());
-  }
-
-  @AfterAll
-  static void drop() {
-    database.close();
-  }
 
   @ParameterizedTest
   @ValueSource(

@@ -10,13 +10,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import io.dpsub.advisor.store.Origin;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
 import io.dpsub.advisor.store.Use;
+import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.cli.Dpsub;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.evaluate.Standing;
@@ -167,7 +167,7 @@ class PlansCommandTest {
     StoredVerdict verdict =
         StoredVerdict.of(
             new Use(42, false, true),
-            Origin.LEARNED,
+            VerdictOrigin.LEARNED,
             new Standing(INLINED, 100_000_000, 2_000_000_000, false, false),
             0,
             10,

@@ -5,13 +5,13 @@ import static io.dpsub.it.plans.Format1Files.REJECTED;
 import static io.dpsub.it.plans.Format1Files.TUNED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dpsub.advisor.store.Origin;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoreIndex;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.Use;
+import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.evaluate.Standing;
 import io.dpsub.plan.search.JoinOrder;
 import io.dpsub.rewrite.Recipe;
@@ -51,7 +51,7 @@ class RollingDeployTest {
     assertThat(tuned.standing())
         .isEqualTo(new Standing(tuned.winner(), 875_794, 22_660_430, true, true));
     assertThat(tuned.tried()).hasSize(3);
-    assertThat(plain(PINNED).origin()).isEqualTo(Origin.PINNED);
+    assertThat(plain(PINNED).origin()).isEqualTo(VerdictOrigin.PINNED);
     assertThat(plain(PINNED).winner().settings()).contains(Setting.NO_NESTED_LOOPS);
     assertThat(read(REJECTED).isRejected(order("(1 (0 2))"))).isTrue();
     assertThat(read(REJECTED).isRejected(order("((2 0) 1)").with(Setting.NO_MERGE_JOINS))).isTrue();
@@ -102,7 +102,7 @@ class RollingDeployTest {
 
     assertThat(plain(TUNED).winner()).isEqualTo(OURS);
     assertThat(read(TUNED).verdict(new Use(1, true, false), false).orElseThrow().origin())
-        .isEqualTo(Origin.LEARNED);
+        .isEqualTo(VerdictOrigin.LEARNED);
     assertThat(read(TUNED).revision()).isEqualTo(before.revision());
   }
 
@@ -152,7 +152,7 @@ class RollingDeployTest {
   private void learnOurs(String tag) throws IOException {
     StoredVerdict verdict =
         StoredVerdict.of(
-            PLAIN, Origin.LEARNED, new Standing(OURS, 1, 9, true, true), 9, 1, 8, List.of());
+            PLAIN, VerdictOrigin.LEARNED, new Standing(OURS, 1, 9, true, true), 9, 1, 8, List.of());
     store.update(read(tag).id(), file -> file.with(List.of(verdict)));
   }
 

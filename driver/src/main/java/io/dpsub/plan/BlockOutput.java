@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param limit the LIMIT or FETCH FIRST count, or null
  * @param sorts whether it has an ORDER BY or a window
  */
-public record Output(
+public record BlockOutput(
     List<Named> columns,
     @Nullable List<Operand> groupBy,
     List<Operand> orderBy,

@@ -1,7 +1,7 @@
 package io.dpsub.advisor.store;
 
 /** Who reached a verdict. */
-public enum Origin {
+public enum VerdictOrigin {
   LEARNED,
   TUNED,
   PINNED
