@@ -101,7 +101,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
         }
         Tried other = original.run(costs.deadline(before.originalNanos(), Standing.FAR));
         if (other.result() == Tried.Result.OVERRAN) {
-          ranking.originalRan(other);
+          ranking.ran(other);
           return null;
         }
         if (other.finished()
@@ -113,7 +113,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
           return Ending.DISCARDED;
         }
         times.add(other.nanos(), own.nanos());
-        ranking.originalRan(Tried.took(Recipe.NATIVE, times.challengerNanos()));
+        ranking.ran(Tried.took(Recipe.NATIVE, times.challengerNanos()));
         ranking.promote(Tried.took(recipe, times.incumbentNanos()), true, winner);
         Decision decision = times.decide(Long.MAX_VALUE);
         boolean behind = own.nanos() > other.nanos();
@@ -133,9 +133,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
 
   private void settle(Decision decision, Tried screened, PairedTimes times, Runs challenger) {
     Standing standing = ranking.standing();
-    if (standing.winner().isNative()) {
-      ranking.originalRan(Tried.took(Recipe.NATIVE, times.incumbentNanos()));
-    }
+    ranking.ran(Tried.took(standing.winner(), times.incumbentNanos()));
     if (decision == Decision.WON) {
       Tried run = Tried.took(screened.recipe(), times.challengerNanos());
       ranking.promote(run, standing.compared(), challenger);
@@ -144,7 +142,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
     state.finished().stream()
         .filter(each -> each.nanos() <= ALIKE * screened.nanos())
         .filter(each -> !each.recipe().effect().equals(standing.winner().effect()))
-        .forEach(each -> state.ruleOut(each.recipe()));
+        .forEach(each -> state.record(new Tried(each.recipe(), Tried.Result.OUT, each.nanos())));
   }
 
   private @Nullable Ending promoteUncompared(Tried own, Runs challenger) {
@@ -174,7 +172,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
       return Ending.DISCARDED;
     }
     if (!finishedBefore) {
-      ranking.originalRan(other);
+      ranking.ran(other);
     }
     return promoteUncompared(own, challenger);
   }

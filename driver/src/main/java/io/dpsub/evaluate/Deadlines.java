@@ -33,13 +33,15 @@ record Deadlines(long originalNanos, long barNanos, boolean led) {
    *
    * @param overranNanos the deadline that it has passed, or 0
    * @param planningNanos what it spends before it reads a row
+ * @param planningCounts false if it is planned before its deadline starts
    */
-  OptionalLong after(long overranNanos, long planningNanos) {
+  OptionalLong after(long overranNanos, long planningNanos, boolean planningCounts) {
+long within = planningCounts ? planningNanos : 0;
     for (double part : PARTS) {
-      long deadline = of(part, planningNanos);
+      long deadline = of(part, within);
       // Under its fixed costs, a short run saves little against the next longer one.
-      boolean worthIt = part >= FIRST_SIGHT_PART || part * originalNanos > planningNanos + SHORTEST;
-      if (worthIt && deadline >= LEAST_GROWTH * overranNanos && deadline > planningNanos) {
+      boolean worthIt = part == 1 || part * originalNanos > planningNanos + SHORTEST;
+      if (worthIt && deadline >= LEAST_GROWTH * overranNanos && deadline > within) {
         return OptionalLong.of(deadline);
       }
     }

@@ -106,7 +106,7 @@ final class Evaluation {
             : state.triedSinceGain() >= TRIES_TO_STALL ? LEAD_WHEN_STALLED : CLEAR_LEAD;
     Object incumbent = standing.winner().effect();
     return state.finished().stream()
-        .filter(each -> each.nanos() * lead < incumbentNanos)
+        .filter(each -> each.nanos() * lead + SearchState.LEAST_GAIN_NANOS < incumbentNanos)
         .filter(each -> !each.recipe().effect().equals(incumbent))
         .findFirst()
         .orElse(null);

@@ -56,8 +56,12 @@ final class Ranking {
     answer = null;
   }
 
-  /** Takes a time of the original's, or a deadline that it passed as its new lower bound. */
-  void originalRan(Tried run) {
+  /** Takes a time of the winner's or the original's, or a deadline that the original passed. */
+  void ran(Tried run) {
+    if (!run.recipe().isNative()) {
+      standing = new Standing(standing.winner(), run.nanos(), standing.originalNanos(), standing.originalFinished(), standing.compared());
+      return;
+    }
     long nanos = run.finished() ? run.nanos() : Math.max(run.nanos(), standing.originalNanos());
     long winner = standing.winner().isNative() ? nanos : standing.winnerNanos();
     standing = new Standing(standing.winner(), winner, nanos, run.finished(), standing.compared());

@@ -14,8 +14,10 @@ final class Screening {
   private static final int MOST_WITHOUT_GAIN = 24;
   private static final int NEIGHBOURS_AT_ONCE = 6;
 
-  /** Behind a plan that is this much faster, what the original can show comes last. */
+  /** Behind a plan that is this much faster, the original has little left to show. */
   private static final int FAR_AHEAD = 10;
+
+private static final int VERY_FAR_AHEAD = 50;
 
   /** From this many times its planning, a run is worth sparing by a look at its plan. */
   private static final int WORTH_A_LOOK = 8;
@@ -73,12 +75,13 @@ final class Screening {
     Deadlines deadlines = new Deadlines(nanos, bar, led);
     enqueue(candidates::corrected, NEIGHBOURS_AT_ONCE, true);
     Run run = cheapest(deadlines, seenAgain);
-    Run original = original(standing);
-    boolean pastShortOnes = run == null || nanos < QUICK_NANOS || isLong(run, deadlines);
-    if (original != null && seenAgain && pastShortOnes && bar * FAR_AHEAD >= nanos) {
+    boolean quick = nanos < QUICK_NANOS;
+    boolean farAhead = bar * FAR_AHEAD < nanos;
+    Run original = quick || !farAhead ? original(standing) : null;
+    if (original != null && seenAgain && !farAhead && (run == null || quick || isLong(run, deadlines))) {
       return original;
     }
-    if ((run == null || run.costNanos() > 2 * neighbourCost(deadlines)) && climb()) {
+    if ((run == null || run.costNanos() > 2 * neighbourCost(deadlines)) && climb(bar * VERY_FAR_AHEAD < nanos)) {
       run = cheapest(deadlines, seenAgain);
     }
     heldBack |= original != null && !seenAgain;
@@ -102,7 +105,7 @@ final class Screening {
     double least = Double.MAX_VALUE;
     double weight = 1;
     for (Tried open : state.open()) {
-      OptionalLong deadline = deadlines.after(open.nanos(), planningWithin(open.recipe()));
+      OptionalLong deadline = deadlines.after(open.nanos(), state.plans.planningNanos(open.recipe()), !serverPrepared);
       if (deadline.isPresent()) {
         Run run = run(open.recipe(), deadline.getAsLong());
         if (!seenAgain && isLong(run, deadlines)) {
@@ -150,7 +153,10 @@ final class Screening {
     return serverPrepared ? 0 : state.plans.planningNanos(recipe);
   }
 
-  private boolean climb() {
+  private boolean climb(boolean littleToGain) {
+if (littleToGain && state.triedSinceGain() >= MOST_WITHOUT_GAIN / 2) {
+return false;
+}
     Tried best = state.finished().stream().findFirst().orElse(null);
     return best != null && enqueue(() -> candidates.near(best.recipe()), NEIGHBOURS_AT_ONCE, false);
   }

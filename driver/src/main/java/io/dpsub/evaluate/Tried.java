@@ -5,7 +5,7 @@ import io.dpsub.rewrite.Recipe;
 /**
  * How far a recipe was measured. It holds nothing of the statement's values, so it may be stored.
  *
- * @param nanos the deadline that it passed, or else its time, or 0 if it has none
+ * @param nanos the deadline that it passed, or else the time of its screening, or 0 if it has none
  */
 public record Tried(Recipe recipe, Result result, long nanos) {
   /** What the latest run of it came to. */
