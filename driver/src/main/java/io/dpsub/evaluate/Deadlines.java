@@ -33,10 +33,10 @@ record Deadlines(long originalNanos, long barNanos, boolean led) {
    *
    * @param overranNanos the deadline that it has passed, or 0
    * @param planningNanos what it spends before it reads a row
- * @param planningCounts false if it is planned before its deadline starts
+   * @param planningCounts false if it is planned before its deadline starts
    */
   OptionalLong after(long overranNanos, long planningNanos, boolean planningCounts) {
-long within = planningCounts ? planningNanos : 0;
+    long within = planningCounts ? planningNanos : 0;
     for (double part : PARTS) {
       long deadline = of(part, within);
       // Under its fixed costs, a short run saves little against the next longer one.

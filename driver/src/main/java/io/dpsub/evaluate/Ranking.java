@@ -59,7 +59,13 @@ final class Ranking {
   /** Takes a time of the winner's or the original's, or a deadline that the original passed. */
   void ran(Tried run) {
     if (!run.recipe().isNative()) {
-      standing = new Standing(standing.winner(), run.nanos(), standing.originalNanos(), standing.originalFinished(), standing.compared());
+      standing =
+          new Standing(
+              standing.winner(),
+              run.nanos(),
+              standing.originalNanos(),
+              standing.originalFinished(),
+              standing.compared());
       return;
     }
     long nanos = run.finished() ? run.nanos() : Math.max(run.nanos(), standing.originalNanos());

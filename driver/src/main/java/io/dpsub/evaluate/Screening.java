@@ -17,7 +17,7 @@ final class Screening {
   /** Behind a plan that is this much faster, the original has little left to show. */
   private static final int FAR_AHEAD = 10;
 
-private static final int VERY_FAR_AHEAD = 50;
+  private static final int VERY_FAR_AHEAD = 50;
 
   /** From this many times its planning, a run is worth sparing by a look at its plan. */
   private static final int WORTH_A_LOOK = 8;
@@ -78,10 +78,14 @@ private static final int VERY_FAR_AHEAD = 50;
     boolean quick = nanos < QUICK_NANOS;
     boolean farAhead = bar * FAR_AHEAD < nanos;
     Run original = quick || !farAhead ? original(standing) : null;
-    if (original != null && seenAgain && !farAhead && (run == null || quick || isLong(run, deadlines))) {
+    if (original != null
+        && seenAgain
+        && !farAhead
+        && (run == null || quick || isLong(run, deadlines))) {
       return original;
     }
-    if ((run == null || run.costNanos() > 2 * neighbourCost(deadlines)) && climb(bar * VERY_FAR_AHEAD < nanos)) {
+    if ((run == null || run.costNanos() > 2 * neighbourCost(deadlines))
+        && climb(bar * VERY_FAR_AHEAD < nanos)) {
       run = cheapest(deadlines, seenAgain);
     }
     heldBack |= original != null && !seenAgain;
@@ -105,7 +109,8 @@ private static final int VERY_FAR_AHEAD = 50;
     double least = Double.MAX_VALUE;
     double weight = 1;
     for (Tried open : state.open()) {
-      OptionalLong deadline = deadlines.after(open.nanos(), state.plans.planningNanos(open.recipe()), !serverPrepared);
+      OptionalLong deadline =
+          deadlines.after(open.nanos(), state.plans.planningNanos(open.recipe()), !serverPrepared);
       if (deadline.isPresent()) {
         Run run = run(open.recipe(), deadline.getAsLong());
         if (!seenAgain && isLong(run, deadlines)) {
@@ -154,9 +159,9 @@ private static final int VERY_FAR_AHEAD = 50;
   }
 
   private boolean climb(boolean littleToGain) {
-if (littleToGain && state.triedSinceGain() >= MOST_WITHOUT_GAIN / 2) {
-return false;
-}
+    if (littleToGain && state.triedSinceGain() >= MOST_WITHOUT_GAIN / 2) {
+      return false;
+    }
     Tried best = state.finished().stream().findFirst().orElse(null);
     return best != null && enqueue(() -> candidates.near(best.recipe()), NEIGHBOURS_AT_ONCE, false);
   }

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class SearchState {
   private static final double GAIN = 1.05;
 
-/** A smaller difference between two screenings is noise. */
-static final long LEAST_GAIN_NANOS = 50_000;
+  /** A smaller difference between two screenings is noise. */
+  static final long LEAST_GAIN_NANOS = 50_000;
 
   /** What the server's plans showed. It holds no values, but is not worth storing. */
   final SeenPlans plans = new SeenPlans();
@@ -109,7 +109,7 @@ static final long LEAST_GAIN_NANOS = 50_000;
     int since = 0;
     for (Tried each : tried.values()) {
       boolean timed = each.result() != Tried.Result.OVERRAN && each.nanos() > 0;
-boolean gain = timed && each.nanos() * GAIN + LEAST_GAIN_NANOS < best;
+      boolean gain = timed && each.nanos() * GAIN + LEAST_GAIN_NANOS < best;
       best = gain ? (double) each.nanos() : best;
       since = gain ? 0 : since + 1;
     }

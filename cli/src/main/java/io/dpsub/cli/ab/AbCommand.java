@@ -55,7 +55,8 @@ public final class AbCommand implements Callable<Integer> {
   @Option(
       names = "--learn",
       paramLabel = "N",
-      description = "Runs that auto gets before it is timed. Default: 30, or down to 10 if slow.")
+      description =
+          "The most runs that auto gets before it is timed. Default: 30, or down to 10 if slow.")
   private @Nullable Integer learningRuns;
 
   @Option(

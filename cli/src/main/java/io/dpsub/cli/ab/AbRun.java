@@ -35,10 +35,10 @@ public record AbRun(Server server, AbSettings settings, Output output, Interrupt
       for (List<WorkloadQuery> group : Workload.bySearchPath(queries)) {
         try (Connections connections =
             Connections.open(group.get(0).on(server), settings, interruption)) {
-          RunIn.once(connections, settings, interruption);
+          RunIn.once(connections, settings);
           for (WorkloadQuery query : group) {
             progress.working(query.name());
-            QueryResult result = TimedRounds.run(query, connections, settings, interruption);
+            QueryResult result = TimedRounds.run(query, connections, settings);
             results.add(result);
             if (!output.json()) {
               progress.println(text.row(result));

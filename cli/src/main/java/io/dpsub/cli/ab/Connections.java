@@ -1,5 +1,6 @@
 package io.dpsub.cli.ab;
 
+import io.dpsub.advisor.Advisor;
 import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.explain.Workbench;
@@ -14,6 +15,9 @@ import org.postgresql.core.BaseConnection;
 
 /** A native connection and one through dpsub, set up alike. */
 record Connections(Workbench bench, Connection dpsub) implements AutoCloseable {
+  /** How soon Ctrl-C ends a wait. */
+  private static final Duration LOOK_UP_EVERY = Duration.ofMillis(200);
+
   static Connections open(Server given, AbSettings settings, Interruption interruption)
       throws SQLException {
     // pgjdbc prints some values differently once they come in binary, which would spoil comparing.
@@ -42,8 +46,25 @@ record Connections(Workbench bench, Connection dpsub) implements AutoCloseable {
     return server.with("prepareThreshold", Integer.toString(threshold));
   }
 
+  /**
+   * Lets the driver finish measuring. An application gives it time between calls, and no timed run
+   * should have it for company.
+   */
+  void awaitEvaluator() throws SQLException {
+    Advisor advisor = dpsub.unwrap(Advisor.class);
+    try {
+      do {
+        bench.interruption().watch(() -> {});
+      } while (!advisor.awaitIdle(LOOK_UP_EVERY));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new SQLException("interrupted", e);
+    }
+  }
+
   /** Starts a read-only transaction on each, the second with the snapshot of the first. */
   void shareSnapshot(Duration cap) throws SQLException {
+    awaitEvaluator();
     ReadOnlyGuard.begin(baseline(), cap);
     ReadOnlyGuard.begin(dpsub, cap);
     try (Statement export = baseline().createStatement();

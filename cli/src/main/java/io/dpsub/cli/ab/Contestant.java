@@ -1,5 +1,6 @@
 package io.dpsub.cli.ab;
 
+import io.dpsub.advisor.LastRun;
 import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.WorkloadQuery;
@@ -28,6 +29,7 @@ final class Contestant implements AutoCloseable {
 
   final Sample sample = new Sample();
 
+  private final Connections connections;
   private final Connection connection;
   private final WorkloadQuery query;
   private final StatementText text;
@@ -41,15 +43,17 @@ final class Contestant implements AutoCloseable {
   private long bytesSeen;
   private @Nullable Answer answer;
   private @Nullable Reason leftAlone;
+  private Recipe lastRewrite = Recipe.NATIVE;
 
   Contestant(
-      Connection connection, WorkloadQuery query, AbSettings settings, Interruption interruption)
+      Connections connections, Connection connection, WorkloadQuery query, AbSettings settings)
       throws SQLException {
+    this.connections = connections;
     this.connection = connection;
     this.query = query;
     this.text = query.text(settings.prepared());
     this.cap = settings.cap();
-    this.interruption = interruption;
+    this.interruption = connections.bench().interruption();
     this.statement =
         text.prepared() ? connection.prepareStatement(query.sql()) : connection.createStatement();
     // The server enforces the cap; this tells the driver that there is one.
@@ -57,6 +61,7 @@ final class Contestant implements AutoCloseable {
   }
 
   Run run() throws SQLException, IOException {
+    connections.awaitEvaluator();
     ReadOnlyGuard.begin(connection, cap);
     try {
       return execute(streams, false);
@@ -67,6 +72,7 @@ final class Contestant implements AutoCloseable {
 
   /** A run that learns the size of the answer, and is safe whatever that is. */
   Run explore() throws SQLException, IOException {
+    connections.awaitEvaluator();
     ReadOnlyGuard.begin(connection, cap);
     try {
       return execute(true, true);
@@ -99,14 +105,15 @@ final class Contestant implements AutoCloseable {
     streams = true;
   }
 
-  /** The recipe that answered the latest run. */
-  Recipe lastRecipe() {
-    return Recipe.NATIVE;
+  /** The latest rewrite that answered, or the original if none did. */
+  Recipe lastRewrite() {
+    return lastRewrite;
   }
 
   /** Whether the driver has nothing left to try for the latest run. */
-  boolean settled() {
-    return false;
+  boolean settled() throws SQLException {
+    connections.awaitEvaluator();
+    return statement.unwrap(LastRun.class).settled();
   }
 
   /** Why the driver last sent the query as written. */
@@ -123,7 +130,7 @@ final class Contestant implements AutoCloseable {
     rowsSeen = 0;
     Monitor monitor = Monitor.global();
     Map<String, Long> reasons = monitor.getLeftAloneByReason();
-    long answered = monitor.getAnsweredByRewrite();
+
     long sent = monitor.getRewritten();
     long start = System.nanoTime();
     deadline = start + cap.toNanos();
@@ -138,7 +145,12 @@ final class Contestant implements AutoCloseable {
         more = rows.next() && countRow();
       }
       end = streamed ? System.nanoTime() : end;
-      return new Run((end - start) / 1e6, false, monitor.getAnsweredByRewrite() > answered);
+      Recipe recipe =
+          statement.isWrapperFor(LastRun.class)
+              ? statement.unwrap(LastRun.class).recipe()
+              : Recipe.NATIVE;
+      lastRewrite = recipe.isNative() ? lastRewrite : recipe;
+      return new Run((end - start) / 1e6, false, !recipe.isNative());
     } catch (SQLException e) {
       if (!CANCELED.equals(e.getSQLState())
           || System.nanoTime() - deadline < 0

@@ -1,16 +1,12 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.advisor.Advisor;
 import io.dpsub.sql.text.Reason;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * The runs of one query before it is timed.
@@ -20,21 +16,11 @@ import java.util.Set;
  * @param streamed whether the answer is too large to hold
  */
 record LearningRuns(Run firstNative, Run lastDpsub, List<Run> learning, boolean streamed) {
-  /** Learning that is cut short still gets native's baseline, some trials and a takeover. */
+  /** Learning that is cut short has still earned the credit to confirm a narrow win. */
   private static final int LEAST_LEARNING_RUNS = 10;
 
-  /** The advisor tries to rescue a query after a few timeouts; more would only repeat them. */
+  /** Each run that hits the cap earns credit, but is too dear to repeat for long. */
   private static final int MOST_CAPPED_LEARNING_RUNS = 5;
-
-  /** A query that is left alone for any other reason has nothing to learn. */
-  private static final Set<Reason> PASSING_REASONS =
-      EnumSet.of(
-          Reason.NOT_MEASURED_FASTER,
-          Reason.CATALOG_UNAVAILABLE,
-          Reason.RETIRED_AFTER_ERROR,
-          Reason.STREAMED_AND_CAN_RAISE);
-
-  private static final Duration SEARCH_PATIENCE = Duration.ofSeconds(2);
 
   static LearningRuns run(
       Contestant baseline, Contestant dpsub, AbSettings settings, boolean hasParameters)
@@ -51,12 +37,18 @@ record LearningRuns(Run firstNative, Run lastDpsub, List<Run> learning, boolean 
       baseline.stream();
       dpsub.stream();
     }
-    List<Run> learning = streamed ? List.of() : learn(dpsub, settings);
+    List<Run> learning = learn(dpsub, settings, settings.warmUps(true, hasParameters));
     last = learning.isEmpty() ? last : learning.get(learning.size() - 1);
-    int missing = settings.warmUps(true, hasParameters) - learning.size();
-    for (; last == null || (missing > 0 && !last.capped()); missing--) {
+    // The evaluator may just have found a winner, whose own first runs are still to come.
+
+    int missing = settings.warmUps(true, hasParameters);
+    boolean slowOriginal =
+        last != null
+            && learning.size() >= missing
+            && !last.rewritten()
+            && last.millis() > Repeats.SLOW_MILLIS;
+    for (; last == null || (missing > 0 && !last.capped() && !slowOriginal); missing--) {
       last = dpsub.run();
-      awaitSearch();
     }
     for (int i = 1; i < settings.warmUps(false, hasParameters) && !first.capped(); i++) {
       baseline.run();
@@ -64,7 +56,10 @@ record LearningRuns(Run firstNative, Run lastDpsub, List<Run> learning, boolean 
     return new LearningRuns(first, last, learning, streamed);
   }
 
-  private static List<Run> learn(Contestant dpsub, AbSettings settings)
+  /**
+   * Only after the warm-up is a run like the timed ones, and so tells whether those are settled.
+   */
+  private static List<Run> learn(Contestant dpsub, AbSettings settings, int warmUps)
       throws SQLException, IOException {
     List<Run> runs = new ArrayList<>();
     Duration time = settings.learningTime();
@@ -72,24 +67,13 @@ record LearningRuns(Run firstNative, Run lastDpsub, List<Run> learning, boolean 
     int capped = 0;
     while (runs.size() < settings.learningRuns()
         && capped < MOST_CAPPED_LEARNING_RUNS
-        && (runs.isEmpty() || dpsub.leftAlone().map(PASSING_REASONS::contains).orElse(true))
+        && (runs.size() < warmUps || !dpsub.settled())
         && (time == null || spent < time.toMillis() || runs.size() < LEAST_LEARNING_RUNS)) {
       Run run = dpsub.run();
-      awaitSearch();
       runs.add(run);
       spent += run.millis();
       capped += run.capped() ? 1 : 0;
     }
     return runs;
-  }
-
-  /** In an application the background search ends between calls; here they follow too closely. */
-  private static void awaitSearch() throws InterruptedIOException {
-    try {
-      Advisor.awaitBackgroundWork(SEARCH_PATIENCE);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("interrupted");
-    }
   }
 }

@@ -71,10 +71,7 @@ final class Planning {
         reading instanceof Optimizable statement && !recipe.isNative()
             ? statement.apply(recipe, query.values(), 0).orElse(null)
             : null;
-    Explanation explanation =
-        running == null
-            ? Explanation.ofBest(reading, bench.inputs(query), 0)
-            : Explanation.of(running, bench.inputs(query));
+    Explanation explanation = Explanation.of(reading, running, bench.inputs(query));
     Double nativeMs = planningMillis(null);
     Double dpsubMs = running == null || pinnedCached ? nativeMs : planningMillis(running);
     Reading.Refused refused =

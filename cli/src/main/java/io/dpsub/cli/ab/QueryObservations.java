@@ -18,13 +18,15 @@ import org.jspecify.annotations.Nullable;
  * Turns the runs of one query into its part of the report.
  *
  * @param comparison null if a side was capped before it had an answer
+ * @param settled whether the driver has nothing left to try
  */
 record QueryObservations(
     Contestant baseline,
     Contestant dpsub,
     LearningRuns warmUp,
     @Nullable Comparison comparison,
-    Planning.Found planning) {
+    Planning.Found planning,
+    boolean settled) {
 
   QueryResult result(WorkloadQuery query, AbSettings settings, Verdict verdict) {
     Answer answer = baseline.answer();
@@ -66,7 +68,7 @@ record QueryObservations(
       return planning.leftAlone();
     }
     if (reason == Reason.NOT_MEASURED_FASTER) {
-      return dpsub.settled() ? "no faster plan" : "still learning";
+      return settled ? "no faster plan" : "still learning";
     }
     return reason == null ? "its rewrite was undone" : reason.description();
   }

@@ -1,6 +1,5 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -24,13 +23,12 @@ final class RunIn {
 
   private RunIn() {}
 
-  static void once(Connections connections, AbSettings settings, Interruption interruption)
-      throws SQLException, IOException {
+  static void once(Connections connections, AbSettings settings) throws SQLException, IOException {
     if (DONE.getAndSet(true)) {
       return;
     }
     long deadline = System.nanoTime() + MOST_TIME.toNanos();
-    try (Contestant side = new Contestant(connections.dpsub(), JOIN, settings, interruption)) {
+    try (Contestant side = new Contestant(connections, connections.dpsub(), JOIN, settings)) {
       for (int i = 0; i < RUNS && System.nanoTime() - deadline < 0; i++) {
         side.run();
       }

@@ -1,6 +1,5 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.report.QueryResult;
 import io.dpsub.cli.report.Verdict;
@@ -43,16 +42,15 @@ final class TimedRounds {
   }
 
   /** Throws only when the whole workload cannot go on. */
-  static QueryResult run(
-      WorkloadQuery query, Connections connections, AbSettings settings, Interruption interruption)
+  static QueryResult run(WorkloadQuery query, Connections connections, AbSettings settings)
       throws SQLException, IOException {
     try (Contestant baseline =
-            new Contestant(connections.baseline(), query, settings, interruption);
-        Contestant dpsub = new Contestant(connections.dpsub(), query, settings, interruption)) {
+            new Contestant(connections, connections.baseline(), query, settings);
+        Contestant dpsub = new Contestant(connections, connections.dpsub(), query, settings)) {
       try {
         return new TimedRounds(query, connections, settings, baseline, dpsub).measure();
       } catch (SQLException e) {
-        if (interruption.requested() || !connections.alive()) {
+        if (connections.bench().interruption().requested() || !connections.alive()) {
           throw e;
         }
         connections.rollback();
@@ -75,19 +73,20 @@ final class TimedRounds {
       verdict = race(warmUp);
     }
     Planning.Found found =
-        planning.find(dpsub.sample.mostlyRewritten() ? dpsub.lastRecipe() : Recipe.NATIVE);
-    return new QueryObservations(baseline, dpsub, warmUp, comparison, found)
+        planning.find(dpsub.sample.mostlyRewritten() ? dpsub.lastRewrite() : Recipe.NATIVE);
+    return new QueryObservations(baseline, dpsub, warmUp, comparison, found, dpsub.settled())
         .result(query, settings, verdict);
   }
 
   private Verdict race(LearningRuns warmUp) throws SQLException, IOException {
     Pair compared = compareAnswers();
+    Recipe answered = compared.dpsub().rewritten() ? dpsub.lastRewrite() : Recipe.NATIVE;
     countAsTimed(compared, warmUp);
     while (round(
         side -> Repeats.needed(side.sample, baseline.sample, dpsub.sample, settings.runs()))) {
       rounds++;
     }
-    boolean tookOverSince = dpsub.sample.mostlyRewritten() && !compared.dpsub().rewritten();
+    boolean tookOverSince = dpsub.sample.mostlyRewritten() && !dpsub.lastRewrite().equals(answered);
     if (tookOverSince && comparison != null && !differs()) {
       compareAnswers();
     }

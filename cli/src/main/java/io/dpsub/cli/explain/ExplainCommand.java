@@ -1,6 +1,7 @@
 package io.dpsub.cli.explain;
 
 import io.dpsub.advisor.Advisor;
+import io.dpsub.advisor.Current;
 import io.dpsub.advisor.statement.Execution;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Durations;
@@ -90,7 +91,8 @@ public final class ExplainCommand implements Callable<Integer> {
   private ExplainedQuery explain(Workbench bench, Server server, WorkloadQuery query)
       throws SQLException {
     StatementText text = query.text();
-    Explanation explanation = Explanation.ofBest(bench.read(text), bench.inputs(query), 0);
+    Current now = current(bench, server, query);
+    Explanation explanation = Explanation.of(bench.read(text), now.form(), bench.inputs(query));
     bench.validate(query, cap);
     ServerPlan actual = null;
     if (analyze && explanation.form() != null) {
@@ -101,14 +103,14 @@ public final class ExplainCommand implements Callable<Integer> {
       }
       actual = plan;
     }
-    return ExplainedQuery.of(query.name(), explanation, runsNow(bench, server, query), actual);
+    return ExplainedQuery.of(query.name(), explanation, now.description(), actual);
   }
 
-  private static String runsNow(Workbench bench, Server server, WorkloadQuery query) {
+  private static Current current(Workbench bench, Server server, WorkloadQuery query) {
     try (Advisor advisor = Advisor.open(server.identity(), server.source(), server.options())) {
       Call call = Call.of(query.values(), query.text().prepared());
       Execution execution = new Execution(query.text(), call, bench.session(), server.options());
-      return advisor.current(execution, () -> Long.MAX_VALUE).description();
+      return advisor.current(execution, () -> Long.MAX_VALUE);
     }
   }
 

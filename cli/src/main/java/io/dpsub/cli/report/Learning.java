@@ -22,7 +22,7 @@ public record Learning(
         millis.length, StatUtils.sum(millis), StatUtils.sum(usual), millis[worst], usual[worst]);
   }
 
-  /** What mode auto promises that no call exceeds. */
+  /** What no call should exceed, however busy the evaluator keeps the server. */
   public static double bound(double usualMs) {
     return 2.2 * usualMs + 5;
   }

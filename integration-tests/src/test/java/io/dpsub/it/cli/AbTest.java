@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.google.gson.JsonObject;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.server.ThrowawayServer;
+import io.dpsub.it.evaluate.Shelves;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
 import java.io.IOException;
@@ -161,10 +162,35 @@ class AbTest {
     Invocation run = ab(JOIN, "--learn=6", "--runs=1", "--json");
 
     JsonObject learning = run.query(0).getAsJsonObject("learning");
-    assertThat(learning.get("runs").getAsInt()).isEqualTo(6);
+    assertThat(learning.get("runs").getAsInt()).isBetween(1, 6);
     assertThat(learning.get("totalMs").getAsDouble())
-        .isGreaterThan(learning.get("worstMs").getAsDouble());
+        .isGreaterThanOrEqualTo(learning.get("worstMs").getAsDouble());
     assertThat(folder.resolve("state")).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theDriverLearnsBetweenReadOnlyRunsUntilNothingIsLeftToTry(boolean prepared)
+      throws Exception {
+    Path file = Files.writeString(folder.resolve("q.sql"), Shelves.COUNT + "100");
+    try (TestDatabase shelves = Shelves.create(TestServer.shared())) {
+      Invocation run =
+          Invocation.on(
+              shelves.url(),
+              folder,
+              "ab",
+              file.toString(),
+              "--learn=5000",
+              "--runs=3",
+              "--json",
+              "--prepared=" + prepared);
+
+      JsonObject query = run.query(0);
+      assertThat(query.get("rewrittenRuns").getAsInt()).isGreaterThanOrEqualTo(3);
+      assertThat(query.get("plan").getAsString()).contains("join_collapse_limit");
+      assertThat(query.get("answer").getAsString()).isEqualTo("same");
+      assertThat(query.getAsJsonObject("learning").get("runs").getAsInt()).isLessThan(5000);
+    }
   }
 
   @Test
