@@ -7,7 +7,6 @@ import io.dpsub.sql.bind.ClaimChecks;
 import io.dpsub.sql.facts.Cuts;
 import io.dpsub.sql.facts.Effects;
 import io.dpsub.sql.facts.LockOrder;
-import io.dpsub.sql.joins.JoinBlocks;
 import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.sql.syntax.WriteSyntax;
 import io.dpsub.sql.text.Edit;
@@ -27,6 +26,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the recipes of one statement out, and derives what makes each form safe. */
@@ -130,11 +131,10 @@ final class FormWriter {
     Set<Claim> claims = new HashSet<>(stage.derivation().claims());
     Set<Witness> witnesses = Effects.witnesses(understood.catalog());
     witnesses.addAll(cut.witnesses());
-    JoinBlocks.Reliance reliance = stage.joins().reliance();
+    witnesses.addAll(Effects.witnesses(stage.statement().catalog()));
     if (order != null) {
       edits.addAll(stage.joins().edits(order.joins()));
-      claims.addAll(reliance.claims());
-      witnesses.addAll(reliance.witnesses());
+      claims.addAll(stage.joins().reliance().claims());
     }
     RowCheck check = null;
     String suffix = "";
@@ -148,11 +148,15 @@ final class FormWriter {
     }
     RewrittenSql query = tagged(withClaims(stage, edits, claims, suffix), recipe);
     boolean moved = order != null || !recipe.steps().isEmpty();
+    boolean plainNullEquality = false;
+    // A rule may have simplified an outer join of the written text, as an order may one of its own.
+    for (Stage each :
+        moved ? List.of(((Understanding.Whole) understood).written(), stage) : List.<Stage>of()) {
+      witnesses.addAll(each.joins().reliance().witnesses());
+      plainNullEquality |= each.joins().reliance().plainNullEquality();
+    }
     Precondition precondition =
-        new Precondition(
-            witnesses,
-            order != null && reliance.plainNullEquality(),
-            moved ? lockOrder() : List.of());
+        new Precondition(witnesses, plainNullEquality, moved ? lockOrder() : List.of());
     return new Form(
         recipe,
         statement(query),
@@ -164,17 +168,31 @@ final class FormWriter {
         order != null && order.differsFromWritten());
   }
 
-  /** The checks come first, where no CTE of the user's can hide a table from them. */
-  private static RewrittenSql withClaims(
-      Stage stage, List<Edit> edits, Set<Claim> claims, String suffix) {
-    String checks = ClaimChecks.ctes(claims);
+  /**
+   * The checks come first, where no CTE of the user's can hide a table from them. After a rule the
+   * original is among them, unread: whatever the server has against it, it has against the form.
+   */
+  private RewrittenSql withClaims(Stage stage, List<Edit> edits, Set<Claim> claims, String suffix) {
+    RewrittenSql original = stage.derivation().steps().isEmpty() ? null : asWritten();
+    String checks =
+        Stream.of(
+                original == null ? "" : "dpsub_check0 AS (" + original.text() + ")",
+                ClaimChecks.ctes(claims))
+            .filter(ctes -> !ctes.isEmpty())
+            .collect(Collectors.joining(", "));
     QuerySyntax.With with = Objects.requireNonNull(stage.statement().query().syntax()).with();
     if (with != null && !checks.isEmpty()) {
       edits.add(Edit.suffixing(with.keywords(), " " + checks + ","));
     }
     String prefix = with == null && !checks.isEmpty() ? "WITH " + checks + " " : "";
     RewrittenSql sql = stage.derivation().write(edits);
-    return new RewrittenSql(prefix + sql.text() + suffix, sql.parameterOrder());
+    List<Integer> markers =
+        new ArrayList<>(original == null ? List.of() : original.parameterOrder());
+    markers.addAll(sql.parameterOrder());
+    if (Set.copyOf(markers).size() != understood.query().markers().length) {
+      throw new IllegalStateException("a parameter was lost");
+    }
+    return new RewrittenSql(prefix + sql.text() + suffix, List.copyOf(markers));
   }
 
   private List<RelationName> lockOrder() {
@@ -187,9 +205,7 @@ final class FormWriter {
   }
 
   private RewrittenSql asWritten() {
-    return new SqlWriter(understood.query(), List.of())
-        .copy(new Span(0, understood.end()))
-        .result();
+    return new SqlWriter(understood.query()).verbatim(new Span(0, understood.end())).result();
   }
 
   private RewrittenSql statement(RewrittenSql query) {

@@ -84,7 +84,7 @@ final class Proposals {
     List<Recipe> alone = new ArrayList<>();
     if (understood instanceof Understanding.Whole whole) {
       for (Rule rule : whole.rules()) {
-        int sites = rule.sites(whole.written().statement()).size();
+        int sites = whole.written().derivation().sites(rule).size();
         IntStream.range(0, sites)
             .forEach(
                 site ->

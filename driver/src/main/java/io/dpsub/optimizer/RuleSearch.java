@@ -59,7 +59,7 @@ record RuleSearch(List<Rule> rules) {
         || derivation.statement().text().body().length() > LONGEST_TEXT) {
       return IntStream.empty();
     }
-    List<Site> sites = rule.sites(derivation.statement());
+    List<Site> sites = derivation.sites(rule);
     return IntStream.range(0, sites.size()).filter(site -> sites.get(site).promising());
   }
 }

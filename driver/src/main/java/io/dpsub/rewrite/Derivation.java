@@ -5,15 +5,15 @@ import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.text.Edit;
 import io.dpsub.sql.text.Refusal;
 import io.dpsub.sql.text.RewrittenSql;
-import io.dpsub.sql.text.Span;
 import io.dpsub.sql.text.SqlWriter;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,30 +30,58 @@ public record Derivation(
     return new Derivation(List.of(), written, unmoved, Set.of());
   }
 
-  /** Nothing if the rule has no such site, or if its result passes a limit. */
-  public Optional<Derivation> after(Rule rule, int site) {
+  /** None for a statement whose aggregates could belong to another query than they stand in. */
+  public List<Site> sites(Rule rule) {
     List<Site> sites = rule.sites(statement);
-    if (site < 0 || site >= sites.size()) {
-      return Optional.empty();
-    }
-    RewrittenSql sql = write(sites.get(site).edits());
-    List<Step> longer = new ArrayList<>(steps);
-    longer.add(new Step(rule.name(), site));
-    Set<Claim> all = new HashSet<>(claims);
-    all.addAll(sites.get(site).claims());
+    return sites.isEmpty() || statement.mayHaveOuterAggregates() ? List.of() : sites;
+  }
+
+  /** Nothing if the rule has no such site. */
+  public Optional<Derivation> after(Rule rule, int number) {
+    List<Site> sites = sites(rule);
+    return number < 0 || number >= sites.size()
+        ? Optional.empty()
+        : after(new Step(rule.name(), number), sites.get(number));
+  }
+
+  /** Nothing if a name would bind elsewhere, or the result passes a limit. */
+  public Optional<Derivation> after(Step step, Site site) {
+    SqlWriter writer = writer(site.edits());
+    RewrittenSql sql = byCaller(writer);
+    BoundStatement bound;
     try {
-      BoundStatement bound =
-          BoundStatement.of(statement.text().withBody(sql.text()), statement.catalog());
-      return Optional.of(new Derivation(longer, bound, sql.parameterOrder(), all));
+      bound = BoundStatement.of(statement.text().withBody(sql.text()), statement.catalog());
     } catch (Refusal refusal) {
       return Optional.empty();
     }
+    MovedNames moved = new MovedNames(statement, bound, writer, site.scope());
+    if (!moved.keepTheirOwners()) {
+      return Optional.empty();
+    }
+    Set<Claim> all =
+        Stream.of(claims, site.claims(), moved.claims())
+            .flatMap(Set::stream)
+            .collect(Collectors.toUnmodifiableSet());
+    return Optional.of(
+        new Derivation(
+            Stream.concat(steps.stream(), Stream.of(step)).toList(),
+            bound,
+            sql.parameterOrder(),
+            all));
   }
 
   /** The query with these edits, and its markers by the caller's indexes. */
   public RewrittenSql write(List<Edit> edits) {
-    Span whole = Objects.requireNonNull(statement.query().syntax()).span();
-    RewrittenSql sql = new SqlWriter(statement.text(), edits).copy(whole).result();
+    return byCaller(writer(edits));
+  }
+
+  private SqlWriter writer(List<Edit> edits) {
+    return new SqlWriter(statement.text())
+        .copy(Objects.requireNonNull(statement.query().syntax()).span(), edits);
+  }
+
+  private RewrittenSql byCaller(SqlWriter writer) {
+    RewrittenSql sql = writer.result();
     return new RewrittenSql(
         sql.text(), sql.parameterOrder().stream().map(callerIndexes::get).toList());
   }

@@ -4,9 +4,13 @@ import io.dpsub.config.Options;
 import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinTree;
 import io.dpsub.plan.search.JoinOrder;
+import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.rewrite.Step;
+import io.dpsub.rewrite.rules.Rules;
+import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
@@ -16,9 +20,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.stream.Stream;
 
 /** Rewrites a text with given orders or rules, so that tests of the text do not depend on costs. */
 final class Outcomes {
@@ -60,13 +62,23 @@ final class Outcomes {
       return "unchanged: " + ((Reading.Refused) reading).message();
     }
     StringJoiner forms = new StringJoiner("\n").setEmptyValue("no site");
-    Stream.iterate(0, site -> site + 1)
-        .map(
-            site ->
-                statement.apply(
-                    Recipe.NATIVE.withSteps(List.of(new Step(rule, site))), List.of(), 0))
-        .takeWhile(Optional::isPresent)
-        .forEach(form -> forms.add(shown(form.orElseThrow())));
+    Derivation written = Derivation.of(BoundStatement.of(statement.text(), CATALOG));
+    Rule applied =
+        Rules.ALL.stream().filter(each -> each.name().equals(rule)).findFirst().orElseThrow();
+    for (int site = 0; site < written.sites(applied).size(); site++) {
+      boolean served =
+          statement
+              .apply(Recipe.NATIVE.withSteps(List.of(new Step(rule, site))), List.of(), 0)
+              .isPresent();
+      Derivation after = served ? written.after(applied, site).orElseThrow() : null;
+      forms.add(
+          after == null
+              ? "no form"
+              : after.statement().text().body().replaceAll("  +", " ")
+                  + (after.callerIndexes().isEmpty()
+                      ? ""
+                      : "\nparameters: " + after.callerIndexes()));
+    }
     return forms.toString();
   }
 

@@ -62,6 +62,27 @@ final class SmallCatalog implements Catalog {
             List.of(),
             null,
             List.of()));
+    tables.put(
+        "remote",
+        new Table(
+            "public",
+            "remote",
+            1e6,
+            1e4,
+            true,
+            List.of(new Column("k", "int4", null), new Column("v", "int4", null)),
+            List.of(),
+            List.of(),
+            List.of(),
+            null,
+            List.of(),
+            Table.Foreign.POSTGRES_FDW,
+            false,
+            List.of(),
+            false,
+            false,
+            List.of(),
+            false));
     define(STRICT, "= <> < > <= >= + - * / ~~ !~~ ~~* ~ ? abs lower now current_setting");
     define(LAX, "|| === concat");
     define(AGGREGATE, "count sum min string_agg array_agg row_number rank percentile_cont");

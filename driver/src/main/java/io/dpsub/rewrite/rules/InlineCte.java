@@ -33,7 +33,7 @@ final class InlineCte implements Rule {
       if (statement.readers(cte).size() > 1) {
         Edit edit = Edit.suffixing(cte.syntax().as(), " NOT MATERIALIZED ");
         Repeatability.of(statement, cte.query())
-            .ifPresent(claims -> sites.add(new Site(true, List.of(edit), claims)));
+            .ifPresent(claims -> sites.add(new Site(true, edit, claims)));
       }
     }
     return sites;

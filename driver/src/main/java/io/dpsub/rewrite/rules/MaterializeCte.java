@@ -34,7 +34,7 @@ final class MaterializeCte implements Rule {
     for (BoundCte cte : statement.undecidedCtes()) {
       if (statement.readers(cte).size() == 1) {
         Edit edit = Edit.suffixing(cte.syntax().as(), " MATERIALIZED ");
-        sites.add(new Site(narrows(cte.query()), List.of(edit), Set.of()));
+        sites.add(new Site(narrows(cte.query()), edit, Set.of()));
       }
     }
     return sites;

@@ -6,7 +6,20 @@ import java.util.List;
 /** The list of rules. */
 public final class Rules {
   /** When several rules are combined, they apply in this order. */
-  public static final List<Rule> ALL = List.of(new InlineCte(), new MaterializeCte());
+  public static final List<Rule> ALL =
+      List.of(
+          new InlineCte(),
+          new MaterializeCte(),
+          new SubqueryToExists(),
+          new NotIn(),
+          new NullSafeJoin(),
+          new Decorrelate(),
+          new MergeDerived(),
+          new JoinToExists(),
+          new PushKeys(),
+          new PushLimit(),
+          new SplitOr(),
+          new SortLast());
 
   private Rules() {}
 

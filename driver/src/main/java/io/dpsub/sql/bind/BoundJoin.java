@@ -3,6 +3,7 @@ package io.dpsub.sql.bind;
 import io.dpsub.sql.syntax.FromSyntax.Side;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A join as written. Within one block, its relations identify it.
@@ -31,6 +32,11 @@ public record BoundJoin(
 
   public static BoundJoin cross(FromNode left, FromNode right) {
     return new BoundJoin(Side.INNER, left, right, List.of(), false, List.of());
+  }
+
+  @Override
+  public List<FromItem> items() {
+    return Stream.concat(left.items().stream(), right.items().stream()).toList();
   }
 
   public boolean mergesColumns() {

@@ -52,6 +52,12 @@ public record BoundSelect(
     return from.items();
   }
 
+  /** The conjuncts of its ON and WHERE clauses. */
+  public List<Term> conjuncts() {
+    return Stream.concat(from.joins().stream().flatMap(join -> join.on().stream()), where.stream())
+        .toList();
+  }
+
   /** Every node of the expressions that come after FROM and WHERE, outside subqueries. */
   public Stream<Expr> outputNodes() {
     return Stream.concat(items.stream(), rest.stream())
@@ -89,8 +95,7 @@ public record BoundSelect(
   /** Whether {@link #outputs} has each of its columns, in their order. */
   public boolean listsAllOutputs() {
     return !hidesOutputs()
-        && (!columns.open()
-            || select.items().stream().noneMatch(item -> SelectList.expands(item.value())));
+        && (!columns.open() || select.items().stream().noneMatch(item -> item.value().expands()));
   }
 
   /** The spans of the bare stars in its select list. */

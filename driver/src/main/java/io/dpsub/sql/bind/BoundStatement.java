@@ -3,13 +3,16 @@ package io.dpsub.sql.bind;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.ParsedStatement;
 import io.dpsub.sql.syntax.QuerySyntax;
+import io.dpsub.sql.text.Span;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,7 @@ public final class BoundStatement {
   private final List<BoundQuery> queries;
   private final Map<Expr.Name, Reference> references;
   private final Map<Expr.Subquery, BoundQuery> bodies;
+  private final NavigableMap<Integer, Expr.Name> names;
   private final CatalogFacts catalog;
 
   private BoundStatement(StatementText text, BoundQuery query, QueryBinder binder) {
@@ -29,6 +33,7 @@ public final class BoundStatement {
     queries = List.copyOf(binder.queries);
     references = binder.references;
     bodies = binder.bodies;
+    names = binder.editableNames;
     catalog = binder.catalog;
   }
 
@@ -75,6 +80,46 @@ public final class BoundStatement {
   /** The column that an expression is, if it is nothing more and its owner is certain. */
   public @Nullable ItemColumn column(@Nullable Expr expression) {
     return expression instanceof Expr.Name name ? reference(name).column() : null;
+  }
+
+  /** The column that a key of ORDER BY or GROUP BY is, if that is certain. */
+  public @Nullable ItemColumn column(BoundSelect.Key key) {
+    return !key.certain()
+        ? null
+        : key.output() == null ? column(key.written()) : key.output().column();
+  }
+
+  /** The names in a stretch of its own text that were looked up, those in subqueries too. */
+  public Collection<Expr.Name> namesIn(Span span) {
+    return Collections.unmodifiableCollection(names.subMap(span.start(), span.end()).values());
+  }
+
+  /** The relations of a SELECT that a stretch of its text names; all if an owner is unknown. */
+  public long relationsNamed(BoundSelect select, Span span) {
+    long named = 0;
+    for (Expr.Name name : namesIn(span)) {
+      FromNode owner = reference(name).owner();
+      if (owner == null) {
+        return -1;
+      }
+      named |= select.fromItems().contains(owner.items().get(0)) ? owner.relations() : 0;
+    }
+    return named;
+  }
+
+  /** Whether an aggregate in a subquery may belong to an enclosing query, which then is grouped. */
+  public boolean mayHaveOuterAggregates() {
+    return selects().stream()
+        .filter(select -> select.place().editable() && select.place().seesOuter())
+        .anyMatch(
+            select ->
+                select.terms().stream()
+                    .flatMap(term -> term.expression().nodes().stream())
+                    .filter(catalog::isAggregate)
+                    .anyMatch(
+                        call ->
+                            !namesIn(call.span()).isEmpty()
+                                && relationsNamed(select, call.span()) <= 0));
   }
 
   public BoundQuery body(Expr.Subquery subquery) {

@@ -35,7 +35,14 @@ public final class CatalogFacts implements Catalog {
   private static final Set<String> COMMON_TYPES =
       Keywords.words("bool int4 int8 numeric float8 text");
 
+  /** What a rewrite may name besides. */
+  private static final Set<String> SPARE_FUNCTIONS =
+      Keywords.words("count sum min max bool_and bool_or");
+
+  private static final Set<String> SPARE_OPERATORS = Keywords.words("= <> > + * /");
+
   private final Catalog catalog;
+  private final Map<String, Routine> spare = new HashMap<>();
   private final Map<RelationName, Table> tables = new HashMap<>();
   private final Map<String, Routine> functions = new HashMap<>();
   private final Map<String, Routine> operators = new HashMap<>();
@@ -111,6 +118,8 @@ public final class CatalogFacts implements Catalog {
     names.addAll(COMMON_TYPES);
     tables.values().forEach(table -> table.columns().forEach(column -> names.add(column.type())));
     types.putAll(catalog.types(names));
+    spare.putAll(catalog.functions(SPARE_FUNCTIONS));
+    spare.putAll(catalog.operators(SPARE_OPERATORS));
   }
 
   private void readNames(Mentions mentions) {
@@ -190,11 +199,11 @@ public final class CatalogFacts implements Catalog {
 
   /** Whether a function can be taken to do what its name means in PostgreSQL. */
   public boolean isStandard(String function) {
-    return isStandard(functions.get(function));
+    return isStandard(functions.getOrDefault(function, spare.get(function)));
   }
 
   public boolean isStandardOperator(String symbol) {
-    return isStandard(operators.get(symbol));
+    return isStandard(operators.getOrDefault(symbol, spare.get(symbol)));
   }
 
   private static boolean isStandard(@Nullable Routine routine) {
@@ -213,12 +222,16 @@ public final class CatalogFacts implements Catalog {
 
   @Override
   public Map<String, Routine> functions(Set<String> names) {
-    return among(functions, names);
+    Map<String, Routine> found = among(spare, names);
+    found.putAll(among(functions, names));
+    return found;
   }
 
   @Override
   public Map<String, Routine> operators(Set<String> symbols) {
-    return among(operators, symbols);
+    Map<String, Routine> found = among(spare, symbols);
+    found.putAll(among(operators, symbols));
+    return found;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.dpsub.sql.bind;
 
 import io.dpsub.stats.RelationName;
+import java.util.List;
 
 /**
  * Something the catalog said that a rewrite relies on. {@link ClaimChecks} has the server confirm
@@ -10,8 +11,11 @@ public sealed interface Claim {
   /** A table has, or lacks, a column. */
   record HasColumn(RelationName table, String column, boolean present) implements Claim {}
 
-  /** A column is an integer or numeric, so that a sum over it does not depend on the plan. */
-  record Exact(RelationName table, String column) implements Claim {}
+  /** A column has one of PostgreSQL's own types, or a domain over it. */
+  record HasType(RelationName table, String column, String type) implements Claim {}
+
+  /** A table has exactly these columns. */
+  record HasOnly(RelationName table, List<String> columns) implements Claim {}
 
   /** A column has the same type in two tables. */
   record SameType(RelationName left, RelationName right, String column) implements Claim {}

@@ -20,20 +20,22 @@ public final class ClaimChecks {
   /** The CTEs, between commas; empty when there is nothing to check. */
   public static String ctes(Set<Claim> claims) {
     Map<String, TreeMap<String, Boolean>> columnsByTable = new TreeMap<>();
+    Map<String, Set<String>> typesByTable = new TreeMap<>();
     Set<String> queries = new TreeSet<>();
     for (Claim claim : claims) {
       if (claim instanceof Claim.HasColumn has) {
         columnsByTable
             .computeIfAbsent(Names.quote(has.table()), table -> new TreeMap<>())
             .put(Names.quote(has.column()), has.present());
-      } else if (claim instanceof Claim.Exact exact) {
-        // Floats have no remainder.
-        queries.add(
-            "SELECT t."
-                + Names.quote(exact.column())
-                + " % 1 FROM "
-                + Names.quote(exact.table())
-                + " t");
+      } else if (claim instanceof Claim.HasType typed) {
+        // The NULL turns a domain into its base type.
+        typesByTable
+            .computeIfAbsent(Names.quote(typed.table()), table -> new TreeSet<>())
+            .add(
+                "ARRAY[coalesce(t.%s, NULL)] = ARRAY[NULL::pg_catalog.%s]"
+                    .formatted(Names.quote(typed.column()), typed.type()));
+      } else if (claim instanceof Claim.HasOnly only) {
+        queries.add(completenessCheck(only));
       } else if (claim instanceof Claim.SameType same) {
         // Arrays compare only when their elements have exactly the same type.
         queries.add(
@@ -45,6 +47,9 @@ public final class ClaimChecks {
       }
     }
     columnsByTable.forEach((table, columns) -> queries.add(columnCheck(table, columns)));
+    typesByTable.forEach(
+        (table, tests) ->
+            queries.add("SELECT " + String.join(", ", tests) + " FROM " + table + " t"));
     List<String> ctes = new ArrayList<>();
     queries.forEach(query -> ctes.add(NAME + (ctes.size() + 1) + " AS (" + query + ")"));
     return String.join(", ", ctes);
@@ -66,5 +71,14 @@ public final class ClaimChecks {
     String secondOwner =
         decoys.isEmpty() ? "" : ", (SELECT " + String.join(", ", decoys) + ") absent";
     return "SELECT " + String.join(", ", names) + " FROM " + table + " t" + secondOwner;
+  }
+
+  /** A column that was dropped and added again comes last, where no alias hides its name. */
+  private static String completenessCheck(Claim.HasOnly only) {
+    List<String> names = only.columns().stream().map(Names::quote).toList();
+    String aliases =
+        names.size() < 2 ? "" : " (" + String.join(", ", names.subList(0, names.size() - 1)) + ")";
+    return "SELECT %1$s FROM %2$s t UNION ALL SELECT * FROM %2$s t UNION ALL SELECT %1$s FROM %2$s t%3$s"
+        .formatted(String.join(", ", names), Names.quote(only.table()), aliases);
   }
 }

@@ -1,5 +1,6 @@
 package io.dpsub.sql.bind;
 
+import io.dpsub.stats.Column;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
@@ -83,6 +84,16 @@ public final class Columns {
   int count(String name) {
 
     return counts.getOrDefault(name, 0);
+  }
+
+  /** The facts that it takes to spell all of them out. */
+  public List<Claim> claimsOfCompleteness() {
+    List<Claim> claims = new ArrayList<>();
+    tables.forEach(
+        (name, table) ->
+            claims.add(
+                new Claim.HasOnly(name, table.columns().stream().map(Column::name).toList())));
+    return claims;
   }
 
   /** Adds the facts that {@link #count} rests on for this name. */

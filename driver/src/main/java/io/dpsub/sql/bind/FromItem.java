@@ -45,6 +45,16 @@ public final class FromItem implements FromNode {
     return syntax.span();
   }
 
+  /** Leaves out its alias. */
+  public Span contentSpan() {
+    return syntax.contentSpan();
+  }
+
+  @Override
+  public List<FromItem> items() {
+    return List.of(this);
+  }
+
   /** What qualifies its columns, if anything does. */
   public @Nullable String name() {
     return name;

@@ -1,6 +1,8 @@
 package io.dpsub.sql.bind;
 
 import io.dpsub.stats.Column;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A column of one FROM item. */
@@ -12,15 +14,36 @@ public record ItemColumn(FromItem item, String name) {
         : null;
   }
 
-  /** The output column behind it, if its item reads one SELECT and the position is certain. */
-  public @Nullable OutputColumn output() {
-    int position = item.columns().open() ? -1 : item.columns().names().indexOf(name);
+  /** The SELECT that its item reads, or each of a set operation's; none unless all are SELECTs. */
+  public List<BoundSelect> selects() {
+    List<BoundSelect> selects = new ArrayList<>();
+    return addSelects(item.query(), selects) ? selects : List.of();
+  }
+
+  private static boolean addSelects(@Nullable BoundQuery query, List<BoundSelect> selects) {
+    return query instanceof BoundQuery.Compound compound
+        ? compound.arms().stream().allMatch(arm -> addSelects(arm, selects))
+        : query instanceof BoundSelect select && selects.add(select);
+  }
+
+  /** The output column behind it in each of those; none unless its position is certain. */
+  public List<OutputColumn> outputs() {
+    int position =
+        item.columns().count(name) == 1 && !item.columns().open()
+            ? item.columns().names().indexOf(name)
+            : -1;
+    List<BoundSelect> selects = selects();
     return position >= 0
-            && item.query() instanceof BoundSelect select
-            && !select.columns().open()
-            && position < select.outputs().size()
-        ? select.outputs().get(position)
-        : null;
+            && selects.stream()
+                .allMatch(select -> select.listsAllOutputs() && position < select.outputs().size())
+        ? selects.stream().map(select -> select.outputs().get(position)).toList()
+        : List.of();
+  }
+
+  /** The output column behind it, if its item reads one SELECT. */
+  public @Nullable OutputColumn output() {
+    List<OutputColumn> outputs = outputs();
+    return outputs.size() == 1 ? outputs.get(0) : null;
   }
 
   /** The column of a table or view whose values it passes on, through any derived tables. */

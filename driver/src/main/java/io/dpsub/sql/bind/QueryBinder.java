@@ -15,8 +15,10 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -28,6 +30,7 @@ final class QueryBinder {
   final List<BoundQuery> queries = new ArrayList<>();
   final IdentityHashMap<Expr.Name, Reference> references = new IdentityHashMap<>();
   final IdentityHashMap<Expr.Subquery, BoundQuery> bodies = new IdentityHashMap<>();
+  final NavigableMap<Integer, Expr.Name> editableNames = new TreeMap<>();
   private final Map<RelationName, Optional<BoundQuery>> definitions = new HashMap<>();
   private int depth;
   private int relations;
@@ -97,6 +100,9 @@ final class QueryBinder {
         node -> {
           if (node instanceof Expr.Name name) {
             resolve(name, scope);
+            if (around.editable()) {
+              editableNames.put(name.span().start(), name);
+            }
           } else if (node instanceof Expr.Subquery subquery) {
             bodies.put(subquery, bind(subquery.query(), around.within(scope), subquery.use()));
           }
@@ -120,13 +126,12 @@ final class QueryBinder {
         .toList();
   }
 
-  Reference resolve(Expr.Name name, Scope scope) {
+  private void resolve(Expr.Name name, Scope scope) {
     Reference reference = scope.resolve(name);
     references.put(name, reference);
     if (reference.owner() != null) {
       outermostLevelNamed = Math.min(outermostLevelNamed, scope.level() - reference.depth());
     }
-    return reference;
   }
 
   void countRelation() {
@@ -225,7 +230,7 @@ final class QueryBinder {
     List<Expr> first = values.rows().get(0);
     List<String> names =
         IntStream.rangeClosed(1, first.size()).mapToObj(i -> "column" + i).toList();
-    Columns columns = Columns.named(names, first.stream().anyMatch(SelectList::expands));
+    Columns columns = Columns.named(names, first.stream().anyMatch(Expr::expands));
     return new BoundQuery.Values(place.get(), query, ctes, values.rows().size(), columns, terms);
   }
 }

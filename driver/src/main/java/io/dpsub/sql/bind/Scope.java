@@ -104,6 +104,13 @@ public final class Scope {
     return Collections.unmodifiableSet(subqueryFacts);
   }
 
+  /** Adds the facts that its unqualified names rest on. */
+  public void justify(Set<Claim> facts) {
+    lookups.keySet().stream()
+        .filter(Namespace.Key::column)
+        .forEach(key -> namespace.justify(key.name(), facts));
+  }
+
   /** Binds a name as the server would; one that the server would reject refuses the statement. */
   Reference resolve(Expr.Name name) {
     List<String> path = name.path();

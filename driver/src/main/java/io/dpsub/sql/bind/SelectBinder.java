@@ -85,7 +85,7 @@ final class SelectBinder {
     items.add(queries.term(item.value(), around, scope));
     Reference named = item.value() instanceof Expr.Name name ? queries.references.get(name) : null;
     if (named != null
-        && SelectList.expands(item.value())
+        && item.value().expands()
         && named.depth() == 0
         && named.owner() instanceof FromItem starred) {
       outputs.addAll(starred);

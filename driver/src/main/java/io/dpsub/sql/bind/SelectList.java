@@ -20,12 +20,6 @@ final class SelectList {
     return value instanceof Expr.Name name && name.path().isEmpty();
   }
 
-  /** Whether it stands for several columns: {@code *}, {@code t.*} or {@code (row).*}. */
-  static boolean expands(Expr value) {
-    return (value instanceof Expr.Name name && name.star())
-        || (value instanceof Apply apply && apply.is(Form.SYNTAX) && apply.name().equals("*"));
-  }
-
   List<OutputColumn> outputs() {
     return List.copyOf(outputs);
   }
@@ -35,7 +29,7 @@ final class SelectList {
   }
 
   void add(QuerySyntax.Item item, @Nullable ItemColumn column) {
-    boolean several = expands(item.value());
+    boolean several = item.value().expands();
     String label = several ? null : item.alias() == null ? label(item.value()) : item.alias();
     outputs.add(new OutputColumn(label == null ? NO_NAME : label, item.value(), column));
     parts.add(label == null ? Columns.UNKNOWN : Columns.named(List.of(label), false));

@@ -55,6 +55,12 @@ public final class Cuts {
     outerWitnesses = TieProof.forOrderBy(statement, statement.query()).orElse(null);
   }
 
+  /** Whether the ORDER BY of a SELECT leaves no two joined rows of these relations tied. */
+  public static boolean sortsWithoutTies(
+      BoundStatement statement, BoundSelect select, long relations) {
+    return TieProof.determines(statement, select, relations);
+  }
+
   /** Whether it has a LIMIT or OFFSET whose choice of rows something can see. */
   static boolean canShow(BoundQuery query) {
     QuerySyntax syntax = query.syntax();
@@ -74,12 +80,14 @@ public final class Cuts {
     QuerySyntax syntax = query.syntax();
     if (syntax != null && canShow(query)) {
       String clause = syntax.limitCount() == null ? "OFFSET" : "LIMIT";
-      if (syntax.orderBy().isEmpty()) {
-        throw RowOrder.shownBy(clause);
-      }
-      if (!query.place().correlated()) {
+      if (syntax.orderBy().isEmpty() || !query.place().correlated()) {
         innerWitnesses.addAll(
-            TieProof.forOrderBy(statement, query).orElseThrow(() -> tied("an inner " + clause)));
+            TieProof.forOrderBy(statement, query)
+                .orElseThrow(
+                    () ->
+                        syntax.orderBy().isEmpty()
+                            ? RowOrder.shownBy(clause)
+                            : tied("an inner " + clause)));
       }
     }
     if (query instanceof BoundSelect select && !query.place().correlated()) {

@@ -11,20 +11,16 @@ import io.dpsub.sql.bind.Namespace;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.FromSyntax.Side;
-import io.dpsub.sql.text.Keywords;
 import io.dpsub.stats.Column;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The equalities of one SELECT by which the value of a column follows from others. */
 final class Equalities {
   private static final long NEVER = -1;
-  private static final Set<String> INTEGERS = Keywords.words("int2 int4 int8");
-  private static final Set<String> TEXTS = Keywords.words("text varchar");
 
   /**
    * @param source null for a constant
@@ -113,8 +109,7 @@ final class Equalities {
   }
 
   private void link(@Nullable ItemColumn one, @Nullable ItemColumn other, long gate, long targets) {
-    String family = one == null ? null : family(one);
-    if (one != null && other != null && family != null && family.equals(family(other))) {
+    if (one != null && other != null && ColumnTypes.common(type(one), type(other)) != null) {
       addLink(one, other, gate, targets);
       addLink(other, one, gate, targets);
     }
@@ -126,14 +121,8 @@ final class Equalities {
     }
   }
 
-  /** Across families, as between char(n) and varchar, one value can equal several. */
-  private static @Nullable String family(ItemColumn column) {
+  private static @Nullable String type(ItemColumn column) {
     Column entry = column.sourceEntry();
-    if (entry == null || entry.nondeterministic()) {
-      return null;
-    }
-    return INTEGERS.contains(entry.type())
-        ? "int8"
-        : TEXTS.contains(entry.type()) ? "text" : entry.type();
+    return entry == null || entry.nondeterministic() ? null : entry.type();
   }
 }

@@ -1,7 +1,6 @@
 package io.dpsub.sql.facts;
 
 import io.dpsub.sql.bind.BoundQuery;
-import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.bind.FromItem;
@@ -10,8 +9,6 @@ import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.bind.OutputColumn;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.text.Keywords;
-import io.dpsub.stats.Column;
-import io.dpsub.stats.RelationName;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -49,7 +46,8 @@ public final class Repeatability {
             .allMatch(call -> !RowOrder.sums(call.name()) || sumsExactly(call));
   }
 
-  private static boolean isUnread(FromItem item) {
+  /** Whether it is a view of which only the outline is known. */
+  public static boolean isUnread(FromItem item) {
     return item.origin() instanceof Origin.Stored stored
         && stored.table().viewDefinition() != null
         && stored.definition() == null;
@@ -91,34 +89,17 @@ public final class Repeatability {
   }
 
   private boolean isExact(ItemColumn column, int depth) {
-    Column entry = column.entry();
-    if (entry != null && column.item().origin() instanceof Origin.Stored stored) {
-      claims.add(
-          new Claim.Exact(
-              new RelationName(stored.table().schema(), stored.table().name()), column.name()));
-      return EXACT_TYPES.contains(entry.type());
+    if (column.entry() != null) {
+      return ColumnTypes.isExact(new ColumnTypes(statement, claims).of(column));
     }
-    int position =
-        column.item().columns().open()
-            ? -1
-            : column.item().columns().names().indexOf(column.name());
-    BoundQuery query = column.item().query();
-    return query != null && position >= 0 && isExact(query, position, depth + 1);
-  }
-
-  private boolean isExact(BoundQuery query, int position, int depth) {
-    if (query instanceof BoundQuery.Compound compound) {
-      return compound.arms().stream().allMatch(arm -> isExact(arm, position, depth + 1));
-    }
-    if (!(query instanceof BoundSelect select)
-        || !select.listsAllOutputs()
-        || position >= select.outputs().size()
-        || depth >= DEEPEST) {
-      return false;
-    }
-    OutputColumn output = select.outputs().get(position);
-    return output.column() != null
-        ? isExact(output.column(), depth + 1)
-        : output.value() != null && isExact(output.value(), depth + 1);
+    List<OutputColumn> outputs = column.outputs();
+    return depth < DEEPEST
+        && !outputs.isEmpty()
+        && outputs.stream()
+            .allMatch(
+                output ->
+                    output.column() != null
+                        ? isExact(output.column(), depth + 1)
+                        : output.value() != null && isExact(output.value(), depth + 1));
   }
 }

@@ -60,19 +60,24 @@ final class TieProof {
     if (!(query instanceof BoundSelect select)) {
       return coversColumns(written, query.columns()) ? Optional.of(Set.of()) : Optional.empty();
     }
-    List<BoundSelect.Key> keys =
-        IntStream.range(0, written.size())
-            .filter(i -> !written.get(i).ownOperator())
-            .mapToObj(select.orderBy()::get)
-            .filter(BoundSelect.Key::certain)
-            .toList();
-    return prove(
-        statement,
-        select,
-        proof -> {
-          keys.forEach(proof::assume);
-          return proof.determinesOutput(false);
-        });
+    return prove(statement, select, proof -> proof.assumingOrderBy().determinesOutput(false));
+  }
+
+  /** Whether the ORDER BY determines the rows of these relations. */
+  static boolean determines(BoundStatement statement, BoundSelect select, long relations) {
+    TieProof proof = new TieProof(statement, select, new HashSet<>(), 0).assumingOrderBy();
+    proof.close(true);
+    return (relations & ~proof.items) == 0;
+  }
+
+  private TieProof assumingOrderBy() {
+    List<QuerySyntax.SortKey> written = select.syntax().orderBy();
+    IntStream.range(0, written.size())
+        .filter(i -> !written.get(i).ownOperator())
+        .mapToObj(select.orderBy()::get)
+        .filter(BoundSelect.Key::certain)
+        .forEach(this::assume);
+    return this;
   }
 
   /** The same for the rows that a window numbers. */

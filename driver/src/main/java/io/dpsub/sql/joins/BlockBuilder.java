@@ -121,7 +121,7 @@ final class BlockBuilder {
                 translation.query(body).query(),
                 body.place().correlated() ? term.scope().subqueryRelations() : 0,
                 filtering.contains(term.scope()),
-                subquery.use() == Expr.Use.IN || subquery.use() == Expr.Use.QUANTIFIED));
+                !subquery.arguments().isEmpty()));
       }
     }
   }

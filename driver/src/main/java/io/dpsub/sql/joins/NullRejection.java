@@ -36,14 +36,14 @@ public final class NullRejection {
 
   private boolean reliedOnMarker;
 
-  NullRejection(BoundStatement statement) {
+  public NullRejection(BoundStatement statement) {
     this.statement = statement;
     catalog = statement.catalog();
     strictCasts = catalog.conversions().stream().allMatch(Routine::strict);
     hasOuterJoins = statement.queries().stream().anyMatch(NullRejection::hasOuterJoin);
   }
 
-  long of(Expr condition) {
+  public long of(Expr condition) {
     return notTrue(condition, 0);
   }
 

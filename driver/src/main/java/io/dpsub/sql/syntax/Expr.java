@@ -11,6 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The shape of an expression. It is only ever read; what is sent is the text of its span. */
 public sealed interface Expr {
+  // Names of syntax. A function cannot have them, since each has a space.
+  String CASE_WITH_ELSE = "case else";
+  String COLLATE = " collate";
+  String SUBSCRIPT = "[ ]";
+  String DISTINCT_FROM = "distinct from";
+  String ESCAPED_STRING = "escaped string";
+
   Span span();
 
   /** Whether it names no column and holds no subquery. */
@@ -40,6 +47,32 @@ public sealed interface Expr {
     } else {
       out.copy(span());
     }
+  }
+
+  /** The terms between ORs, through any parentheses. */
+  default List<Expr> disjuncts() {
+    return is(Form.OR)
+        ? arguments().stream().flatMap(term -> term.disjuncts().stream()).toList()
+        : List.of(this);
+  }
+
+  /** Whether it stands for several columns: {@code *}, {@code t.*} or {@code (row).*}. */
+  default boolean expands() {
+    return (this instanceof Name name && name.star())
+        || (this instanceof Apply apply && apply.is(Form.SYNTAX) && apply.name().equals("*"));
+  }
+
+  /** Whether it is a string, NULL or a marker, whose type may come from where it stands. */
+  default boolean mayLackType() {
+    return this instanceof Parameter
+        || (this instanceof Literal literal && literal.untyped())
+        || (this instanceof Apply apply && apply.name().equals(ESCAPED_STRING));
+  }
+
+  /** Whether COLLATE is in it, which counts for less once it has passed through a select list. */
+  default boolean hasCollation() {
+    return nodes().stream()
+        .anyMatch(node -> node instanceof Apply apply && apply.name().equals(COLLATE));
   }
 
   /** Whether its syntax alone shows it to be a truth value. */
@@ -131,6 +164,9 @@ public sealed interface Expr {
     IN,
     SCALAR,
     ARRAY,
+    /** With {@code <> ALL}. */
+    DIFFERENT_FROM_ALL,
+    /** With ANY or ALL and any other operator. */
     QUANTIFIED
   }
 
@@ -143,7 +179,11 @@ public sealed interface Expr {
   }
 
   /** A constant in the server's text form; null for NULL. */
-  record Literal(Span span, @Nullable String text) implements Expr {
+  record Literal(Span span, @Nullable String text, boolean untyped) implements Expr {
+    Literal(Span span, @Nullable String text) {
+      this(span, text, text == null);
+    }
+
     @Override
     public boolean constant() {
       return true;

@@ -170,7 +170,12 @@ final class ExpressionParser {
       return new Apply(tokens.since(start), Form.OPERATOR, name, List.of(left, right));
     }
     if (queries.atSubquery()) {
-      return subquery(start, left, any && name.equals("=") ? Use.IN : Use.QUANTIFIED);
+      return subquery(
+          start,
+          left,
+          any && name.equals("=")
+              ? Use.IN
+              : !any && name.equals("<>") ? Use.DIFFERENT_FROM_ALL : Use.QUANTIFIED);
     }
     Expr array = tokens.parenthesized(this::expression);
     return new Apply(tokens.since(start), any ? Form.ANY : Form.SYNTAX, name, List.of(left, array));
@@ -209,7 +214,13 @@ final class ExpressionParser {
     } else {
       tokens.expect("distinct", "from");
       mention("=");
-      test = apply(start, Form.SAFE_SYNTAX, value, above(IS));
+      Expr other = above(IS);
+      if (other instanceof Expr.Literal literal && literal.text() == null && !value.is(Form.ROW)) {
+        return negate(start, !negated, apply(start, Form.IS_NULL, value));
+      }
+      test =
+          new Apply(
+              tokens.since(start), Form.SAFE_SYNTAX, Expr.DISTINCT_FROM, List.of(value, other));
     }
     return negate(start, negated, test);
   }
@@ -292,7 +303,7 @@ final class ExpressionParser {
     do {
       tokens.label();
     } while (tokens.accept("."));
-    return apply(start, Form.SAFE_SYNTAX, value);
+    return new Apply(tokens.since(start), Form.SAFE_SYNTAX, Expr.COLLATE, List.of(value));
   }
 
   private Expr subquery(int start, Expr tested, Use use) {

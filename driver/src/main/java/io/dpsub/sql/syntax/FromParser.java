@@ -7,6 +7,7 @@ import io.dpsub.sql.text.Keywords;
 import io.dpsub.sql.text.Limits;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Refusal;
+import io.dpsub.sql.text.Span;
 import io.dpsub.sql.text.TokenCursor;
 import io.dpsub.stats.RelationName;
 import java.util.List;
@@ -143,6 +144,7 @@ final class FromParser {
   }
 
   private String item(int start, Content content) {
+    Span contentSpan = tokens.since(start);
     Alias alias = null;
     if (tokens.accept("as") || tokens.isName(0)) {
       String name = tokens.name();
@@ -156,7 +158,7 @@ final class FromParser {
     if (tokens.is("tablesample")) {
       throw new Refusal(Reason.VOLATILE_FUNCTION, "TABLESAMPLE");
     }
-    return skeleton.mask(new Item(tokens.since(start), content, alias));
+    return skeleton.mask(new Item(tokens.since(start), contentSpan, content, alias));
   }
 
   /** A function that returns records has a type after each column's name. */

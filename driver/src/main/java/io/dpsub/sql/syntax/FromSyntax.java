@@ -35,7 +35,8 @@ public sealed interface FromSyntax {
   record Alias(String name, List<String> columns) {}
 
   /** An item that moves as a whole; the span takes in its alias. */
-  record Item(Span span, Content content, @Nullable Alias alias) implements FromSyntax {}
+  record Item(Span span, Span contentSpan, Content content, @Nullable Alias alias)
+      implements FromSyntax {}
 
   /** A join with an ON clause, a USING list, NATURAL, or none of them. */
   record Join(

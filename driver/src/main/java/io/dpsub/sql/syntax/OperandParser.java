@@ -52,7 +52,7 @@ final class OperandParser {
       } else if (tokens.is("[")) {
         List<Expr> arguments = brackets();
         arguments.add(value);
-        value = syntax(start, Form.SYNTAX, arguments);
+        value = new Apply(tokens.since(start), Form.SYNTAX, Expr.SUBSCRIPT, arguments);
       } else if (tokens.accept(".")) {
         // (row).name can also call a function of that name.
         String field = tokens.accept("*") ? "*" : tokens.label();
@@ -142,8 +142,11 @@ final class OperandParser {
     }
     String written = tokens.take();
     return written.charAt(0) == '\''
-        ? literal(start, written.substring(1, written.length() - 1).replace("''", "'"))
-        : syntax(start, Form.SAFE_SYNTAX, List.of());
+        ? new Literal(
+            tokens.since(start),
+            written.substring(1, written.length() - 1).replace("''", "'"),
+            true)
+        : new Apply(tokens.since(start), Form.SAFE_SYNTAX, Expr.ESCAPED_STRING, List.of());
   }
 
   private Expr parenthesized(int start) {
@@ -169,12 +172,14 @@ final class OperandParser {
       mentions.operators.add("=");
       parts.add(expressions.expression());
     }
-    while (tokens.accept("when") || tokens.accept("then") || tokens.accept("else")) {
+    while (tokens.accept("when") || tokens.accept("then")) {
       parts.add(expressions.expression());
     }
+    boolean otherwise = tokens.accept("else") && parts.add(expressions.expression());
     tokens.expect("end");
     tokens.ascend();
-    return syntax(start, Form.SAFE_SYNTAX, parts);
+    return new Apply(
+        tokens.since(start), Form.SAFE_SYNTAX, otherwise ? Expr.CASE_WITH_ELSE : "", parts);
   }
 
   private Expr array(int start) {

@@ -2,7 +2,7 @@ package io.dpsub.sql.text;
 
 import java.util.function.Consumer;
 
-/** New text for a span. It may copy spans that start later, and their edits apply in turn. */
+/** New text for a span. It may copy spans, and the other edits inside those apply in turn. */
 public record Edit(Span span, Consumer<SqlWriter> replacement) {
   public static Edit replacing(Span span, String text) {
     return new Edit(span, out -> out.text(text));

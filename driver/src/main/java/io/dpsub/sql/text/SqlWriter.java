@@ -2,29 +2,32 @@ package io.dpsub.sql.text;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 
-/** Splices one rewritten statement, and follows its parameter markers as they move. */
+/** Splices one rewritten statement, and follows its pieces and parameter markers as they move. */
 public final class SqlWriter {
   private final String body;
   private final int[] markers;
-  private final NavigableMap<Integer, Edit> edits = new TreeMap<>();
   private final StringBuilder out;
   private final List<Integer> parameterOrder = new ArrayList<>();
+
+  /** By where they start in the new text, the spans of the old one that were copied. */
+  private final NavigableMap<Integer, Span> copies = new TreeMap<>();
+
+  private final Set<Edit> underway = Collections.newSetFromMap(new IdentityHashMap<>());
+  private NavigableMap<Integer, List<Edit>> edits = new TreeMap<>();
   private int aliases;
 
-  /** No two of the edits may start at the same place. */
-  public SqlWriter(StatementText text, List<Edit> changes) {
+  public SqlWriter(StatementText text) {
     body = text.body();
     markers = text.markers();
-    for (Edit edit : changes) {
-      if (edits.put(edit.span().start(), edit) != null) {
-        throw new IllegalStateException("two edits start at the same place");
-      }
-    }
     out = new StringBuilder(body.length() + body.length() / 2);
   }
 
@@ -41,23 +44,45 @@ public final class SqlWriter {
     return this;
   }
 
-  /** Copies the original text, with the edits that start inside the span. */
+  /** Copies a span under these edits alone. Of two that start together, the longer goes first. */
+  public SqlWriter copy(Span span, List<Edit> changes) {
+    NavigableMap<Integer, List<Edit>> outer = edits;
+    edits = new TreeMap<>();
+    changes.stream()
+        .sorted(Comparator.comparingInt(edit -> -edit.span().end()))
+        .forEach(
+            edit ->
+                edits.computeIfAbsent(edit.span().start(), start -> new ArrayList<>(1)).add(edit));
+    copy(span);
+    edits = outer;
+    return this;
+  }
+
+  /** Copies a span under the edits in force that lie inside it. */
   public SqlWriter copy(Span span) {
     int next = span.start();
     for (var entry = edits.ceilingEntry(next);
         entry != null && entry.getKey() < span.end();
-        entry = edits.ceilingEntry(next)) {
-      verbatim(new Span(next, entry.getKey()));
-      entry.getValue().replacement().accept(this);
-      next = entry.getValue().span().end();
+        entry = edits.ceilingEntry(Math.max(next, entry.getKey() + 1))) {
+      for (Edit edit : entry.getValue()) {
+        if (edit.span().end() <= span.end() && underway.add(edit)) {
+          verbatim(new Span(next, entry.getKey()));
+          edit.replacement().accept(this);
+          underway.remove(edit);
+          next = edit.span().end();
+          break;
+        }
+      }
     }
     return verbatim(new Span(next, span.end()));
   }
 
   public SqlWriter verbatim(Span span) {
-    if (span.start() < span.end()) {
-      separateFrom(body, span.start());
+    if (span.start() == span.end()) {
+      return this;
     }
+    separateFrom(body, span.start());
+    copies.put(out.length(), span);
     out.append(body, span.start(), span.end());
     int found = Arrays.binarySearch(markers, span.start());
     for (int i = found < 0 ? -found - 1 : found;
@@ -80,11 +105,14 @@ public final class SqlWriter {
     return Lexer.continuesName(c) || c == '?';
   }
 
-  /** A marker may have been copied, but none may be lost. */
+  /** Where in the old text the piece ended that ends here in the new one; -1 if it is no copy. */
+  public int oldEnd(int newEnd) {
+    Map.Entry<Integer, Span> copy = copies.lowerEntry(newEnd);
+    int end = copy == null ? -1 : copy.getValue().start() + newEnd - copy.getKey();
+    return copy != null && end <= copy.getValue().end() ? end : -1;
+  }
+
   public RewrittenSql result() {
-    if (new HashSet<>(parameterOrder).size() != markers.length) {
-      throw new IllegalStateException("a parameter was lost");
-    }
     return new RewrittenSql(out.toString(), List.copyOf(parameterOrder));
   }
 }

@@ -1,0 +1,85 @@
+package io.dpsub.rewrite.parts;
+
+import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.FromItem;
+import io.dpsub.sql.bind.Term;
+import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.text.Span;
+import io.dpsub.stats.Table;
+import java.util.List;
+
+/**
+ * Sends the keys that a join can match to a foreign table, as an array in one request.
+ *
+ * <pre>
+ * FROM l JOIN remote r ON r.k = l.k WHERE p(l)
+ * FROM l JOIN remote r ON r.k = l.k WHERE p(l)
+ *   AND (r.k = ANY (ARRAY(keys)) OR (SELECT count(*) > 10000 FROM (keys) k))
+ * </pre>
+ *
+ * <p>The keys are those of the local tables under their own filters, which must be repeatable. The
+ * join stays, so any more keys would do. Past the limit, the whole table is fetched.
+ */
+public final class KeyArray {
+  public static final int MOST_KEYS = 10_000;
+
+  private KeyArray() {}
+
+  /** Whether it is a foreign table, or has one as a partition. */
+  public static boolean isRemote(FromItem item) {
+    Table table = item.table();
+    return table != null && table.foreign() != Table.Foreign.NONE;
+  }
+
+  public static void write(BlockEdit edit, JoinChain chain, JoinChain.Link link, JoinKey key) {
+    Unsound.ifNull(edit.types().compared(key.written(), key.value()));
+    List<Term> conditions = link.optional() ? link.conditions() : chain.filters();
+    long local =
+        JoinChain.relations(
+            chain.links().stream()
+                .filter(
+                    other ->
+                        !other.optional()
+                            && JoinChain.needs(other) == 0
+                            && other.node().items().stream().noneMatch(KeyArray::isRemote))
+                .toList());
+    Unsound.unless(
+        (key.suppliers() & ~local) == 0
+            && conditions.stream().noneMatch(term -> sendsKeys(edit.statement(), term, key)));
+    long sources = chain.connected(key.suppliers(), local);
+    List<Term> filters = chain.filters(named -> named != 0 && (named & ~sources) == 0);
+    chain
+        .linksOf(sources)
+        .forEach(source -> source.node().items().forEach(edit::requireRepeatable));
+    filters.forEach(filter -> edit.requireRepeatable(filter.expression()));
+    Renaming renaming = new Renaming(edit, edit.select());
+    Sql keys =
+        Sql.of(
+            "SELECT DISTINCT %s FROM %s%s ORDER BY 1 LIMIT " + (MOST_KEYS + 1),
+            renaming.value(key.value()),
+            FromList.of(chain.linksOf(sources), renaming).sql(),
+            Sql.where(renaming.conjuncts(filters)));
+    Span equality = key.term().expression().span();
+    edit.replace(
+        equality,
+        Sql.of(
+            "(%s AND (%s = ANY (ARRAY(%s)) OR (SELECT count(*) > " + MOST_KEYS + " FROM (%s) %s)))",
+            Sql.copy(equality),
+            Sql.copy(key.written().span()),
+            keys,
+            keys,
+            Sql.name(edit.freshName("keys"))));
+    edit.promisingIf(
+        !filters.isEmpty()
+            || chain.linksOf(sources).stream()
+                .flatMap(source -> source.node().items().stream())
+                .anyMatch(item -> item.table() == null || item.table().rows() <= MOST_KEYS));
+  }
+
+  private static boolean sendsKeys(BoundStatement statement, Term term, JoinKey key) {
+    Expr first = term.expression().disjuncts().get(0);
+    return first.is(Expr.Form.ANY)
+        && key.column().equals(statement.column(first.arguments().get(0)))
+        && first.arguments().get(1) instanceof Expr.Subquery;
+  }
+}

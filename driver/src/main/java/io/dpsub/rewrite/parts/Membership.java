@@ -1,0 +1,126 @@
+package io.dpsub.rewrite.parts;
+
+import io.dpsub.sql.bind.BoundQuery;
+import io.dpsub.sql.bind.BoundSelect;
+import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.FromItem;
+import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.syntax.QuerySyntax;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The two sides of {@code x IN (SELECT y ...)}, for asking with EXISTS about the subquery's rows.
+ * Conditions go into the subquery's own WHERE if it only joins and filters, since the server joins
+ * only such an EXISTS when it is correlated. Otherwise they stand outside it.
+ */
+public final class Membership {
+  private final List<Sql> tested = new ArrayList<>();
+  private final List<Sql> members = new ArrayList<>();
+  private final List<Expr> testedValues;
+  private final Sql from;
+  private final List<Sql> where;
+  private final boolean merged;
+
+  public Membership(BlockEdit edit, Expr.Subquery subquery) {
+    BoundQuery body = edit.statement().body(subquery);
+    Expr left = subquery.arguments().get(0);
+    testedValues = left.is(Expr.Form.ROW) ? left.arguments() : List.of(left);
+    Renaming outer = new Renaming(edit, edit.select());
+    for (Expr value : testedValues) {
+      // Rows inside rows compare by other rules, and a star is several values.
+      Unsound.unless(!value.is(Expr.Form.ROW) && !value.expands());
+      tested.add(outer.value(value));
+    }
+    Unsound.unless(!tested.isEmpty());
+    merged =
+        body.place().correlated()
+            && body instanceof BoundSelect select
+            && takesConditions(edit.statement(), select);
+    if (merged && body instanceof BoundSelect select) {
+      Renaming inner = new Renaming(edit, select);
+      select.select().items().forEach(item -> members.add(inner.value(item.value())));
+      from = inner.from();
+      where = inner.conjuncts(select.where());
+    } else {
+      String alias = edit.freshName("members");
+      List<String> labels =
+          IntStream.rangeClosed(1, tested.size()).mapToObj(i -> alias + "_" + i).toList();
+      labels.forEach(label -> members.add(Sql.column(alias, label)));
+      from =
+          Sql.of(
+              "(%s) %s (%s)",
+              Sql.copy(subquery.query().span()),
+              Sql.name(alias),
+              Sql.text(String.join(", ", labels)));
+      where = List.of();
+    }
+  }
+
+  /**
+   * An output without a type is text in a select list, but takes the other side's in a comparison.
+   */
+  private boolean takesConditions(BoundStatement statement, BoundSelect body) {
+    List<QuerySyntax.Item> items = body.select().items();
+    return !body.grouped()
+        && !body.windows()
+        && body.distinctOn().isEmpty()
+        && body.syntax().limit() == null
+        && body.syntax().offset() == null
+        && body.ctes().isEmpty()
+        && !body.fromItems().isEmpty()
+        && !statement.multipliesRows(body)
+        && items.size() == testedValues.size()
+        && items.stream()
+            .map(QuerySyntax.Item::value)
+            .noneMatch(
+                value ->
+                    value.expands()
+                        || value.is(Expr.Form.ROW)
+                        || value.mayLackType()
+                        || value.hasCollation())
+        && testedValues.stream()
+            .flatMap(value -> statement.namesIn(value.span()).stream())
+            .noneMatch(name -> isHidden(statement, name, body));
+  }
+
+  private static boolean isHidden(BoundStatement statement, Expr.Name name, BoundSelect body) {
+    return !(statement.reference(name).owner() instanceof FromItem owner)
+        || body.fromItems().stream().anyMatch(item -> Objects.equals(item.name(), owner.name()));
+  }
+
+  /** Whether the conditions go into the subquery's own WHERE. */
+  public boolean merged() {
+    return merged;
+  }
+
+  public List<Sql> tested() {
+    return tested;
+  }
+
+  public List<Sql> members() {
+    return members;
+  }
+
+  /** Column by column. Under transform_null_equals, = would take a NULL for a test of IS NULL. */
+  public Sql equal() {
+    List<Sql> equalities = new ArrayList<>();
+    for (int i = 0; i < tested.size(); i++) {
+      equalities.add(
+          Sql.of(
+              testedValues.get(i).mayLackType() ? "%s IN (%s)" : "%s = %s",
+              tested.get(i),
+              members.get(i)));
+    }
+    return Sql.and(equalities);
+  }
+
+  public Sql exists(Sql... conditions) {
+    return Sql.of(
+        "EXISTS (SELECT 1 FROM %s%s)",
+        from, Sql.where(Stream.concat(where.stream(), Stream.of(conditions)).toList()));
+  }
+}

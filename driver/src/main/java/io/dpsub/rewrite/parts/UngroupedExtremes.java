@@ -1,0 +1,142 @@
+package io.dpsub.rewrite.parts;
+
+import io.dpsub.sql.bind.BoundSelect;
+import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.FromItem;
+import io.dpsub.sql.bind.ItemColumn;
+import io.dpsub.sql.bind.Origin;
+import io.dpsub.sql.bind.OutputColumn;
+import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.text.Keywords;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks up the least or greatest value of one group. The server reads {@code min} and {@code max}
+ * from an index only once the GROUP BY is gone.
+ *
+ * <pre>
+ * (SELECT k, max(x) AS m FROM t WHERE p GROUP BY k) g ON g.k = a.k
+ * LATERAL (SELECT t.k, (SELECT max(x) FROM t WHERE p AND k = a.k) AS m
+ *          FROM (SELECT k FROM t WHERE p AND k = a.k ORDER BY x LIMIT 1) t) g
+ * </pre>
+ *
+ * <p>Each grouping column must equal a constant or a key, by the grouping's own equality. The one
+ * row of the table gives the columns, and is missing where the group is.
+ */
+public final class UngroupedExtremes {
+  private static final Set<String> SHOWN_ALIKE =
+      Keywords.words("int2 int4 int8 text varchar uuid bool date timestamp timestamptz");
+
+  private UngroupedExtremes() {}
+
+  /** Whether it is a derived table that takes only extremes from groups of one table. */
+  public static boolean fits(BoundStatement statement, FromItem item) {
+    return item.origin() instanceof Origin.Derived
+        && item.columnAliases().isEmpty()
+        && item.query() instanceof BoundSelect body
+        && body.groupBy() != null
+        && body.aggregates()
+        && body.fromItems().size() == 1
+        && body.fromItems().get(0).table() != null
+        && !body.select().groupingSets()
+        && !body.place().correlated()
+        && body.select().having() == null
+        && body.syntax().cuts().isEmpty()
+        && body.ctes().isEmpty()
+        && !body.columns().open()
+        && body.outputs().stream()
+            .allMatch(
+                output ->
+                    isExtreme(statement, output.value())
+                        || (output.value() != null
+                            && body.groupBy().stream()
+                                .anyMatch(
+                                    key ->
+                                        output.column() != null
+                                            && output.column().equals(statement.column(key)))));
+  }
+
+  private static boolean isExtreme(BoundStatement statement, @Nullable Expr value) {
+    return value instanceof Expr.Apply call
+        && call.is(Expr.Form.CALL)
+        && (call.name().equals("min") || call.name().equals("max"))
+        && statement.catalog().isStandard(call.name())
+        && call.arguments().size() == 1
+        && statement.column(call.arguments().get(0)) != null;
+  }
+
+  public static void write(
+      BlockEdit edit, JoinChain chain, JoinChain.Link link, List<JoinKey> keys) {
+    BoundStatement statement = edit.statement();
+    BoundSelect body = (BoundSelect) Unsound.ifNull(((FromItem) link.node()).query());
+    edit.requireRepeatable(body);
+    FromItem table = body.fromItems().get(0);
+    String alias = edit.freshName("group");
+    Renaming inside =
+        new Renaming(
+            edit, body, -1, value -> Sql.column(alias, Unsound.ifNull(value.column()).name()));
+    List<Sql> where = inside.conjuncts(body.where());
+    List<Sql> columns = new ArrayList<>();
+    List<JoinKey> used = new ArrayList<>();
+    for (ItemColumn column :
+        Unsound.ifNull(body.groupBy()).stream()
+            .map(key -> Unsound.ifNull(statement.column(key)))
+            .distinct()
+            .toList()) {
+      String type = Unsound.ifNull(edit.types().of(column));
+      Unsound.unless(SHOWN_ALIKE.contains(type) && statement.catalog().isStandardOperator("="));
+      columns.add(inside.column(column));
+      if (body.where().stream().noneMatch(term -> fixes(statement, term.expression(), column))) {
+        JoinKey key =
+            Unsound.ifNull(
+                keys.stream()
+                    .filter(each -> column.equals(Unsound.ifNull(each.column().output()).column()))
+                    .findFirst()
+                    .orElse(null));
+        Unsound.ifNull(edit.types().compared(key.written(), key.value()));
+        where.add(
+            Sql.of(
+                "%s = %s",
+                inside.column(column), new Renaming(edit, edit.select()).value(key.value())));
+        used.add(key);
+      }
+    }
+    Sql rows =
+        Sql.of("FROM %s %s%s", Sql.copy(table.contentSpan()), Sql.name(alias), Sql.where(where));
+    List<Sql> outputs = new ArrayList<>();
+    Sql order = null;
+    for (OutputColumn output : body.outputs()) {
+      Expr value = Unsound.ifNull(output.value());
+      Sql written = inside.value(value);
+      outputs.add(
+          Sql.of(
+              "%s AS %s",
+              output.column() == null ? Sql.of("(SELECT %s %s)", written, rows) : written,
+              Sql.name(output.label())));
+      order =
+          order == null && output.column() == null ? inside.value(value.arguments().get(0)) : order;
+    }
+    Sql first =
+        Sql.of(
+            "(SELECT %s %s ORDER BY %s LIMIT 1) %s",
+            Sql.list(columns), rows, Unsound.ifNull(order), Sql.name(alias));
+    new Lateral(edit, chain, link, used)
+        .write(
+            Sql.of("SELECT %s FROM %s OFFSET 0", Sql.list(outputs), first),
+            used.stream().map(JoinKey::term).toList());
+  }
+
+  private static boolean fixes(BoundStatement statement, Expr condition, ItemColumn column) {
+    List<Expr> sides = condition.isEquality() ? condition.arguments() : List.of();
+    return IntStream.range(0, sides.size())
+        .anyMatch(
+            side ->
+                column.equals(statement.column(sides.get(side)))
+                    && (sides.get(1 - side) instanceof Expr.Literal
+                        || sides.get(1 - side) instanceof Expr.Parameter));
+  }
+}

@@ -1,0 +1,159 @@
+package io.dpsub.rewrite.rules;
+
+import io.dpsub.rewrite.parts.BlockEdit;
+import io.dpsub.rewrite.parts.BlockRule;
+import io.dpsub.rewrite.parts.CorrelatedAggregate;
+import io.dpsub.rewrite.parts.FromList;
+import io.dpsub.rewrite.parts.JoinChain;
+import io.dpsub.rewrite.parts.Renaming;
+import io.dpsub.rewrite.parts.Sql;
+import io.dpsub.rewrite.parts.Unsound;
+import io.dpsub.sql.bind.BoundSelect;
+import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.ItemColumn;
+import io.dpsub.sql.bind.Term;
+import io.dpsub.sql.syntax.Expr;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Computes a correlated aggregate for all keys in one pass. Subqueries over the same rows share it.
+ *
+ * <pre>
+ * SELECT (SELECT count(*) + 1 FROM t WHERE t.k = a.k AND p) FROM a
+ * SELECT coalesce(g.n, 0) + 1
+ * FROM a LEFT JOIN (SELECT t.k, count(*) AS n FROM t WHERE p GROUP BY t.k) g ON g.k = a.k
+ * </pre>
+ *
+ * <p>Over no rows a count is 0 and the other aggregates are NULL; under GROUP BY or a HAVING that
+ * fails, there is no row and the whole value is NULL. See {@link CorrelatedAggregate} for the
+ * subqueries that qualify.
+ */
+final class Decorrelate extends BlockRule {
+  @Override
+  public String name() {
+    return "decorrelate";
+  }
+
+  @Override
+  protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
+    Map<Object, List<CorrelatedAggregate>> alike = new LinkedHashMap<>();
+    // After grouping, the new columns could not be named.
+    Stream.of(
+            select.where(),
+            select.grouped() ? List.<Term>of() : select.items(),
+            select.grouped() ? List.<Term>of() : select.rest())
+        .flatMap(List::stream)
+        .flatMap(term -> term.subqueries().stream())
+        .flatMap(subquery -> CorrelatedAggregate.of(statement, select, subquery).stream())
+        .forEach(
+            found ->
+                alike
+                    .computeIfAbsent(found.rowsRead(statement), rows -> new ArrayList<>())
+                    .add(found));
+    alike.values().forEach(subqueries -> offer.site(edit -> join(edit, subqueries)));
+  }
+
+  private static void join(BlockEdit edit, List<CorrelatedAggregate> subqueries) {
+    BoundSelect select = edit.select();
+    CorrelatedAggregate first = subqueries.get(0);
+    String alias = edit.freshName("grouped");
+    Renaming outer = new Renaming(edit, select);
+    Renaming inner = new Renaming(edit, first.body());
+    List<Sql> keys = new ArrayList<>();
+    List<Sql> on = new ArrayList<>();
+    long named = 0;
+    for (CorrelatedAggregate.Correlation correlation : first.correlations()) {
+      Unsound.ifNull(edit.types().compared(correlation.inner(), correlation.outer()));
+      keys.add(inner.value(correlation.inner()));
+      ItemColumn partner = Unsound.ifNull(edit.statement().column(correlation.outer()));
+      on.add(
+          Sql.of("%s = %s", Sql.column(alias, alias + "_" + keys.size()), outer.column(partner)));
+      correlation.conditions().forEach(condition -> inner.substitute(condition, Sql.text("true")));
+      named |= partner.item().relations();
+    }
+    List<Sql> columns = new ArrayList<>(keys);
+    Map<Object, Sql> aggregates = new HashMap<>();
+    for (CorrelatedAggregate subquery : subqueries) {
+      outer.substitute(
+          subquery.subquery(), value(edit, subquery, first.body(), alias, columns, aggregates));
+    }
+    Sql labels =
+        Sql.text(
+            IntStream.rangeClosed(1, columns.size())
+                .mapToObj(i -> alias + "_" + i)
+                .collect(Collectors.joining(", ")));
+    Sql grouped =
+        Sql.of(
+            "(SELECT %s FROM %s%s GROUP BY %s) %s (%s)",
+            Sql.list(columns),
+            inner.from(),
+            Sql.where(inner.conjuncts(first.filters())),
+            Sql.list(keys),
+            Sql.name(alias),
+            labels);
+    JoinChain chain = JoinChain.of(edit.statement(), select);
+
+    // It is joined right after the last relation that it needs.
+    int after =
+        chain.links().indexOf(chain.linksOf(named).get(chain.linksOf(named).size() - 1)) + 1;
+    Renaming unchanged = new Renaming(edit, select);
+    FromList from =
+        FromList.of(chain.links().subList(0, after), unchanged)
+            .add(grouped, on, 0, named)
+            .add(chain.links().subList(after, chain.links().size()), unchanged);
+    outer.applyToOutputs();
+    edit.replaceFrom(from.sql(), outer.conjuncts(chain.filters()));
+  }
+
+  /** The subquery's value from the grouped table, to whose columns its aggregates are added. */
+  private static Sql value(
+      BlockEdit edit,
+      CorrelatedAggregate subquery,
+      BoundSelect shared,
+      String alias,
+      List<Sql> columns,
+      Map<Object, Sql> aggregates) {
+    BoundSelect body = subquery.body();
+    Renaming intoShared =
+        new Renaming(
+            edit,
+            body,
+            -1,
+            value -> {
+              ItemColumn column = Unsound.ifNull(value.column());
+              return new Renaming(edit, shared)
+                  .column(
+                      new ItemColumn(shared.fromItems().get(column.item().index()), column.name()));
+            });
+    Renaming outside = new Renaming(edit, body);
+    for (Expr.Apply call : subquery.aggregates()) {
+      Sql column =
+          aggregates.computeIfAbsent(
+              CorrelatedAggregate.canonical(edit.statement(), body, call.span()),
+              text -> {
+                columns.add(intoShared.copy(call.span()));
+                return Sql.column(alias, alias + "_" + columns.size());
+              });
+      outside.substitute(
+          call, call.name().equals("count") ? Sql.of("coalesce(%s, 0)", column) : column);
+    }
+    List<Sql> hasRow = new ArrayList<>();
+    if (body.groupBy() != null) {
+      hasRow.add(Sql.of("%s IS NOT NULL", Sql.column(alias, alias + "_1")));
+    }
+    Optional.ofNullable(body.select().having())
+        .ifPresent(having -> hasRow.add(outside.conjunct(having)));
+    Sql value = outside.copy(body.select().items().get(0).value().span());
+    return hasRow.isEmpty()
+        ? Sql.of("(%s)", value)
+        : Sql.of("CASE WHEN %s THEN %s END", Sql.and(hasRow), value);
+  }
+}

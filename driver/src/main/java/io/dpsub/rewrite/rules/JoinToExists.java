@@ -1,0 +1,90 @@
+package io.dpsub.rewrite.rules;
+
+import io.dpsub.rewrite.parts.BlockEdit;
+import io.dpsub.rewrite.parts.BlockRule;
+import io.dpsub.rewrite.parts.Fanout;
+import io.dpsub.rewrite.parts.FromList;
+import io.dpsub.rewrite.parts.JoinChain;
+import io.dpsub.rewrite.parts.Renaming;
+import io.dpsub.rewrite.parts.Sql;
+import io.dpsub.sql.bind.BoundSelect;
+import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.CatalogFacts;
+import io.dpsub.sql.bind.Term;
+import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.text.Keywords;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Asks only whether a table has a partner, where a join would multiply rows that are then thrown
+ * away as duplicates.
+ *
+ * <pre>
+ * SELECT DISTINCT a.x FROM a JOIN b ON b.k = a.k WHERE b.y = 1
+ * SELECT DISTINCT a.x FROM a WHERE EXISTS (SELECT 1 FROM b WHERE b.k = a.k AND b.y = 1)
+ * </pre>
+ *
+ * <p>Nothing may count rows: the block is DISTINCT without windows, or it groups and each aggregate
+ * ignores duplicates. The tables that move are named only by conditions, which all move with them.
+ */
+final class JoinToExists extends BlockRule {
+  private static final Set<String> IGNORE_DUPLICATES =
+      Keywords.words("min max bool_and bool_or every bit_and bit_or");
+
+  @Override
+  public String name() {
+    return "join-to-exists";
+  }
+
+  @Override
+  protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
+    if (select.fromItems().size() < 2 || !ignoresDuplicates(statement.catalog(), select)) {
+      return;
+    }
+    JoinChain chain = JoinChain.of(statement, select);
+    // Something must stay for the rest to be tested against.
+    long stays =
+        chain.withNeeds(
+            JoinChain.shown(select) == 0
+                ? chain.links().get(0).relations()
+                : JoinChain.shown(select));
+    stays |= chain.linksOf(stays).get(0).optional() ? chain.links().get(0).relations() : 0;
+    for (long rest = JoinChain.relations(chain.links()) & ~stays; rest != 0; ) {
+      long tested = chain.connected(Long.lowestOneBit(rest), rest);
+      rest &= ~tested;
+      offer.site(edit -> test(edit, chain, tested));
+    }
+  }
+
+  private static boolean ignoresDuplicates(CatalogFacts catalog, BoundSelect select) {
+    if (!select.grouped()) {
+      return select.select().distinct() && !select.windows();
+    }
+    return select
+        .outputNodes()
+        .filter(catalog::isAggregate)
+        .map(Expr.Apply.class::cast)
+        .allMatch(
+            call ->
+                catalog.isStandard(call.name())
+                    && (IGNORE_DUPLICATES.contains(call.name())
+                        || Objects.requireNonNull(call.call()).distinct()));
+  }
+
+  private static void test(BlockEdit edit, JoinChain chain, long tested) {
+    List<Term> conditions = chain.filters(named -> (named & tested) != 0);
+    List<JoinChain.Link> links = chain.linksOf(tested);
+    links.forEach(link -> link.node().items().forEach(edit::requireRepeatable));
+    Renaming renaming = new Renaming(edit, edit.select());
+    List<Sql> where = renaming.conjuncts(chain.filters(named -> (named & tested) == 0));
+    where.add(
+        Sql.of(
+            "EXISTS (SELECT 1 FROM %s%s)",
+            FromList.of(links, renaming).sql(), Sql.where(renaming.conjuncts(conditions))));
+    renaming.applyToOutputs();
+    edit.replaceFrom(FromList.of(chain.linksOf(~tested), renaming).sql(), where);
+    edit.promisingIf(Fanout.mayMultiply(edit.statement(), chain, tested));
+  }
+}

@@ -1,0 +1,149 @@
+package io.dpsub.rewrite.rules;
+
+import io.dpsub.rewrite.parts.BlockEdit;
+import io.dpsub.rewrite.parts.BlockRule;
+import io.dpsub.rewrite.parts.FromList;
+import io.dpsub.rewrite.parts.JoinChain;
+import io.dpsub.rewrite.parts.Renaming;
+import io.dpsub.rewrite.parts.Sql;
+import io.dpsub.rewrite.parts.Unsound;
+import io.dpsub.sql.bind.BoundJoin;
+import io.dpsub.sql.bind.BoundSelect;
+import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.FromItem;
+import io.dpsub.sql.bind.FromNode;
+import io.dpsub.sql.bind.Origin;
+import io.dpsub.sql.bind.OutputColumn;
+import io.dpsub.sql.syntax.Expr;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Pulls the joins of a derived table, or of a CTE with one reader, into the block that reads it, so
+ * that one search orders them all.
+ *
+ * <pre>
+ * SELECT s.n FROM a JOIN (SELECT b.k, c.z + 1 AS n FROM b, c WHERE p) s ON s.k = a.k
+ * SELECT (c.z + 1) AS n FROM a, b, c WHERE p AND b.k = a.k
+ * </pre>
+ *
+ * <p>The derived table must only join and filter. Where an outer join can fill it with NULLs, only
+ * its plain columns may be named: a constant or a {@code coalesce} would not turn NULL.
+ */
+final class MergeDerived extends BlockRule {
+  @Override
+  public String name() {
+    return "merge-derived";
+  }
+
+  @Override
+  protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
+    for (FromItem item : select.fromItems()) {
+      boolean inPlace =
+          item.origin() instanceof Origin.Derived
+              || (item.origin() instanceof Origin.Cte read && read.cte().inlined());
+      if (inPlace
+          && select.fromItems().size() > 1
+          && item.lateralScope() == null
+          && item.query() instanceof BoundSelect body
+          && body.fromItems().size() > 1
+          && body.mergeable()
+          && body.syntax().offset() == null
+          && !statement.multipliesRows(body)) {
+        offer.site(edit -> merge(edit, item, body));
+      }
+    }
+  }
+
+  private static void merge(BlockEdit edit, FromItem item, BoundSelect body) {
+    JoinChain chain = JoinChain.of(edit.statement(), edit.select());
+    JoinChain.Link link = chain.linksOf(item.relations()).get(0);
+    Unsound.unless(
+        link.node() instanceof FromItem
+            && body.from().joins().stream().noneMatch(BoundJoin::mergesColumns));
+    // Its tables get new names, which nothing in this block or its subqueries can hide.
+    Map<FromItem, String> aliases = new HashMap<>();
+    body.fromItems().forEach(inner -> aliases.put(inner, edit.freshName("t")));
+    Renaming inside =
+        new Renaming(
+            edit,
+            body,
+            -1,
+            value ->
+                Sql.column(
+                    Unsound.ifNull(aliases.get(Unsound.ifNull(value.column()).item())),
+                    value.column().name()));
+    Renaming outside =
+        new Renaming(
+            edit,
+            edit.select(),
+            item.relations(),
+            value -> output(edit, inside, value, link.optional()));
+    List<Sql> trees =
+        body.from().trees().stream().map(tree -> renamed(tree, inside, aliases)).toList();
+    List<Sql> where = outside.conjuncts(chain.filters());
+    List<Sql> conditions = link.optional() ? outside.conjuncts(link.conditions()) : where;
+    conditions.addAll(inside.conjuncts(body.where()));
+    int position = chain.links().indexOf(link);
+    FromList from = FromList.of(chain.links().subList(0, position), outside);
+    Sql joined =
+        trees.size() == 1 ? trees.get(0) : Sql.of("(%s)", Sql.joined(" CROSS JOIN ", trees));
+    from.add(
+        joined,
+        link.optional() ? conditions : null,
+        item.relations(),
+        JoinChain.named(link.conditions()));
+    from.add(chain.links().subList(position + 1, chain.links().size()), outside);
+    outside.applyToOutputs();
+    edit.replaceFrom(from.sql(), where);
+  }
+
+  private static Sql renamed(FromNode node, Renaming inside, Map<FromItem, String> aliases) {
+    if (node instanceof BoundJoin join) {
+      return inside.joined(join, input -> renamed(input, inside, aliases));
+    }
+    FromItem item = (FromItem) node;
+    // A function's alias names its column too.
+    Unsound.unless(!(item.origin() instanceof Origin.Functions));
+    Sql columns =
+        item.columnAliases().isEmpty()
+            ? Sql.text("")
+            : Sql.of(" (%s)", Sql.list(item.columnAliases().stream().map(Sql::name).toList()));
+    return Sql.of(
+        "%s %s%s",
+        inside.copy(item.contentSpan()), Sql.name(Unsound.ifNull(aliases.get(item))), columns);
+  }
+
+  private static Sql output(
+      BlockEdit edit, Renaming inside, Renaming.Moved named, boolean nullable) {
+    OutputColumn output = Unsound.ifNull(Unsound.ifNull(named.column()).output());
+    if (output.column() != null
+        && ((BoundSelect) Unsound.ifNull(named.column().item().query()))
+            .from()
+            .owns(output.column())) {
+      return inside.column(output.column());
+    }
+    Expr value = Unsound.ifNull(output.value());
+    // The server matches a grouped expression only outside subqueries, and no two markers at all.
+    Unsound.unless(
+        !nullable && !(named.inSubquery() && edit.select().grouped()) && !value.hasCollation());
+    Unsound.unless(
+        value.nodes().stream()
+            .noneMatch(
+                node ->
+                    node instanceof Expr.Parameter
+                        || node instanceof Expr.Subquery
+                        || node.is(Expr.Form.ROW)));
+    Unsound.unless(
+        edit.statement().namesIn(value.span()).stream()
+            .allMatch(name -> edit.statement().reference(name).depth() == 0));
+    if (value.mayLackType()) {
+      return Sql.of("CAST(%s AS pg_catalog.text)", inside.copy(value.span()));
+    }
+    // In ORDER BY or GROUP BY a bare number would be a position.
+    return value instanceof Expr.Literal
+        ? Sql.of("coalesce(%s)", inside.copy(value.span()))
+        : inside.value(value);
+  }
+}

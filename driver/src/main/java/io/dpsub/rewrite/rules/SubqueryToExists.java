@@ -1,0 +1,43 @@
+package io.dpsub.rewrite.rules;
+
+import io.dpsub.rewrite.parts.BlockRule;
+import io.dpsub.rewrite.parts.Membership;
+import io.dpsub.sql.bind.BoundSelect;
+import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.Term;
+import io.dpsub.sql.syntax.Expr;
+
+/**
+ * Lets the server join a correlated IN, which it otherwise runs once for each row.
+ *
+ * <pre>
+ * WHERE x IN (SELECT y FROM t WHERE t.k = a.k)
+ * WHERE EXISTS (SELECT 1 FROM t WHERE t.k = a.k AND x = y)
+ * </pre>
+ *
+ * <p>Where IN is NULL, EXISTS is false, so the two must be alike: in a conjunct of WHERE or ON. A
+ * subquery that groups, cuts or has windows is compared from outside.
+ */
+final class SubqueryToExists extends BlockRule {
+  @Override
+  public String name() {
+    return "subquery-to-exists";
+  }
+
+  @Override
+  protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
+    for (Term term : select.conjuncts()) {
+      if (term.expression() instanceof Expr.Subquery in
+          && in.use() == Expr.Use.IN
+          && statement.body(in).place().correlated()) {
+        offer.site(
+            edit -> {
+              Membership membership = new Membership(edit, in);
+              edit.requireRepeatable(in.arguments().get(0));
+              edit.promisingIf(membership.merged());
+              edit.replace(in.span(), membership.exists(membership.equal()));
+            });
+      }
+    }
+  }
+}
