@@ -3,6 +3,7 @@ package io.dpsub.it.fuzz;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -13,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param template text in which each {@code @} stands for the next child
  * @param bound the value of the marker, if this is one
  */
-record Fragment(Kind kind, String template, List<Fragment> children, List<Object> bound) {
+public record Fragment(Kind kind, String template, List<Fragment> children, List<Object> bound) {
   /** A fragment can be replaced by a descendant of its kind, or by the kind's simplest text. */
-  enum Kind {
+  public enum Kind {
     TEXT(null),
     QUERY(null),
     FROM(null),
@@ -31,7 +32,7 @@ record Fragment(Kind kind, String template, List<Fragment> children, List<Object
     }
 
     /** The children are fragments, or else are taken as text. */
-    Fragment of(String template, Object... children) {
+    public Fragment of(String template, Object... children) {
       List<Fragment> fragments =
           Stream.of(children)
               .map(child -> child instanceof Fragment f ? f : TEXT.of(child.toString()))
@@ -40,7 +41,7 @@ record Fragment(Kind kind, String template, List<Fragment> children, List<Object
     }
 
     /** The items with a separator between them; shrinking can drop any of them. */
-    Fragment join(String separator, List<Fragment> items) {
+    public Fragment join(String separator, List<Fragment> items) {
       return items.stream()
           .map(item -> of("@", item))
           .reduce((left, right) -> of("@" + separator + "@", left, right))
@@ -48,9 +49,9 @@ record Fragment(Kind kind, String template, List<Fragment> children, List<Object
     }
   }
 
-  static final Fragment NOTHING = Kind.TEXT.of("");
+  public static final Fragment NOTHING = Kind.TEXT.of("");
 
-  static Fragment parameter(@Nullable Object value) {
+  public static Fragment parameter(@Nullable Object value) {
     return new Fragment(Kind.VALUE, "?", List.of(), Collections.singletonList(value));
   }
 
@@ -62,6 +63,14 @@ record Fragment(Kind kind, String template, List<Fragment> children, List<Object
 
   List<Object> parameters() {
     return selfAndDescendants().flatMap(fragment -> fragment.bound.stream()).toList();
+  }
+
+  public Fragment inLowerCase() {
+    return new Fragment(
+        kind,
+        template.toLowerCase(Locale.ROOT),
+        children.stream().map(Fragment::inLowerCase).toList(),
+        bound);
   }
 
   /** Greedily makes the text shorter, for as long as the test holds. */

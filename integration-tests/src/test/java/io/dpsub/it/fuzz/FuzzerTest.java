@@ -5,23 +5,42 @@ import static io.dpsub.it.fuzz.Fragment.Kind.FROM;
 import static io.dpsub.it.fuzz.Fragment.Kind.QUERY;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.sql.SQLException;
+import io.dpsub.it.fuzz.shapes.Shape;
+import io.dpsub.rewrite.rules.Rules;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 class FuzzerTest {
-  private static final int QUERIES = Boolean.getBoolean("dpsub.long") ? 1_000_000 : 2000;
+  private static final int QUERIES = 2000;
 
   @Test
-  void randomQueriesGiveTheNativeAnswer() throws SQLException {
-    Tally tally = Fuzzer.run(QUERIES, 0);
+  void everyFormOfRandomQueriesGivesTheNativeAnswer() throws Exception {
+    Tally tally = Fuzzer.run(Campaign.EVERYTHING, QUERIES, 0);
 
     assertThat(tally.failures).isEmpty();
-    assertThat(tally.fallbacks).isZero();
-    // Agreement proves little unless most queries are valid, have rows and get another order.
-    assertThat(tally.invalid).isBetween(QUERIES / 50L, QUERIES / 10L);
-    assertThat(tally.withRows).isGreaterThan(QUERIES * 2 / 5);
-    assertThat(tally.reordered).isGreaterThan(QUERIES / 3);
+    assertThat(tally.neverFired(Rules.names())).isEmpty();
+    // Agreement proves little unless most queries are valid, have rows and get other forms.
+    assertThat(tally.invalid).isBetween(QUERIES / 100L, QUERIES / 8L);
+    assertThat(tally.withRows).isGreaterThan(QUERIES / 2);
+    assertThat(tally.forms).isGreaterThan(QUERIES * 3L);
+    assertThat(tally.reordered).isGreaterThan(QUERIES / 10);
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "dpsub.long", matches = "true")
+  void everyRuleFiresOftenInAMillionQueries() throws Exception {
+    int threads = Runtime.getRuntime().availableProcessors();
+    Campaign thin = new Campaign(List.of(Shape.values()), true, "all", true, threads);
+
+    Tally tally = Fuzzer.run(thin, 1_000_000, 0);
+
+    assertThat(tally.failures).isEmpty();
+    assertThat(Rules.names())
+        .allSatisfy(
+            rule ->
+                assertThat(tally.fired.get(rule))
+                    .isGreaterThanOrEqualTo(rule.equals("aggregate-first") ? 100_000 : 10_000));
   }
 
   @Test

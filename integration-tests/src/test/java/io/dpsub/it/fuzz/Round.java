@@ -1,221 +1,240 @@
 package io.dpsub.it.fuzz;
 
-import io.dpsub.it.outcome.DriverCounts;
+import io.dpsub.config.Options;
+import io.dpsub.it.outcome.ExpectedAnswer;
 import io.dpsub.it.outcome.Outcome;
+import io.dpsub.it.outcome.SentQuery;
 import io.dpsub.it.server.TestDatabase;
+import io.dpsub.stats.Catalog;
+import io.dpsub.stats.DatabaseIdentity;
+import io.dpsub.stats.SessionContext;
+import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One seed's world, driver options and queries. */
+/** One seed's tables, driver options and queries. */
 final class Round {
   static final int QUERIES = 500;
   private static final int DRIFTS = 6;
-  private static final int FAILURES_SHRUNK = 3;
   private static final int MAX_ROWS = 3000;
-  private static final Pattern SORTED =
-      Pattern.compile("(?s).* ORDER BY 1[^()]*(\\([^()]*\\) ROWS ONLY)?");
+
+  /** Listing reads the catalog anew, which takes longer than all of a query's forms. */
+  private static final int PERCENT_LISTED = 10;
+
   private static final List<String> STRAY_WORDS =
       List.of(
           "", "", "", ",", ")", "(", "AND", "ON", "JOIN", "LEFT", "CROSS", "OUTER", "NATURAL",
           "LATERAL", "AS", "WHERE", "NOT", "ON true", "1", "x");
 
-  /** What went wrong with a query, if anything. Shrinking keeps it the same. */
-  private enum Fault {
-    NONE,
-    DIFFERENT_ANSWER,
-    DIFFERENT_ERROR,
-    FALLBACK,
-    INTERNAL_ERROR
-  }
-
-  private record Trial(Outcome expected, Outcome actual, DriverCounts driver) {
-    Fault fault() {
-      if (!expected.equals(actual)) {
-        return expected.failed() || actual.failed()
-            ? Fault.DIFFERENT_ERROR
-            : Fault.DIFFERENT_ANSWER;
-      }
-      if (driver.leftAlone().containsKey("INTERNAL_ERROR")) {
-        return Fault.INTERNAL_ERROR;
-      }
-      return driver.fallbacks() > 0 && !expected.failed() ? Fault.FALLBACK : Fault.NONE;
-    }
-  }
-
   private final long seed;
   private final Dice dice;
-  private final World world;
+  private final Generator generator;
   private final Connection plain;
-  private final Connection dpsub;
+  private final FormTrial.Setup setup;
+  private final @Nullable DriverTrial driver;
+  private final Set<String> shrunkKinds = new HashSet<>();
   private final Tally tally = new Tally();
 
-  private Round(long seed, Dice dice, World world, Connection plain, Connection dpsub) {
+  private Round(
+      long seed,
+      Dice dice,
+      Generator generator,
+      Connection plain,
+      FormTrial.Setup setup,
+      @Nullable DriverTrial driver) {
     this.seed = seed;
     this.dice = dice;
-    this.world = world;
+    this.generator = generator;
     this.plain = plain;
-    this.dpsub = dpsub;
+    this.setup = setup;
+    this.driver = driver;
   }
 
-  static Tally play(TestDatabase database, long seed) throws SQLException {
+  static Tally play(Campaign campaign, TestDatabase database, long seed, long queries)
+      throws SQLException {
     Dice dice = new Dice(seed);
-    World world = new World(dice, "world_" + seed);
-    database.execute(world.script());
-    String schema = "currentSchema=" + world.schema();
+    Generator generator = Generator.of(campaign, seed, dice, hasIcu(database));
+    database.execute(generator.script());
+    String schema = "currentSchema=" + generator.schema();
     String settings =
         "options=-c jit=off -c max_parallel_workers_per_gather=0 -c compute_query_id=off"
             + " -c statement_timeout=";
-    try (Connection plain = database.connect(schema, settings + "300ms");
-        Connection dpsub =
-            database.connectDpsub(
-                schema,
-                settings + "60s",
-                "dpsub.mode=always",
-                "dpsub.minTables=" + dice.pick("2", "3"),
-                "dpsub.exhaustiveLimit=" + dice.pick("12", "12", "12", "3"),
-                "dpsub.strategy=" + (dice.percent(90) ? "automatic" : "eliminate_cross_joins"))) {
-      dpsub.setAutoCommit(dice.percent(70));
-      Round round = new Round(seed, dice, world, plain, dpsub);
-      round.describeAllColumns();
-      while (round.tally.queries < QUERIES) {
-        round.playQuery();
+    String[] options = {
+      schema,
+      settings + "60s",
+      "dpsub.mode=always",
+      "dpsub.rules=" + campaign.rules(),
+      "dpsub.exhaustiveLimit=" + dice.pick("12", "12", "12", "3"),
+      "dpsub.strategy=" + (dice.percent(90) ? "automatic" : "eliminate_cross_joins")
+    };
+    boolean autoCommit = dice.percent(70);
+    try (Connection plain = database.connect(schema, settings + "500ms");
+        StatisticsCollector statistics =
+            StatisticsCollector.open(
+                DatabaseIdentity.of(database.url(), new Properties()),
+                database::connect,
+                database.stateDir());
+        Connection dpsub = campaign.thin() ? null : database.connectDpsub(options)) {
+      if (dpsub != null) {
+        dpsub.setAutoCommit(autoCommit);
       }
-      for (int i = 0; i < DRIFTS; i++) {
-        round.playDrift();
-      }
-      return round.tally;
+      Catalog catalog =
+          statistics.catalog(new SessionContext(generator.schema(), null), Duration.ofMinutes(1));
+      Options rules = Options.of(Map.of("dpsub.rules", campaign.rules()));
+      return new Round(
+              seed,
+              dice,
+              generator,
+              plain,
+              new FormTrial.Setup(campaign, catalog, rules),
+              dpsub == null ? null : new DriverTrial(dpsub))
+          .play(queries);
     } finally {
-      database.execute("DROP SCHEMA " + world.schema() + " CASCADE");
+      database.execute("DROP SCHEMA " + generator.schema() + " CASCADE");
     }
   }
 
-  /** pgjdbc asks the catalog about each column that is new to it; asking once is much quicker. */
-  private void describeAllColumns() {
-    String tables =
-        Stream.concat(world.tables().stream(), World.VIEWS.stream())
-            .map(Named::name)
-            .collect(Collectors.joining(", "));
-    Fragment all = Fragment.Kind.TEXT.of("SELECT * FROM " + tables + " WHERE false LIMIT 0");
-    run(plain, all, false, 0);
-    run(dpsub, all, false, 0);
+  private static boolean hasIcu(TestDatabase database) throws SQLException {
+    try (Connection connection = database.connect()) {
+      return !Outcome.of(connection, "SELECT 'a' < 'b' COLLATE \"und-x-icu\"").failed();
+    }
   }
 
-  private void playQuery() {
-    boolean prepared = dice.percent(40);
-    Expressions expressions = new Expressions(dice, prepared, dice.percent(4));
-    Fragment query = new Queries(dice, world, expressions).statement();
-    if (!prepared && dice.percent(4)) {
-      query = damaged(query);
+  private Tally play(long queries) throws SQLException {
+    while (tally.queries < queries) {
+      playQuery();
     }
-    Trial trial = compare(query, prepared);
-    if (trial == null) {
+    if (driver != null && generator instanceof Generator.OfJoins joins) {
+      for (int i = 0; i < DRIFTS; i++) {
+        playDrift(driver, joins.world());
+      }
+    }
+    return tally;
+  }
+
+  private void playQuery() throws SQLException {
+    Specimen written = generator.next(dice.percent(40));
+    Specimen specimen = !written.prepared() && dice.percent(3) ? damaged(written) : written;
+    int trialSeed = dice.between(0, Integer.MAX_VALUE - 1);
+    ExpectedAnswer expected = original(specimen);
+    if (expected == null) {
       tally.tooCostly++;
       return;
     }
-    tally.count(trial.expected(), trial.driver());
-    if (trial.fault() != Fault.NONE) {
-      tally.failures.add(report(query, prepared, trial));
+    tally.count(expected.outcome());
+    Finding finding = examine(expected, trialSeed, tally);
+    if (finding != null) {
+      report(specimen, finding, trialSeed);
     }
   }
 
+  /** Null for a query that has too many rows or takes too long. */
+  private @Nullable ExpectedAnswer original(Specimen specimen) {
+    SentQuery query = specimen.query();
+    Outcome outcome = Outcome.of(plain, query, MAX_ROWS);
+    return outcome.rows().size() == MAX_ROWS || outcome.timedOut()
+        ? null
+        : new ExpectedAnswer(plain, query, outcome, specimen.choosesAmongEquals());
+  }
+
+  private @Nullable Finding examine(ExpectedAnswer expected, int trialSeed, Tally counts)
+      throws SQLException {
+    FormTrial forms = new FormTrial(setup, expected, trialSeed, counts);
+    Finding finding = forms.run();
+    if (finding == null && driver != null && trialSeed % 100 < PERCENT_LISTED) {
+      finding = forms.runListed(driver.listedForms(expected));
+    }
+    return finding == null && driver != null
+        ? driver.run(expected, forms.excusesFallback(), counts)
+        : finding;
+  }
+
   /** Changes tables between two runs of a query, so that the driver's catalog is stale. */
-  private void playDrift() throws SQLException {
-    Fragment query = new Queries(dice, world, new Expressions(dice, false, false)).statement();
-    Drift drift = Drift.under(query.sql(), world, dice);
-    // The first run may meet what the last drift left stale; the second is then cached.
-    if (compare(query, false) == null || compare(query, false) == null) {
+  private void playDrift(DriverTrial trial, World world) throws SQLException {
+    Specimen specimen = generator.next(false);
+    Drift drift = Drift.under(specimen.text().sql(), world, dice);
+    ExpectedAnswer before = original(specimen);
+    if (before == null) {
       return;
     }
+    // The first run may meet what the last drift left stale; the second is then cached.
+    trial.run(before, true, new Tally());
+    trial.run(before, true, new Tally());
     try (Statement statement = plain.createStatement()) {
       statement.execute("SET statement_timeout = '5s'; " + drift.change());
-      Trial trial = compare(query, false);
+      ExpectedAnswer after = original(specimen);
+      Finding finding = after == null ? null : trial.run(after, true, new Tally());
       tally.drifted++;
-      if (trial != null && trial.fault() != Fault.NONE && trial.fault() != Fault.FALLBACK) {
-        tally.failures.add(report(query, false, trial) + "  after: " + drift.change() + "\n");
+      if (finding != null) {
+        tally.failures.add(describe(specimen, finding) + "  after: " + drift.change() + "\n");
       }
       statement.execute(drift.undo());
     }
   }
 
   /** Drops or adds a word, if the server then refuses the text: a valid mutant may be costly. */
-  private Fragment damaged(Fragment query) {
-    List<String> words = new ArrayList<>(List.of(query.sql().split(" ")));
+  private Specimen damaged(Specimen specimen) {
+    List<String> words = new ArrayList<>(List.of(specimen.text().sql().split(" ")));
     int at = dice.between(1, words.size() - 1);
     String stray = dice.pick(STRAY_WORDS);
     words.set(at, stray.isEmpty() ? "" : stray + " " + words.get(at));
     String sql = String.join(" ", words);
-    return Outcome.of(plain, "EXPLAIN " + sql).failed() ? Fragment.Kind.TEXT.of(sql) : query;
+    return Outcome.of(plain, "EXPLAIN " + sql).failed()
+        ? specimen.with(Fragment.Kind.TEXT.of(sql))
+        : specimen;
   }
 
-  /** Gives null for a query that natively has too many rows or takes too long. */
-  private @Nullable Trial compare(Fragment query, boolean prepared) {
-    Outcome expected = run(plain, query, prepared, MAX_ROWS);
-    if (expected.rows().size() == MAX_ROWS || expected.error().startsWith("57014")) {
-      return null;
+  /** Shrinks and prints the round's first finding of each kind, and counts the rest. */
+  private void report(Specimen specimen, Finding first, int trialSeed) {
+    tally.findings.merge(first.kind(), 1L, Long::sum);
+    if (!shrunkKinds.add(first.kind())) {
+      return;
     }
-    DriverCounts before = DriverCounts.now();
-    Outcome actual = run(dpsub, query, prepared, 0);
-    DriverCounts driver = before.since();
-    return SORTED.matcher(query.sql()).matches()
-        ? new Trial(expected, actual, driver)
-        : new Trial(expected.unordered(), actual.unordered(), driver);
+    Finding[] last = {first};
+    Fragment smallest =
+        specimen
+            .text()
+            .shrink(
+                candidate -> {
+                  Finding finding = retry(specimen.with(candidate), trialSeed);
+                  boolean same = finding != null && finding.kind().equals(first.kind());
+                  last[0] = same ? finding : last[0];
+                  return same;
+                });
+    tally.failures.add(describe(specimen.with(smallest), last[0]));
   }
 
-  private static Outcome run(Connection connection, Fragment query, boolean prepared, int maxRows) {
-    Outcome outcome =
-        prepared
-            ? Outcome.upTo(maxRows, connection, query.sql(), query.parameters())
-            : Outcome.upTo(maxRows, connection, query.sql());
+  private @Nullable Finding retry(Specimen specimen, int trialSeed) {
     try {
-      if (!connection.getAutoCommit()) {
-        connection.rollback();
-      }
+      ExpectedAnswer expected = original(specimen);
+      return expected == null ? null : examine(expected, trialSeed, new Tally());
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }
-    return outcome;
   }
 
-  private String report(Fragment query, boolean prepared, Trial first) {
-    Fragment smallest = query;
-    Trial[] last = {first};
-    if (tally.failures.size() < FAILURES_SHRUNK) {
-      smallest =
-          query.shrink(
-              candidate -> {
-                Trial trial = compare(candidate, prepared);
-                boolean same =
-                    trial != null
-                        && trial.fault() == first.fault()
-                        && trial.expected().failed() == first.expected().failed();
-                last[0] = same ? trial : last[0];
-                return same;
-              });
-    }
-    // Another text, because the driver has retired a rewrite that raised an error.
-    Outcome explanation =
-        run(dpsub, Fragment.Kind.TEXT.of("EXPLAIN DPSUB (@)", smallest), prepared, 0);
-    return """
-        %s in round %d: %s
-          parameters: %s
-          pgjdbc: %s
-          dpsub:  %s
-          %s
-        """
-        .formatted(
-            first.fault(),
-            seed,
-            smallest.sql(),
-            smallest.parameters(),
-            last[0].expected(),
-            last[0].actual(),
-            explanation.error() + String.join("\n  ", explanation.rows()));
+  private String describe(Specimen specimen, Finding finding) {
+    String sql = specimen.text().sql();
+    return "%s in round %d%n  query:    %s%n  %s%n%s"
+        .formatted(finding.kind(), seed, specimen.query(), finding.detail(), definitions(sql));
+  }
+
+  private String definitions(String sql) {
+    return generator
+        .script()
+        .lines()
+        .filter(line -> line.matches("CREATE (TABLE|VIEW) .*") && sql.contains(line.split(" ")[2]))
+        .map(line -> "  " + line.replace(" WITH (autovacuum_enabled = off)", "") + "\n")
+        .collect(Collectors.joining());
   }
 }

@@ -9,33 +9,38 @@ import java.util.TreeMap;
 
 /** What a run of the fuzzer met. Rows, rewrites and reasons are counted on error-free queries. */
 final class Tally {
-  /** Queries that were replaced, because natively they had too many rows or took too long. */
+  /** Queries and forms that were dropped, because they had too many rows or took too long. */
   long tooCostly;
 
   long queries;
   long invalid;
   long withRows;
+  long forms;
   long rewritten;
   long reordered;
-  long fallbacks;
 
-  /** Further queries that were run before and after DDL. They may fall back. */
+  /** Further queries that were run before and after DDL. */
   long drifted;
 
+  /** By rule, the queries of which it gave a form whose answer was compared. */
+  final Map<String, Long> fired = new TreeMap<>();
+
+  /** By rule, the sites that it listed, but that gave no form. */
+  final Map<String, Long> unwritten = new TreeMap<>();
+
   final Map<String, Long> leftAlone = new TreeMap<>();
+  final Map<String, Long> findings = new TreeMap<>();
   final List<String> failures = new ArrayList<>();
 
-  void count(Outcome expected, DriverCounts driver) {
+  void count(Outcome expected) {
     queries++;
-    if (expected.failed()) {
-      invalid++;
-      return;
-    }
+    invalid += expected.failed() ? 1 : 0;
     withRows += expected.rows().isEmpty() ? 0 : 1;
+  }
+
+  void count(DriverCounts driver) {
     rewritten += driver.rewritten();
     reordered += driver.reordered();
-    fallbacks += driver.fallbacks();
-    driver.leftAlone().forEach((reason, count) -> leftAlone.merge(reason, count, Long::sum));
   }
 
   void add(Tally other) {
@@ -43,27 +48,35 @@ final class Tally {
     queries += other.queries;
     invalid += other.invalid;
     withRows += other.withRows;
+    forms += other.forms;
     rewritten += other.rewritten;
     reordered += other.reordered;
-    fallbacks += other.fallbacks;
     drifted += other.drifted;
-    other.leftAlone.forEach((reason, count) -> leftAlone.merge(reason, count, Long::sum));
+    add(fired, other.fired);
+    add(unwritten, other.unwritten);
+    add(leftAlone, other.leftAlone);
+    add(findings, other.findings);
     failures.addAll(other.failures);
+  }
+
+  List<String> neverFired(List<String> rules) {
+    return rules.stream().filter(rule -> !fired.containsKey(rule)).toList();
+  }
+
+  private static void add(Map<String, Long> sum, Map<String, Long> more) {
+    more.forEach((name, count) -> sum.merge(name, count, Long::sum));
   }
 
   @Override
   public String toString() {
-    return "queries=%d invalid=%d withRows=%d rewritten=%d reordered=%d fallbacks=%d drifted=%d failures=%d tooCostly=%d leftAlone=%s"
+    return """
+        queries=%d invalid=%d withRows=%d forms=%d rewritten=%d reordered=%d drifted=%d tooCostly=%d
+          fired=%s
+          unwritten=%s
+          leftAlone=%s
+          findings=%s"""
         .formatted(
-            queries,
-            invalid,
-            withRows,
-            rewritten,
-            reordered,
-            fallbacks,
-            drifted,
-            failures.size(),
-            tooCostly,
-            leftAlone);
+            queries, invalid, withRows, forms, rewritten, reordered, drifted, tooCostly, fired,
+            unwritten, leftAlone, findings);
   }
 }

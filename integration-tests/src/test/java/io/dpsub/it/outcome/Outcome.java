@@ -15,7 +15,7 @@ import org.postgresql.PGResultSetMetaData;
 /**
  * What one query gave: its columns and rows, or its error.
  *
- * @param columns each column's label, type and origin
+ * @param columns each column's label and type, then its precision, origin and nullability
  * @param error the SQLSTATE and the whole message, with its position; empty if there was none
  */
 public record Outcome(List<String> columns, List<String> rows, String error) {
@@ -42,22 +42,78 @@ public record Outcome(List<String> columns, List<String> rows, String error) {
   /** A prepared statement with a limit on its rows; zero is none. */
   public static Outcome upTo(int maxRows, Connection connection, String sql, List<?> parameters) {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      for (int i = 0; i < parameters.size(); i++) {
-        if (parameters.get(i) == null) {
-          statement.setNull(i + 1, Types.INTEGER);
-        } else {
-          statement.setObject(i + 1, parameters.get(i));
-        }
-      }
       statement.setMaxRows(maxRows);
-      return read(statement.executeQuery());
+      return read(bind(statement, parameters).executeQuery());
     } catch (SQLException e) {
       return failure(e);
     }
   }
 
+  public static Outcome of(Connection connection, SentQuery query, int maxRows) {
+    return query.parameters() == null
+        ? upTo(maxRows, connection, query.sql())
+        : upTo(maxRows, connection, query.sql(), query.parameters());
+  }
+
+  /** Of a text with two queries, the outcome of the second. */
+  static Outcome ofSecond(Connection connection, SentQuery queries) {
+    try (Statement statement = execute(connection, queries)) {
+      statement.getMoreResults();
+      return read(statement.getResultSet());
+    } catch (SQLException e) {
+      return failure(e);
+    }
+  }
+
+  /** The caller closes the statement. */
+  static Statement execute(Connection connection, SentQuery query) throws SQLException {
+    List<?> parameters = query.parameters();
+    Statement statement =
+        parameters == null
+            ? connection.createStatement()
+            : connection.prepareStatement(query.sql());
+    try {
+      if (parameters == null) {
+        statement.execute(query.sql());
+      } else {
+        bind((PreparedStatement) statement, parameters).execute();
+      }
+      return statement;
+    } catch (SQLException e) {
+      statement.close();
+      throw e;
+    }
+  }
+
+  private static PreparedStatement bind(PreparedStatement statement, List<?> parameters)
+      throws SQLException {
+    for (int i = 0; i < parameters.size(); i++) {
+      if (parameters.get(i) == null) {
+        statement.setNull(i + 1, Types.INTEGER);
+      } else {
+        statement.setObject(i + 1, parameters.get(i));
+      }
+    }
+    return statement;
+  }
+
   public boolean failed() {
     return !error.isEmpty();
+  }
+
+  /** A division by zero, a subquery with two rows, or a cast of a value that is no literal. */
+  public boolean failedOnRow() {
+    return error.startsWith("22012")
+        || error.startsWith("21000")
+        || (error.startsWith("22P02") && !error.contains("Position:"));
+  }
+
+  public boolean timedOut() {
+    return error.startsWith("57014");
+  }
+
+  public List<String> labelsAndTypes() {
+    return columns.stream().map(column -> column.substring(0, column.lastIndexOf('('))).toList();
   }
 
   /** The same with sorted rows, to compare answers that have no order of their own. */
@@ -97,6 +153,7 @@ public record Outcome(List<String> columns, List<String> rows, String error) {
     return metadata.getColumnLabel(column)
         + (" " + metadata.getColumnTypeName(column))
         + ("(" + metadata.getPrecision(column) + "," + metadata.getScale(column) + ")")
-        + (" " + origin.getBaseTableName(column) + "." + origin.getBaseColumnName(column));
+        + (" " + origin.getBaseTableName(column) + "." + origin.getBaseColumnName(column))
+        + (metadata.isNullable(column) == ResultSetMetaData.columnNoNulls ? " not null" : "");
   }
 }

@@ -1,0 +1,26 @@
+package io.dpsub.it.fuzz;
+
+import io.dpsub.it.fuzz.shapes.Shape;
+import io.dpsub.rewrite.rules.Rules;
+import java.util.List;
+
+/**
+ * What a run of the fuzzer tries.
+ *
+ * @param shapes what the generator for rules writes
+ * @param joins whether every fourth round uses the generator for join orders instead
+ * @param rules the value of {@code dpsub.rules}
+ * @param thin whether only a sample of the forms without rules is run, and nothing through the
+ *     driver's connection, whose counters cannot tell threads apart
+ */
+record Campaign(List<Shape> shapes, boolean joins, String rules, boolean thin, int threads) {
+  static final Campaign EVERYTHING = new Campaign(List.of(Shape.values()), true, "all", false, 1);
+
+  boolean playsJoins(long seed) {
+    return joins && seed % 4 == 0;
+  }
+
+  List<String> ruleNames() {
+    return rules.equals("all") ? Rules.names() : List.of(rules.split(","));
+  }
+}

@@ -1,0 +1,115 @@
+package io.dpsub.it.fuzz.shapes;
+
+import static io.dpsub.it.fuzz.Fragment.Kind.LIST;
+import static io.dpsub.it.fuzz.Fragment.Kind.OPTIONAL;
+import static io.dpsub.it.fuzz.Fragment.Kind.TEXT;
+
+import io.dpsub.it.fuzz.Dice;
+import io.dpsub.it.fuzz.Fragment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A select list, and the clauses that refer to its items. */
+final class Projection {
+  private final ShapeStatement statement;
+  private final Dice dice;
+  private final boolean labelled;
+  private final List<Fragment> items = new ArrayList<>();
+  private final List<Attribute> columns = new ArrayList<>();
+  private final List<Fragment> groupKeys = new ArrayList<>();
+
+  /** The columns of a labelled list have names that differ, so that an outer block can use them. */
+  Projection(ShapeStatement statement, boolean labelled) {
+    this.statement = statement;
+    this.labelled = labelled;
+    dice = statement.dice;
+  }
+
+  List<Attribute> columns() {
+    return columns;
+  }
+
+  Fragment sql() {
+    return LIST.join(", ", items);
+  }
+
+  void add(Scalar item) {
+    String own = item.type().name();
+    boolean keeps = !own.isEmpty() && isFree(own) && dice.percent(75);
+    // Some labels are those of other tables' columns, which they then compete with.
+    String label = keeps ? own : dice.pick("k", "ka", "w", "v1");
+    if (!keeps && (!isFree(label) || item.type().family() != Family.NUMBER)) {
+      label = "c" + columns.size();
+    }
+    boolean plain = keeps || (!labelled && dice.percent(50));
+    items.add(plain ? item.sql() : TEXT.of("@ AS @", item.sql(), statement.spelling.name(label)));
+    columns.add(item.type().derived(label));
+  }
+
+  void addStar(String star, List<Range> ranges) {
+    items.add(Fragment.Kind.VALUE.of(star));
+    ranges.forEach(
+        range -> range.columns().forEach(each -> columns.add(each.derived(each.name()))));
+  }
+
+  void groupBy(Scalar key, boolean shown) {
+    statement.scalars.merged(key.type());
+    if (shown) {
+      add(key);
+    }
+    groupKeys.add(shown && dice.percent(20) ? TEXT.of("" + columns.size()) : key.sql());
+  }
+
+  Fragment grouping() {
+    String template = dice.percent(95) ? " GROUP BY @" : " GROUP BY ROLLUP (@)";
+    return groupKeys.isEmpty()
+        ? Fragment.NOTHING
+        : OPTIONAL.of(template, LIST.join(", ", groupKeys));
+  }
+
+  Fragment having(Joins joins, int percent) {
+    Scalars scalars = statement.scalars;
+    return dice.percent(percent)
+        ? OPTIONAL.of(
+            " HAVING @ @ @",
+            scalars.numericAggregate(joins.ranges(), joins.reach()).sql(),
+            dice.pick(">", ">=", ">=", "<", "<>"),
+            scalars.constant())
+        : Fragment.NOTHING;
+  }
+
+  /** For DISTINCT and cuts, which keep one of several equal rows. */
+  void merged() {
+    columns.forEach(statement.scalars::merged);
+  }
+
+  /** Sort keys under which only equal rows tie. */
+  String allColumns() {
+    return IntStream.rangeClosed(1, columns.size())
+        .mapToObj(column -> column + direction())
+        .collect(Collectors.joining(", "));
+  }
+
+  String direction() {
+    return dice.pick("", "", "", "", " DESC", " DESC", " ASC", " NULLS FIRST", " DESC NULLS LAST");
+  }
+
+  /** Sorts by all columns, and cuts. */
+  Fragment firstRows() {
+    merged();
+    return OPTIONAL.of(" ORDER BY @@", allColumns(), cut(25));
+  }
+
+  Fragment cut(int percentOffset) {
+    Scalars scalars = statement.scalars;
+    return statement.spelling.cut(
+        scalars.number(dice.percent(5) ? 0 : 1, 4),
+        dice.percent(percentOffset) ? scalars.number(0, 2) : null);
+  }
+
+  private boolean isFree(String label) {
+    return columns.stream().noneMatch(column -> column.name().equals(label));
+  }
+}

@@ -1,0 +1,13 @@
+package io.dpsub.it.outcome;
+
+/** How an answer departs from the original's. */
+public enum Difference {
+  NONE,
+  COLUMNS,
+  ROWS,
+  ORDER,
+  /** An error that a row caused, such as a division by zero, where the original has none. */
+  ROW_ERROR,
+  OTHER_ERROR,
+  ANSWERS_INVALID_SQL
+}
