@@ -39,7 +39,13 @@ record DriverTrial(Connection dpsub) {
     Outcome explanation =
         expected.query().withSql("EXPLAIN DPSUB (" + expected.query().sql() + ")").on(dpsub);
     endTransaction();
-    String plan = explanation.error() + String.join("\n    ", explanation.rows());
+    String plan =
+        explanation.error()
+            + explanation.rows().stream()
+                .filter(line -> line.contains("/* dpsub:"))
+                .findFirst()
+                .orElse("")
+                .strip();
     return Finding.of(kind + " through the driver", plan, original, actual);
   }
 

@@ -226,7 +226,12 @@ final class Round {
   private String describe(Specimen specimen, Finding finding) {
     String sql = specimen.text().sql();
     return "%s in round %d%n  query:    %s%n  %s%n%s"
-        .formatted(finding.kind(), seed, specimen.query(), finding.detail(), definitions(sql));
+        .formatted(
+            finding.kind(),
+            seed,
+            specimen.query(),
+            finding.detail().replace(sql, "<query>"),
+            definitions(sql));
   }
 
   private String definitions(String sql) {

@@ -123,7 +123,7 @@ public record Outcome(List<String> columns, List<String> rows, String error) {
 
   @Override
   public String toString() {
-    List<String> first = rows.subList(0, Math.min(rows.size(), 20));
+    List<String> first = rows.subList(0, Math.min(rows.size(), 12));
     return failed() ? error : columns + ", " + rows.size() + " rows " + first;
   }
 
