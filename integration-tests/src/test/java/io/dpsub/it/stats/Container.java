@@ -8,6 +8,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
+import java.sql.DriverManager;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,6 +39,12 @@ public final class Container {
   public static void main(String[] arguments) throws Exception {
     Place place = Place.valueOf(arguments[0]);
     String url = arguments[1];
+    // Asking for the drivers would load the application's copy of any that is known here.
+    for (Driver driver : DriverManager.drivers().toList()) {
+      if (isDrivers(driver.getClass().getName())) {
+        DriverManager.deregisterDriver(driver);
+      }
+    }
     // pgjdbc's own threads would keep the loader of whoever connects first.
     try (Connection first = new org.postgresql.Driver().connect(url, new Properties());
         Statement timed = first.createStatement()) {
