@@ -22,7 +22,7 @@ public final class Samples {
    * Null if the table was not sampled, or now has row security, which a sample would get around.
    */
   public @Nullable TableSample of(Table table) {
-    return !table.rowSecurity() ? tables.get(new RelationName(table.schema(), table.name())) : null;
+    return table.rowSecurity() ? null : tables.get(new RelationName(table.schema(), table.name()));
   }
 
   public int tableCount() {
