@@ -35,7 +35,7 @@ final class DpsubConnection extends ForwardingConnection {
   private @Nullable DatabaseMetaData metaData;
 
   /** Open statements that have run a form, which a pool does not know of and so cannot close. */
-  private final Set<DpsubStatement> unknownToPool = ConcurrentHashMap.newKeySet();
+  private final Set<Statement> unknownToPool = ConcurrentHashMap.newKeySet();
 
   /** The delegate is pgjdbc's connection, or a pool's wrapper of it. */
   DpsubConnection(
@@ -89,13 +89,13 @@ final class DpsubConnection extends ForwardingConnection {
     }
   }
 
-  void holdsForm(DpsubStatement statement) {
+  void holdsForm(Statement statement) {
     if (!delegate.equals(driverConnection)) {
       unknownToPool.add(statement);
     }
   }
 
-  void closed(DpsubStatement statement) {
+  void closed(Statement statement) {
     if (!unknownToPool.isEmpty()) {
       unknownToPool.remove(statement);
     }
@@ -296,7 +296,7 @@ final class DpsubConnection extends ForwardingConnection {
   public void close() throws SQLException {
     onClose.closing();
     try (delegate) {
-      for (DpsubStatement statement : unknownToPool) {
+      for (Statement statement : unknownToPool) {
         statement.close();
       }
     } finally {

@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows that know the statement which the caller holds. */
 class DpsubResultSet extends ForwardingResultSet {
-  private final DpsubStatement statement;
+  private final SubstitutingStatement statement;
   private @Nullable FetchTimer timer;
 
-  DpsubResultSet(DpsubStatement statement, ResultSet delegate) {
+  DpsubResultSet(SubstitutingStatement statement, ResultSet delegate) {
     super(delegate);
     this.statement = statement;
   }

@@ -7,7 +7,6 @@ import io.dpsub.jdbc.session.SessionEffect;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.pin.Attempts;
 import io.dpsub.pin.CallerStatement;
-import io.dpsub.pin.DriverInternals;
 import io.dpsub.pin.SqlCall;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.Reason;
@@ -16,40 +15,21 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.core.BaseStatement;
 import org.postgresql.core.CachedQuery;
-import org.postgresql.core.Field;
-import org.postgresql.core.Tuple;
 import org.postgresql.jdbc.PgStatement;
 
 /**
- * The caller's statement. When a rewrite has run, pgjdbc's statement is left with no results, and
- * the rewrite's rows stand in as the only one.
+ * The caller's statement, which hands each call to pgjdbc, or to the runner if a form may answer.
  */
-class DpsubStatement extends ForwardingStatement implements CallerStatement {
-  final DpsubConnection connection;
+class DpsubStatement extends SubstitutingStatement implements CallerStatement {
   final Attempts attempts;
   private @Nullable StatementRunner runner;
   private boolean escapeProcessing = true;
   private SessionEffect batchEffect = SessionEffect.NONE;
 
-  /** The rows of the last execution, if they are not the delegate's own. */
-  private @Nullable DpsubResultSet substitute;
-
-  private boolean pastSubstitute;
-
-  /** The update count of a form that wrote, while it is the current result; else -1. */
-  private long substituteCount = -1;
-
-  private @Nullable DpsubResultSet lastResult;
-  private @Nullable DpsubResultSet lastKeys;
-
   DpsubStatement(DpsubConnection connection, Statement statement) throws SQLException {
-    super(statement);
-    this.connection = connection;
+    super(connection, statement);
     attempts =
         new Attempts(
             connection.delegate,
@@ -207,149 +187,6 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
     return runner == null ? new LastRun(Recipe.NATIVE, true) : runner.lastRun();
   }
 
-  /** Makes a form's rows the only result. */
-  final void substitute(ResultSet rows) throws SQLException {
-    substitute =
-        rows.getType() == getResultSetType()
-            ? new DpsubResultSet(this, rows)
-            : new ForwardOnlyResultSet(this, rows);
-    pastSubstitute = false;
-    lastResult = substitute;
-    connection.holdsForm(this);
-  }
-
-  /** Makes a form's update count the only result. */
-  final void substitute(long count) {
-    substituteCount = count;
-  }
-
-  /** Has the later fetches of the current rows timed, be they a form's or the original's. */
-  final void onRowsEnd(FetchTimer.Listener listener) throws SQLException {
-    if (getResultSet() instanceof DpsubResultSet rows) {
-      rows.timeFetches(listener);
-    }
-  }
-
-  /** The rows that have arrived of the current result, or its update count; -1 if unknown. */
-  final long rowCount() throws SQLException {
-    return getResultSet() instanceof DpsubResultSet rows
-        ? DriverInternals.bufferedRows(rows.delegate)
-        : getLargeUpdateCount();
-  }
-
-  @Override
-  public final void closeResults() throws SQLException {
-    statement.clearWarnings();
-    ResultSet current = statement.getResultSet();
-    if (current != null) {
-      current.close();
-    }
-    if (lastKeys != null && !lastKeys.isClosed() && lastKeys.getMetaData().getColumnCount() > 0) {
-      lastKeys.close();
-    }
-    boolean more = true;
-    while (more) {
-      more = statement.getMoreResults() || statement.getUpdateCount() != -1;
-    }
-  }
-
-  private void closeSubstitute() throws SQLException {
-    substituteCount = -1;
-    endTiming();
-    DpsubResultSet rows = substitute;
-    if (rows != null) {
-      (pastSubstitute ? rows.delegate : rows).close();
-      substitute = null;
-    }
-  }
-
-  private void endTiming() {
-    if (lastResult != null) {
-      lastResult.endTiming();
-    }
-  }
-
-  /** The substitute, while it is the current result. */
-  final @Nullable ResultSet currentSubstitute() {
-    return pastSubstitute ? null : substitute;
-  }
-
-  /**
-   * Rows that no server sent. They get a statement of their own, which closing them may complete.
-   */
-  final ResultSet madeUp(Field[] columns, List<Tuple> rows) throws SQLException {
-    Statement owner =
-        connection.driverConnection.createStatement(getResultSetType(), ResultSet.CONCUR_READ_ONLY);
-    return owner.unwrap(BaseStatement.class).createDriverResultSet(columns, rows);
-  }
-
-  /** The same rows always get the same wrapper. */
-  final ResultSet present(ResultSet rows) {
-    lastResult = wrap(rows, lastResult);
-    return lastResult;
-  }
-
-  private DpsubResultSet wrap(ResultSet rows, @Nullable DpsubResultSet known) {
-    return known != null && known.delegate.equals(rows) ? known : new DpsubResultSet(this, rows);
-  }
-
-  final void closeResult(DpsubResultSet rows) throws SQLException {
-    if (substitute != null && !substitute.equals(rows) && rows.isClosed()) {
-      return; // pgjdbc knows nothing of the substitute, and could take its statement for complete.
-    }
-    rows.delegate.close();
-    if (runner != null && driverStatement.isCloseOnCompletion()) {
-      if (substitute == null ? driverStatement.isClosed() : substitute.isClosed()) {
-        close();
-      }
-    }
-  }
-
-  @Override
-  public @Nullable ResultSet getResultSet() throws SQLException {
-    ResultSet rows = statement.getResultSet();
-    return rows == null ? currentSubstitute() : present(rows);
-  }
-
-  @Override
-  public int getUpdateCount() throws SQLException {
-    int own = statement.getUpdateCount();
-    return substituteCount < 0 ? own : JdbcCall.narrow(substituteCount);
-  }
-
-  @Override
-  public long getLargeUpdateCount() throws SQLException {
-    long own = statement.getLargeUpdateCount();
-    return substituteCount < 0 ? own : substituteCount;
-  }
-
-  @Override
-  public boolean getMoreResults() throws SQLException {
-    return getMoreResults(CLOSE_ALL_RESULTS);
-  }
-
-  @Override
-  public boolean getMoreResults(int current) throws SQLException {
-    boolean more = statement.getMoreResults(current);
-    substituteCount = -1;
-    if (substitute != null) {
-      if (current == CLOSE_CURRENT_RESULT && !pastSubstitute) {
-        substitute.close();
-      } else if (current == CLOSE_ALL_RESULTS) {
-        substitute.delegate.close();
-      }
-      pastSubstitute = true;
-    }
-    return more;
-  }
-
-  @Override
-  public ResultSet getGeneratedKeys() throws SQLException {
-    ResultSet keys = statement.getGeneratedKeys();
-    lastKeys = wrap(substitute == null ? keys : madeUp(new Field[0], new ArrayList<>()), lastKeys);
-    return lastKeys;
-  }
-
   @Override
   public Connection getConnection() throws SQLException {
     return connection;
@@ -379,13 +216,7 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
 
   @Override
   public void close() throws SQLException {
-    statement.close();
+    super.close();
     attempts.close();
-    connection.closed(this);
-    DpsubResultSet rows = substitute;
-    if (rows != null) {
-      rows.delegate.close();
-    }
-    endTiming();
   }
 }

@@ -10,9 +10,9 @@ import org.postgresql.core.Field;
  * ones. Whatever scrolls goes to an empty result of the caller's kind, which refuses it.
  */
 final class ForwardOnlyResultSet extends DpsubResultSet {
-  private final DpsubStatement statement;
+  private final SubstitutingStatement statement;
 
-  ForwardOnlyResultSet(DpsubStatement statement, ResultSet delegate) {
+  ForwardOnlyResultSet(SubstitutingStatement statement, ResultSet delegate) {
     super(statement, delegate);
     this.statement = statement;
   }

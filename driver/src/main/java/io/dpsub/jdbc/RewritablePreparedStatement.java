@@ -5,6 +5,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** A prepared statement that may be worth rewriting. */
 final class RewritablePreparedStatement extends RecordingPreparedStatement {
@@ -39,9 +40,11 @@ final class RewritablePreparedStatement extends RecordingPreparedStatement {
   }
 
   @Override
-  public ResultSetMetaData getMetaData() throws SQLException {
+  public @Nullable ResultSetMetaData getMetaData() throws SQLException {
     // As with pgjdbc, open rows save describing the statement.
     ResultSet rows = currentSubstitute();
-    return rows == null || rows.isClosed() ? prepared.getMetaData() : rows.getMetaData();
+    return rows == null || rows.isClosed()
+        ? ExplainDpsub.columns(this, sql, prepared.getMetaData())
+        : rows.getMetaData();
   }
 }

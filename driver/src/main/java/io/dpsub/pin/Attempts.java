@@ -1,6 +1,5 @@
 package io.dpsub.pin;
 
-import io.dpsub.optimizer.RowCheck;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import java.sql.Connection;
@@ -9,13 +8,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.jdbc.AutoSave;
 import org.postgresql.jdbc.PgStatement;
-import org.postgresql.util.PSQLException;
-import org.postgresql.util.PSQLState;
 
 /**
  * Runs forms and the original for one statement of the application's, so that the attempts of a
@@ -107,8 +103,10 @@ public final class Attempts {
       }
       scope = Scope.UNPROTECTED;
     }
-    OptionalLong mostRows = writes ? OptionalLong.of(PinnedQuery.ANY_ROWS) : mostRows(attempt);
-    if (mostRows.isEmpty() || (writes && pin.canRaise())) {
+    RowBound rows =
+        RowBound.of(attempt, maxRows(), streams() ? caller.driverStatement().getFetchSize() : 0)
+            .orElse(null);
+    if (rows == null || (writes && pin.canRaise())) {
       return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
     } else if (writes && scope == Scope.SAVEPOINT && !savepoints.take()) {
       return new Outcome.Declined(Reason.TOO_MANY_SAVEPOINTS);
@@ -116,8 +114,7 @@ public final class Attempts {
     caller.closeResults();
     PinnedQuery pinned;
     try {
-      boolean whole = mostRows.getAsLong() != PinnedQuery.ANY_ROWS || (pin.canRaise() && streams());
-      pinned = open(attempt, scope, whole);
+      pinned = open(attempt, scope, rows.atOnce());
     } catch (SQLException e) {
       return new Outcome.Declined(Reason.UNSUPPORTED_CALL); // The original will say what is wrong.
     }
@@ -127,7 +124,7 @@ public final class Attempts {
             && scope != Scope.UNPROTECTED
             && attempt.deadlineMillis() < millisLeft();
     checkNotCancelled();
-    return pinned.run(guarded ? attempt.deadlineMillis() : 0, mostRows.getAsLong());
+    return pinned.run(guarded ? attempt.deadlineMillis() : 0, rows.most());
   }
 
   /** Runs {@code EXPLAIN} for a form under its pin, whatever the caller's cap. */
@@ -147,28 +144,8 @@ public final class Attempts {
     return pinned.run(0);
   }
 
-  /** Nothing if the row check cannot tell. */
-  private OptionalLong mostRows(Attempt attempt) throws SQLException {
-    RowCheck check = attempt.pin().rowCheck();
-    int cap = maxRows();
-    long most = PinnedQuery.ANY_ROWS;
-    if (check != null) {
-      OptionalLong allowed = check.mostRows(attempt.values().values());
-      if (allowed.isEmpty()) {
-        return allowed;
-      }
-      most = Math.min(allowed.getAsLong(), cap == 0 ? most : cap);
-    }
-    if ((check != null || attempt.pin().canRaise()) && streams()) {
-      // An error in a later batch would come after rows have been passed on.
-      int batch = Math.max(attempt.firstBatch(), caller.driverStatement().getFetchSize());
-      most = cap > 0 && cap <= batch ? most : Math.min(most, batch);
-    }
-    return OptionalLong.of(most);
-  }
-
-  /** Rows that are wanted whole are asked for as scrollable, which also lets them be counted. */
-  private PinnedQuery open(Attempt attempt, Scope scope, boolean whole) throws SQLException {
+  /** Rows that are wanted at once are asked for as scrollable, which also lets them be counted. */
+  private PinnedQuery open(Attempt attempt, Scope scope, boolean atOnce) throws SQLException {
     PgStatement from = caller.driverStatement();
     Pin pin = attempt.pin();
     int type = from.getResultSetType();
@@ -176,7 +153,9 @@ public final class Attempts {
         new Delivery.Kind(
             isPrepared(),
             attempt.traits().writes(),
-            whole && type == ResultSet.TYPE_FORWARD_ONLY ? ResultSet.TYPE_SCROLL_INSENSITIVE : type,
+            atOnce && type == ResultSet.TYPE_FORWARD_ONLY
+                ? ResultSet.TYPE_SCROLL_INSENSITIVE
+                : type,
             from.getResultSetHoldability(),
             DriverInternals.forcesBinary(from));
     Delivery delivery = Delivery.of(connection, pin, kind, scope);
@@ -196,8 +175,8 @@ public final class Attempts {
         time.timeoutMillis(from.getQueryTimeoutMs(), !pin.precondition().isEmpty()));
     int threshold = from.getPrepareThreshold();
     // Should the server lose it, a transaction would fail in which the original still works.
-    boolean atOnce = attempt.prepareAtOnce() && Scope.of(connection) != Scope.SAVEPOINT;
-    to.setPrepareThreshold(atOnce ? Math.min(threshold, 1) : threshold);
+    boolean early = attempt.prepareAtOnce() && Scope.of(connection) != Scope.SAVEPOINT;
+    to.setPrepareThreshold(early ? Math.min(threshold, 1) : threshold);
     to.setEscapeProcessing(caller.escapeProcessing());
     pinned.bind(attempt.values());
     PinnedQuery.showActivity(lent, connection);
@@ -232,11 +211,9 @@ public final class Attempts {
         : Optional.of(new StoppableCall(this, connection, caller.driverStatement()));
   }
 
-  /** A cancel that came while we were planning or undoing found nothing on the server to stop. */
   private void checkNotCancelled() throws SQLException {
     if (cancelled) {
-      throw new PSQLException(
-          "ERROR: canceling statement due to user request", PSQLState.QUERY_CANCELED);
+      throw Errors.cancelled();
     }
   }
 

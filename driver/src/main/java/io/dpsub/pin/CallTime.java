@@ -23,14 +23,14 @@ final class CallTime {
     statementTimeoutMillis = statementTimeout.toMillis();
   }
 
-  long spentMillis() {
+  static long millisSince(long startNanos) {
     return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
   }
 
   /** What is left of the earlier limit; {@code Long.MAX_VALUE} if there is none. */
   long leftMillis(long queryTimeoutMillis) {
     long limit = earlier(queryTimeoutMillis, statementTimeoutMillis);
-    return limit == 0 ? Long.MAX_VALUE : Math.max(0, limit - spentMillis());
+    return limit == 0 ? Long.MAX_VALUE : Math.max(0, limit - millisSince(startNanos));
   }
 
   /**
@@ -43,12 +43,17 @@ final class CallTime {
     if (queryTimeoutMillis == 0 && statementTimeoutMillis == 0) {
       return 0;
     }
-    long spent = spentMillis();
+    long spent = millisSince(startNanos);
     boolean serverSuffices =
         statementTimeoutMillis == 0 || (!waitsTwice && spent <= SERVER_FIRST_MILLIS);
     long limit =
         earlier(
             queryTimeoutMillis, serverSuffices ? 0 : statementTimeoutMillis + SERVER_FIRST_MILLIS);
+    return after(limit, spent);
+  }
+
+  /** The timeout that is left of one; 0 is none. */
+  static long after(long limit, long spent) {
     return limit == 0 ? 0 : Math.max(Math.min(limit, LEAST_MILLIS), limit - spent);
   }
 

@@ -4,10 +4,10 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
-import org.postgresql.core.BaseStatement;
 import org.postgresql.core.QueryExecutor;
 import org.postgresql.core.TransactionState;
 import org.postgresql.jdbc.AutoSave;
+import org.postgresql.jdbc.PgStatement;
 
 /** Sends statements of ours in calls of their own. */
 record Commands(BaseConnection connection) {
@@ -16,14 +16,23 @@ record Commands(BaseConnection connection) {
    * nothing can have been deallocated.
    */
   @Nullable SQLWarning send(String sql) throws SQLException {
-    if (sql.isEmpty()) {
-      return null;
-    }
-    try (BaseStatement statement = connection.createStatement().unwrap(BaseStatement.class)) {
-      statement.setEscapeProcessing(false);
-      statement.executeWithFlags(sql, QueryExecutor.QUERY_EXECUTE_AS_SIMPLE);
+    try (PgStatement statement = open()) {
+      send(statement, sql);
       return statement.getWarnings();
     }
+  }
+
+  /** For a command that may have to be cancelled. */
+  static void send(PgStatement opened, String sql) throws SQLException {
+    if (!sql.isEmpty()) {
+      opened.executeWithFlags(sql, QueryExecutor.QUERY_EXECUTE_AS_SIMPLE);
+    }
+  }
+
+  PgStatement open() throws SQLException {
+    PgStatement statement = connection.createStatement().unwrap(PgStatement.class);
+    statement.setEscapeProcessing(false);
+    return statement;
   }
 
   void rollBack() throws SQLException {

@@ -16,6 +16,12 @@ public final class Errors {
     return PSQLState.QUERY_CANCELED.getState().equals(error.getSQLState());
   }
 
+  /** What the server would have said, for a cancel that found nothing there to stop. */
+  static SQLException cancelled() {
+    return new PSQLException(
+        "ERROR: canceling statement due to user request", PSQLState.QUERY_CANCELED);
+  }
+
   /** A cancel that may be a timeout's. Only a server that speaks English tells them apart. */
   static boolean mayBeTimeout(SQLException error) {
     return isCancel(error) && !String.valueOf(error.getMessage()).contains("due to user request");

@@ -4,6 +4,7 @@ import io.dpsub.config.PinMethod;
 import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.PinnedOrder;
 import io.dpsub.optimizer.RowCheck;
+import io.dpsub.rewrite.Setting;
 import java.util.Collections;
 import java.util.Map;
 import java.util.SortedMap;
@@ -34,34 +35,12 @@ public final class Pin {
 
   /** The method is one that the session has, and so never {@code AUTO}. */
   public static Pin of(PinMethod method, Form form) {
-    return of(method, form.recipe().serverSettings(), form.order(), form);
-  }
-
-  /** A null order leaves the choice to the server. */
-  static Pin of(PinMethod method, @Nullable PinnedOrder order) {
-    Map<String, String> settings = new TreeMap<>(Map.of("jit", "off"));
-    if (order != null) {
-      settings.put("join_collapse_limit", "1");
-      if (!order.nestedLoops()) {
-        settings.put("enable_nestloop", "off");
-      }
-      if (!order.mergeJoins()) {
-        settings.put("enable_mergejoin", "off");
-      }
-    }
-    return of(method, settings, order, null);
-  }
-
-  private static Pin of(
-      PinMethod method,
-      Map<String, String> wanted,
-      @Nullable PinnedOrder order,
-      @Nullable Form form) {
-    Map<String, String> settings = new TreeMap<>(wanted);
+    Map<String, String> settings = form.recipe().serverSettings();
+    PinnedOrder order = form.order();
     String comment = "";
     String advice = "";
     if (order != null && method != PinMethod.SETTINGS) {
-      Hints hints = new Hints(order, !settings.containsKey("enable_nestloop"));
+      Hints hints = new Hints(order, !form.recipe().settings().contains(Setting.NO_NESTED_LOOPS));
       comment = method == PinMethod.PG_HINT_PLAN ? hints.comment() : "";
       advice = method == PinMethod.PG_PLAN_ADVICE ? hints.advice() : "";
     }

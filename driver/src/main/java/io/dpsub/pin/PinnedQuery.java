@@ -6,19 +6,13 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLWarning;
 import java.sql.Statement;
-import java.sql.Types;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 import org.postgresql.jdbc.AutoSave;
 import org.postgresql.jdbc.PgStatement;
 import org.postgresql.jdbc.PreferQueryMode;
-import org.postgresql.util.PSQLWarning;
 
 /**
  * One statement with its pin, on one connection and in one state of its transaction. It can be run
@@ -33,8 +27,8 @@ public final class PinnedQuery implements AutoCloseable {
   private final Pin pin;
   private final RewrittenSql sql;
   private final Delivery delivery;
+  private final Transmission transmission;
   private final PgStatement statement;
-  private volatile boolean cancelled;
 
   PinnedQuery(BaseConnection connection, Pin pin, RewrittenSql sql, Delivery delivery)
       throws SQLException {
@@ -42,17 +36,8 @@ public final class PinnedQuery implements AutoCloseable {
     this.pin = pin;
     this.sql = sql;
     this.delivery = delivery;
-    Delivery.Kind kind = delivery.kind();
-    int concurrency = ResultSet.CONCUR_READ_ONLY;
-    Statement opened =
-        kind.prepared()
-            ? connection.prepareStatement(
-                preparedText(), kind.type(), concurrency, kind.holdability())
-            : connection.createStatement(kind.type(), concurrency, kind.holdability());
-    statement = opened.unwrap(PgStatement.class);
-    if (kind.forceBinary()) {
-      statement.setPrepareThreshold(-1);
-    }
+    transmission = new Transmission(connection, pin, sql.text(), delivery);
+    statement = transmission.statement();
   }
 
   /**
@@ -92,17 +77,8 @@ public final class PinnedQuery implements AutoCloseable {
         || (!prepared && mode == PreferQueryMode.EXTENDED_FOR_PREPARED);
   }
 
-  private String preparedText() {
-    Envelope envelope = delivery.envelope(pin, 0);
-    return delivery.stepwise() ? query() : envelope.withMarker(pin.hint(), sql.text());
-  }
-
-  private String query() {
-    return pin.hint() + sql.text();
-  }
-
   boolean isFor(Pin otherPin, RewrittenSql otherSql, Delivery otherDelivery) {
-    return !cancelled
+    return !transmission.isCancelled()
         && pin.equals(otherPin)
         && delivery.equals(otherDelivery)
         && sql.equals(otherSql);
@@ -177,75 +153,11 @@ public final class PinnedQuery implements AutoCloseable {
     if (delivery.layout().savepointApart()) {
       new Commands(connection).send(Envelope.SET_SAVEPOINT);
     }
-    Envelope envelope = delivery.envelope(pin, deadlineMillis);
     long start = System.nanoTime();
     try {
-      return delivery.stepwise()
-          ? sendInSteps(envelope, deadlineMillis)
-          : send(envelope, deadlineMillis);
+      return transmission.send(deadlineMillis);
     } catch (SQLException e) {
-      long elapsedMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
-      return recover(e, deadlineMillis, elapsedMillis, autosaves);
-    }
-  }
-
-  private Outcome send(Envelope envelope, int deadlineMillis) throws SQLException {
-    if (statement instanceof PreparedStatement prepared) {
-      if (delivery.layout().timed()) {
-        prepared.setObject(1, deadlineMillis == 0 ? null : deadlineMillis, Types.INTEGER);
-      }
-      prepared.execute();
-    } else {
-      statement.execute(envelope.around(envelope.opening(deadlineMillis), query()));
-    }
-    for (int i = 0; i < envelope.openingStatements(); i++) {
-      statement.getMoreResults();
-    }
-    return answer(null);
-  }
-
-  private Outcome sendInSteps(Envelope envelope, int deadlineMillis) throws SQLException {
-    Commands commands = new Commands(connection);
-    commands.send(envelope.opening(deadlineMillis));
-    int fetchSize = statement.getFetchSize();
-    // A cursor would not outlive a transaction of ours.
-    statement.setFetchSize(delivery.scope() == Scope.OWN_TRANSACTION ? 0 : fetchSize);
-    try {
-      if (statement instanceof PreparedStatement prepared) {
-        prepared.execute();
-      } else {
-        statement.execute(query());
-      }
-    } catch (SQLException e) {
-      if (delivery.scope() == Scope.UNPROTECTED
-          && connection.getTransactionState() == TransactionState.OPEN) {
-        commands.send(envelope.closing());
-      }
-      throw e;
-    }
-    statement.setFetchSize(fetchSize);
-    // The server ends a query, and says so, only when the next statement arrives.
-    return answer(commands.send(envelope.closing()));
-  }
-
-  private Outcome answer(@Nullable SQLWarning ofClosing) throws SQLException {
-    List<SQLWarning> warnings = new ArrayList<>(0);
-    keepThoseOfQuery(statement.getWarnings(), warnings);
-    keepThoseOfQuery(ofClosing, warnings);
-    ResultSet rows = statement.getResultSet();
-    if (rows == null) {
-      return new Outcome.Updated(statement.getLargeUpdateCount(), warnings);
-    }
-    rows.setFetchSize(statement.getFetchSize());
-    return new Outcome.Rows(rows, warnings);
-  }
-
-  private static void keepThoseOfQuery(@Nullable SQLWarning chain, List<SQLWarning> kept) {
-    for (SQLWarning each = chain; each != null; each = each.getNextWarning()) {
-      if (each instanceof PSQLWarning notice
-          && !String.valueOf(notice.getMessage()).contains(Envelope.MARK)) {
-        kept.add(new PSQLWarning(notice.getServerErrorMessage()));
-      }
+      return recover(e, deadlineMillis, CallTime.millisSince(start), autosaves);
     }
   }
 
@@ -255,7 +167,7 @@ public final class PinnedQuery implements AutoCloseable {
     boolean overran =
         Errors.mayBeTimeout(error) && deadlineMillis > 0 && elapsedMillis >= deadlineMillis;
     boolean retry =
-        !cancelled
+        !transmission.isCancelled()
             && !connection.isClosed()
             && delivery.scope() != Scope.UNPROTECTED
             // Undoing a write would not give back its sequence values.
@@ -285,13 +197,11 @@ public final class PinnedQuery implements AutoCloseable {
    * Cancels for the caller, so that no error is undone from now on, as a missed deadline would be.
    */
   public void cancel() throws SQLException {
-    cancelled = true;
-    statement.cancel();
+    transmission.cancel();
   }
 
   @Override
   public void close() throws SQLException {
-    cancelled = true;
-    statement.close();
+    transmission.close();
   }
 }

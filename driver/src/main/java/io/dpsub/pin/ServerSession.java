@@ -1,7 +1,6 @@
 package io.dpsub.pin;
 
 import io.dpsub.config.PinMethod;
-import io.dpsub.optimizer.PinnedOrder;
 import io.dpsub.stats.SessionContext;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -146,11 +145,6 @@ public record ServerSession(
   @Override
   public String toString() {
     return "ServerSession";
-  }
-
-  /** The pin for this order, by the wanted method if the server has it and by settings if not. */
-  public Pin pin(PinMethod wanted, @Nullable PinnedOrder order) {
-    return Pin.of(method(wanted), order);
   }
 
   /** The wanted method if the server has it, and settings if not. */

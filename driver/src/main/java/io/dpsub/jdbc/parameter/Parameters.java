@@ -103,7 +103,9 @@ public final class Parameters implements Binder {
     try {
       byte[] bytes = tape.fromStart().readNBytes(length < 0 ? StreamTape.CAPACITY : (int) length);
       Setter again = (to, at) -> setter.set(to, at, new ByteArrayInputStream(bytes));
-      return new BoundValues.Value(null, again, BoundValues.sizeOf(bytes));
+      return bytes.length < length
+          ? null
+          : new BoundValues.Value(null, again, BoundValues.sizeOf(bytes));
     } catch (IOException e) {
       return null; // The tape gives pgjdbc the same failure.
     }

@@ -77,7 +77,7 @@ class DriverTest {
   void refusesWhatItDoesNotKnow() throws SQLException {
     assertThatThrownBy(() -> database.connectDpsub("dpsub.Mode=off"))
         .isInstanceOf(SQLException.class)
-        .hasMessageContaining("dpsub.mode, dpsub.strategy");
+        .hasMessageContaining("dpsub.mode, dpsub.learn");
     assertThatThrownBy(() -> database.connectDpsub("dpsub.mode=on"))
         .hasMessageContaining("auto, always, off");
     assertThatThrownBy(() -> DriverManager.getConnection("jdbc:dpsub:mysql://localhost/shop"))
@@ -98,7 +98,7 @@ class DriverTest {
                 new DpsubDriver()
                     .getPropertyInfo(database.dpsubUrl("ssl=false", "dpsub.mode=off"), null)))
         .startsWith(theirs.toArray(String[]::new))
-        .contains("dpsub.mode=off", "dpsub.minTables=3");
+        .contains("dpsub.mode=off", "dpsub.minTables=1");
     assertThat(new DpsubDriver().getPropertyInfo("", null))
         .hasSize(theirs.size() + Option.values().length);
   }

@@ -13,7 +13,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 import org.postgresql.jdbc.PgStatement;
 
@@ -125,19 +124,20 @@ class InterruptionTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void timeouts(boolean autoCommit) throws Exception {
+  @CsvSource({
+    "true, prepareThreshold=5",
+    "false, prepareThreshold=5",
+    "false, preferQueryMode=simple"
+  })
+  void timeouts(boolean autoCommit, String settings) throws Exception {
     play(
-        "prepareThreshold=5",
+        settings,
         autoCommit,
         (statement, admin) -> statement.unwrap(PgStatement.class).setQueryTimeoutMs(200));
     play(
-        "prepareThreshold=5",
+        settings,
         autoCommit,
         (statement, admin) -> statement.execute("SET statement_timeout = 200"));
-    play(
-        "prepareThreshold=5",
-        autoCommit,
-        (statement, admin) -> statement.execute("SET lock_timeout = 20"));
+    play(settings, autoCommit, (statement, admin) -> statement.execute("SET lock_timeout = 20"));
   }
 }

@@ -227,6 +227,62 @@ final class Scenes {
     connection.commit();
   }
 
+  static void writes(Connection connection, Transcript seen) throws SQLException {
+    String insert =
+        "INSERT INTO note (body) SELECT c.name FROM purchase p JOIN customer c ON c.id = p.customer_id JOIN region r ON r.id = c.region_id WHERE r.id = ";
+    Statement statement = connection.createStatement();
+    PreparedStatement prepared = connection.prepareStatement(insert + "?");
+    prepared.setInt(1, 4);
+    List<Transcript.Observation> calls =
+        List.of(
+            () -> statement.executeUpdate(insert + 3),
+            () -> statement.executeLargeUpdate(insert + 0),
+            () -> statement.execute(insert + 3),
+            () -> statement.executeQuery(insert + 3),
+            () -> statement.executeUpdate(insert + 3, new String[] {"body"}),
+            () -> statement.executeUpdate("CREATE TEMP TABLE made AS " + JOIN),
+            () -> statement.executeUpdate("DROP TABLE made"),
+            prepared::executeUpdate,
+            prepared::execute,
+            prepared::executeQuery);
+    for (boolean autoCommit : List.of(true, false)) {
+      connection.setAutoCommit(autoCommit);
+      for (Transcript.Observation call : calls) {
+        seen.see("result", call);
+        for (Statement each : List.of(statement, prepared)) {
+          seen.state(each);
+          seen.see("keys", each::getGeneratedKeys);
+          seen.see("more", each::getMoreResults);
+          seen.state(each);
+        }
+      }
+    }
+    connection.commit();
+  }
+
+  /** A form that can raise is read in one batch, which must not make its rows scrollable. */
+  static void rowsReadAtOnce(Connection connection, Transcript seen) throws SQLException {
+    connection.setAutoCommit(false);
+    Statement statement = connection.createStatement();
+    statement.setFetchSize(20);
+    ResultSet rows = statement.executeQuery(Shop.join("r.id = 3 AND 100 / c.id >= 0"));
+    seen.see("type", rows::getType);
+    seen.see("fetch size", rows::getFetchSize);
+    seen.see("before first", rows::isBeforeFirst);
+    seen.see("next", rows::next);
+    seen.see("previous", rows::previous);
+    seen.see("first", rows::first);
+    seen.see("last", rows::last);
+    seen.see("absolute", () -> rows.absolute(2));
+    seen.see("relative", () -> rows.relative(2));
+    seen.act("rewind", rows::beforeFirst);
+    seen.act("skip", rows::afterLast);
+    seen.act("reverse", () -> rows.setFetchDirection(ResultSet.FETCH_REVERSE));
+    seen.see("rest", () -> rows);
+    rows.close();
+    seen.see("closed", rows::first);
+  }
+
   static void copyAndListen(Connection connection, Transcript seen) throws Exception {
     PGConnection vendor = connection.unwrap(PGConnection.class);
     Statement statement = connection.createStatement();

@@ -27,6 +27,8 @@ class ScenesTest {
               "metadata", Scenes::metadata,
               "cursors", Scenes::cursors,
               "closeOnCompletion", Scenes::closeOnCompletion,
+              "writes", Scenes::writes,
+              "rows read at once", Scenes::rowsReadAtOnce,
               "warnings", Scenes::warnings,
               "transactions", Scenes::transactions,
               "COPY and LISTEN", Scenes::copyAndListen));

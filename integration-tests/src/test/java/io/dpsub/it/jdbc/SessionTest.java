@@ -88,7 +88,7 @@ class SessionTest {
   }
 
   @Test
-  void aTenantCostsOneRoundTripOnlyTheFirstTime() throws SQLException {
+  void aTenantCostsNoRoundTrip() throws SQLException {
     connection.setAutoCommit(false);
     List<Integer> trips = new ArrayList<>();
     for (int i = 0; i < 6; i++) {
@@ -99,7 +99,7 @@ class SessionTest {
       trips.add(Wire.roundTrips() - before);
       connection.commit();
     }
-    assertThat(trips).containsExactly(2, 2, 1, 1, 1, 1);
+    assertThat(trips).containsExactly(1, 1, 1, 1, 1, 1);
   }
 
   @Test

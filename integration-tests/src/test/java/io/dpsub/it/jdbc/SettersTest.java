@@ -206,17 +206,10 @@ class SettersTest {
             throw new IOException("the disk is gone");
           }
         };
-    // A new shape for each, since a rewrite that has failed is not tried again.
-    String name = "\"" + autoCommit + settings;
     Setter tooShort = s -> s.setBinaryStream(1, bytes("short"), 10);
     Setter failing = s -> s.setBinaryStream(1, new SequenceInputStream(bytes("start"), broken), 10);
-    assertThat(
-            play(settings, autoCommit, SQL.replace("shown", name + "1\""), () -> List.of(tooShort))
-                .fallbacks())
-        .isOne();
-    assertThat(
-            play(settings, autoCommit, SQL.replace("shown", name + "2\""), () -> List.of(failing))
-                .fallbacks())
-        .isOne();
+    for (Setter setter : List.of(tooShort, failing)) {
+      assertThat(play(settings, autoCommit, SQL, () -> List.of(setter)).rewrites()).isZero();
+    }
   }
 }

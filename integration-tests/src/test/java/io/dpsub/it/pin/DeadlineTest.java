@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
+import io.dpsub.pin.BoundValues;
 import io.dpsub.pin.Outcome;
 import io.dpsub.pin.PinnedQuery;
 import io.dpsub.pin.ServerSession;
+import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -19,6 +21,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 import org.postgresql.jdbc.PgStatement;
@@ -74,6 +77,25 @@ class DeadlineTest {
       }
       assertThatThrownBy(() -> execute(connection, "RELEASE dpsub_attempt"))
           .hasMessageContaining("does not exist");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"autosave=never", "autosave=always", "prepareThreshold=-1"})
+  void anErrorInTheClientIsUndoneWhereverItStopsTheEnvelope(String setting) throws SQLException {
+    BoundValues.Setter tooShort =
+        (to, at) -> to.setBinaryStream(at, InputStream.nullInputStream(), 5);
+    BoundValues.Setter unset = (to, at) -> {};
+    try (Connection connection = database.connect(setting)) {
+      execute(connection, "BEGIN; CREATE TEMP TABLE pending AS SELECT 'kept'");
+      for (BoundValues.Setter setter : List.of(tooShort, unset)) {
+        try (PinnedQuery query = open(connection, "SELECT ?", true)) {
+          query.bind(new BoundValues(List.of(new BoundValues.Value(null, setter, 0))));
+          assertThat(query.run(0)).isInstanceOf(Outcome.Failed.class);
+        }
+        assertThat(column(connection, "SHOW enable_nestloop")).containsExactly("on");
+        assertThat(column(connection, "TABLE pending")).containsExactly("kept");
+      }
     }
   }
 
