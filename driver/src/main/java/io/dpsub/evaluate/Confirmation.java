@@ -17,6 +17,9 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
   /** A loss stands for the plans whose screening took about as long. */
   private static final double ALIKE = 1.2;
 
+  private static final double CLEARLY_AHEAD = 1.3;
+  private static final int MOST_VERIFYING_PAIRS = 3;
+
   /**
    * What confirming a screened plan is expected to take.
    *
@@ -115,13 +118,11 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
         times.add(other.nanos(), own.nanos());
         ranking.ran(Tried.took(Recipe.NATIVE, times.challengerNanos()));
         ranking.promote(Tried.took(recipe, times.incumbentNanos()), true, winner);
-        Decision decision = times.decide(Long.MAX_VALUE);
-        boolean behind = own.nanos() > other.nanos();
+        boolean lost = times.decide(Long.MAX_VALUE) == Decision.WON;
+        boolean clear = own.nanos() * CLEARLY_AHEAD < other.nanos();
         boolean last = costs.credit().left() < own.nanos() + other.nanos();
-        if (decision != Decision.OPEN || !behind || last) {
-          return decision == Decision.WON || (decision == Decision.OPEN && behind)
-              ? demote()
-              : null;
+        if (lost || clear || last || times.pairs() >= MOST_VERIFYING_PAIRS) {
+          return lost || times.challengerLeads() ? demote() : null;
         }
       }
     }

@@ -219,7 +219,7 @@ final class FormRuns implements Measurements.Runs {
 
   @Override
   public AnswerSize size() {
-    Answer read = Objects.requireNonNull(answer);
+    Answer read = answer(false);
     return new AnswerSize(read.rowCount(), read.bytes());
   }
 
@@ -230,12 +230,11 @@ final class FormRuns implements Measurements.Runs {
         ComparedQuery.of(text, job.statement(), job.call().bound(), job.call().maxRows());
     begin(millis(ServerMeasurements.bounded(transaction, deadlineNanos)));
     try {
+      FormRuns other = (FormRuns) expected;
+      // A rule may cost a column its modifiers, and callers are then shown the original's.
+      boolean rules = !form.recipe().steps().isEmpty() || !other.form.recipe().steps().isEmpty();
       Comparison comparison =
-          Comparison.of(
-              Objects.requireNonNull(((FormRuns) expected).answer),
-              Objects.requireNonNull(answer),
-              compared,
-              transaction.connection());
+          Comparison.of(other.answer(rules), answer(rules), compared, transaction.connection());
       ServerMeasurements.requireRunning(transaction);
       return comparison;
     } catch (IOException e) {
@@ -243,6 +242,11 @@ final class FormRuns implements Measurements.Runs {
     } finally {
       end();
     }
+  }
+
+  private Answer answer(boolean withoutModifiers) {
+    Answer read = Objects.requireNonNull(answer);
+    return withoutModifiers ? read.withoutModifiers() : read;
   }
 
   private void begin(int timeoutMillis) throws SQLException {

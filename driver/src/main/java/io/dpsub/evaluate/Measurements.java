@@ -12,8 +12,8 @@ interface Measurements {
   /** Makes sure that a short deadline is not spent on loading catalog rows. */
   void warmUp(Recipe recipe, long deadlineNanos) throws SQLException;
 
-  /** Plans a recipe without running it, and tells the job's {@link SeenPlans}. */
-  void plan(Recipe recipe, long deadlineNanos) throws SQLException;
+  /** Plans a recipe, and tells the job's {@link SeenPlans}. False if that alone took too long. */
+  boolean plan(Recipe recipe, long deadlineNanos) throws SQLException;
 
   /** Runs a recipe without its rows being sent, and tells the job's {@link SeenPlans}. */
   Tried screen(Recipe recipe, long deadlineNanos) throws SQLException;

@@ -68,9 +68,13 @@ final class PairedTimes {
     if (separated(slow, pairs <= 2 ? Math.min(fast, seenNanos) : fast, pairs)) {
       return Decision.WON;
     }
-    boolean hopeless =
-        pairs == 1 ? separated(fast, slow, 1) : challenger.get(0) * LEAST_MARGIN > incumbent.get(0);
+    boolean hopeless = pairs == 1 ? separated(fast, slow, 1) : !challengerLeads();
     return hopeless || pairs >= MOST_PAIRS ? Decision.LOST : Decision.OPEN;
+  }
+
+  /** By the best time of each, which is no proof. */
+  boolean challengerLeads() {
+    return challenger.get(0) * LEAST_MARGIN <= incumbent.get(0);
   }
 
   long challengerNanos() {

@@ -193,24 +193,32 @@ final class Screening {
     }
     long planning = planningWithin(recipe);
     server.warmUp(recipe, LONGEST_WARM_UP);
+    boolean looks = !recipe.isNative() && isWorthALook(recipe, deadlineNanos);
+    if (looks && state.plans.needsOutline(Recipe.NATIVE)) {
+      server.plan(Recipe.NATIVE, deadlineNanos);
+    }
     if (planningWithin(recipe) > planning && !recipe.isNative()) {
       return;
     }
-    boolean repeats = !recipe.isNative() && repeatsAnother(recipe, deadlineNanos);
-    state.record(repeats ? Tried.out(recipe) : server.screen(recipe, deadlineNanos));
+    if (looks
+        && state.plans.needsOutline(recipe)
+        && !server.plan(recipe, deadlineNanos)
+        && !serverPrepared) {
+      state.record(Tried.overran(recipe, deadlineNanos));
+    } else if (looks && repeatsAnother(recipe, deadlineNanos)) {
+      state.ruleOut(recipe);
+    } else {
+      state.record(server.screen(recipe, deadlineNanos));
+    }
+  }
+
+  private boolean isWorthALook(Recipe recipe, long deadlineNanos) {
+    long planning = Math.max(state.plans.planningNanos(recipe), Deadlines.SHORTEST / 2);
+    return deadlineNanos >= WORTH_A_LOOK * planning;
   }
 
   /** Many a setting or order changes nothing for a given statement. */
-  private boolean repeatsAnother(Recipe recipe, long deadlineNanos) throws SQLException {
-    long planning = Math.max(state.plans.planningNanos(recipe), Deadlines.SHORTEST / 2);
-    if (deadlineNanos < WORTH_A_LOOK * planning) {
-      return false;
-    }
-    for (Recipe each : List.of(Recipe.NATIVE, recipe)) {
-      if (state.plans.needsOutline(each)) {
-        server.plan(each, deadlineNanos);
-      }
-    }
+  private boolean repeatsAnother(Recipe recipe, long deadlineNanos) {
     // The application's original may be on a generic plan where ours is not.
     boolean replans = recipe.settings().contains(Setting.CUSTOM_PLAN);
     return state.plans.twins(recipe, deadlineNanos / WORTH_A_LOOK).stream()

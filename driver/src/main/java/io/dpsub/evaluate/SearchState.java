@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SearchState {
   private static final double GAIN = 1.05;
+  private static final int HANDED_ON = 4;
 
   /** A smaller difference between two screenings is noise. */
   static final long LEAST_GAIN_NANOS = 50_000;
@@ -43,6 +44,30 @@ public final class SearchState {
   /** In the order in which they were first run. About a hundred at most. */
   public List<Tried> tried() {
     return List.copyOf(tried.values());
+  }
+
+  /**
+   * Lets a search that has not begun go on from that of another way of running the statement, with
+   * values of the same size class: plain where this one is prepared, or read whole where this one
+   * is streamed. Its fastest recipes come first, and its slowest start from their last deadline.
+   */
+  public void inherit(SearchState other) {
+    if (started || !met.isEmpty() || other.met.isEmpty()) {
+      return;
+    }
+    plans.inherit(other.plans);
+    enqueue(other.finished().stream().limit(HANDED_ON).map(Tried::recipe).toList(), true);
+    for (Tried each : other.open) {
+      // A prepared statement does not pay for the planning that its deadline included.
+      long ran = each.nanos() - 2 * other.plans.planningNanos(each.recipe());
+      if (met.add(each.recipe().effect())) {
+        open.add(Tried.overran(each.recipe(), Math.max(0, ran)));
+      }
+    }
+    Tried original = other.of(Recipe.NATIVE);
+    if (original != null && original.finished()) {
+      ruleOut(Recipe.NATIVE);
+    }
   }
 
   /** True once only: the optimizer's first proposals are not asked for in every job. */

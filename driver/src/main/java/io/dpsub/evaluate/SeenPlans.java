@@ -24,6 +24,7 @@ final class SeenPlans {
   private final Map<List<Step>, Map<Integer, Map<Long, Double>>> sizes = new HashMap<>();
   private long orderedPlanning;
   private long unorderedPlanning;
+  private long unorderedAtLeast;
   private boolean newSizes;
   private int backend;
   private double answerBytes;
@@ -38,6 +39,28 @@ final class SeenPlans {
     }
   }
 
+  /** The original's planning says how long any recipe that leaves the order open needs. */
+  void planningOverran(Recipe recipe, long deadlineNanos) {
+    if (recipe.isNative()) {
+      unorderedAtLeast = Math.max(unorderedAtLeast, deadlineNanos);
+    }
+  }
+
+  /** Takes over the sizes and planning times, which hold however the statement is run. */
+  void inherit(SeenPlans other) {
+    other.sizes.forEach(
+        (steps, blocks) ->
+            blocks.forEach(
+                (id, rows) ->
+                    sizes
+                        .computeIfAbsent(steps, it -> new HashMap<>())
+                        .put(id, new HashMap<>(rows))));
+    orderedPlanning = other.orderedPlanning;
+    unorderedPlanning = other.unorderedPlanning;
+    unorderedAtLeast = other.unorderedAtLeast;
+    answerBytes = other.answerBytes;
+  }
+
   private static long least(long known, long nanos) {
     return known == 0 ? nanos : Math.min(known, nanos);
   }
@@ -49,8 +72,10 @@ final class SeenPlans {
 
   /** The least that a recipe of this kind took to plan; 0 if none was planned yet. */
   long planningNanos(Recipe recipe) {
-    long own = recipe.orders().isEmpty() ? unorderedPlanning : orderedPlanning;
-    return own > 0 || !recipe.orders().isEmpty() ? own : orderedPlanning;
+    if (!recipe.orders().isEmpty()) {
+      return orderedPlanning;
+    }
+    return unorderedPlanning > 0 ? unorderedPlanning : Math.max(unorderedAtLeast, orderedPlanning);
   }
 
   /** The recipes that the server runs just like this one, and plans at most a little slower. */

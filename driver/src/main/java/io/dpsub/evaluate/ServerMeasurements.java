@@ -51,16 +51,20 @@ final class ServerMeasurements implements Measurements {
   }
 
   @Override
-  public void plan(Recipe recipe, long deadlineNanos) throws SQLException {
+  public boolean plan(Recipe recipe, long deadlineNanos) throws SQLException {
     long idle = idleNanos();
     Pinned pinned = pinned(recipe);
     RewrittenSql query = pinned.form().query();
-    note(
-        recipe,
+    Explained result =
         job.call().serverPrepared()
             ? explain().prepare(pinned.pin(), query, bounded(deadlineNanos), 0).plan()
-            : explain().plan(pinned.pin(), query, bounded(deadlineNanos)));
+            : explain().plan(pinned.pin(), query, bounded(deadlineNanos));
+    note(recipe, result);
     credit.refund(idleNanos() - idle);
+    if (result instanceof Explained.Overran) {
+      job.state().plans.planningOverran(recipe, deadlineNanos);
+    }
+    return !(result instanceof Explained.Overran);
   }
 
   @Override

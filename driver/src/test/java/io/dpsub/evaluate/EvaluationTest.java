@@ -249,6 +249,32 @@ class EvaluationTest {
   }
 
   @Test
+  void aRecheckDropsAWinnerThatIsALittleSlower() {
+    SimulatedServer server = new SimulatedServer(80);
+    Standing borrowed = new Standing(server.plan(90), 5 * MS, 80 * MS, true, true);
+    assertThat(server.evaluation(borrowed, PLENTY).recheck().standing()).isEqualTo(server.seen());
+  }
+
+  @Test
+  void anotherWayOfRunningStartsFromTheFastestPlanAndSparesTheOriginal() {
+    SimulatedServer plain = new SimulatedServer(100);
+    SimulatedServer prepared = new SimulatedServer(100);
+    Recipe best = null;
+    for (SimulatedServer server : List.of(plain, prepared)) {
+      server.propose(900);
+      best = server.plan(20);
+      server.neighbours.put(server.propose(60), List.of(best));
+    }
+    plain.evaluate(plain.seen(), PLENTY, true);
+    prepared.state.inherit(plain.state);
+
+    assertThat(prepared.evaluate(prepared.seen(), PLENTY, true).standing().winner())
+        .isEqualTo(best);
+    assertThat(prepared.screenings.get(0).recipe()).isEqualTo(best);
+    assertThat(prepared.screenings).noneMatch(run -> run.recipe().isNative());
+  }
+
+  @Test
   void aCancelledRunCountsForNothing() {
     SimulatedServer server = new SimulatedServer(500);
     Recipe plan = server.propose(5);

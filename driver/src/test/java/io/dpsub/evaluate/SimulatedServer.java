@@ -92,10 +92,11 @@ final class SimulatedServer implements Measurements, Candidates {
   }
 
   @Override
-  public void plan(Recipe recipe, long deadlineNanos) {
+  public boolean plan(Recipe recipe, long deadlineNanos) {
     now += planning;
     Recipe shape = samePlanAsOriginal.contains(recipe) ? Recipe.NATIVE : recipe;
     state.plans.planned(recipe, shape.hashCode(), planning);
+    return true;
   }
 
   @Override

@@ -79,7 +79,8 @@ public final class Workbench implements AutoCloseable {
   }
 
   public Reading read(StatementText text) {
-    return Optimizer.read(text, statistics.catalog(session.context(), CATALOG_WAIT), options);
+    return Optimizer.read(
+        text, statistics.currentCatalog(session.context(), CATALOG_WAIT), options);
   }
 
   public PlanInputs inputs(WorkloadQuery query) {

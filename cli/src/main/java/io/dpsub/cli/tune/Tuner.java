@@ -12,7 +12,6 @@ import io.dpsub.cli.tune.TuneResult.Status;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.evaluate.Findings;
 import io.dpsub.evaluate.Standing;
-import io.dpsub.evaluate.Tried;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.Fingerprint;
@@ -21,21 +20,16 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.postgresql.PGConnection;
 
 /** Finds and stores the winners for queries that share a statement and a size class. */
 record Tuner(Workbench bench, StatementStore store, List<WorkloadQuery> alike, Duration cap) {
   private static final int MOST_VALUES = 3;
-
-  /** The plain search's fastest plans are the first that the prepared one tries. */
-  private static final int HANDED_ON = 6;
 
   /** Equal for the queries that one verdict covers. */
   static Object useOf(Workbench bench, WorkloadQuery query) {
@@ -67,8 +61,8 @@ record Tuner(Workbench bench, StatementStore store, List<WorkloadQuery> alike, D
       run(plain, prepares ? share.share(0.6) : share, false);
       WinnerSearch prepared = null;
       if (prepares) {
-        List<Recipe> likely = Stream.concat(fastest(plain), known.stream()).toList();
-        prepared = new WinnerSearch(bench, true, cap, budget, likely, rejected);
+        prepared = new WinnerSearch(bench, true, cap, budget, known, rejected);
+        prepared.state.inherit(plain.state);
         run(prepared, share, !plain.standing.originalFinished());
         save(prepared, true);
       }
@@ -97,14 +91,6 @@ record Tuner(Workbench bench, StatementStore store, List<WorkloadQuery> alike, D
     for (WorkloadQuery other : alike.subList(1, Math.min(alike.size(), MOST_VALUES))) {
       search.recheck(other);
     }
-  }
-
-  private static Stream<Recipe> fastest(WinnerSearch search) {
-    return search.state.tried().stream()
-        .filter(tried -> tried.result() == Tried.Result.FINISHED)
-        .sorted(Comparator.comparingLong(Tried::nanos))
-        .limit(HANDED_ON)
-        .map(Tried::recipe);
   }
 
   private void save(WinnerSearch search, boolean prepared) throws IOException, NotTuned {

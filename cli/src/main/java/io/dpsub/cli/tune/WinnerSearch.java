@@ -1,5 +1,6 @@
 package io.dpsub.cli.tune;
 
+import io.dpsub.advisor.history.ObservedRun;
 import io.dpsub.cli.explain.Workbench;
 import io.dpsub.cli.tune.TuneResult.Status;
 import io.dpsub.cli.workload.WorkloadQuery;
@@ -26,9 +27,6 @@ import org.jspecify.annotations.Nullable;
 final class WinnerSearch {
   /** Jobs in a row that may end without progress. */
   private static final int MOST_SETBACKS = 3;
-
-  /** The driver does not look up a statement that is quicker than this. */
-  private static final long TOO_QUICK_NANOS = 1_000_000;
 
   final SearchState state = new SearchState(List.of());
   Standing standing = Standing.ofOriginal(0, true);
@@ -82,7 +80,7 @@ final class WinnerSearch {
    */
   void search(WorkloadQuery query, Allowance share, boolean capped) throws SQLException, NotTuned {
     standing = capped ? Standing.ofOriginal(cap.toNanos(), false) : timeOriginal(query, state);
-    if (standing.originalNanos() < TOO_QUICK_NANOS) {
+    if (standing.originalNanos() < ObservedRun.SLOW_NANOS) {
       return;
     }
     long credit = share.left();

@@ -46,7 +46,7 @@ public final class ReadOnlyGuard {
       refuseAny(
           queries,
           query -> {
-            Catalog catalog = collector.catalog(query.on(server).session(), CATALOG_WAIT);
+            Catalog catalog = collector.currentCatalog(query.on(server).session(), CATALOG_WAIT);
             return Optimizer.sideEffects(query.text(), catalog).map(Reading.Refused::message);
           });
     }

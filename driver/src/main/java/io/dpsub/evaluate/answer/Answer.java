@@ -66,6 +66,11 @@ public final class Answer implements Closeable {
     return bytes;
   }
 
+  /** The same rows, for a comparison in which only the columns' labels and types count. */
+  public Answer withoutModifiers() {
+    return new Answer(columns.stream().map(ResultColumn::computed).toList(), rows, bytes, keys);
+  }
+
   List<ResultColumn> columns() {
     return columns;
   }

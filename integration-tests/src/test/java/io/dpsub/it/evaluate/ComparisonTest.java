@@ -156,6 +156,24 @@ class ComparisonTest {
   }
 
   @Test
+  void aRulesFormNeedNotKeepModifiers() throws Exception {
+    database.execute(
+        "CREATE TABLE m (id serial, name varchar(5)); INSERT INTO m (name) VALUES ('a')");
+    ComparedQuery query = compared("SELECT id, name FROM m", 0, null);
+    try (Answer expected = answer(query, "SELECT id, name FROM m", List.of());
+        Answer actual = answer(query, "TABLE m UNION SELECT 1, 'a'::varchar", List.of())) {
+      assertThat(Comparison.of(expected, actual, query, connection).verdict()).isEqualTo(DIFFERENT);
+      assertThat(
+              Comparison.of(
+                      expected.withoutModifiers(), actual.withoutModifiers(), query, connection)
+                  .verdict())
+          .isEqualTo(SAME);
+    } finally {
+      connection.setAutoCommit(true);
+    }
+  }
+
+  @Test
   void aCapMayPickAmongTiedRowsAsALimitDoes() throws Exception {
     ComparedQuery capped = compared("SELECT id FROM t ORDER BY k", 3, null);
     assertThat(compare(capped, ids("2 1 5")).verdict()).isEqualTo(SAME);
