@@ -53,7 +53,7 @@ final class BlockPlanner {
   List<String> unanalyzed() {
     return estimate.inputs().stream()
         .map(BlockInput::table)
-        .filter(table -> !table.analyzed() && table.policies().isEmpty())
+        .filter(table -> !table.analyzed() && !table.rowSecurity())
         .map(table -> table.schema() + "." + table.name())
         .toList();
   }
