@@ -20,6 +20,7 @@ import java.sql.SQLXML;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.util.Calendar;
+import org.jspecify.annotations.Nullable;
 
 /** Plain delegation of the setters. */
 abstract class ForwardingPreparedStatement extends DpsubStatement implements PreparedStatement {
@@ -163,7 +164,7 @@ abstract class ForwardingPreparedStatement extends DpsubStatement implements Pre
   }
 
   @Override
-  public ResultSetMetaData getMetaData() throws SQLException {
+  public @Nullable ResultSetMetaData getMetaData() throws SQLException {
     return prepared.getMetaData();
   }
 
