@@ -127,7 +127,7 @@ public record Outcome(List<String> columns, List<String> rows, String error) {
     return failed() ? error : columns + ", " + rows.size() + " rows " + first;
   }
 
-  private static Outcome failure(SQLException e) {
+  public static Outcome failure(SQLException e) {
     return new Outcome(List.of(), List.of(), e.getSQLState() + " " + e.getMessage());
   }
 

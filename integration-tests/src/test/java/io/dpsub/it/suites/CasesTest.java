@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.dpsub.it.outcome.DriverCounts;
 import io.dpsub.it.outcome.Outcome;
+import io.dpsub.it.outcome.SentQuery;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
 import java.io.IOException;
@@ -18,12 +19,13 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * Runs a folder of cases: schema.sql, and cases.sql, in which each query comes after a comment with
- * its verdict and maybe one with its integer parameters.
+ * Runs a folder of cases: schema.sql; cases.sql, in which each query comes after a comment with its
+ * verdict and maybe one with its integer parameters; and maybe rules.sql, with only queries.
  */
 class CasesTest {
   private static final Path FOLDER =
@@ -36,20 +38,34 @@ class CasesTest {
   @AutoClose private Connection plain;
   @AutoClose private Connection dpsub;
 
-  @TestFactory
-  Stream<DynamicTest> everyCaseGivesTheNativeAnswerAndItsVerdict()
-      throws IOException, SQLException {
+  @BeforeEach
+  void createTables() throws IOException, SQLException {
     plain = database.connect();
     dpsub = database.connectDpsub("dpsub.mode=always");
     assumeTrue(Files.isDirectory(FOLDER), "there is no folder " + FOLDER);
     database.execute(Files.readString(FOLDER.resolve("schema.sql")));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> everyFormOfEveryQueryGivesTheNativeAnswer() throws IOException {
+    Path file = FOLDER.resolve("rules.sql");
+    assumeTrue(Files.exists(file), "there is no " + file);
+    String script = Files.readString(file).replace("\r", "").replaceAll("(?m)^--.*", "");
+    return Stream.of(script.split("(?m);$"))
+        .map(String::strip)
+        .filter(sql -> !sql.isEmpty())
+        .map(sql -> dynamicTest(sql, () -> assertSameAnswer(SentQuery.plain(sql))));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> everyCaseGivesTheNativeAnswerAndItsVerdict() throws IOException {
     String script = Files.readString(FOLDER.resolve("cases.sql")).replace("\r", "");
     List<MatchResult> cases = CASE.matcher(script).results().toList();
     assertThat(cases).hasSize((int) script.lines().filter(line -> line.endsWith(";")).count());
     return cases.stream().map(each -> dynamicTest(each.group(2), () -> check(each)));
   }
 
-  private void check(MatchResult each) {
+  private void check(MatchResult each) throws SQLException {
     String verdict = each.group(1);
     String sql = each.group(4);
     List<Integer> parameters =
@@ -61,14 +77,18 @@ class CasesTest {
       assertThat(explanation.rows()).as(explanation.error()).first().asString().startsWith(verdict);
     }
     DriverCounts before = DriverCounts.now();
-    assertThat(Outcome.of(dpsub, sql, parameters).unordered())
-        .isEqualTo(Outcome.of(plain, sql, parameters).unordered());
+    assertSameAnswer(new SentQuery(sql, parameters));
     if (verdict.equals("rewritten")) {
       assertThat(before.since().rewritten()).isOne();
       assertThat(before.since().fallbacks()).isZero();
     }
     if (parameters.isEmpty()) {
-      assertThat(Outcome.of(dpsub, sql).unordered()).isEqualTo(Outcome.of(plain, sql).unordered());
+      assertSameAnswer(SentQuery.plain(sql));
     }
+  }
+
+  private void assertSameAnswer(SentQuery query) throws SQLException {
+    assertThat(query.on(dpsub).unordered()).isEqualTo(query.on(plain).unordered());
+    new EveryForm(plain, dpsub).assertSameAnswer(query);
   }
 }

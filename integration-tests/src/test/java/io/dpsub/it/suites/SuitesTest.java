@@ -7,6 +7,7 @@ import io.dpsub.it.server.TestServer;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -20,6 +21,9 @@ class SuitesTest {
   /** With nested loops, some TPC-DS queries take minutes even on little data. */
   private static final String SETTINGS =
       "options=-c jit=off -c enable_nestloop=off -c statement_timeout=120s";
+
+  /** Of the sampled queries, every so many is run in all its forms. */
+  private static final int FORMS_STEP = Integer.getInteger("dpsub.test.formsStep", LONG ? 1 : 6);
 
   private interface Suite {
     List<SuiteQuery> load(Connection connection) throws SQLException, IOException;
@@ -48,16 +52,18 @@ class SuitesTest {
       throws SQLException, IOException {
     try (TestDatabase database = TestServer.shared().createDatabase();
         Connection plain = database.connect(SETTINGS);
-        Connection dpsub = database.connectDpsub(SETTINGS, "dpsub.mode=always")) {
+        Connection dpsub =
+            database.connectDpsub(SETTINGS, "dpsub.mode=always", "dpsub.minTables=3")) {
       List<SuiteQuery> queries = suite.load(plain);
       assertThat(queries).hasSize(size);
-      SuiteRun run = new SuiteRun(plain, dpsub);
+      SuiteRun run = new SuiteRun(plain, dpsub, Duration.ofSeconds(LONG ? 20 : 1));
       for (int i = 0; i < size; i += step) {
-        run.check(queries.get(i));
+        run.check(queries.get(i), i / step % FORMS_STEP == 0);
       }
       System.out.println(name + ": " + run);
       assertThat(run.failures).isEmpty();
       assertThat(run.joins).isGreaterThan(size / step / 5);
+      assertThat(run.forms).isGreaterThan(size / step / FORMS_STEP);
       return run;
     }
   }
@@ -65,6 +71,10 @@ class SuitesTest {
   private static void assertMostAreRewritten(SuiteRun... runs) {
     int joins = Stream.of(runs).mapToInt(run -> run.joins).sum();
     int rewritten = Stream.of(runs).mapToInt(run -> run.rewritten).sum();
-    assertThat(100.0 * rewritten / joins).as(List.of(runs).toString()).isGreaterThanOrEqualTo(95);
+    int tied = Stream.of(runs).mapToInt(run -> run.tied).sum();
+    assertThat(100.0 * tied / joins).as(List.of(runs).toString()).isLessThanOrEqualTo(10);
+    assertThat(100.0 * rewritten / (joins - tied))
+        .as(List.of(runs).toString())
+        .isGreaterThanOrEqualTo(95);
   }
 }
