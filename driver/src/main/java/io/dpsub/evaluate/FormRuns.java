@@ -5,7 +5,6 @@ import io.dpsub.evaluate.Forms.Pinned;
 import io.dpsub.evaluate.answer.Answer;
 import io.dpsub.evaluate.answer.ComparedQuery;
 import io.dpsub.evaluate.answer.Comparison;
-import io.dpsub.evaluate.side.MeasuringTransaction;
 import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.RowCheck;
 import io.dpsub.pin.Errors;
@@ -27,7 +26,6 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
-import org.postgresql.core.BaseConnection;
 
 /** Runs one form as the application would: the original bare, and a rewrite through its pin. */
 final class FormRuns implements Measurements.Runs {
@@ -46,12 +44,13 @@ final class FormRuns implements Measurements.Runs {
   private final Job job;
   private final Form form;
   private final Pinned pinned;
-  private Caching caching;
+
   private final int fetchSize;
-  private final MeasuringTransaction transaction;
+  private final RunLimits limits;
   private final LongSupplier clock;
   private final RewrittenSql query;
   private final StatementText text;
+  private Caching caching;
   private @Nullable Answer answer;
 
   FormRuns(
@@ -59,13 +58,13 @@ final class FormRuns implements Measurements.Runs {
       Pinned pinned,
       Caching caching,
       int fetchSize,
-      MeasuringTransaction transaction,
+      RunLimits limits,
       LongSupplier clock) {
     this.job = job;
     this.pinned = pinned;
     this.caching = caching;
     this.fetchSize = fetchSize;
-    this.transaction = transaction;
+    this.limits = limits;
     this.clock = clock;
     form = pinned.form();
     StatementText written = job.statement().text();
@@ -88,7 +87,6 @@ final class FormRuns implements Measurements.Runs {
     Tried run = once(deadlineNanos);
     if (first && run.finished() && isUnlikeTheApplications(job, run, caching.generic())) {
       caching = new Caching(true, Long.MAX_VALUE);
-
       run = once(deadlineNanos);
     }
     boolean plans = first && caching.generic();
@@ -112,33 +110,30 @@ final class FormRuns implements Measurements.Runs {
   }
 
   private Tried once(long deadlineNanos) throws SQLException {
-    long deadline = ServerMeasurements.bounded(transaction, deadlineNanos);
-    int millis = millis(deadline);
-    // The pin has a deadline of its own, which ends with the first batch.
-    begin(form.recipe().isNative() ? millis : millis + 1);
+    long deadline = limits.bounded(deadlineNanos);
+    int millis = RunLimits.millis(deadline);
     long start = clock.getAsLong();
     try {
-      Tried run = form.recipe().isNative() ? original(deadline) : rewrite(deadline);
-      ServerMeasurements.requireRunning(transaction);
-      return run;
+      // The pin has a deadline of its own, but that ends with the first batch.
+      return form.recipe().isNative()
+          ? limits.undone(millis, caching.generic(), () -> original(deadline))
+          : limits.undone(millis + 1, caching.generic(), () -> rewrite(deadline));
     } catch (SQLException e) {
-      ServerMeasurements.requireRunning(transaction);
+      limits.requireRunning();
       if (Errors.isCancel(e) && clock.getAsLong() - start >= deadline) {
         return Tried.overran(form.recipe(), deadline);
       }
-      if (Errors.belongsToCaller(e) || transaction.connection().isClosed()) {
+      if (Errors.belongsToCaller(e)
+          || e.getCause() instanceof IOException
+          || limits.connection().isClosed()) {
         throw e;
       }
       return Tried.out(form.recipe());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } finally {
-      end();
     }
   }
 
   private Tried original(long deadline) throws SQLException, IOException {
-    Connection connection = transaction.connection();
+    Connection connection = limits.connection();
     long start = clock.getAsLong();
     try (Statement statement =
         text.prepared()
@@ -164,10 +159,10 @@ final class FormRuns implements Measurements.Runs {
     }
     long start = clock.getAsLong();
     try (PinnedQuery pinnedQuery =
-        PinnedQuery.open(transaction.connection(), pinned.pin(), query, text.prepared())) {
+        PinnedQuery.open(limits.connection(), pinned.pin(), query, text.prepared())) {
       configure(pinnedQuery.statement());
       pinnedQuery.bind(job.call().bound());
-      Outcome outcome = pinnedQuery.run(millis(deadline), mostRows.getAsLong());
+      Outcome outcome = pinnedQuery.run(RunLimits.millis(deadline), mostRows.getAsLong());
       if (outcome instanceof Outcome.Failed failed && Witness.isStale(failed.cause())) {
         throw new SQLException("The catalog has changed", "40000");
       }
@@ -201,7 +196,7 @@ final class FormRuns implements Measurements.Runs {
               long before = clock.getAsLong();
               boolean more = rows.next();
               nanos[0] += clock.getAsLong() - before;
-              if (nanos[0] > deadline || transaction.stopped() != null) {
+              if (nanos[0] > deadline || limits.transaction().stopped() != null) {
                 throw new SQLException("The deadline passed between two fetches", "57014");
               }
               return more;
@@ -228,45 +223,18 @@ final class FormRuns implements Measurements.Runs {
       throws SQLException {
     ComparedQuery compared =
         ComparedQuery.of(text, job.statement(), job.call().bound(), job.call().maxRows());
-    begin(millis(ServerMeasurements.bounded(transaction, deadlineNanos)));
-    try {
-      FormRuns other = (FormRuns) expected;
-      // A rule may cost a column its modifiers, and callers are then shown the original's.
-      boolean rules = !form.recipe().steps().isEmpty() || !other.form.recipe().steps().isEmpty();
-      Comparison comparison =
-          Comparison.of(other.answer(rules), answer(rules), compared, transaction.connection());
-      ServerMeasurements.requireRunning(transaction);
-      return comparison;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } finally {
-      end();
-    }
+    FormRuns other = (FormRuns) expected;
+    // A rule may cost a column its modifiers, and callers are then shown the original's.
+    boolean rules = !form.recipe().steps().isEmpty() || !other.form.recipe().steps().isEmpty();
+    return limits.undone(
+        RunLimits.millis(limits.bounded(deadlineNanos)),
+        false,
+        () -> Comparison.of(other.answer(rules), answer(rules), compared, limits.connection()));
   }
 
   private Answer answer(boolean withoutModifiers) {
     Answer read = Objects.requireNonNull(answer);
     return withoutModifiers ? read.withoutModifiers() : read;
-  }
-
-  private void begin(int timeoutMillis) throws SQLException {
-    String plans = caching.generic() ? "force_generic_plan" : "force_custom_plan";
-    send(
-        "SAVEPOINT dpsub_run; SET LOCAL plan_cache_mode = %s; SET LOCAL statement_timeout = %s"
-            .formatted(plans, timeoutMillis));
-  }
-
-  private void end() throws SQLException {
-    send("ROLLBACK TO dpsub_run");
-    send("RELEASE dpsub_run");
-  }
-
-  private void send(String sql) throws SQLException {
-    transaction.connection().unwrap(BaseConnection.class).execSQLUpdate(sql);
-  }
-
-  private static int millis(long nanos) {
-    return (int) Math.min(Integer.MAX_VALUE - 1, nanos / 1_000_000 + 1);
   }
 
   @Override

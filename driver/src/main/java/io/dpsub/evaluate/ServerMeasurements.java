@@ -8,11 +8,9 @@ import io.dpsub.evaluate.side.MeasuringTransaction;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.pin.Pin;
 import io.dpsub.rewrite.Recipe;
-import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
@@ -24,12 +22,15 @@ final class ServerMeasurements implements Measurements {
   /** A quicker prepared statement is run once more, in place of asking what planning it takes. */
   private static final long QUICK_NANOS = 50_000_000;
 
-  private static final double MOST_BYTES_AT_ONCE = 32e6;
-  private static final int FETCH_SIZE = 10_000;
+  /** A larger answer is read through a cursor, however the application reads it. */
+  private static final double MOST_BYTES_AT_ONCE = 16e6;
+
+  private static final int MOST_ROWS_AT_ONCE = 100_000;
+  private static final int FETCH_SIZE = 2_000;
 
   private final Job job;
   private final Forms forms;
-  private final MeasuringTransaction transaction;
+  private final RunLimits limits;
   private final Credit credit;
   private @Nullable PinnedExplain explain;
   private boolean cancelledOnce;
@@ -38,13 +39,13 @@ final class ServerMeasurements implements Measurements {
   ServerMeasurements(Job job, Forms forms, MeasuringTransaction transaction, Credit credit) {
     this.job = job;
     this.forms = forms;
-    this.transaction = transaction;
+    limits = new RunLimits(transaction);
     this.credit = credit;
   }
 
   @Override
   public void warmUp(Recipe recipe, long deadlineNanos) throws SQLException {
-    int process = transaction.connection().unwrap(PGConnection.class).getBackendPID();
+    int process = limits.connection().unwrap(PGConnection.class).getBackendPID();
     if (job.state().plans.isFirstOn(process) && !job.call().serverPrepared()) {
       plan(recipe, deadlineNanos);
     }
@@ -57,8 +58,8 @@ final class ServerMeasurements implements Measurements {
     RewrittenSql query = pinned.form().query();
     Explained result =
         job.call().serverPrepared()
-            ? explain().prepare(pinned.pin(), query, bounded(deadlineNanos), 0).plan()
-            : explain().plan(pinned.pin(), query, bounded(deadlineNanos));
+            ? explain().prepare(pinned.pin(), query, limits.bounded(deadlineNanos), 0).plan()
+            : explain().plan(pinned.pin(), query, limits.bounded(deadlineNanos));
     note(recipe, result);
     credit.refund(idleNanos() - idle);
     if (result instanceof Explained.Overran) {
@@ -85,17 +86,18 @@ final class ServerMeasurements implements Measurements {
     Pinned pinned = pinned(recipe);
     Pin pin = pinned.pin();
     RewrittenSql query = pinned.form().query();
-    long deadline = bounded(deadlineNanos);
+    long deadline = limits.bounded(deadlineNanos);
     Explained result;
     if (job.call().serverPrepared()) {
       PinnedExplain.Prepared prepared =
-          explain().prepare(pin, query, bounded(Math.max(deadline, PLANNING_NANOS)), deadline);
+          explain()
+              .prepare(pin, query, limits.bounded(Math.max(deadline, PLANNING_NANOS)), deadline);
       note(recipe, prepared.plan());
       if (prepared.run() == null) {
         return failed(recipe);
       }
       result = prepared.run();
-      requireRunning(transaction);
+      limits.requireRunning();
       if (result instanceof ServerPlan plan
           && FormRuns.isUnlikeTheApplications(
               job, Tried.took(recipe, plan.totalNanos()), prepared.generic())) {
@@ -132,7 +134,7 @@ final class ServerMeasurements implements Measurements {
   }
 
   private void note(Recipe recipe, Explained result) throws SQLException {
-    requireRunning(transaction);
+    limits.requireRunning();
     if (result instanceof ServerPlan plan) {
       job.state().plans.planned(recipe, plan.shape(), plan.planningNanos());
     }
@@ -146,10 +148,11 @@ final class ServerMeasurements implements Measurements {
     if (job.call().serverPrepared()) {
       caching = caching(pinned, expectedNanos);
     }
-    boolean large = job.state().plans.answerBytes() > MOST_BYTES_AT_ONCE;
+    boolean large =
+        job.state().plans.answerBytes() > MOST_BYTES_AT_ONCE || job.rows() > MOST_ROWS_AT_ONCE;
     int fetchSize = job.call().fetchSize() == 0 && large ? FETCH_SIZE : job.call().fetchSize();
     restrictWorkers();
-    return new FormRuns(job, pinned, caching, fetchSize, transaction, credit.clock());
+    return new FormRuns(job, pinned, caching, fetchSize, limits, credit.clock());
   }
 
   /** The application's statement is past its first runs, and ours must not need as many. */
@@ -159,8 +162,9 @@ final class ServerMeasurements implements Measurements {
       return new FormRuns.Caching(true, Long.MAX_VALUE);
     }
     PinnedExplain.Prepared prepared =
-        explain().prepare(pinned.pin(), query, bounded(expectedNanos + 5 * PLANNING_NANOS), 0);
-    requireRunning(transaction);
+        explain()
+            .prepare(pinned.pin(), query, limits.bounded(expectedNanos + 5 * PLANNING_NANOS), 0);
+    limits.requireRunning();
     return new FormRuns.Caching(
         prepared.generic(),
         prepared.plan() instanceof ServerPlan plan ? plan.planningNanos() : Long.MAX_VALUE);
@@ -176,7 +180,7 @@ final class ServerMeasurements implements Measurements {
       Optimizable statement = job.statement();
       explain =
           new PinnedExplain(
-              transaction.connection(),
+              limits.connection(),
               statement.original().query(),
               statement.text().prepared(),
               job.call().bound());
@@ -188,30 +192,9 @@ final class ServerMeasurements implements Measurements {
   private void restrictWorkers() throws SQLException {
     boolean writes = job.statement().traits().writes();
     if (explain == null && (writes || job.call().fetchSize() > 0 || job.call().maxRows() > 0)) {
-      try (Statement set = transaction.connection().createStatement()) {
+      try (Statement set = limits.connection().createStatement()) {
         set.execute("SET LOCAL max_parallel_workers" + (writes ? "_per_gather" : "") + " = 0");
       }
-    }
-  }
-
-  private long bounded(long deadlineNanos) throws SQLException {
-    return bounded(transaction, deadlineNanos);
-  }
-
-  /** Keeps a deadline within the time that the transaction may still last. */
-  static long bounded(MeasuringTransaction transaction, long deadlineNanos) throws SQLException {
-    requireRunning(transaction);
-    Duration remaining = transaction.remaining();
-    return remaining.compareTo(Duration.ofNanos(deadlineNanos)) < 0
-        ? Math.max(1, remaining.toNanos())
-        : deadlineNanos;
-  }
-
-  /** A run that was cancelled for somebody else's sake counts for nothing. */
-  static void requireRunning(MeasuringTransaction transaction) throws SQLException {
-    Reason stopped = transaction.stopped();
-    if (stopped != null) {
-      throw new SQLException(stopped.description(), "57014");
     }
   }
 }

@@ -15,12 +15,13 @@ import io.dpsub.evaluate.side.SideConnection;
 import io.dpsub.it.evaluate.Shelves;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
-import io.dpsub.monitor.Monitor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
@@ -48,7 +49,7 @@ class TuneTest {
   }
 
   @Test
-  void tunedWinnersServePlainAndPreparedUseFromTheFirstRun() throws Exception {
+  void tunedWinnersServePlainAndPreparedUseWithoutLearning() throws Exception {
     Invocation run = tune("-- parameters: 100\n-- parameters: 105\n" + COUNT + "$1;", "--json");
 
     assertThat(run.exitCode()).isEqualTo(ExitCode.OK);
@@ -57,17 +58,20 @@ class TuneTest {
         .hasSize(2)
         .allMatch(
             verdict -> verdict.origin() == VerdictOrigin.TUNED && !verdict.winner().isNative());
-    long before = Monitor.global().getAnsweredByRewrite();
     try (Connection connection =
-            database.connectDpsub("dpsub.stateDir=" + state(), "dpsub.learn=false");
-        PreparedStatement prepared = connection.prepareStatement(COUNT + "?")) {
-      connection.createStatement().execute(COUNT + 110);
+            database.connectDpsub(
+                "dpsub.stateDir=" + state(), "dpsub.learn=false", "prepareThreshold=1");
+        PreparedStatement prepared = connection.prepareStatement("EXPLAIN DPSUB " + COUNT + "?")) {
       prepared.setInt(1, 120);
-      for (int i = 0; i < 6; i++) {
-        prepared.execute();
-      }
+      assertThat(runsNow(prepared.executeQuery())).containsPattern("a rewrite .*once prepared");
+      assertThat(runsNow(connection.createStatement().executeQuery("EXPLAIN DPSUB " + COUNT + 110)))
+          .containsPattern("^runs now: a rewrite [^;]*unprepared");
     }
-    assertThat(Monitor.global().getAnsweredByRewrite() - before).isEqualTo(7);
+  }
+
+  private static String runsNow(ResultSet explanation) throws SQLException {
+    assertThat(explanation.next() && explanation.next()).isTrue();
+    return explanation.getString(1);
   }
 
   @Test
