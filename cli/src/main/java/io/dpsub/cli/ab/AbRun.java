@@ -3,12 +3,12 @@ package io.dpsub.cli.ab;
 import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
-import io.dpsub.cli.console.Progress;
+import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.report.QueryResult;
 import io.dpsub.cli.report.Report;
 import io.dpsub.cli.report.TextReport;
-import io.dpsub.cli.workload.Workload;
+import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.Connection;
@@ -31,8 +31,8 @@ public record AbRun(Server server, AbSettings settings, Output output, Interrupt
     if (!output.json()) {
       text.heading(setup).forEach(output.out()::println);
     }
-    try (Progress progress = output.progress("ab", queries.size())) {
-      for (List<WorkloadQuery> group : Workload.bySearchPath(queries)) {
+    try (ProgressDisplay progress = output.progress("ab", queries.size())) {
+      for (List<WorkloadQuery> group : QueryFiles.bySearchPath(queries)) {
         try (Connections connections =
             Connections.open(group.get(0).on(server), settings, interruption)) {
           RunIn.once(connections, settings);

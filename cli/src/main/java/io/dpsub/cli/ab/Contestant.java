@@ -27,7 +27,7 @@ final class Contestant implements AutoCloseable {
   private static final long MOST_ROWS_HELD = 100_000;
   private static final long MOST_BYTES_HELD = 16 << 20;
 
-  final Sample sample = new Sample();
+  final RunTimes sample = new RunTimes();
 
   private final Connections connections;
   private final Connection connection;

@@ -79,7 +79,7 @@ record QueryObservations(
     return reason == null ? "its rewrite was undone" : reason.description();
   }
 
-  private static Timing timing(Sample sample, @Nullable Double planningMs) {
+  private static Timing timing(RunTimes sample, @Nullable Double planningMs) {
     double median = sample.median();
     if (planningMs == null || sample.capped()) {
       return new Timing(sample.size(), median, null, null, sample.capped());

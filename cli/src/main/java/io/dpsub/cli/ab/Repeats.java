@@ -15,7 +15,7 @@ final class Repeats {
   private Repeats() {}
 
   /** Whether {@code side}, which is one of the two samples, should run again. */
-  static boolean needed(Sample side, Sample baseline, Sample dpsub, int fixedRuns) {
+  static boolean needed(RunTimes side, RunTimes baseline, RunTimes dpsub, int fixedRuns) {
     if (side.capped()) {
       return false;
     }
@@ -35,7 +35,7 @@ final class Repeats {
   }
 
   /** How many more pairs of runs must find a query slower before it is called so. */
-  static int toConfirm(Sample dpsub) {
+  static int toConfirm(RunTimes dpsub) {
     return dpsub.capped() ? 1 : dpsub.median() < SLOW_MILLIS / 4 ? 7 : 3;
   }
 }

@@ -48,7 +48,7 @@ public final class Output {
   }
 
   /** A bar that shows on a terminal only. */
-  public Progress progress(String task, long total) {
-    return new Progress(task, total, out(), command.commandLine().getErr());
+  public ProgressDisplay progress(String task, long total) {
+    return new ProgressDisplay(task, total, out(), command.commandLine().getErr());
   }
 }

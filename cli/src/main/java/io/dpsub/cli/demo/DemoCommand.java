@@ -10,8 +10,8 @@ import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.report.Report;
 import io.dpsub.cli.server.ThrowawayServer;
+import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.ReadOnlyGuard;
-import io.dpsub.cli.workload.Workload;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.config.Mode;
 import io.dpsub.sql.text.Script;
@@ -66,7 +66,7 @@ public final class DemoCommand implements Callable<Integer> {
           "Generating a shop: 18 tables of made-up data with skew and correlation, 40,000 orders.");
       Server server = state.empty(generateShop(postgres));
       output.note("Running ORM-style and report-style joins of 4 to 15 tables.\n");
-      List<WorkloadQuery> queries = Workload.parse("demo", resource("queries.sql"), List.of());
+      List<WorkloadQuery> queries = QueryFiles.parse("demo", resource("queries.sql"), List.of());
       Report report =
           new AbRun(server, settings, output, interruption)
               .measure(ReadOnlyGuard.admit(queries, server));

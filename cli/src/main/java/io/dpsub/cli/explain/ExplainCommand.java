@@ -11,8 +11,8 @@ import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
+import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.ReadOnlyGuard;
-import io.dpsub.cli.workload.Workload;
 import io.dpsub.cli.workload.WorkloadOptions;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.evaluate.Call;
@@ -61,7 +61,7 @@ public final class ExplainCommand implements Callable<Integer> {
     }
     Server server = serverOptions.server();
     List<WorkloadQuery> given =
-        sql == null ? files.read() : Workload.parse("--sql", sql, files.values());
+        sql == null ? files.read() : QueryFiles.parse("--sql", sql, files.values());
     if (given.isEmpty()) {
       throw CommandException.badInput("there is no query to explain");
     }
@@ -69,7 +69,7 @@ public final class ExplainCommand implements Callable<Integer> {
         analyze ? ReadOnlyGuard.admit(given, server) : ReadOnlyGuard.withTypes(given, server);
     List<ExplainedQuery> results = new ArrayList<>();
     try (Interruption interruption = new Interruption()) {
-      for (var group : Workload.bySearchPath(queries)) {
+      for (var group : QueryFiles.bySearchPath(queries)) {
         try (Workbench bench = Workbench.open(group.get(0).on(server), interruption)) {
           for (WorkloadQuery query : group) {
             try {

@@ -2,9 +2,9 @@ package io.dpsub.cli.stats;
 
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Output;
-import io.dpsub.cli.console.Progress;
+import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.workload.Workload;
+import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Optimizer;
@@ -85,7 +85,7 @@ final class Sampling {
       throw CommandException.badInput(
           "--sample-rows must be at least 1, and --sample-megabytes from 1 to " + MAX_MEGABYTES);
     }
-    return files.isEmpty() ? List.of() : Workload.read(files, values);
+    return files.isEmpty() ? List.of() : QueryFiles.read(files, values);
   }
 
   /** Replaces the stored samples, unless none could be taken. */
@@ -95,7 +95,7 @@ final class Sampling {
     List<SampleRequest> requests = SampleRequests.of(blocks(queries, server, skippedQueries));
     SampleBudget budget = new SampleBudget(rows, megabytes * MEGABYTE, time);
     Sampler.Result taken;
-    try (Progress progress = output.progress("Samples", requests.size())) {
+    try (ProgressDisplay progress = output.progress("Samples", requests.size())) {
       taken = Sampler.take(connection, requests, budget, table -> progress.step());
     }
     Samples samples = taken.samples();

@@ -6,7 +6,7 @@ import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
-import io.dpsub.cli.console.Progress;
+import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.workload.WorkloadQuery;
@@ -92,7 +92,7 @@ public final class WarmCommand implements Callable<Integer> {
     Login login = session.read(CatalogTransaction::login);
     Map<RoutineName, Routine> routines = session.read(RoutineReader::readAll);
     try (Interruption interruption = new Interruption();
-        Progress progress = output.progress("Tables", chosen.size())) {
+        ProgressDisplay progress = output.progress("Tables", chosen.size())) {
       Warming warming = new Warming(session, interruption, analyze);
       StateDirectory.write(
           file,

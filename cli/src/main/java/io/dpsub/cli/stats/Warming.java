@@ -2,7 +2,7 @@ package io.dpsub.cli.stats;
 
 import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Messages;
-import io.dpsub.cli.console.Progress;
+import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
@@ -67,7 +67,7 @@ final class Warming {
     return collected;
   }
 
-  void collect(List<ListedTable> tables, SnapshotWriter snapshot, Progress progress)
+  void collect(List<ListedTable> tables, SnapshotWriter snapshot, ProgressDisplay progress)
       throws IOException, SQLException {
     for (int start = 0; start < tables.size() && !interruption.requested(); start += BATCH) {
       List<ListedTable> batch = tables.subList(start, Math.min(tables.size(), start + BATCH));
@@ -103,7 +103,7 @@ final class Warming {
 
   /** Analyzes those that need it, and returns the ones for which that worked. */
   private List<RelationName> analyze(
-      List<ListedTable> batch, Map<RelationName, Optional<Table>> read, Progress progress)
+      List<ListedTable> batch, Map<RelationName, Optional<Table>> read, ProgressDisplay progress)
       throws SQLException {
     List<RelationName> renewed = new ArrayList<>();
     for (ListedTable listed : batch) {

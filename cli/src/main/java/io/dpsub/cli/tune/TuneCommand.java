@@ -6,12 +6,12 @@ import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
-import io.dpsub.cli.console.Progress;
+import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.explain.Workbench;
 import io.dpsub.cli.tune.TuneResult.Status;
-import io.dpsub.cli.workload.Workload;
+import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.WorkloadOptions;
 import io.dpsub.cli.workload.WorkloadQuery;
 import java.io.IOException;
@@ -76,8 +76,8 @@ public final class TuneCommand implements Callable<Integer> {
     remaining = queries.size();
     nameWidth = queries.stream().mapToInt(query -> query.name().length()).max().orElse(0);
     try (Interruption interruption = new Interruption()) {
-      try (Progress progress = output.progress("Tuning", queries.size())) {
-        for (List<WorkloadQuery> group : Workload.bySearchPath(queries)) {
+      try (ProgressDisplay progress = output.progress("Tuning", queries.size())) {
+        for (List<WorkloadQuery> group : QueryFiles.bySearchPath(queries)) {
           try (Workbench bench = Workbench.open(group.get(0).on(server), interruption)) {
             tuneAll(bench, store, group, allowance, progress);
           }
@@ -98,7 +98,7 @@ public final class TuneCommand implements Callable<Integer> {
       StatementStore store,
       List<WorkloadQuery> queries,
       Allowance allowance,
-      Progress progress)
+      ProgressDisplay progress)
       throws IOException {
     Map<Object, List<WorkloadQuery>> uses = new LinkedHashMap<>();
     for (WorkloadQuery query : queries) {

@@ -110,7 +110,7 @@ final class PsqlScript {
     }
     afterColon = token.text().equals(":");
     line += (int) token.text().chars().filter(c -> c == '\n').count();
-    if (sql.length() > Workload.MAX_FILE_BYTES) {
+    if (sql.length() > QueryFiles.MAX_FILE_BYTES) {
       throw refusal("the statement is too long");
     }
   }

@@ -38,7 +38,7 @@ public final class WorkloadOptions {
     if (paths.isEmpty()) {
       throw CommandException.badInput("name at least one .sql file or folder");
     }
-    return Workload.read(paths, values);
+    return QueryFiles.read(paths, values);
   }
 
   /** The queries, known to be harmless and ready to bind. */

@@ -1,6 +1,6 @@
 package io.dpsub.it.sample;
 
-import io.dpsub.cli.workload.Workload;
+import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.it.bench.LiveCatalog;
 import io.dpsub.optimizer.Optimizable;
@@ -59,7 +59,7 @@ public final class EstimateQuality {
         Statement server = connection.createStatement()) {
       Catalog catalog = live.catalog();
       List<List<Block>> statements = new ArrayList<>();
-      for (WorkloadQuery query : Workload.read(List.of(Path.of(args[1])), List.of())) {
+      for (WorkloadQuery query : QueryFiles.read(List.of(Path.of(args[1])), List.of())) {
         if (Optimizer.read(query.text(), catalog, LiveCatalog.OPTIONS)
             instanceof Optimizable statement) {
           statements.add(statement.blocks());

@@ -8,7 +8,7 @@ import org.apache.commons.math3.distribution.TDistribution;
 import org.apache.commons.math3.stat.StatUtils;
 
 /** The measured runs of one side of one query. */
-final class Sample {
+final class RunTimes {
   /** A median's standard error is this much larger than a mean's. */
   private static final double MEDIAN_ERROR = Math.sqrt(Math.PI / 2);
 
@@ -44,18 +44,18 @@ final class Sample {
   }
 
   /** The runs after the first few. */
-  Sample after(int count) {
-    Sample later = new Sample();
+  RunTimes after(int count) {
+    RunTimes later = new RunTimes();
     later.runs.addAll(runs.subList(count, runs.size()));
     return later;
   }
 
-  boolean slowerThan(Sample baseline) {
+  boolean slowerThan(RunTimes baseline) {
     return median() > 1.2 * baseline.median() + 2;
   }
 
   /** By a fifth, and in a way that chance does not explain. */
-  boolean fasterThan(Sample baseline) {
+  boolean fasterThan(RunTimes baseline) {
     Speedup speedup = speedupOver(baseline);
     return speedup.ratio() > 1.2
         && ((speedup.low() != null && speedup.low() > 1)
@@ -63,7 +63,7 @@ final class Sample {
   }
 
   /** The interval is Banerjee's, since Welch's is too narrow when one side has only two runs. */
-  Speedup speedupOver(Sample baseline) {
+  Speedup speedupOver(RunTimes baseline) {
     double ratio = baseline.median() / median();
     if (size() < 2 || baseline.size() < 2 || capped() || baseline.capped()) {
       return new Speedup(ratio, null, null);

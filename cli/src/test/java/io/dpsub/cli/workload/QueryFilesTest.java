@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class WorkloadTest {
+class QueryFilesTest {
   @TempDir Path folder;
 
   @ParameterizedTest
@@ -32,7 +32,7 @@ class WorkloadTest {
   void aFileReadsTheSameHoweverItWasSaved(String text) throws IOException {
     Path file = Files.writeString(folder.resolve("q.sql"), text);
 
-    assertThat(Workload.read(List.of(file), List.of()))
+    assertThat(QueryFiles.read(List.of(file), List.of()))
         .extracting(query -> query.name() + " " + query.sql())
         .containsExactly("q#1 SELECT 1", "q#2 SELECT\n'a;\n\\b'");
   }
@@ -44,7 +44,7 @@ class WorkloadTest {
       Files.writeString(folder.resolve(name), "SELECT 1");
     }
 
-    assertThat(Workload.read(List.of(folder, folder.resolve("a.sql")), List.of()))
+    assertThat(QueryFiles.read(List.of(folder, folder.resolve("a.sql")), List.of()))
         .extracting(WorkloadQuery::name)
         .containsExactly("a", "b", "sub/a", "a (2)");
   }
@@ -114,18 +114,18 @@ class WorkloadTest {
   void filesThatCannotBeUsedAreRefusedByName() throws IOException {
     assertRefused("SELECT 1".getBytes(StandardCharsets.UTF_16), "q.sql: not UTF-8 text");
     assertRefused("-- nothing".getBytes(StandardCharsets.UTF_8), "no query in ");
-    assertRefused(new byte[Workload.MAX_FILE_BYTES + 1], "over the limit of 16 MB");
+    assertRefused(new byte[QueryFiles.MAX_FILE_BYTES + 1], "over the limit of 16 MB");
     assertRefused("TABLE t;".repeat(10_001).getBytes(StandardCharsets.UTF_8), "10000 queries");
   }
 
   private void assertRefused(byte[] content, String message) throws IOException {
     Path file = Files.write(folder.resolve("q.sql"), content);
-    assertThatThrownBy(() -> Workload.read(List.of(file), List.of()))
+    assertThatThrownBy(() -> QueryFiles.read(List.of(file), List.of()))
         .isInstanceOf(CommandException.class)
         .hasMessageContaining(message);
   }
 
   private static List<WorkloadQuery> parse(String text, String... values) {
-    return Workload.parse("q", text, List.of(values)).stream().map(Values::asStrings).toList();
+    return QueryFiles.parse("q", text, List.of(values)).stream().map(Values::asStrings).toList();
   }
 }

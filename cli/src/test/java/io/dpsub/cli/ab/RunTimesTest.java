@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class SampleTest {
+class RunTimesTest {
   @Test
   void theSpeedupIsARatioOfMediansThatAnOutlierDoesNotMove() {
     assertThat(sample(2, 2, 50).speedupOver(sample(9, 10, 11)).ratio()).isEqualTo(5);
@@ -42,7 +42,7 @@ class SampleTest {
 
   @Test
   void aCappedSideGivesABoundAndIsNotRunAgain() {
-    Sample capped = new Sample();
+    RunTimes capped = new RunTimes();
     capped.add(new Run(1000, true, false));
 
     assertThat(sample(10, 10).speedupOver(capped)).isEqualTo(new Speedup(100, null, null));
@@ -51,8 +51,8 @@ class SampleTest {
 
   @Test
   void aSlowSideIsRepeatedOnlyWhileTheResultIsInDoubt() {
-    Sample slow = sample(3000, 3300);
-    Sample quick = sample(10, 14);
+    RunTimes slow = sample(3000, 3300);
+    RunTimes quick = sample(10, 14);
 
     assertThat(Repeats.needed(slow, slow, quick, 0)).isFalse();
     assertThat(Repeats.needed(quick, slow, quick, 0)).isTrue();
@@ -61,13 +61,13 @@ class SampleTest {
     assertThat(Repeats.needed(quick, slow, quick, 2)).isFalse();
   }
 
-  private static Sample noisy(double median, int runs, Random random) {
+  private static RunTimes noisy(double median, int runs, Random random) {
     return sample(
         random.doubles(runs).map(x -> median * Math.exp(0.1 * random.nextGaussian())).toArray());
   }
 
-  private static Sample sample(double... millis) {
-    Sample sample = new Sample();
+  private static RunTimes sample(double... millis) {
+    RunTimes sample = new RunTimes();
     Arrays.stream(millis).forEach(each -> sample.add(new Run(each, false, true)));
     return sample;
   }

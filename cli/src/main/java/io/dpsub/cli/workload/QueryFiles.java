@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
  * Reads queries from files and folders. Text values have no type yet: {@link ReadOnlyGuard#admit}
  * gives them one.
  */
-public final class Workload {
+public final class QueryFiles {
   static final int MAX_FILE_BYTES = 16 << 20;
   private static final int MAX_QUERIES = 10_000;
 
-  private Workload() {}
+  private QueryFiles() {}
 
   /**
    * The queries in the order given, a folder's by file name, each under a name of its own.

@@ -10,7 +10,7 @@ import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
 /** A progress bar on the terminal's last line. It leaves nothing behind. */
-public final class Progress implements AutoCloseable {
+public final class ProgressDisplay implements AutoCloseable {
   private static final int WIDTH = 79;
   private static final String ERASE_LINE = "\r\033[K";
 
@@ -20,7 +20,7 @@ public final class Progress implements AutoCloseable {
   private String shown = "";
   private boolean closed;
 
-  Progress(String task, long total, PrintWriter out, PrintWriter err) {
+  ProgressDisplay(String task, long total, PrintWriter out, PrintWriter err) {
     this.out = out;
     this.err = err;
     this.bar =
