@@ -33,6 +33,7 @@ final class DpsubConnection extends ForwardingConnection {
   private final AdvisorLease lease;
   private final CloseListener onClose;
   private @Nullable DatabaseMetaData metaData;
+  private long calls;
 
   /** Open statements that have run a form, which a pool does not know of and so cannot close. */
   private final Set<Statement> unknownToPool = ConcurrentHashMap.newKeySet();
@@ -73,6 +74,7 @@ final class DpsubConnection extends ForwardingConnection {
       if (driverConnection.getTransactionState() == TransactionState.IDLE) {
         backend.savepoints().reset();
       }
+      calls++;
       T result = call.call();
       succeeded = true;
       return result;
@@ -87,6 +89,11 @@ final class DpsubConnection extends ForwardingConnection {
         backend.lock().unlock();
       }
     }
+  }
+
+  /** How many calls have been sent, or are being sent. */
+  long calls() {
+    return calls;
   }
 
   void holdsForm(Statement statement) {

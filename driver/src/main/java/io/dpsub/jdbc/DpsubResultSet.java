@@ -1,6 +1,8 @@
 package io.dpsub.jdbc;
 
+import io.dpsub.pin.SqlCall;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
@@ -9,10 +11,26 @@ import org.jspecify.annotations.Nullable;
 class DpsubResultSet extends ForwardingResultSet {
   private final SubstitutingStatement statement;
   private @Nullable FetchTimer timer;
+  private @Nullable SqlCall<ResultSetMetaData> describer;
+  private @Nullable ResultSetMetaData described;
 
   DpsubResultSet(SubstitutingStatement statement, ResultSet delegate) {
     super(delegate);
     this.statement = statement;
+  }
+
+  /** Takes the metadata from elsewhere, once it is wanted. */
+  final void describeBy(SqlCall<ResultSetMetaData> call) {
+    describer = call;
+  }
+
+  @Override
+  public final ResultSetMetaData getMetaData() throws SQLException {
+    ResultSetMetaData own = delegate.getMetaData(); // Throws once closed.
+    if (described == null && describer != null) {
+      described = describer.call();
+    }
+    return described == null ? own : described;
   }
 
   final void timeFetches(FetchTimer.Listener listener) throws SQLException {

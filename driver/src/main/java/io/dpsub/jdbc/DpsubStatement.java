@@ -175,7 +175,7 @@ class DpsubStatement extends SubstitutingStatement implements CallerStatement {
     StatementRunner current = runner == null ? new StatementRunner(this) : runner;
     runner = current;
     closeSubstitute();
-    JdbcCall<T> call = new JdbcCall<>(this, returns, original);
+    JdbcCall<T> call = new JdbcCall<>(this, sql, parameters, returns, original);
     return connection.send(effect, () -> current.run(sql, parameters, call));
   }
 

@@ -1,13 +1,21 @@
 package io.dpsub.jdbc;
 
+import io.dpsub.jdbc.parameter.Parameters;
+import io.dpsub.jdbc.session.SessionEffect;
+import io.dpsub.pin.BoundValues;
+import io.dpsub.pin.OriginalColumns;
 import io.dpsub.pin.Outcome;
 import io.dpsub.pin.SqlCall;
+import io.dpsub.sql.text.StatementText;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
 
 /**
  * One of the caller's calls that a form could answer.
@@ -25,11 +33,20 @@ final class JdbcCall<T> {
   }
 
   private final DpsubStatement caller;
+  private final String sql;
+  private final Parameters parameters;
   private final Returns<T> returns;
   private final SqlCall<T> original;
 
-  JdbcCall(DpsubStatement caller, Returns<T> returns, SqlCall<T> original) {
+  JdbcCall(
+      DpsubStatement caller,
+      String sql,
+      Parameters parameters,
+      Returns<T> returns,
+      SqlCall<T> original) {
     this.caller = caller;
+    this.sql = sql;
+    this.parameters = parameters;
     this.returns = returns;
     this.original = original;
   }
@@ -56,7 +73,28 @@ final class JdbcCall<T> {
       caller.substitute(updated.count());
       return Objects.requireNonNull(returns.count()).apply(updated.count());
     }
-    return answer(((Outcome.Rows) answer).rows());
+    ResultSet rows = ((Outcome.Rows) answer).rows();
+    DpsubResultSet shown = caller.substitute(rows);
+    if (caller.attempts.usedRules()) {
+      parameters.detach().ifPresent(values -> describeOriginal(shown, values));
+    }
+    return Objects.requireNonNull(returns.rows()).apply(rows);
+  }
+
+  private void describeOriginal(DpsubResultSet shown, BoundValues values) {
+    DpsubConnection connection = caller.connection;
+    BaseConnection base = connection.driverConnection;
+    boolean standardStrings = base.getStandardConformingStrings();
+    boolean escapeProcessing = caller.escapeProcessing();
+    long thisCall = connection.calls();
+    SqlCall<ResultSetMetaData> ask =
+        () -> {
+          StatementText text =
+              StatementText.of(sql, caller instanceof PreparedStatement, standardStrings);
+          return new OriginalColumns(base, text, values, escapeProcessing)
+              .orElse(shown.delegate.getMetaData(), connection.calls() == thisCall + 1);
+        };
+    shown.describeBy(() -> connection.send(SessionEffect.NONE, ask));
   }
 
   /** Makes these rows the statement's result. */

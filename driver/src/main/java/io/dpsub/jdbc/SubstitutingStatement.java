@@ -36,7 +36,7 @@ abstract class SubstitutingStatement extends ForwardingStatement {
   }
 
   /** Makes a form's rows the only result. */
-  final void substitute(ResultSet rows) throws SQLException {
+  final DpsubResultSet substitute(ResultSet rows) throws SQLException {
     substitute =
         rows.getType() == getResultSetType()
             ? new DpsubResultSet(this, rows)
@@ -45,6 +45,7 @@ abstract class SubstitutingStatement extends ForwardingStatement {
     lastResult = substitute;
     answeredByForm = true;
     connection.holdsForm(this);
+    return substitute;
   }
 
   /** Makes a form's update count the only result. */

@@ -94,21 +94,23 @@ public final class Attempts {
   public Outcome run(Attempt attempt) throws SQLException {
     Pin pin = attempt.pin();
     boolean writes = attempt.traits().writes();
-    Scope scope = Scope.of(connection);
+    UndoScope scope = UndoScope.of(connection);
     AutoSave autosave = connection.getAutosave();
     // Under autosave=always the original would run in a savepoint too.
-    if (scope == Scope.SAVEPOINT && autosave != AutoSave.ALWAYS && Scope.isStandby(connection)) {
+    if (scope == UndoScope.SAVEPOINT
+        && autosave != AutoSave.ALWAYS
+        && UndoScope.isStandby(connection)) {
       if (!pin.cannotFail() || autosave != AutoSave.NEVER) {
         return new Outcome.Declined(Reason.STANDBY_TRANSACTION);
       }
-      scope = Scope.UNPROTECTED;
+      scope = UndoScope.UNPROTECTED;
     }
     RowBound rows =
         RowBound.of(attempt, maxRows(), streams() ? caller.driverStatement().getFetchSize() : 0)
             .orElse(null);
     if (rows == null || (writes && pin.canRaise())) {
       return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
-    } else if (writes && scope == Scope.SAVEPOINT && !savepoints.take()) {
+    } else if (writes && scope == UndoScope.SAVEPOINT && !savepoints.take()) {
       return new Outcome.Declined(Reason.TOO_MANY_SAVEPOINTS);
     }
     caller.closeResults();
@@ -121,7 +123,7 @@ public final class Attempts {
     boolean guarded =
         !writes
             && attempt.traits().harmlessCancel()
-            && scope != Scope.UNPROTECTED
+            && scope != UndoScope.UNPROTECTED
             && attempt.deadlineMillis() < millisLeft();
     checkNotCancelled();
     return pinned.run(guarded ? attempt.deadlineMillis() : 0, rows.most());
@@ -145,7 +147,7 @@ public final class Attempts {
   }
 
   /** Rows that are wanted at once are asked for as scrollable, which also lets them be counted. */
-  private PinnedQuery open(Attempt attempt, Scope scope, boolean atOnce) throws SQLException {
+  private PinnedQuery open(Attempt attempt, UndoScope scope, boolean atOnce) throws SQLException {
     PgStatement from = caller.driverStatement();
     Pin pin = attempt.pin();
     int type = from.getResultSetType();
@@ -175,12 +177,18 @@ public final class Attempts {
         time.timeoutMillis(from.getQueryTimeoutMs(), !pin.precondition().isEmpty()));
     int threshold = from.getPrepareThreshold();
     // Should the server lose it, a transaction would fail in which the original still works.
-    boolean early = attempt.prepareAtOnce() && Scope.of(connection) != Scope.SAVEPOINT;
+    boolean early = attempt.prepareAtOnce() && UndoScope.of(connection) != UndoScope.SAVEPOINT;
     to.setPrepareThreshold(early ? Math.min(threshold, 1) : threshold);
     to.setEscapeProcessing(caller.escapeProcessing());
     pinned.bind(attempt.values());
     PinnedQuery.showActivity(lent, connection);
     return pinned;
+  }
+
+  /** Whether the form that ran last may need {@link OriginalColumns}. */
+  public boolean usedRules() {
+    PinnedQuery pinned = query;
+    return pinned != null && pinned.pin().usesRules();
   }
 
   /** Makes the caller's own call, in the time that is left. */
@@ -206,7 +214,7 @@ public final class Attempts {
    * A way to make the caller's own call that another thread can stop; none inside a transaction.
    */
   public Optional<StoppableCall> stoppable() throws SQLException {
-    return Scope.of(connection) == Scope.SAVEPOINT
+    return UndoScope.of(connection) == UndoScope.SAVEPOINT
         ? Optional.empty()
         : Optional.of(new StoppableCall(this, connection, caller.driverStatement()));
   }

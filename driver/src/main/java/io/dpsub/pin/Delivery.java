@@ -18,18 +18,18 @@ record Delivery(Kind kind, Envelope.Layout layout, boolean stepwise) {
    */
   record Kind(boolean prepared, boolean writes, int type, int holdability, boolean forceBinary) {}
 
-  static Delivery of(BaseConnection connection, Pin pin, Kind kind, Scope scope) {
+  static Delivery of(BaseConnection connection, Pin pin, Kind kind, UndoScope scope) {
     // The server gets one text, and parses all of it before it runs any.
     boolean unsplit = !kind.prepared() && PinnedQuery.usesSimpleProtocol(connection, false);
     // Up to version 16, pg_hint_plan reads only a hint that no other comment or statement precedes.
     boolean stepwise =
         kind.forceBinary()
             || describesFirst(connection)
-            || (unsplit && (scope != Scope.OWN_TRANSACTION || !pin.hint().isEmpty()))
-            || scope == Scope.UNPROTECTED;
+            || (unsplit && (scope != UndoScope.OWN_TRANSACTION || !pin.hint().isEmpty()))
+            || scope == UndoScope.UNPROTECTED;
     // Autosave promises to survive DEALLOCATE ALL, which a prepared SAVEPOINT would not.
     boolean savepointApart =
-        scope == Scope.SAVEPOINT && !stepwise && connection.getAutosave() != AutoSave.NEVER;
+        scope == UndoScope.SAVEPOINT && !stepwise && connection.getAutosave() != AutoSave.NEVER;
     // A bound deadline keeps the text, and so the server's plan, the same with and without one.
     boolean timed = kind.prepared() && !kind.writes() && !stepwise;
     return new Delivery(kind, new Envelope.Layout(scope, savepointApart, timed), stepwise);
@@ -42,7 +42,7 @@ record Delivery(Kind kind, Envelope.Layout layout, boolean stepwise) {
         || Boolean.getBoolean("org.postgresql.forceBinary");
   }
 
-  Scope scope() {
+  UndoScope scope() {
     return layout.scope();
   }
 

@@ -19,6 +19,8 @@ final class Envelope {
   static final String SAVEPOINT = "dpsub_attempt";
   static final String SET_SAVEPOINT = "SAVEPOINT " + SAVEPOINT + MARK;
 
+  static final String RELEASE_SAVEPOINT = "RELEASE " + SAVEPOINT + MARK;
+
   private static final String TIMEOUT = "statement_timeout";
   private static final String DEADLINE = "?";
 
@@ -26,7 +28,7 @@ final class Envelope {
    * @param savepointApart whether the savepoint is set by a call of its own
    * @param timed whether the opening takes a deadline
    */
-  record Layout(Scope scope, boolean savepointApart, boolean timed) {}
+  record Layout(UndoScope scope, boolean savepointApart, boolean timed) {}
 
   private record Prepared(String sql, String text) {}
 
@@ -39,7 +41,7 @@ final class Envelope {
   private volatile @Nullable Prepared lastPrepared;
 
   Envelope(Pin pin, Layout layout) {
-    Scope scope = layout.scope();
+    UndoScope scope = layout.scope();
     timed = layout.timed();
     List<String> changed = new ArrayList<>(pin.settings().keySet());
     List<String> set = new ArrayList<>();
@@ -47,7 +49,7 @@ final class Envelope {
     if (timed) {
       changed.add(TIMEOUT);
     }
-    if (scope != Scope.OWN_TRANSACTION) {
+    if (scope != UndoScope.OWN_TRANSACTION) {
       changed.forEach(name -> set.add(assign(saved(name), current(name))));
       changed.forEach(name -> restore.add(assign(name, current(saved(name)))));
     }
@@ -62,10 +64,10 @@ final class Envelope {
 
     List<String> before = new ArrayList<>();
     List<String> after = new ArrayList<>();
-    if (scope == Scope.OWN_TRANSACTION) {
+    if (scope == UndoScope.OWN_TRANSACTION) {
       before.add("BEGIN" + MARK);
       after.add("COMMIT" + MARK);
-    } else if (scope == Scope.SAVEPOINT && !layout.savepointApart()) {
+    } else if (scope == UndoScope.SAVEPOINT && !layout.savepointApart()) {
       before.add(SET_SAVEPOINT);
     }
     if (!set.isEmpty()) {
@@ -74,8 +76,8 @@ final class Envelope {
     if (!restore.isEmpty()) {
       after.add(evaluate(restore));
     }
-    if (scope == Scope.SAVEPOINT) {
-      after.add("RELEASE " + SAVEPOINT + MARK);
+    if (scope == UndoScope.SAVEPOINT) {
+      after.add(RELEASE_SAVEPOINT);
     }
     opening = String.join(";", before);
     closing = String.join(";", after);

@@ -78,12 +78,16 @@ public final class Pin {
     return form != null && form.canRaise();
   }
 
+  boolean usesRules() {
+    return form != null && !form.recipe().steps().isEmpty();
+  }
+
   /** Whether any error of the statement would be the original's too. */
   boolean cannotFail() {
     return form != null
         && !form.canRaise()
         && form.precondition().isEmpty()
-        && form.recipe().steps().isEmpty()
+        && !usesRules()
         && form.recipe().orders().isEmpty();
   }
 

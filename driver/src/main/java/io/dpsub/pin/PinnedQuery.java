@@ -53,7 +53,7 @@ public final class PinnedQuery implements AutoCloseable {
         pin.rowCheck() == null ? ResultSet.TYPE_FORWARD_ONLY : ResultSet.TYPE_SCROLL_INSENSITIVE;
     Delivery.Kind kind = new Delivery.Kind(prepared, false, type, base.getHoldability(), false);
     showActivity(connection, base);
-    return new PinnedQuery(base, pin, sql, Delivery.of(base, pin, kind, Scope.of(base)));
+    return new PinnedQuery(base, pin, sql, Delivery.of(base, pin, kind, UndoScope.of(base)));
   }
 
   /** A pool rolls back only if it saw something executed. An empty batch sends nothing. */
@@ -67,7 +67,7 @@ public final class PinnedQuery implements AutoCloseable {
 
   /** Whether the next statement joins a transaction, which may have been begun by hand. */
   public static boolean inTransaction(BaseConnection connection) throws SQLException {
-    return Scope.of(connection) != Scope.OWN_TRANSACTION;
+    return UndoScope.of(connection) != UndoScope.OWN_TRANSACTION;
   }
 
   /** The simple protocol has neither cursors nor prepared statements. */
@@ -75,6 +75,10 @@ public final class PinnedQuery implements AutoCloseable {
     PreferQueryMode mode = connection.getPreferQueryMode();
     return mode == PreferQueryMode.SIMPLE
         || (!prepared && mode == PreferQueryMode.EXTENDED_FOR_PREPARED);
+  }
+
+  Pin pin() {
+    return pin;
   }
 
   boolean isFor(Pin otherPin, RewrittenSql otherSql, Delivery otherDelivery) {
@@ -169,7 +173,7 @@ public final class PinnedQuery implements AutoCloseable {
     boolean retry =
         !transmission.isCancelled()
             && !connection.isClosed()
-            && delivery.scope() != Scope.UNPROTECTED
+            && delivery.scope() != UndoScope.UNPROTECTED
             // Undoing a write would not give back its sequence values.
             && (!delivery.kind().writes() || Errors.precedesExecution(error))
             && (overran ? !pastQueryTimeout(elapsedMillis) : !Errors.belongsToCaller(error));

@@ -66,7 +66,7 @@ public record ServerSession(
 
   /** Loads and links the code that pins a query. It needs no server. */
   public static void warmUp() {
-    Pin.NONE.envelope(new Envelope.Layout(Scope.SAVEPOINT, false, true)).opening(1);
+    Pin.NONE.envelope(new Envelope.Layout(UndoScope.SAVEPOINT, false, true)).opening(1);
   }
 
   /** Asks the server, in one round trip. Custom settings are missing, as it does not list them. */

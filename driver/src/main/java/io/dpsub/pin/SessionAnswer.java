@@ -93,7 +93,7 @@ public record SessionAnswer(
     BaseConnection base = connection.unwrap(BaseConnection.class);
     String login = base.getQueryExecutor().getUser();
     boolean inTransaction = base.getTransactionState() != TransactionState.IDLE;
-    if (inTransaction && !Scope.isStandby(base)) {
+    if (inTransaction && !UndoScope.isStandby(base)) {
       try (PinnedQuery query =
           PinnedQuery.open(connection, Pin.NONE, new RewrittenSql(sql, List.of()), false)) {
         query.statement().setFetchSize(0);

@@ -88,7 +88,7 @@ final class Transmission {
     try {
       statement.setQueryTimeoutMs(CallTime.after(timeout, CallTime.millisSince(start)));
       // A cursor would not outlive a transaction of ours.
-      statement.setFetchSize(delivery.scope() == Scope.OWN_TRANSACTION ? 0 : fetchSize);
+      statement.setFetchSize(delivery.scope() == UndoScope.OWN_TRANSACTION ? 0 : fetchSize);
       if (cancelled) {
         throw Errors.cancelled();
       } else if (statement instanceof PreparedStatement prepared) {
@@ -97,7 +97,7 @@ final class Transmission {
         statement.execute(pin.hint() + sql);
       }
     } catch (SQLException e) {
-      if (delivery.scope() == Scope.UNPROTECTED
+      if (delivery.scope() == UndoScope.UNPROTECTED
           && connection.getTransactionState() == TransactionState.OPEN) {
         commands.send(envelope.closing());
       }

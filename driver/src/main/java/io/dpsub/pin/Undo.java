@@ -6,7 +6,7 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
 /** Brings a connection back to where it was before an envelope that ended in an error. */
-record Undo(BaseConnection connection, Scope scope) {
+record Undo(BaseConnection connection, UndoScope scope) {
   private static final int FIRST_WITH_TRANSACTION_TIMEOUT = 170_000;
   private static final String TIMEOUT = "transaction_timeout";
   private static final String PROBE = "dpsub_probe";
@@ -27,7 +27,7 @@ record Undo(BaseConnection connection, Scope scope) {
   /** For an attempt that will be made good by another. */
   void completely() throws SQLException {
     Commands commands = new Commands(connection);
-    if (scope == Scope.SAVEPOINT) {
+    if (scope == UndoScope.SAVEPOINT) {
       if (connection.getTransactionState() == TransactionState.FAILED) {
         backTo(Envelope.SAVEPOINT);
       } else {
@@ -39,7 +39,7 @@ record Undo(BaseConnection connection, Scope scope) {
           backTo(PROBE);
         }
       }
-    } else if (scope != Scope.UNPROTECTED) {
+    } else if (scope != UndoScope.UNPROTECTED) {
       commands.rollBack();
     }
   }
@@ -47,7 +47,7 @@ record Undo(BaseConnection connection, Scope scope) {
   /** For an error that goes to the caller, whose transaction must fail as it would with pgjdbc. */
   void asTheOriginalWould(boolean autosaves) throws SQLException {
     boolean staysFailed =
-        scope != Scope.OWN_TRANSACTION
+        scope != UndoScope.OWN_TRANSACTION
             && connection.getTransactionState() == TransactionState.FAILED
             && !autosaves;
     if (!staysFailed && !connection.isClosed()) {

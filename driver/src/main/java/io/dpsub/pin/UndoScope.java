@@ -5,7 +5,7 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
 /** What an attempt runs in, which decides how it is undone. */
-enum Scope {
+enum UndoScope {
   /** Autocommit: a transaction that the attempt begins and commits. */
   OWN_TRANSACTION,
   /** The caller's transaction, which the attempt is the first to use and so may roll back. */
@@ -15,7 +15,7 @@ enum Scope {
   /** A transaction that is under way, with no way back: any error is the caller's. */
   UNPROTECTED;
 
-  static Scope of(BaseConnection connection) throws SQLException {
+  static UndoScope of(BaseConnection connection) throws SQLException {
     if (connection.getTransactionState() != TransactionState.IDLE) {
       return SAVEPOINT;
     }
