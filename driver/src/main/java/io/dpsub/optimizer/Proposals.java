@@ -3,16 +3,15 @@ package io.dpsub.optimizer;
 import io.dpsub.plan.planner.JoinPlanner;
 import io.dpsub.plan.planner.Plan;
 import io.dpsub.plan.planner.PlanInputs;
+import io.dpsub.plan.planner.Strategy;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.rewrite.Step;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -23,21 +22,16 @@ final class Proposals {
   /** By default the server searches no larger joins than this. */
   private static final int COLLAPSE_LIMIT = 8;
 
-  private static final int MOST_REWRITES = 4;
+  private static final int MOST_REWRITES = 5;
+  private static final int MOST_FIRST = 6;
+  private static final int AS_WRITTEN_AFTER = 3;
 
   /** Unmeasured, a rule must promise this factor. */
   private static final double LARGE_GAIN = 4;
 
-  private final Understanding understood;
+  private static final double LARGE_SAVING_MICROS = 5000;
 
-  /** A text with the best plan that the estimates find for it. */
-  private record Priced(Stage stage, Plan plan) {
-    Recipe bestRecipe() {
-      return stage.hasOrderToChoose() && !plan.freezesWorseShape()
-          ? stage.recipe(plan)
-          : stage.recipe();
-    }
-  }
+  private final Understanding understood;
 
   Proposals(Understanding understood) {
     this.understood = understood;
@@ -50,33 +44,39 @@ final class Proposals {
     Stage written = whole.written();
     JoinPlanner planner = written.planner(inputs);
     List<Plan> plans = written.hasOrderToChoose() ? planner.candidates() : List.of(planner.best());
-    List<Recipe> orders =
-        written.hasOrderToChoose() ? plans.stream().map(written::recipe).toList() : List.of();
-    List<Recipe> gainful = new ArrayList<>();
-    List<Recipe> doubtful = new ArrayList<>();
-    for (Priced rewrite : rewrites(whole, inputs)) {
-      (rewrite.plan().cost() < plans.get(0).cost() ? gainful : doubtful)
-          .addAll(List.of(rewrite.stage().recipe(), rewrite.bestRecipe()));
+    List<Recipe> orders = new ArrayList<>();
+    if (written.hasOrderToChoose()) {
+      plans.forEach(plan -> orders.add(written.recipe(plan)));
+      // Whoever wrote it may have known what the statistics do not.
+      orders.add(
+          Math.min(AS_WRITTEN_AFTER, orders.size()),
+          written.recipe(written.planner(inputs.withStrategy(Strategy.NONE)).best()));
     }
-    return distinct(
-        Stream.concat(
-            gainful.stream(),
-            inTurns(orders, Stream.concat(settingsOnly().stream(), doubtful.stream()).toList())));
+    List<Recipe> gainful = new ArrayList<>();
+    List<Recipe> others = new ArrayList<>(settingsOnly());
+    PricedText unchanged = new PricedText(written, plans.get(0));
+    for (PricedText rewrite : rewrites(whole, unchanged, inputs)) {
+      Recipe unordered = rewrite.stage().recipe();
+      if (gainful.size() < MOST_FIRST && rewrite.cost() < unchanged.cost()) {
+        // What a rule adds is often misestimated by the server, which then loops over it.
+        gainful.addAll(
+            List.of(rewrite.bestRecipe(), unordered, unordered.with(Setting.NO_NESTED_LOOPS)));
+      } else {
+        others.add(unordered);
+      }
+    }
+    return distinct(inTurns(gainful, inTurns(orders, others).toList()));
   }
 
   Optional<Recipe> best(PlanInputs inputs) {
     if (!(understood instanceof Understanding.Whole whole)) {
       return Optional.empty();
     }
-    List<Priced> rewrites = rewrites(whole, inputs);
-    if (rewrites.isEmpty() && !whole.written().hasOrderToChoose()) {
-      return Optional.empty();
-    }
-    Priced written = new Priced(whole.written(), whole.written().planner(inputs).best());
-    return rewrites.stream()
-        .filter(rewrite -> rewrite.plan().cost() * LARGE_GAIN < written.plan().cost())
+    PricedText written = new PricedText(whole.written(), whole.written().planner(inputs).best());
+    return rewrites(whole, written, inputs).stream()
+        .filter(rewrite -> rewrite.cost() * LARGE_GAIN + LARGE_SAVING_MICROS < written.cost())
         .findFirst()
-        .map(Priced::bestRecipe)
+        .map(PricedText::bestRecipe)
         .or(() -> Optional.of(written.bestRecipe()).filter(recipe -> !recipe.orders().isEmpty()));
   }
 
@@ -95,16 +95,17 @@ final class Proposals {
     return distinct(Stream.concat(alone.stream(), ranked(inputs).stream()));
   }
 
-  /** The cheapest first. What real runs showed holds only for the blocks as written. */
-  private static List<Priced> rewrites(Understanding.Whole whole, PlanInputs inputs) {
-    PlanInputs unobserved = inputs.withObserved(Map.of());
-    return new RuleSearch(whole.rules())
-        .from(whole.written().derivation()).stream()
-            .flatMap(derivation -> Stage.of(derivation).stream())
-            .map(stage -> new Priced(stage, stage.planner(unobserved).best()))
-            .sorted(Comparator.comparingDouble(priced -> priced.plan().cost()))
-            .limit(MOST_REWRITES)
-            .toList();
+  /** The cheapest first, and the cheapest of each rule among them however dear it looks. */
+  private static List<PricedText> rewrites(
+      Understanding.Whole whole, PricedText written, PlanInputs inputs) {
+    List<PricedText> kept = new ArrayList<>();
+    Set<List<String>> kinds = new HashSet<>();
+    for (PricedText rewrite : new RuleSearch(whole.rules()).from(written, inputs)) {
+      if (kinds.add(rewrite.stage().recipe().rules()) || kept.size() < MOST_REWRITES) {
+        kept.add(rewrite);
+      }
+    }
+    return kept;
   }
 
   private List<Recipe> settingsOnly() {

@@ -17,20 +17,60 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** The changes to one SELECT that make up a site, and what they rely on. */
 public final class BlockEdit {
   private final BoundStatement statement;
   private final BoundSelect select;
-  private final List<Edit> edits = new ArrayList<>();
-  private final Set<Claim> claims = new HashSet<>();
-  private final Set<String> namesGiven = new HashSet<>();
-  private boolean promising = true;
+  private final Draft draft;
 
-  BlockEdit(BoundStatement statement, BoundSelect select) {
+  /** What the edits of one site share, if it spans several blocks. */
+  private static final class Draft {
+    final List<Edit> edits = new ArrayList<>();
+    final Set<Claim> claims = new HashSet<>();
+    final Set<String> namesGiven = new HashSet<>();
+    boolean promising = true;
+    boolean wholeStatement;
+  }
+
+  private BlockEdit(BoundStatement statement, BoundSelect select, Draft draft) {
     this.statement = statement;
     this.select = select;
+    this.draft = draft;
+  }
+
+  /** Nothing if the writing throws {@link Unsound}. */
+  public static Optional<Site> attempt(
+      BoundStatement statement, BoundSelect select, Consumer<BlockEdit> writing) {
+    BlockEdit edit = new BlockEdit(statement, select, new Draft());
+    try {
+      writing.accept(edit);
+      return Optional.of(edit.site());
+    } catch (Unsound unsound) {
+      return Optional.empty();
+    }
+  }
+
+  /** For changes to another block, as part of the same site. */
+  public BlockEdit of(BoundSelect other) {
+    draft.wholeStatement = true;
+    return new BlockEdit(statement, other, draft);
+  }
+
+  /** It comes before the statement's own CTEs, so that none of them hides a table from it. */
+  public void addCte(Sql cte) {
+    QuerySyntax whole = Objects.requireNonNull(statement.query().syntax());
+    QuerySyntax.With with = whole.with();
+    draft.wholeStatement = true;
+    draft.edits.add(
+        0,
+        with == null
+            ? Sql.of("WITH %s %s", cte, out -> out.copy(whole.span())).replacing(whole.span())
+            : Sql.of("%s %s,", Sql.copy(with.keywords()), cte).replacing(with.keywords()));
   }
 
   public BoundStatement statement() {
@@ -42,7 +82,7 @@ public final class BlockEdit {
   }
 
   public void replace(Span span, Sql replacement) {
-    edits.add(replacement.replacing(span));
+    draft.edits.add(replacement.replacing(span));
   }
 
   /** Writes FROM and WHERE anew. */
@@ -52,14 +92,15 @@ public final class BlockEdit {
 
   /** The site is promising only if every such call says so. */
   public void promisingIf(boolean condition) {
-    promising &= condition;
+    draft.promising &= condition;
   }
 
   /** A name that the statement does not have, so that nothing can capture it. */
   public String freshName(String stem) {
     String body = statement.text().body().toLowerCase(Locale.ROOT);
     int number = 1;
-    while (body.contains("dpsub_" + stem + number) || !namesGiven.add("dpsub_" + stem + number)) {
+    while (body.contains("dpsub_" + stem + number)
+        || !draft.namesGiven.add("dpsub_" + stem + number)) {
       number++;
     }
     return "dpsub_" + stem + number;
@@ -67,16 +108,16 @@ public final class BlockEdit {
 
   /** Types whose claims become the site's. */
   public ColumnTypes types() {
-    return new ColumnTypes(statement, claims);
+    return new ColumnTypes(statement, draft.claims);
   }
 
   public void relyOn(Claim claim) {
-    claims.add(claim);
+    draft.claims.add(claim);
   }
 
   /** The query is about to be copied, or run once for each of many rows. */
   public void requireRepeatable(BoundQuery query) {
-    claims.addAll(Unsound.ifNull(Repeatability.of(statement, query).orElse(null)));
+    draft.claims.addAll(Unsound.ifNull(Repeatability.of(statement, query).orElse(null)));
   }
 
   public void requireRepeatable(Expr expression) {
@@ -104,16 +145,22 @@ public final class BlockEdit {
   }
 
   void addAll(List<Edit> more) {
-    edits.addAll(more);
+    draft.edits.addAll(more);
   }
 
-  Site site() {
+  private Site site() {
     // The server allows a recursive reference only in certain places.
     Unsound.unless(
         statement.reach(select).stream()
             .flatMap(query -> query.fromItems().stream())
             .noneMatch(this::recursesHere));
-    return new Site(promising, edits, claims, select.syntax().span());
+    return new Site(
+        draft.promising,
+        draft.edits,
+        draft.claims,
+        draft.wholeStatement
+            ? Objects.requireNonNull(statement.query().syntax()).span()
+            : select.syntax().span());
   }
 
   private boolean recursesHere(FromItem item) {

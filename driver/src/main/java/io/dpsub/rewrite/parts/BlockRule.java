@@ -6,7 +6,6 @@ import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A rule that rewrites one SELECT at a time. */
@@ -32,20 +31,11 @@ public abstract class BlockRule implements Rule {
             select,
             writing -> {
               if (sites.size() < MOST_SITES) {
-                attempt(new BlockEdit(statement, select), writing).ifPresent(sites::add);
+                BlockEdit.attempt(statement, select, writing).ifPresent(sites::add);
               }
             });
       }
     }
     return sites;
-  }
-
-  private static Optional<Site> attempt(BlockEdit edit, Consumer<BlockEdit> writing) {
-    try {
-      writing.accept(edit);
-      return Optional.of(edit.site());
-    } catch (Unsound unsound) {
-      return Optional.empty();
-    }
   }
 }

@@ -3,16 +3,11 @@ package io.dpsub.rewrite.parts;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.CatalogFacts;
-import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
-import io.dpsub.sql.text.Edit;
 import io.dpsub.sql.text.Keywords;
-import io.dpsub.sql.text.Names;
-import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.Span;
-import io.dpsub.sql.text.SqlWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -164,29 +159,6 @@ public record CorrelatedAggregate(
 
   /** Equal for subqueries that read the same rows for each row of the enclosing block. */
   public Object rowsRead(BoundStatement statement) {
-    return canonical(statement, body, body.select().fromAndWhere());
-  }
-
-  /** Equal for pieces that differ only in the aliases of their block. Two markers always differ. */
-  public static Object canonical(BoundStatement statement, BoundSelect block, Span span) {
-    List<Edit> edits = new ArrayList<>();
-    for (FromItem item : block.fromItems()) {
-      edits.add(
-          Sql.of("%s %s", Sql.copy(item.contentSpan()), Sql.text(item.columnAliases().toString()))
-              .replacing(item.span()));
-    }
-    for (Expr.Name name : statement.namesIn(span)) {
-      ItemColumn column = statement.column(name);
-      if (column != null && block.from().owns(column)) {
-        edits.add(
-            Edit.replacing(
-                name.span(), "#" + column.item().index() + "." + Names.quote(column.name())));
-      }
-    }
-    RewrittenSql text = new SqlWriter(statement.text()).copy(span, edits).result();
-    boolean aliasesMatter =
-        block.fromItems().stream()
-            .anyMatch(item -> item.lateralScope() != null || item.columns().open());
-    return aliasesMatter ? span : text;
+    return Aliases.ignoring(statement, body, body.select().fromAndWhere());
   }
 }

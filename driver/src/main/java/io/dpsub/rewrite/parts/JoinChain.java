@@ -103,7 +103,7 @@ public record JoinChain(List<Link> links, List<Term> filters) {
   public static long shown(BoundSelect select) {
     boolean starred = !select.stars().isEmpty() && !select.hidesOutputs();
     return starred
-        ? (1L << select.fromItems().size() - 1 << 1) - 1
+        ? -1L >>> (Long.SIZE - select.fromItems().size())
         : named(select.items()) | named(select.rest());
   }
 

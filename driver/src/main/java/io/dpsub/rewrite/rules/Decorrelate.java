@@ -1,5 +1,6 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.parts.Aliases;
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.CorrelatedAggregate;
@@ -122,22 +123,12 @@ final class Decorrelate extends BlockRule {
       List<Sql> columns,
       Map<Object, Sql> aggregates) {
     BoundSelect body = subquery.body();
-    Renaming intoShared =
-        new Renaming(
-            edit,
-            body,
-            -1,
-            value -> {
-              ItemColumn column = Unsound.ifNull(value.column());
-              return new Renaming(edit, shared)
-                  .column(
-                      new ItemColumn(shared.fromItems().get(column.item().index()), column.name()));
-            });
+    Renaming intoShared = Aliases.of(edit, body, shared);
     Renaming outside = new Renaming(edit, body);
     for (Expr.Apply call : subquery.aggregates()) {
       Sql column =
           aggregates.computeIfAbsent(
-              CorrelatedAggregate.canonical(edit.statement(), body, call.span()),
+              Aliases.ignoring(edit.statement(), body, call.span()),
               text -> {
                 columns.add(intoShared.copy(call.span()));
                 return Sql.column(alias, alias + "_" + columns.size());

@@ -7,11 +7,13 @@ import io.dpsub.rewrite.parts.FromList;
 import io.dpsub.rewrite.parts.JoinChain;
 import io.dpsub.rewrite.parts.Renaming;
 import io.dpsub.rewrite.parts.Sql;
+import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.CatalogFacts;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.sql.text.Keywords;
 import java.util.List;
 import java.util.Objects;
@@ -26,8 +28,9 @@ import java.util.Set;
  * SELECT DISTINCT a.x FROM a WHERE EXISTS (SELECT 1 FROM b WHERE b.k = a.k AND b.y = 1)
  * </pre>
  *
- * <p>Nothing may count rows: the block is DISTINCT without windows, or it groups and each aggregate
- * ignores duplicates. The tables that move are named only by conditions, which all move with them.
+ * <p>Nothing may count rows: the block has no windows and is DISTINCT or an arm of a set operation
+ * without ALL, or it groups and each aggregate ignores duplicates. The tables that move are named
+ * only by conditions, which all move with them.
  */
 final class JoinToExists extends BlockRule {
   private static final Set<String> IGNORE_DUPLICATES =
@@ -40,7 +43,7 @@ final class JoinToExists extends BlockRule {
 
   @Override
   protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
-    if (select.fromItems().size() < 2 || !ignoresDuplicates(statement.catalog(), select)) {
+    if (select.fromItems().size() < 2 || !ignoresDuplicates(statement, select)) {
       return;
     }
     JoinChain chain = JoinChain.of(statement, select);
@@ -58,9 +61,27 @@ final class JoinToExists extends BlockRule {
     }
   }
 
-  private static boolean ignoresDuplicates(CatalogFacts catalog, BoundSelect select) {
+  private static boolean isArmOfSet(BoundStatement statement, BoundSelect select) {
+    return select.syntax().cuts().isEmpty()
+        && statement.queries().stream()
+            .anyMatch(
+                query ->
+                    query instanceof BoundQuery.Compound compound
+                        && !((QuerySyntax.Compound) compound.syntax().body()).countsRows()
+                        && compound.arms().stream()
+                            .anyMatch(
+                                arm ->
+                                    select
+                                            .syntax()
+                                            .span()
+                                            .equals(Objects.requireNonNull(arm.syntax()).span())
+                                        && arm.place().editable()));
+  }
+
+  private static boolean ignoresDuplicates(BoundStatement statement, BoundSelect select) {
+    CatalogFacts catalog = statement.catalog();
     if (!select.grouped()) {
-      return select.select().distinct() && !select.windows();
+      return !select.windows() && (select.select().distinct() || isArmOfSet(statement, select));
     }
     return select
         .outputNodes()

@@ -12,6 +12,7 @@ import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.FromNode;
+import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.bind.OutputColumn;
 import io.dpsub.sql.syntax.Expr;
@@ -66,14 +67,7 @@ final class MergeDerived extends BlockRule {
     Map<FromItem, String> aliases = new HashMap<>();
     body.fromItems().forEach(inner -> aliases.put(inner, edit.freshName("t")));
     Renaming inside =
-        new Renaming(
-            edit,
-            body,
-            -1,
-            value ->
-                Sql.column(
-                    Unsound.ifNull(aliases.get(Unsound.ifNull(value.column()).item())),
-                    value.column().name()));
+        new Renaming(edit, body, -1, value -> renamed(Unsound.ifNull(value.column()), aliases));
     Renaming outside =
         new Renaming(
             edit,
@@ -99,6 +93,10 @@ final class MergeDerived extends BlockRule {
     edit.replaceFrom(from.sql(), where);
   }
 
+  private static Sql renamed(ItemColumn column, Map<FromItem, String> aliases) {
+    return Sql.column(Unsound.ifNull(aliases.get(column.item())), column.name());
+  }
+
   private static Sql renamed(FromNode node, Renaming inside, Map<FromItem, String> aliases) {
     if (node instanceof BoundJoin join) {
       return inside.joined(join, input -> renamed(input, inside, aliases));
@@ -117,11 +115,9 @@ final class MergeDerived extends BlockRule {
 
   private static Sql output(
       BlockEdit edit, Renaming inside, Renaming.Moved named, boolean nullable) {
-    OutputColumn output = Unsound.ifNull(Unsound.ifNull(named.column()).output());
-    if (output.column() != null
-        && ((BoundSelect) Unsound.ifNull(named.column().item().query()))
-            .from()
-            .owns(output.column())) {
+    ItemColumn column = Unsound.ifNull(named.column());
+    OutputColumn output = Unsound.ifNull(column.output());
+    if (output.column() != null && column.selects().get(0).from().owns(output.column())) {
       return inside.column(output.column());
     }
     Expr value = Unsound.ifNull(output.value());

@@ -10,6 +10,7 @@ import io.dpsub.rewrite.parts.Sql;
 import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.facts.Cuts;
 import io.dpsub.sql.syntax.Expr;
@@ -64,6 +65,11 @@ final class PushLimit extends BlockRule {
     select.syntax().cuts().forEach(cut -> Unsound.unless(cut.constant()));
     long first = chain.withNeeds(needed);
     List<JoinChain.Link> later = chain.linksOf(~first);
+    Unsound.unless(
+        !(chain.linksOf(first).size() == 1
+            && chain.links().get(0).node() instanceof FromItem only
+            && only.query() instanceof BoundSelect inner
+            && inner.syntax().limit() != null));
     Sql cut = later.isEmpty() ? moveWholeCut(edit) : enoughRows(edit, first);
     Projection top = new Projection(edit, first, "top");
     Sql query =

@@ -14,6 +14,7 @@ public final class Rules {
           new NotIn(),
           new NullSafeJoin(),
           new Decorrelate(),
+          new FuseAggregates(),
           new MergeDerived(),
           new JoinToExists(),
           new PushKeys(),

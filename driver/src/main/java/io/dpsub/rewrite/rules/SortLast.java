@@ -49,7 +49,9 @@ final class SortLast extends BlockRule {
                       inside.from(),
                       Sql.where(inside.conjuncts(select.where())))),
               List.of());
-          edit.promisingIf(mayReadInOrder(statement.column(select.orderBy().get(0))));
+          edit.promisingIf(
+              !select.select().distinct()
+                  && mayReadInOrder(statement.column(select.orderBy().get(0))));
         });
   }
 

@@ -60,8 +60,9 @@ final class SplitOr extends BlockRule {
     for (Expr term : or.disjuncts()) {
       long named = statement.relationsNamed(select, term.span());
       boolean local =
-          Long.bitCount(named) <= 1
-              && term.nodes().stream().noneMatch(Expr.Subquery.class::isInstance);
+          named == 0
+              || (Long.bitCount(named) == 1
+                  && term.nodes().stream().noneMatch(Expr.Subquery.class::isInstance));
       // An arm of constants is the server's to fold, and so goes with any other.
       Object key =
           local && named == 0 && !arms.isEmpty()

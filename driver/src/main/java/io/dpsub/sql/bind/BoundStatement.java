@@ -11,7 +11,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
@@ -22,8 +21,8 @@ public final class BoundStatement {
   private final StatementText text;
   private final BoundQuery query;
   private final List<BoundQuery> queries;
-  private final Map<Expr.Name, Reference> references;
-  private final Map<Expr.Subquery, BoundQuery> bodies;
+  private final IdentityHashMap<Expr.Name, Reference> references;
+  private final IdentityHashMap<Expr.Subquery, BoundQuery> bodies;
   private final NavigableMap<Integer, Expr.Name> names;
   private final CatalogFacts catalog;
 

@@ -1,6 +1,5 @@
 package io.dpsub.sql.bind;
 
-import io.dpsub.sql.bind.BoundSelect.Key;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.sql.syntax.QuerySyntax.Item;
@@ -48,10 +47,11 @@ final class SelectBinder {
             Stream.ofNullable(select.having()),
             select.windows().values().stream().flatMap(window -> window.expressions().stream()))
         .forEach(expression -> rest.add(queries.term(expression, around, scope)));
-    List<Key> orderBy =
+    List<BoundSelect.Key> orderBy =
         keys(query.orderBy().stream().map(QuerySyntax.SortKey::value).toList(), scope, false);
-    List<Key> distinctOn = keys(select.distinctOn(), scope, false);
-    List<Key> groupBy = select.groupBy() == null ? null : keys(select.groupBy(), scope, true);
+    List<BoundSelect.Key> distinctOn = keys(select.distinctOn(), scope, false);
+    List<BoundSelect.Key> groupBy =
+        select.groupBy() == null ? null : keys(select.groupBy(), scope, true);
     List<Expr> nodes =
         Stream.concat(items.stream(), rest.stream())
             .flatMap(term -> term.expression().nodes().stream())
@@ -95,8 +95,8 @@ final class SelectBinder {
   }
 
   /** A bare name is first an output column in ORDER BY, but first an input column in GROUP BY. */
-  private List<Key> keys(List<Expr> written, Scope scope, boolean inputFirst) {
-    List<Key> keys = new ArrayList<>();
+  private List<BoundSelect.Key> keys(List<Expr> written, Scope scope, boolean inputFirst) {
+    List<BoundSelect.Key> keys = new ArrayList<>();
     for (Expr key : written) {
       boolean input =
           inputFirst
@@ -106,7 +106,7 @@ final class SelectBinder {
       if (output == null) {
         rest.add(queries.term(key, around, scope));
       }
-      keys.add(new Key(key, output, input || outputs.findsForCertain(key)));
+      keys.add(new BoundSelect.Key(key, output, input || outputs.findsForCertain(key)));
     }
     return keys;
   }

@@ -80,7 +80,8 @@ final class CallParser {
       orderBy = tokens.parenthesized(expressions::orderBy);
     }
     orderBy.forEach(key -> arguments.add(key.value()));
-    if (tokens.accept("filter", "(", "where")) {
+    boolean filtered = tokens.accept("filter", "(", "where");
+    if (filtered) {
       arguments.add(expressions.expression());
       tokens.expect(")");
     }
@@ -93,7 +94,10 @@ final class CallParser {
       arguments.addAll(window.expressions());
     }
     return new Apply(
-        tokens.since(start), name, arguments, new Expr.Call(distinct, !orderBy.isEmpty(), window));
+        tokens.since(start),
+        name,
+        arguments,
+        new Expr.Call(distinct, !orderBy.isEmpty(), filtered, window));
   }
 
   Expr escaped(int start) {

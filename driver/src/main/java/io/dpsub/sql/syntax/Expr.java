@@ -243,7 +243,7 @@ public sealed interface Expr {
    *
    * @param sorted whether it has an ORDER BY of its own
    */
-  record Call(boolean distinct, boolean sorted, @Nullable Window window) {}
+  record Call(boolean distinct, boolean sorted, boolean filtered, @Nullable Window window) {}
 
   /**
    * A window as written.

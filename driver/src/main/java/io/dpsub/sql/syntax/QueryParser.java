@@ -71,13 +71,15 @@ final class QueryParser {
     }
     int bodyStart = tokens.offset();
     QuerySyntax first = arm();
+    boolean countsRows = atAll();
     SetOperator operator = setOperator();
     if (operator != null) {
       List<QuerySyntax> arms = new ArrayList<>(List.of(first));
       do {
         arms.add(arm());
+        countsRows |= atAll();
       } while (setOperator() != null);
-      first = bare(bodyStart, new QuerySyntax.Compound(operator, arms));
+      first = bare(bodyStart, new QuerySyntax.Compound(operator, countsRows, arms));
     }
     return withClauses(start, with, first);
   }
@@ -163,6 +165,10 @@ final class QueryParser {
       throw new Refusal(Reason.MODIFIES_DATA);
     }
     return new Cte(name, columns, as, evaluation, subquery());
+  }
+
+  private boolean atAll() {
+    return tokens.word(1).equals("all") && !tokens.is("limit");
   }
 
   private @Nullable SetOperator setOperator() {

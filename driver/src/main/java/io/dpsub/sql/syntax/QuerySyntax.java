@@ -101,8 +101,13 @@ public record QuerySyntax(
   /** An entry of the select list; the span takes in its alias. */
   public record Item(Span span, Expr value, @Nullable String alias) {}
 
-  /** A run of set operations, flat and under its first operator. */
-  public record Compound(SetOperator operator, List<QuerySyntax> arms) implements Body {}
+  /**
+   * A run of set operations, flat and under its first operator.
+   *
+   * @param countsRows whether any of them has ALL
+   */
+  public record Compound(SetOperator operator, boolean countsRows, List<QuerySyntax> arms)
+      implements Body {}
 
   /** A VALUES list. */
   public record Values(List<List<Expr>> rows) implements Body {}
