@@ -37,6 +37,8 @@ class WitnessTest extends StatisticsFixture {
       CREATE AGGREGATE total(int) (SFUNC = step, STYPE = int);
       CREATE OPERATOR +~ (LEFTARG = int, RIGHTARG = int, FUNCTION = step);
       CREATE DOMAIN amount AS int;
+      CREATE SCHEMA other; CREATE DOMAIN other.amount AS text;
+      CREATE FUNCTION other.pay(other.amount) RETURNS int LANGUAGE sql IMMUTABLE RETURN 2;
       CREATE FUNCTION pay(amount) RETURNS int LANGUAGE sql IMMUTABLE RETURN 1;
       CREATE TYPE mood AS ENUM ('sad');
       CREATE FUNCTION glad(mood) RETURNS bool LANGUAGE sql IMMUTABLE STRICT RETURN false;

@@ -15,7 +15,9 @@ final class FunctionReader {
    * One row for each overload that a query can call, and for each support function of a user's
    * aggregate. Objects from number 16384 on were made after initdb. A standard SQL body that names
    * a table is not printed, since that would wait for the table's lock. An extension's C function
-   * gets no witness, or citext would put one on every statement that has an equals sign.
+   * gets no witness, or citext would put one on every statement that has an equals sign. A stamp
+   * covers a whole name, which each of a thousand schemas may have, so only one of its rows reads
+   * it.
    */
   private static final String OVERLOADS =
       """
@@ -36,9 +38,13 @@ final class FunctionReader {
       SELECT name, operator, part.oid < 16384 AS built_in, strict, volatile, aggregate, returns_set,
         part.oid < 16384 OR (SELECT count(*) FROM pg_depend WHERE objid = part.oid AND deptype = 'e'
           AND classid = CASE WHEN operator THEN 'pg_operator'::regclass ELSE 'pg_proc' END) > 0 AS packaged,
-        {{function_name}} AS function_name, {{body}} AS body, types, sole,
-        CASE WHEN NOT operator OR part.oid < 16384 OR fixed THEN NULL ELSE %s END AS operator_stamp,
-        CASE WHEN function < 16384 OR fixed THEN NULL WHEN sole THEN %s ELSE %s END AS stamp
+        {{function_name}} AS function_name, {{body}} AS body, types,
+        CASE WHEN operator AND part.oid >= 16384 AND NOT fixed
+          AND row_number() OVER (PARTITION BY name, operator, fixed ORDER BY part.oid DESC) = 1
+          THEN %s END AS operator_stamp,
+        CASE WHEN function >= 16384 AND NOT fixed AND row_number() OVER (
+            PARTITION BY name, operator, fixed, function_name ORDER BY function DESC) = 1
+          THEN ARRAY[(SELECT count(*) FROM pg_proc WHERE proname = function_name), %s, %s] END AS stamps
       FROM part, LATERAL (
         SELECT support OR proisstrict AND (operator OR provariadic = 0) AS strict,
           provolatile = 'v' AS volatile, prokind IN ('a', 'w') AS aggregate,
@@ -55,7 +61,6 @@ final class FunctionReader {
             ELSE E'\\n' || pg_get_expr(proargdefaults, 0) END AS body,
           CASE WHEN p.oid >= 16384 THEN ARRAY(SELECT {{typname::text}} FROM pg_type
             WHERE oid = ANY (COALESCE(proallargtypes, proargtypes::oid[]) || prorettype)) END AS types,
-          p.oid >= 16384 AND (SELECT count(*) FROM pg_proc WHERE proname = p.proname) = 1 AS sole,
           p.oid >= 16384 AND lanname IN ('c', 'internal') AND (SELECT count(*) FROM pg_depend
             WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e') > 0 AS fixed
         FROM pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid = function OFFSET 0) p"""
@@ -90,9 +95,13 @@ final class FunctionReader {
     if (row.getObject("operator_stamp") != null) {
       witnesses.add(new Witness(Kind.OPERATORS, name, row.getLong("operator_stamp")));
     }
-    if (row.getObject("stamp") != null) {
-      Kind kind = row.getBoolean("sole") ? Kind.SOLE_FUNCTION : Kind.FUNCTIONS;
-      witnesses.add(new Witness(kind, function, row.getLong("stamp")));
+    if (row.getObject("stamps") != null) {
+      Long[] stamps = (Long[]) row.getArray("stamps").getArray();
+      boolean sole = stamps[0] == 1;
+      witnesses.add(
+          sole
+              ? new Witness(Kind.SOLE_FUNCTION, function, stamps[1])
+              : new Witness(Kind.FUNCTIONS, function, stamps[2]));
     }
     return new Overload(
         row.getBoolean("operator") ? RoutineName.operator(name) : RoutineName.function(name),

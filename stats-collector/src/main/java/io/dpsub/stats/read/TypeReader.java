@@ -55,7 +55,10 @@ final class TypeReader {
             FROM pg_amop WHERE amopfamily = opcfamily) member(function)
           WHERE class.oid >= 16384 AND opcintype = t.oid AND opcdefault
             AND opcmethod IN (SELECT oid FROM pg_am WHERE amname IN ('btree', 'hash'))) AS comparisons,
-        CASE WHEN t.oid >= 16384 AND typtype = 'd' THEN ARRAY[%s, %s] END AS domain_stamps,
+        CASE WHEN t.oid >= 16384 AND typtype = 'd'
+          AND row_number() OVER (PARTITION BY typname, typtype ORDER BY t.oid DESC) = 1
+          THEN %s END AS name_stamp,
+        CASE WHEN t.oid >= 16384 AND typtype = 'd' THEN %s END AS checks_stamp,
         CASE WHEN outside_extension THEN ARRAY[%s, %s] END AS cast_stamps
       FROM pg_type t, LATERAL (
         SELECT array_agg({{proname::text}}) AS cast_functions, bool_and(proisstrict) IS NOT FALSE AS strict,
@@ -103,10 +106,11 @@ final class TypeReader {
     functions.forEach(function -> calls.add(RoutineName.function(function)));
     ServerText.texts(row, "parts").forEach(part -> calls.add(RoutineName.type(part)));
     List<Witness> witnesses = new ArrayList<>();
-    if (row.getObject("domain_stamps") != null) {
-      Long[] stamps = (Long[]) row.getArray("domain_stamps").getArray();
-      witnesses.add(new Witness(Kind.TYPES, name, stamps[0]));
-      witnesses.add(new Witness(Kind.DOMAIN_CHECKS, oid, stamps[1]));
+    if (row.getObject("name_stamp") != null) {
+      witnesses.add(new Witness(Kind.TYPES, name, row.getLong("name_stamp")));
+    }
+    if (row.getBoolean("domain")) {
+      witnesses.add(new Witness(Kind.DOMAIN_CHECKS, oid, row.getLong("checks_stamp")));
     }
     if (row.getObject("cast_stamps") != null) {
       Long[] stamps = (Long[]) row.getArray("cast_stamps").getArray();
