@@ -130,6 +130,15 @@ public final class Advisor implements AutoCloseable {
     return learner().watch(slot, caller, startNanos);
   }
 
+  /** Takes note of a run of the original, and says whether it is slow enough to be reported. */
+  public boolean isSlow(String sql, boolean prepared, long nanos) {
+    if (nanos >= ObservedRun.SLOW_NANOS) {
+      return !database.quickTexts().excuses(sql, prepared, nanos);
+    }
+    database.quickTexts().ranQuickly(sql, prepared, nanos);
+    return false;
+  }
+
   /** Hands over a slow run of the original, and says why it was not rewritten. It never throws. */
   public Reason report(Execution execution, ObservedRun run) {
     return Faults.orElse(

@@ -4,6 +4,7 @@ import io.dpsub.advisor.history.Histories;
 import io.dpsub.advisor.history.HistoryCache;
 import io.dpsub.advisor.learn.Learner;
 import io.dpsub.advisor.learn.LearningThreads;
+import io.dpsub.advisor.learn.QuickTexts;
 import io.dpsub.advisor.statement.ReadingCache;
 import io.dpsub.advisor.statement.Readings;
 import io.dpsub.advisor.store.StatementStore;
@@ -20,7 +21,7 @@ final class Databases {
   private static final int MOST_UNUSED = 64;
 
   /** It outlasts the connections to it. */
-  record Database(Histories histories, Readings readings, Learner learner) {}
+  record Database(Histories histories, Readings readings, Learner learner, QuickTexts quickTexts) {}
 
   private record Key(DatabaseIdentity identity, Path stateDir) {}
 
@@ -48,7 +49,8 @@ final class Databases {
     StatementStore store = StatementStore.of(key.stateDir(), key.identity());
     Histories histories = new Histories(store, historyCache, System::nanoTime);
     Readings readings = new Readings(key.identity(), readingCache, threads.readers());
-    return new Database(histories, readings, new Learner(threads, histories, readings));
+    return new Database(
+        histories, readings, new Learner(threads, histories, readings), new QuickTexts());
   }
 
   void warmUp() {

@@ -3,6 +3,7 @@ package io.dpsub.jdbc;
 import io.dpsub.advisor.Advisor;
 import io.dpsub.config.Option;
 import io.dpsub.monitor.Monitor;
+import io.dpsub.stats.RecordMethods;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -37,6 +38,7 @@ public final class DpsubDriver implements Driver {
     Advisor.shutDownAll();
     StatisticsCollector.shutDownAll();
     Monitor.global().unregister();
+    RecordMethods.forgetOurTypes();
   }
 
   @Override

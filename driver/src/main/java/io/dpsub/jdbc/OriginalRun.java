@@ -100,12 +100,12 @@ final class OriginalRun implements RunningCall.Caller {
   }
 
   private void finish(long nanos) throws SQLException {
-    boolean slow = nanos >= ObservedRun.SLOW_NANOS;
+    boolean slow = false;
     try {
+      slow = call.fetchesMore() || advisor.isSlow(call.sql, call.isPrepared(), nanos);
       if (slow && call.connection.backend.runs().affordsQuestion(nanos)) {
         askForSession();
       }
-      slow = slow || call.fetchesMore();
     } catch (SQLException e) {
       // The statement has succeeded, unless its transaction has now failed.
       if (call.connection.driverConnection.getTransactionState() == TransactionState.FAILED) {

@@ -6,6 +6,7 @@ import io.dpsub.config.Options;
 import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.pin.ServerSession;
+import io.dpsub.stats.BackgroundThreads;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +27,9 @@ final class WarmUp {
 
   private static synchronized void startOnce(Options options) {
     if (thread == null) {
-      Thread loader = new Thread(() -> Faults.contain(() -> load(options)), "dpsub-warm-up");
-      loader.setDaemon(true);
+      Thread loader =
+          BackgroundThreads.named("dpsub-warm-up")
+              .newThread(() -> Faults.contain(() -> load(options)));
       loader.start();
       thread = loader;
     }

@@ -13,6 +13,12 @@ final class ReadingAllowance {
   private static final int FIRST_GUESS_NANOS = 2_000_000;
   private static final int MOST_SAVINGS_IN_HAND = 10;
 
+  /** The first run of any statement on a connection can take some milliseconds. */
+  private static final long SHORT_NANOS = 20_000_000;
+
+  private static final int SHORT_RUNS_TO_READ = 3;
+
+  private int shortRuns;
   private long readNanos = FIRST_GUESS_NANOS;
   private long spentByCallers;
   private int samples;
@@ -22,6 +28,9 @@ final class ReadingAllowance {
   /** Whether to read, in the background, the text of a run that took this long. */
   boolean samples(long nanos) {
     unsampledNanos += nanos;
+    if (samples == 0 && nanos < SHORT_NANOS && ++shortRuns < SHORT_RUNS_TO_READ) {
+      return false;
+    }
     if (samples >= FIRST_SAMPLES
         && nanos <= 2 * dearestSample
         && unsampledNanos < BACKGROUND_SHARE * readNanos) {

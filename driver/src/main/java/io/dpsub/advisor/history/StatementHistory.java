@@ -161,6 +161,10 @@ public final class StatementHistory {
     }
   }
 
+  public synchronized void spend(long nanos) {
+    credit.spend(nanos);
+  }
+
   public void couldNotMeasure(Reason why) {
     obstacle = why;
   }

@@ -16,6 +16,7 @@ import io.dpsub.monitor.Monitor;
 import io.dpsub.optimizer.Reading;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.collect.StatisticsCollector;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 final class SideJobs {
   private static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(SideJobs.class);
 
+  /** A run holds a snapshot, and keeps the database's other statements waiting. */
+  private static final Duration LONGEST_RUN = Duration.ofMinutes(10);
+
   /** One of the evaluator's methods. */
   interface Method {
     Findings run(Evaluator evaluator, Job job, MeasuringTransaction transaction);
@@ -31,7 +35,7 @@ final class SideJobs {
 
   private final Monitor monitor = Monitor.global();
   private final SideConnection side = new SideConnection();
-  private final Evaluator evaluator = new Evaluator(System::nanoTime);
+  private final Evaluator evaluator = new Evaluator(System::nanoTime, LONGEST_RUN);
   private volatile @Nullable MeasuringTransaction underWay;
 
   /** Why this execution can never be measured, or null. */
@@ -68,6 +72,7 @@ final class SideJobs {
       Method method) {
     Execution execution = sample.execution();
     Job job = job(sample, read, assignment, statistics);
+    long start = System.nanoTime();
     Admission admission =
         side.begin(statistics, execution.session(), execution.text().body(), monitor::isEnabled);
     if (admission instanceof Admission.Refused refused) {
@@ -76,6 +81,7 @@ final class SideJobs {
       return Optional.empty();
     }
     try (MeasuringTransaction transaction = (MeasuringTransaction) admission) {
+      long beginning = System.nanoTime() - start;
       underWay = transaction;
       Set<Tried> before = Set.copyOf(assignment.search().tried());
       Findings findings = method.run(evaluator, job, transaction);
@@ -83,6 +89,8 @@ final class SideJobs {
       count(read.id(), assignment, before, findings);
       Reason stopped = transaction.stopped();
       if (stopped != null) {
+        // Otherwise a statement whose jobs are all stopped would go on connecting for nothing.
+        sample.history().spend(beginning);
         sample.history().couldNotMeasure(stopped);
         monitor.countNotMeasured(stopped);
       }

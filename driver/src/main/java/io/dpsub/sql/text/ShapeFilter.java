@@ -70,6 +70,16 @@ public final class ShapeFilter {
     return false;
   }
 
+  /** Equal for plain texts of one shape. */
+  public static int hashOfWords(String sql) {
+    Words words = new Words(sql, false, true);
+    boolean more = true;
+    while (more) {
+      more = words.toCheckpoint();
+    }
+    return Long.hashCode(words.hash);
+  }
+
   public boolean mayMatch(String sql, boolean prepared, boolean standardStrings) {
     if (sortedKeys.length == 0) {
       return false;

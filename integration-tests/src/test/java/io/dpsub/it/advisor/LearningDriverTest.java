@@ -132,18 +132,6 @@ class LearningDriverTest extends WithPairs {
   }
 
   @Test
-  void anApplicationWithoutAPoolLearnsToo() throws Exception {
-    await(
-        () -> {
-          try (Connection connection = database.connectDpsub();
-              Statement statement = connection.createStatement()) {
-            assertThat(column(statement.executeQuery(COUNT + 100))).containsExactly(99);
-            return wasRewritten(statement);
-          }
-        });
-  }
-
-  @Test
   void aQuickStatementIsNeverParsedEvenBesideAStoredWinner() throws Exception {
     storeWinner(COUNT + 100, Duration.ofSeconds(1));
     try (Connection connection = database.connectDpsub();

@@ -21,13 +21,35 @@ final class Pairs {
   static final String ENDLESS =
       "INSERT INTO item SELECT g, 0 FROM generate_series(5000, 100000) g; ANALYZE item";
 
+  /** It spends its time where a cancel would make it give NULL. */
+  static final String SWALLOWING_FUNCTION =
+      """
+      CREATE FUNCTION swallowing(n int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$
+      DECLARE spin int := 0;
+      BEGIN
+        WHILE spin < 100000 LOOP spin := spin + 1; END LOOP;
+        RETURN n;
+      EXCEPTION WHEN query_canceled THEN RETURN NULL;
+      END $$""";
+
+  /**
+   * Adds rows that the written order drops at once, as they are on no shelf. An order that starts
+   * with pair makes the square of their number. The statistics do not show them.
+   */
+  static String trapForTheWinner(int rows) {
+    return """
+        INSERT INTO item SELECT -1, NULL FROM generate_series(1, %1$d);
+        INSERT INTO pair SELECT -1, -1, 1 FROM generate_series(1, %1$d)"""
+        .formatted(rows);
+  }
+
   private Pairs() {}
 
   static TestDatabase create() throws SQLException {
     TestDatabase database = TestServer.shared().createDatabase();
     database.execute(
         """
-        CREATE TABLE item (id int PRIMARY KEY, shelf int) WITH (autovacuum_enabled = off);
+        CREATE TABLE item (id int, shelf int) WITH (autovacuum_enabled = off);
         INSERT INTO item SELECT g, g %% 10 FROM generate_series(1, 3500) g;
         CREATE TABLE pair WITH (autovacuum_enabled = off) AS
           SELECT g AS first, g + 10 AS second, g AS score FROM generate_series(1, 200) g;

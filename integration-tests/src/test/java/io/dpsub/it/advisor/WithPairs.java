@@ -37,7 +37,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
 
 /** Gives each test its own {@link Pairs} database, and so its own histories. */
-@Timeout(120)
+@Timeout(value = 1, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 abstract class WithPairs {
   static final Monitor MONITOR = Monitor.global();
 
@@ -99,6 +99,16 @@ abstract class WithPairs {
     try (Connection plain = database.connect()) {
       await(() -> column(plain, sql).equals(List.of(1)));
     }
+  }
+
+  /** A connection whose open transaction keeps everybody from reading a table. */
+  final Connection lock(String table) throws SQLException {
+    Connection locker = database.connect();
+    locker.setAutoCommit(false);
+    try (Statement statement = locker.createStatement()) {
+      statement.execute("LOCK " + table);
+    }
+    return locker;
   }
 
   static int pid(Connection connection) throws SQLException {

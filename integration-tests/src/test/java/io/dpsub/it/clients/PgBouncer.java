@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A PgBouncer in transaction mode whose clients all share one server connection. */
+/** A PgBouncer in transaction mode. */
 public final class PgBouncer implements AutoCloseable {
   private static final String CONFIGURATION =
       """
@@ -27,7 +27,7 @@ public final class PgBouncer implements AutoCloseable {
       auth_type = scram-sha-256
       auth_file = %s
       pool_mode = transaction
-      default_pool_size = 1
+      default_pool_size = %s
       ignore_startup_parameters = extra_float_digits
       log_connections = 0
       log_disconnections = 0
@@ -36,8 +36,13 @@ public final class PgBouncer implements AutoCloseable {
   private final int port = ThrowawayServer.freePort();
   private final Process process;
 
-  /** Skips the test if PgBouncer is not installed. */
+  /** Its clients all share one server connection. */
   public PgBouncer(TestDatabase database, Path directory) throws IOException {
+    this(database, directory, 1);
+  }
+
+  /** Skips the test if PgBouncer is not installed. */
+  public PgBouncer(TestDatabase database, Path directory, int poolSize) throws IOException {
     Optional<Path> program =
         Stream.of((System.getenv("PATH") + ":/usr/sbin").split(File.pathSeparator))
             .map(folder -> Path.of(folder, "pgbouncer"))
@@ -48,7 +53,8 @@ public final class PgBouncer implements AutoCloseable {
 
     Path users = directory.resolve("users.txt");
     Files.writeString(users, "\"%s\" \"%s\"\n".formatted(database.user(), database.password()));
-    String settings = CONFIGURATION.formatted(database.host(), database.port(), port, users);
+    String settings =
+        CONFIGURATION.formatted(database.host(), database.port(), port, users, poolSize);
     boolean root = System.getProperty("user.name").equals("root");
     Path file =
         Files.writeString(

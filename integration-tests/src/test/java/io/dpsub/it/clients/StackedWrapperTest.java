@@ -46,7 +46,7 @@ class StackedWrapperTest {
 
   /** The reason why docs/deployments.md puts other wrappers in front. */
   @Test
-  void aWrapperBehindUsSeesRewritesOnlyInTransactions() throws Exception {
+  void aWrapperBehindUsSeesNoRewrite() throws Exception {
     try (Shop shop = new Shop()) {
       PGSimpleDataSource plain = new PGSimpleDataSource();
       plain.setUrl(shop.database().url());
@@ -60,7 +60,7 @@ class StackedWrapperTest {
         assertThat(seen).noneMatch(sql -> sql.contains("/* dpsub:"));
         connection.setAutoCommit(false);
         Shop.queryLines(connection);
-        assertThat(seen).anyMatch(sql -> sql.contains("/* dpsub:"));
+        assertThat(seen).noneMatch(sql -> sql.contains("/* dpsub:"));
       }
       shop.assertRewrittenRuns(2);
     }

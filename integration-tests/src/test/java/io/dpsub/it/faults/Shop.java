@@ -5,13 +5,13 @@ import java.util.stream.IntStream;
 
 /** The tables and the query of the fault tests. */
 final class Shop {
-  /** The join of many small tables is slow to plan, so that auto mode has something to gain. */
+  /** The join of many small tables is slow to plan, so that auto mode has much to gain. */
   static final String JOINS =
       """
        FROM sale s JOIN customer c ON customer_id = c.id AND total > rank
       JOIN region r ON r.id = region_id AND floor < 3
       """
-          + IntStream.rangeClosed(1, 5)
+          + IntStream.rangeClosed(1, 7)
               .mapToObj(i -> " JOIN label l" + i + " ON l" + i + ".id = r.id")
               .collect(Collectors.joining());
 
@@ -29,6 +29,9 @@ final class Shop {
       CREATE TABLE journal (entry int);
       GRANT ALL ON region, label, customer, sale, journal TO public;
       ANALYZE region, label, customer, sale;
+      DO $$ BEGIN
+        EXECUTE format('ALTER DATABASE %I SET join_collapse_limit = 11', current_database());
+      END $$;
       """;
 
   private Shop() {}

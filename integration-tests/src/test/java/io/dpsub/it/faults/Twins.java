@@ -2,6 +2,7 @@ package io.dpsub.it.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dpsub.advisor.Advisor;
 import io.dpsub.it.outcome.DriverCounts;
 import io.dpsub.it.outcome.Outcome;
 import io.dpsub.it.server.DatabaseAccess;
@@ -9,11 +10,12 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 
 /** A pgjdbc connection and a dpsub connection that get the same calls and must answer alike. */
 final class Twins implements AutoCloseable {
-  private static final int MAX_RUNS_TO_LEARN = 300;
+  private static final int MAX_RUNS_TO_LEARN = 100;
 
   interface Call {
     void on(Connection connection) throws SQLException;
@@ -64,9 +66,19 @@ final class Twins implements AutoCloseable {
       DriverCounts before = DriverCounts.now();
       assertThat(Outcome.of(dpsub, sql).unordered()).isEqualTo(expected);
       inARow = before.since().rewritten() > 0 ? inARow + 1 : 0;
+      awaitLearning();
     }
     assertThat(start.since().rewritten()).as(start.since().toString()).isPositive();
     return expected;
+  }
+
+  static void awaitLearning() {
+    try {
+      assertThat(Advisor.awaitBackgroundWork(Duration.ofMinutes(1))).isTrue();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new AssertionError(e);
+    }
   }
 
   /** Runs the query in a transaction that has written, and checks that the write is committed. */

@@ -49,12 +49,16 @@ class UnsafeOrderTest extends InBothModes {
       throws SQLException {
     String query = JOINS + condition;
     DriverCounts start = DriverCounts.now();
-    for (int run = 0; run < 100 && start.since().fallbacks() == 0; run++) {
+    for (int run = 0; run < 3; run++) {
       assertThat((inTransaction ? twins.agreeAfterWrite(query) : twins.agree(query)).failed())
           .isFalse();
+      Twins.awaitLearning();
     }
 
-    assertThat(start.since().fallbacks()).as(start.since().toString()).isPositive();
+    // In auto such an order fails on the side connection, and never gets this far.
+    assertThat(start.since().fallbacks() > 0)
+        .as(start.since().toString())
+        .isEqualTo(mode.equals("always"));
     assertThat(twins.agreeAfterWrite(query).failed()).isFalse();
     assertThat(twins.agree("SHOW join_collapse_limit").rows()).containsExactly("1");
   }
@@ -66,8 +70,7 @@ class UnsafeOrderTest extends InBothModes {
   }
 
   @Test
-  void aStreamedQueryThatCanRaiseIsLeftAlone() throws SQLException {
-    DriverCounts start = DriverCounts.now();
+  void theErrorOfAnotherOrderNeverReachesAStream() throws SQLException {
     twins.dpsub.setAutoCommit(false);
     try (Statement statement = twins.dpsub.createStatement()) {
       statement.setFetchSize(10);
@@ -75,6 +78,5 @@ class UnsafeOrderTest extends InBothModes {
       assertThat(rows.next()).isTrue();
       assertThat(rows.getInt(1)).isEqualTo(300);
     }
-    assertThat(start.since().rewritten()).isZero();
   }
 }

@@ -1,0 +1,135 @@
+package io.dpsub.it.advisor;
+
+import static io.dpsub.it.advisor.Pairs.*;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.dpsub.advisor.Advisor;
+import io.dpsub.it.server.TestServer;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.concurrent.*;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** First runs of a statement whose native plan would take many minutes. */
+class RescueTest extends WithPairs {
+  /** Long after a rescue would have come. */
+  private static final int TIMEOUT_SECONDS = 2;
+
+  private long rescuesBefore;
+
+  @BeforeEach
+  void makeTheNativePlanEndless() throws SQLException {
+    database.execute(ENDLESS);
+    rescuesBefore = MONITOR.getRescues();
+  }
+
+  @Test
+  void aFirstRunIsAnsweredByAnotherPlanWhichTheNextConnectionFinds() throws Exception {
+    try (Connection connection = database.connectDpsub()) {
+      assertThat(column(connection, COUNT + 100)).containsExactly(99);
+      assertThat(rescues()).isOne();
+    }
+    Advisor.awaitBackgroundWork(Duration.ofMinutes(1));
+
+    assertThat(store().list().get(0).verdicts())
+        .singleElement()
+        .matches(v -> !v.winner().isNative() && !v.compared());
+    try (Connection connection = database.connectDpsub();
+        Statement statement = connection.createStatement()) {
+      assertThat(column(statement.executeQuery(COUNT + 100))).containsExactly(99);
+      assertThat(wasRewritten(statement)).isTrue();
+      assertThat(rescues()).isOne();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"autosave=never", "autosave=always", "preferQueryMode=simple"})
+  void theFirstStatementOfATransactionIsRescuedAndLeavesItOpen(String setting) throws Exception {
+    try (Connection connection = database.connectDpsub(setting);
+        PreparedStatement query =
+            connection.prepareStatement(
+                "SELECT p.score" + JOINS + " WHERE p.score < ? ORDER BY 1");
+        Statement writes = connection.createStatement()) {
+      connection.setAutoCommit(false);
+      connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+      query.setFetchSize(150);
+      query.setInt(1, 190);
+
+      assertThat(column(query.executeQuery())).hasSize(189).doesNotHaveDuplicates();
+      assertThat(rescues()).isOne();
+      database.execute("INSERT INTO note VALUES (1)");
+      writes.execute("INSERT INTO note VALUES (2)");
+      assertThat(column(connection, "TABLE note")).containsExactly(2);
+      connection.rollback();
+      assertThat(column(connection, "TABLE note")).containsExactly(1);
+    }
+  }
+
+  @Test
+  void aTransactionThatHasBegunIsNeverCancelled() throws Exception {
+    try (Connection connection = database.connectDpsub()) {
+      connection.setAutoCommit(false);
+      connection.setSchema("public");
+      runsIntoItsTimeout(connection, COUNT + 100);
+    }
+  }
+
+  @Test
+  void aWriteIsNeverCancelled() throws Exception {
+    try (Connection connection = database.connectDpsub()) {
+      runsIntoItsTimeout(connection, "INSERT INTO note " + COUNT + 100);
+    }
+  }
+
+  @Test
+  void nothingIsCancelledUnderATransactionTimeout() throws Exception {
+    assumeTrue(TestServer.shared().majorVersion() >= 17);
+    try (Connection connection = database.connectDpsub("options=-c transaction_timeout=1h")) {
+      runsIntoItsTimeout(connection, COUNT + 100);
+    }
+  }
+
+  @Test
+  void aFunctionThatCouldSwallowTheCancelRulesARescueOut() throws Exception {
+    database.execute(SWALLOWING_FUNCTION);
+    try (Connection connection = database.connectDpsub()) {
+      runsIntoItsTimeout(connection, "SELECT sum(swallowing(p.score))" + JOINS);
+    }
+  }
+
+  @Test
+  void theCallersOwnCancelStaysTheirs() throws Exception {
+    try (Connection connection = database.connectDpsub();
+        Statement statement = connection.createStatement();
+        Connection locker = lock("pair")) {
+      Future<ResultSet> run = background.submit(() -> statement.executeQuery(COUNT + 100));
+      awaitRunning(pid(connection), 300);
+      statement.cancel();
+
+      assertThatThrownBy(run::get).cause().extracting("SQLState").isEqualTo("57014");
+      assertThat(rescues()).isZero();
+      locker.rollback();
+    }
+  }
+
+  private void runsIntoItsTimeout(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setQueryTimeout(TIMEOUT_SECONDS);
+      assertThatThrownBy(() -> statement.execute(sql)).extracting("SQLState").isEqualTo("57014");
+    }
+    assertThat(rescues()).isZero();
+  }
+
+  private long rescues() {
+    return MONITOR.getRescues() - rescuesBefore;
+  }
+}
