@@ -3,6 +3,7 @@ package io.dpsub.jdbc;
 import io.dpsub.config.Libraries;
 import io.dpsub.config.Option;
 import io.dpsub.config.Options;
+import io.dpsub.jdbc.session.QuestionAllowance;
 import io.dpsub.jdbc.session.SessionTracker;
 import io.dpsub.pin.ServerSession;
 import io.dpsub.stats.ConnectionSettings;
@@ -34,6 +35,11 @@ import org.postgresql.util.PSQLState;
  */
 record ConnectionRequest(String url, Properties properties, Map<String, String> options) {
   static final String PREFIX = "jdbc:dpsub:";
+
+  /** By the database's name. Connections that are opened by URL have no object in common. */
+  private static final Map<String, QuestionAllowance> ALLOWANCES = new ConcurrentHashMap<>();
+
+  private static final int MOST_DATABASES = 1024;
 
   static ConnectionRequest of(String dpsubUrl, @Nullable Properties given) throws SQLException {
     if (!dpsubUrl.startsWith(PREFIX + "postgresql:")) {
@@ -108,7 +114,10 @@ record ConnectionRequest(String url, Properties properties, Map<String, String> 
     }
     SessionTracker tracker =
         new SessionTracker(
-            base, () -> ConnectionSettings.atLogin(url, properties), ConcurrentHashMap.newKeySet());
+            base,
+            () -> ConnectionSettings.atLogin(url, properties),
+            ConcurrentHashMap.newKeySet(),
+            allowance(base));
     ConnectionSource ours = ConnectionSource.of(url, properties);
     ConnectionSource source =
         () -> {
@@ -121,6 +130,15 @@ record ConnectionRequest(String url, Properties properties, Map<String, String> 
     AdvisorLease lease =
         new AdvisorLease(() -> DatabaseIdentity.of(url, properties), source, checked);
     return new DpsubConnection(bare, checked, new Backend(tracker), lease, lease::close);
+  }
+
+  private static QuestionAllowance allowance(BaseConnection connection) {
+    if (ALLOWANCES.size() >= MOST_DATABASES) {
+      ALLOWANCES.clear();
+    }
+    return ALLOWANCES.computeIfAbsent(
+        connection.getQueryExecutor().getDatabase(),
+        name -> new QuestionAllowance(System::nanoTime));
   }
 
   /** The URL and the properties may hold a password. */

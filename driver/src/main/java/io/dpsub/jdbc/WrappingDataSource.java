@@ -3,6 +3,7 @@ package io.dpsub.jdbc;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dpsub.config.Options;
+import io.dpsub.jdbc.session.QuestionAllowance;
 import io.dpsub.jdbc.session.SessionTracker;
 import io.dpsub.jdbc.wrap.DeferredConnection;
 import io.dpsub.jdbc.wrap.SharedSource;
@@ -34,6 +35,7 @@ final class WrappingDataSource extends ForwardingWrapper implements DataSource {
       Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
   private final Map<DatabaseIdentity, WrappedDatabase> databases = new ConcurrentHashMap<>();
+  private final QuestionAllowance allowance = new QuestionAllowance(System::nanoTime);
   private final WaitingCallers callers = new WaitingCallers();
 
   /** What one borrower sets may still be there when we get the connection. */
@@ -98,7 +100,10 @@ final class WrappingDataSource extends ForwardingWrapper implements DataSource {
                     identity, new SharedSource(identity, opener, callers, this::isLent), options));
     SessionTracker tracker =
         new SessionTracker(
-            base, () -> ConnectionSettings.atLogin(url, new Properties()), customSettings);
+            base,
+            () -> ConnectionSettings.atLogin(url, new Properties()),
+            customSettings,
+            allowance);
     database.source().limitBy(tracker::connectionLimit);
     return known.asMap().computeIfAbsent(base, first -> new Known(database, new Backend(tracker)));
   }

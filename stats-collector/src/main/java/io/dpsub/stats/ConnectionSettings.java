@@ -1,5 +1,7 @@
 package io.dpsub.stats;
 
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -8,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.postgresql.Driver;
@@ -26,10 +29,13 @@ public final class ConnectionSettings {
   private ConnectionSettings() {}
 
   static Properties parse(String url, Properties properties) {
-    Properties settings = Driver.parseURL(url, properties);
-    if (settings == null) {
+    Properties parsed = Driver.parseURL(url, properties);
+    if (parsed == null) {
       throw new IllegalArgumentException("Not a valid PostgreSQL JDBC URL");
     }
+    // An old pgjdbc returns the given properties as defaults, which cannot be removed.
+    Properties settings = new Properties();
+    parsed.stringPropertyNames().forEach(key -> settings.put(key, parsed.getProperty(key)));
     return settings;
   }
 
@@ -67,7 +73,18 @@ public final class ConnectionSettings {
     PGProperty.LOGIN_TIMEOUT.set(settings, 0);
     PGProperty.CONNECT_TIMEOUT.set(settings, TIMEOUT_SECONDS);
     PGProperty.SOCKET_TIMEOUT.set(settings, TIMEOUT_SECONDS);
-    // The bare URL leaves hosts, ports and database to the properties.
-    return Objects.requireNonNull(new Driver().connect("jdbc:postgresql://", settings));
+    return Objects.requireNonNull(new Driver().connect(urlWithoutParameters(settings), settings));
+  }
+
+  /** An old pgjdbc refuses a URL that leaves hosts, ports and database to the properties. */
+  private static String urlWithoutParameters(Properties settings) {
+    String[] hosts = settings.getProperty(PGProperty.PG_HOST.getName(), "").split(",", -1);
+    String[] ports = settings.getProperty(PGProperty.PG_PORT.getName(), "").split(",", -1);
+    StringJoiner url = new StringJoiner(",", "jdbc:postgresql://", "/");
+    for (int i = 0; i < hosts.length; i++) {
+      url.add(hosts[i] + ":" + ports[Math.min(i, ports.length - 1)]);
+    }
+    String database = settings.getProperty(PGProperty.PG_DBNAME.getName(), "");
+    return url + URLEncoder.encode(database, StandardCharsets.UTF_8);
   }
 }

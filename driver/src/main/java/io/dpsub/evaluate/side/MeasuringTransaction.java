@@ -19,6 +19,8 @@ import org.postgresql.core.BaseConnection;
  * thread of its own stops it when it is in somebody's way. Closing rolls it back.
  */
 public final class MeasuringTransaction implements Admission, AutoCloseable {
+  static final Duration UNLIMITED = Duration.ofDays(365);
+
   private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
   /** A cancel does not release locks. If the holder is slow to close, the connection is cut. */

@@ -25,10 +25,8 @@ public final class SideConnection {
   /** A snapshot on a standby can hold up replay, and no view shows that it does. */
   private static final Duration ON_A_STANDBY = Duration.ofSeconds(5);
 
-  private static final Duration UNLIMITED = Duration.ofDays(365);
   private static final Duration POOL_PATIENCE = Duration.ofMillis(10);
   private static final int NETWORK_TIMEOUT_MILLIS = 4000;
-  private static final long LOCK_POLL_MILLIS = 50;
 
   private final Refusals refusals;
   private final LoadShare load;
@@ -134,7 +132,7 @@ public final class SideConnection {
         new MeasuringTransaction(
             connection,
             standby,
-            standby ? ON_A_STANDBY : UNLIMITED,
+            standby ? ON_A_STANDBY : MeasuringTransaction.UNLIMITED,
             why -> {
               load.ran(0);
               release(reserved, why);
@@ -156,18 +154,11 @@ public final class SideConnection {
     refusals.note(why);
     try {
       connection.setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
-      rollBack(connection, true);
+      TransactionStart.undo(connection, true);
     } catch (SQLException e) {
       connection.getQueryExecutor().abort();
     } finally {
       reserved.release(Refusals.closesConnections(why));
-    }
-  }
-
-  private static void rollBack(Connection connection, boolean autoCommit) throws SQLException {
-    if (!connection.getAutoCommit()) {
-      connection.rollback();
-      connection.setAutoCommit(autoCommit);
     }
   }
 
@@ -181,52 +172,6 @@ public final class SideConnection {
    */
   public static MeasuringTransaction beginOn(Connection own, @Nullable StatisticsCollector pool)
       throws SQLException {
-    BaseConnection connection = own.unwrap(BaseConnection.class);
-    boolean autoCommit = connection.getAutoCommit();
-    TransactionStart start = awaitLock(connection, autoCommit);
-    MeasuringTransaction transaction =
-        new MeasuringTransaction(
-            connection,
-            start.server().inRecovery(),
-            UNLIMITED,
-            why -> {
-              try {
-                rollBack(connection, autoCommit);
-              } catch (SQLException e) {
-                connection.getQueryExecutor().abort();
-              }
-            });
-    Watcher watcher = pool == null ? null : new Watcher(pool, start, activity -> null);
-    transaction.watch(
-        () ->
-            watcher != null && watcher.objection() == Reason.BLOCKED_ANOTHER
-                ? Reason.BLOCKED_ANOTHER
-                : null,
-        false);
-    return transaction;
-  }
-
-  /** Each attempt is a transaction of its own, so that the wait holds no snapshot. */
-  private static TransactionStart awaitLock(Connection connection, boolean autoCommit)
-      throws SQLException {
-    while (true) {
-      TransactionStart start = null;
-      try {
-        start = TransactionStart.on(connection);
-      } finally {
-        if ((start == null || !start.locked()) && !connection.isClosed()) {
-          rollBack(connection, autoCommit);
-        }
-      }
-      if (start.locked()) {
-        return start;
-      }
-      try {
-        Thread.sleep(LOCK_POLL_MILLIS);
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new SQLException("Interrupted while another measurement ran", "57014", e);
-      }
-    }
+    return CommandTransactions.begin(own, pool);
   }
 }

@@ -53,4 +53,12 @@ record TransactionStart(boolean locked, int process, boolean proxied, ServerIden
       }
     }
   }
+
+  /** Rolls back what {@link #on} began, if anything. */
+  static void undo(Connection connection, boolean autoCommit) throws SQLException {
+    if (!connection.getAutoCommit()) {
+      connection.rollback();
+      connection.setAutoCommit(autoCommit);
+    }
+  }
 }

@@ -48,19 +48,20 @@ public final class EffectScanner {
       return false;
     }
     int semicolon = sql.indexOf(';');
-    return (semicolon < 0 || semicolon == sql.length() - 1) && !mentionsSetConfig(sql);
+    return (semicolon < 0 || semicolon == sql.length() - 1)
+        && !mentionsSetConfig(sql, 'g')
+        && !mentionsSetConfig(sql, 'G');
   }
 
   private static boolean mayHaveInto(String sql) {
     return sql.contains("into") || sql.contains("INTO") || sql.contains("Into");
   }
 
-  private static boolean mentionsSetConfig(String sql) {
-    int before = SET_CONFIG.indexOf('_');
-    for (int i = sql.indexOf('_'); i >= 0; i = sql.indexOf('_', i + 1)) {
-      if (i >= before
-          && (sql.charAt(i - 1) | 0x20) == 't'
-          && sql.regionMatches(true, i - before, SET_CONFIG, 0, SET_CONFIG.length())) {
+  /** Its last letter is its rarest, and the search for one character is fast. */
+  private static boolean mentionsSetConfig(String sql, char lastLetter) {
+    int last = SET_CONFIG.length() - 1;
+    for (int i = sql.indexOf(lastLetter, last); i >= 0; i = sql.indexOf(lastLetter, i + 1)) {
+      if (sql.regionMatches(true, i - last, SET_CONFIG, 0, last)) {
         return true;
       }
     }

@@ -29,6 +29,7 @@ public final class SessionTracker {
   private final WeakReference<BaseConnection> physical;
 
   private final SessionStates states;
+  private final QuestionAllowance allowance;
   private final Supplier<Map<String, String>> atLogin;
 
   private @Nullable SessionNotes described;
@@ -48,7 +49,11 @@ public final class SessionTracker {
    * @param customNames a concurrent set, which the connections of a pool share
    */
   public SessionTracker(
-      BaseConnection physical, Supplier<Map<String, String>> atLogin, Set<String> customNames) {
+      BaseConnection physical,
+      Supplier<Map<String, String>> atLogin,
+      Set<String> customNames,
+      QuestionAllowance allowance) {
+    this.allowance = allowance;
     this.physical = new WeakReference<>(physical);
     this.atLogin = atLogin;
     states = new SessionStates(customNames);
@@ -73,9 +78,14 @@ public final class SessionTracker {
     return session;
   }
 
-  /** As {@link #known}, but the first call on a physical connection asks the server. */
+  /**
+   * As {@link #known}, but asks the server once on each physical connection, as the allowance
+   * permits.
+   */
   public @Nullable ServerSession current(Connection connection) throws SQLException {
-    return asked ? known(connection.unwrap(BaseConnection.class)) : ask(connection);
+    return asked || swapped || !allowance.take()
+        ? known(connection.unwrap(BaseConnection.class))
+        : ask(connection);
   }
 
   /**

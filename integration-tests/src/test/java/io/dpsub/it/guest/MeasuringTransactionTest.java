@@ -21,6 +21,8 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -151,7 +153,7 @@ class MeasuringTransactionTest extends GuestFixture {
   @Test
   void theDatabaseCanBeDroppedRightAfterTheLastClose() throws Exception {
     StatisticsCollector pool = pool(database.url());
-    StatisticsCollector background = closing(pool.forBackground());
+    closing(pool.forBackground());
     ServerSession session = ServerSession.read(observer);
     CompletableFuture<Reason> stopped = runUntilStopped(measuring(pool, session), observer);
     pool.close();
@@ -159,7 +161,6 @@ class MeasuringTransactionTest extends GuestFixture {
     assertThat(begin(pool, session))
         .isEqualTo(new Admission.Refused(Reason.LAST_CONNECTION_CLOSED));
     observer.close();
-    background.close();
     ask(closing(TestServer.shared().connect()), "DROP DATABASE " + database.name());
   }
 
@@ -176,6 +177,17 @@ class MeasuringTransactionTest extends GuestFixture {
         pool.submit(connection -> ask(connection, "SELECT 1 FROM pg_sleep(1.5)"));
     assertThat(stopped.get()).isEqualTo(Reason.NOT_WATCHED);
     assertThat(slow.get()).isEqualTo("1");
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void theServerEndsAQueryWhoseClientIsGone() throws Exception {
+    Connection own = database.connect();
+    Connection measuring = closing(SideConnection.beginOn(own, null)).connection();
+    new Thread(new FutureTask<>(() -> ask(measuring, ENDLESS))).start();
+    eventually(() -> count(observer, "wait_event = 'PgSleep'") == 1);
+    own.abort(Runnable::run);
+    eventually(() -> count(observer, "true") == 0);
   }
 
   @Test

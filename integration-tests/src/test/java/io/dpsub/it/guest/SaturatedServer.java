@@ -2,12 +2,14 @@ package io.dpsub.it.guest;
 
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
+import io.dpsub.monitor.Monitor;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,7 +23,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 /**
  * What learning costs an application whose server is saturated. Four clients for each core send
  * short queries without a pause, and one more goes round 50 slow statements that dpsub has never
- * seen. Phases with and without learning alternate, each with a state directory of its own kind.
+ * seen. Phases with and without learning alternate, and only those that learn see what was learned.
  *
  * <p>The argument is the length of a phase in seconds, 20 by default. There are four and a warm-up.
  */
@@ -64,25 +66,41 @@ public final class SaturatedServer {
       benchmark.run(false, phase.dividedBy(3));
       Map<Boolean, List<Long>> latencies =
           Map.of(false, new ArrayList<>(), true, new ArrayList<>());
+      Map<Boolean, Long> clientMillis = new HashMap<>();
       for (boolean learn : List.of(false, true, true, false)) {
+        long before = processorMillis();
         latencies.get(learn).addAll(benchmark.run(learn, phase));
+        clientMillis.merge(learn, processorMillis() - before, Long::sum);
       }
       for (boolean learn : List.of(false, true)) {
         List<Long> sorted = latencies.get(learn).stream().sorted().toList();
         System.out.printf(
             Locale.ROOT,
-            "dpsub.learn=%-5s %7.0f queries/s, median %6.2f ms, 99th percentile %6.2f ms%n",
+            "dpsub.learn=%-5s %7.0f queries/s, median %6.2f ms, 99th percentile %6.2f ms; this JVM used %d ms of CPU%n",
             learn,
             sorted.size() / (2.0 * phase.toSeconds()),
             sorted.get(sorted.size() / 2) / 1e6,
-            sorted.get(sorted.size() * 99 / 100) / 1e6);
+            sorted.get(sorted.size() * 99 / 100) / 1e6,
+            clientMillis.get(learn));
       }
       System.out.printf(
           Locale.ROOT,
           "Learning costs %.1f%% of the throughput, with %d clients.%n",
           100 - 100.0 * latencies.get(true).size() / latencies.get(false).size(),
           CLIENTS);
+      Monitor monitor = Monitor.global();
+      System.out.printf(
+          Locale.ROOT,
+          "It measured for %.0f ms; winners answered %d slow runs; not measured: %s%n",
+          monitor.getSideConnectionMillis(),
+          monitor.getAnsweredByRewrite(),
+          monitor.getNotMeasuredByReason());
     }
+  }
+
+  /** The JVM shares the server's cores here, so its parsing and searching count as cost too. */
+  private static long processorMillis() {
+    return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO).toMillis();
   }
 
   /** Gives the time of each short query. */

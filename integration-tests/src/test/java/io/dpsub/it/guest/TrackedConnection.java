@@ -1,6 +1,7 @@
 package io.dpsub.it.guest;
 
 import io.dpsub.jdbc.session.EffectScanner;
+import io.dpsub.jdbc.session.QuestionAllowance;
 import io.dpsub.jdbc.session.SessionTracker;
 import io.dpsub.pin.ServerSession;
 import io.dpsub.stats.ConnectionSettings;
@@ -24,7 +25,8 @@ final class TrackedConnection implements AutoCloseable {
         new SessionTracker(
             connection,
             () -> ConnectionSettings.atLogin(url, new Properties()),
-            ConcurrentHashMap.newKeySet());
+            ConcurrentHashMap.newKeySet(),
+            new QuestionAllowance(System::nanoTime));
   }
 
   /** Returns whether it succeeded. */

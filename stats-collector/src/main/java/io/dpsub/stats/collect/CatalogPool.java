@@ -16,6 +16,9 @@ final class CatalogPool {
   private static final int MAX_JOBS = 256;
   private static final Duration IDLE = Duration.ofSeconds(5);
 
+  /** How long connections may idle when only background work is left. */
+  private static final Duration BETWEEN_READS = Duration.ofMillis(200);
+
   /** Well within the five seconds for which DROP DATABASE waits for other sessions to end. */
   private static final Duration GRACE = Duration.ofSeconds(2);
 
@@ -168,9 +171,10 @@ final class CatalogPool {
     }
     long now = System.nanoTime();
     boolean idle = isIdle(workers);
+    Duration kept = users.isEmpty() ? BETWEEN_READS : IDLE;
     if (sources.isEmpty()
         ? idle || now - lastClosed > GRACE.toNanos()
-        : idle && (closeWhenIdle || now - workers.lastBusy() > IDLE.toNanos())) {
+        : idle && (closeWhenIdle || now - workers.lastBusy() > kept.toNanos())) {
       end(Unavailable.CLOSED);
     }
   }

@@ -1,0 +1,66 @@
+package io.dpsub.evaluate.side;
+
+import io.dpsub.sql.text.Reason;
+import io.dpsub.stats.collect.StatisticsCollector;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+
+/** Measuring transactions on a command's own connection. */
+final class CommandTransactions {
+  private static final long LOCK_POLL_MILLIS = 50;
+
+  private CommandTransactions() {}
+
+  static MeasuringTransaction begin(Connection own, @Nullable StatisticsCollector pool)
+      throws SQLException {
+    BaseConnection connection = own.unwrap(BaseConnection.class);
+    boolean autoCommit = connection.getAutoCommit();
+    TransactionStart start = awaitLock(connection, autoCommit);
+    MeasuringTransaction transaction =
+        new MeasuringTransaction(
+            connection,
+            start.server().inRecovery(),
+            MeasuringTransaction.UNLIMITED,
+            why -> {
+              try {
+                TransactionStart.undo(connection, autoCommit);
+              } catch (SQLException e) {
+                connection.getQueryExecutor().abort();
+              }
+            });
+    Watcher watcher = pool == null ? null : new Watcher(pool, start, activity -> null);
+    transaction.watch(
+        () ->
+            watcher != null && watcher.objection() == Reason.BLOCKED_ANOTHER
+                ? Reason.BLOCKED_ANOTHER
+                : null,
+        false);
+    return transaction;
+  }
+
+  /** Each attempt is a transaction of its own, so that the wait holds no snapshot. */
+  private static TransactionStart awaitLock(Connection connection, boolean autoCommit)
+      throws SQLException {
+    while (true) {
+      TransactionStart start = null;
+      try {
+        start = TransactionStart.on(connection);
+      } finally {
+        if ((start == null || !start.locked()) && !connection.isClosed()) {
+          TransactionStart.undo(connection, autoCommit);
+        }
+      }
+      if (start.locked()) {
+        return start;
+      }
+      try {
+        Thread.sleep(LOCK_POLL_MILLIS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new SQLException("Interrupted while another measurement ran", "57014", e);
+      }
+    }
+  }
+}
