@@ -82,11 +82,11 @@ public final class Optimizer {
     WriteSyntax write = WriteSyntax.of(text);
     RelationName target = write == null ? null : write.target();
     if (target != null) {
-      Eligibility.requirePlainTarget(target, catalog);
+      Requirements.requirePlainTarget(target, catalog);
     }
     Understanding understood =
         understand(write == null ? text : text.withBody(write.query()), catalog, options);
-    Eligibility.require(understood, options.minTables());
+    Requirements.require(understood, options.minTables());
     Optimizable statement = new Optimizable(text, write, understood);
     Reading.Refused obstacle = statement.obstacle(0);
     if (obstacle != null) {
@@ -103,7 +103,7 @@ public final class Optimizer {
       List<Rule> rules =
           Rules.ALL.stream().filter(rule -> options.rules().contains(rule.name())).toList();
       BoundStatement bound = BoundStatement.of(query, catalog);
-      Eligibility.requireNoEffect(bound.catalog());
+      Requirements.requireNoEffect(bound.catalog());
       RowOrder.requireHidden(bound);
       return new Understanding.Whole(new Stage(Derivation.of(bound)), rules);
     } catch (Refusal refusal) {
@@ -115,7 +115,7 @@ public final class Optimizer {
         throw refusal;
       }
       CatalogFacts facts = CatalogFacts.of(outline, catalog);
-      Eligibility.requireNoEffect(facts);
+      Requirements.requireNoEffect(facts);
       RowOrder.requireHidden(facts);
       return new Understanding.InOutline(query, outline, facts, Reading.Refused.of(refusal));
     }

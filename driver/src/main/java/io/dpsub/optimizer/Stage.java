@@ -30,7 +30,7 @@ record Stage(Derivation derivation, JoinBlocks joins, Cuts cuts, boolean canRais
 
   static Optional<Stage> of(Derivation derivation) {
     try {
-      Eligibility.requireNoEffect(derivation.statement().catalog());
+      Requirements.requireNoEffect(derivation.statement().catalog());
       return Optional.of(new Stage(derivation));
     } catch (Refusal refusal) {
       return Optional.empty();

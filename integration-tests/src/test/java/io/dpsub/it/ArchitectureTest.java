@@ -3,12 +3,16 @@ package io.dpsub.it;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.sql.Wrapper;
+import java.util.List;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 
@@ -21,16 +25,24 @@ class ArchitectureTest {
                   !location.contains("/io/dpsub/shaded/") && !location.contains("/io/dpsub/it/"))
           .importPackages("io.dpsub");
 
-  @Test
-  void statisticsKnowNothingOfQueries() {
-    noClasses()
-        .that()
-        .resideInAPackage("io.dpsub.stats..")
-        .should()
-        .dependOnClassesThat(
-            resideInAPackage("io.dpsub..").and(not(resideInAPackage("io.dpsub.stats.."))))
-        .check(PRODUCT);
-  }
+  /** Layers with a bar between them may use each other: the catalog is read with the lexer. */
+  private static final List<String> LAYERS =
+      List.of(
+          "stats|sql.text",
+          "plan",
+          "sql.syntax",
+          "sql.bind",
+          "sql.facts",
+          "sql.joins",
+          "rewrite",
+          "config",
+          "monitor",
+          "optimizer",
+          "pin",
+          "evaluate",
+          "advisor",
+          "jdbc",
+          "cli");
 
   @Test
   void planningIsPure() {
@@ -57,7 +69,7 @@ class ArchitectureTest {
         .resideOutsideOfPackage("io.dpsub.sql..")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("..org.apache.calcite..", "..com.google.common..")
+        .resideInAPackage("..org.apache.calcite..")
         .check(PRODUCT);
   }
 
@@ -65,7 +77,7 @@ class ArchitectureTest {
   void textIsReadAndRewrittenWithoutAConnection() {
     noClasses()
         .that()
-        .resideInAPackage("io.dpsub.sql..")
+        .resideInAnyPackage("io.dpsub.sql..", "io.dpsub.rewrite..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.sql..", "org.postgresql..")
@@ -97,8 +109,38 @@ class ArchitectureTest {
   }
 
   @Test
-  void topLevelPackagesFormNoCycle() {
-    slices().matching("io.dpsub.(*)..").should().beFreeOfCycles().check(PRODUCT);
+  void eachLayerUsesOnlyThoseBeforeIt() {
+    for (int i = 1; i < LAYERS.size(); i++) {
+      noClasses()
+          .that()
+          .resideInAnyPackage(packages(LAYERS.subList(0, i)))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(packages(LAYERS.subList(i, i + 1)))
+          .check(PRODUCT);
+    }
+  }
+
+  private static String[] packages(List<String> layers) {
+    return layers.stream()
+        .flatMap(layer -> Stream.of(layer.split("\\|")))
+        .map(name -> "io.dpsub." + name + "..")
+        .toArray(String[]::new);
+  }
+
+  @Test
+  void everyClassIsInALayer() {
+    classes().should().resideInAnyPackage(packages(LAYERS)).check(PRODUCT);
+  }
+
+  @Test
+  void noTwoClassesShareAName() {
+    assertThat(
+            PRODUCT.stream()
+                .filter(JavaClass::isTopLevelClass)
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .doesNotHaveDuplicates();
   }
 
   @Test

@@ -2,7 +2,7 @@ package io.dpsub.plan.cost;
 
 import io.dpsub.plan.condition.BlockInput;
 import io.dpsub.plan.estimate.Bindings;
-import io.dpsub.plan.selectivity.JoinKey;
+import io.dpsub.plan.selectivity.KeyStatistics;
 import io.dpsub.stats.Index;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
@@ -66,7 +66,7 @@ final class AccessPaths {
         .lookups()
         .forEach(
             (column, cost) -> {
-              double rows = yielded / new JoinKey(table, List.of(column)).distinct();
+              double rows = yielded / new KeyStatistics(table, List.of(column)).distinct();
               // The server would not take a lookup that has to compute much of the query each time.
               if (cost * LEAST_LOOKUP_GAIN < nestedCost.whole()) {
                 found.add(new Lookup(new long[] {bindings.suppliers(column)}, rows, rows, cost));
@@ -117,7 +117,7 @@ final class AccessPaths {
         double ranged = index.ordered() ? fraction * bindings.fraction(column) : fraction;
         add(joined, ranged, independent, bindings, found);
         joined.add(column);
-        independent /= new JoinKey(table, List.of(column)).distinct();
+        independent /= new KeyStatistics(table, List.of(column)).distinct();
       } else if (exact || index.ordered()) {
         fraction *= bindings.fraction(column);
       }
@@ -140,7 +140,7 @@ final class AccessPaths {
       to.add(
           new Lookup(
               suppliers,
-              rows / new JoinKey(table, joined).distinct(),
+              rows / new KeyStatistics(table, joined).distinct(),
               rows * independent,
               StepTimes.INDEX_SEARCH));
     } else if (fraction < 1) {

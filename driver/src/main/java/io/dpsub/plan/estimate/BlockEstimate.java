@@ -14,7 +14,7 @@ import io.dpsub.plan.condition.Conditions;
 import io.dpsub.plan.condition.ConstantArms;
 import io.dpsub.plan.condition.Equivalences;
 import io.dpsub.plan.condition.KnownValues;
-import io.dpsub.plan.selectivity.JoinKey;
+import io.dpsub.plan.selectivity.KeyStatistics;
 import io.dpsub.plan.selectivity.Selectivity;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
@@ -204,7 +204,7 @@ public final class BlockEstimate {
         fixed.add(column.column());
       }
     }
-    JoinKey key = new JoinKey(table, fixed);
+    KeyStatistics key = new KeyStatistics(table, fixed);
     if (key.isUnique()) {
       return 1;
     }

@@ -5,7 +5,7 @@ import io.dpsub.plan.Operand;
 import io.dpsub.plan.Operand.ColumnRef;
 import io.dpsub.plan.Query;
 import io.dpsub.plan.condition.KnownValues;
-import io.dpsub.plan.selectivity.JoinKey;
+import io.dpsub.plan.selectivity.KeyStatistics;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.ColumnStatistics;
 import io.dpsub.stats.Index;
@@ -152,7 +152,8 @@ final class DerivedTables {
       }
     }
     for (Map.Entry<Integer, List<String>> entry : byRelation.entrySet()) {
-      JoinKey key = new JoinKey(estimate.inputs().get(entry.getKey()).table(), entry.getValue());
+      KeyStatistics key =
+          new KeyStatistics(estimate.inputs().get(entry.getKey()).table(), entry.getValue());
       double filtered =
           estimate.catalogSizes(Assumptions.LIKELY).applyAsDouble(1L << entry.getKey());
       groups *= Math.min(key.distinct(), filtered);

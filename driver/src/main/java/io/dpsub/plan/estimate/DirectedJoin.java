@@ -7,7 +7,7 @@ import io.dpsub.plan.condition.BlockConditions.Directed;
 import io.dpsub.plan.condition.BlockInput;
 import io.dpsub.plan.condition.Conditions;
 import io.dpsub.plan.condition.Equality;
-import io.dpsub.plan.selectivity.JoinKey;
+import io.dpsub.plan.selectivity.KeyStatistics;
 import io.dpsub.plan.selectivity.Selectivity;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -58,8 +58,8 @@ public final class DirectedJoin {
     }
     others = lateral ? 1 : selectivity.ofAll(rest);
     for (List<Equality> pair : byPair.values()) {
-      JoinKey left = key(pair.stream().map(Equality::left).toList(), inputs);
-      JoinKey right = key(pair.stream().map(Equality::right).toList(), inputs);
+      KeyStatistics left = key(pair.stream().map(Equality::left).toList(), inputs);
+      KeyStatistics right = key(pair.stream().map(Equality::right).toList(), inputs);
       KeyJoin fractions = KeyJoin.of(left, right, left.fractions(right), Double.POSITIVE_INFINITY);
       combined *= fractions.combined();
       independent *= fractions.independent();
@@ -100,8 +100,8 @@ public final class DirectedJoin {
     return Math.min(1, rightDistinct * combined) * survives;
   }
 
-  private static JoinKey key(List<Operand.ColumnRef> columns, List<BlockInput> inputs) {
-    return new JoinKey(
+  private static KeyStatistics key(List<Operand.ColumnRef> columns, List<BlockInput> inputs) {
+    return new KeyStatistics(
         inputs.get(columns.get(0).relation()).table(),
         columns.stream().map(Operand.ColumnRef::column).toList());
   }

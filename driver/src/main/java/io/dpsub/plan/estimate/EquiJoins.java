@@ -2,7 +2,7 @@ package io.dpsub.plan.estimate;
 
 import io.dpsub.plan.condition.BlockInput;
 import io.dpsub.plan.condition.Equivalences;
-import io.dpsub.plan.selectivity.JoinKey;
+import io.dpsub.plan.selectivity.KeyStatistics;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -100,12 +100,12 @@ final class EquiJoins {
   }
 
   private Edge edge(int a, int b, long classes) {
-    JoinKey keyOfA = key(a, classes);
-    JoinKey keyOfB = key(b, classes);
+    KeyStatistics keyOfA = key(a, classes);
+    KeyStatistics keyOfB = key(b, classes);
     double domain = Double.POSITIVE_INFINITY;
     for (int third = 0; third < inputs.size() && Long.bitCount(classes) > 1; third++) {
       if ((classes & ~equivalences.classesOf(third)) == 0) {
-        JoinKey key = key(third, classes);
+        KeyStatistics key = key(third, classes);
         if (key.isUnique() && key.covers(keyOfA) && key.covers(keyOfB)) {
           domain = Math.min(domain, key.distinct());
         }
@@ -116,7 +116,7 @@ final class EquiJoins {
         1L << a | 1L << b, classes, KeyJoin.of(keyOfA, keyOfB, singles, domain), singles);
   }
 
-  private JoinKey key(int relation, long classes) {
-    return new JoinKey(inputs.get(relation).table(), equivalences.columns(relation, classes));
+  private KeyStatistics key(int relation, long classes) {
+    return new KeyStatistics(inputs.get(relation).table(), equivalences.columns(relation, classes));
   }
 }

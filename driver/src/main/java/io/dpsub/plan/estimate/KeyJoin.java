@@ -1,6 +1,6 @@
 package io.dpsub.plan.estimate;
 
-import io.dpsub.plan.selectivity.JoinKey;
+import io.dpsub.plan.selectivity.KeyStatistics;
 
 /**
  * The fraction of pairs of rows that agree on a key.
@@ -17,7 +17,7 @@ record KeyJoin(double combined, double independent, boolean declared, boolean ma
    * @param singles the fraction for each column alone
    * @param domain the most values that the key can have, as a third table may show
    */
-  static KeyJoin of(JoinKey a, JoinKey b, double[] singles, double domain) {
+  static KeyJoin of(KeyStatistics a, KeyStatistics b, double[] singles, double domain) {
     double declared = a.declaredFraction(b);
     if (declared > 0) {
       return new KeyJoin(declared, declared, true, false);
@@ -40,7 +40,7 @@ record KeyJoin(double combined, double independent, boolean declared, boolean ma
     return manyToMany ? Math.min(1, combined * assumptions.skew()) : combined;
   }
 
-  private static double distinct(JoinKey a, JoinKey b, double domain) {
+  private static double distinct(KeyStatistics a, KeyStatistics b, double domain) {
     if (a.isUnique() && a.covers(b)) {
       return a.distinct();
     }

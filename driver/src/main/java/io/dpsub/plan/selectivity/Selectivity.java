@@ -129,8 +129,8 @@ public final class Selectivity {
     return key(join.left()).fractions(key(join.right()))[0];
   }
 
-  private JoinKey key(ColumnRef column) {
-    return new JoinKey(tables.apply(column.relation()), List.of(column.column()));
+  private KeyStatistics key(ColumnRef column) {
+    return new KeyStatistics(tables.apply(column.relation()), List.of(column.column()));
   }
 
   private double equalTo(Operand operand, @Nullable String value) {

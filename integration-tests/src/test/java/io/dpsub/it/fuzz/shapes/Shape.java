@@ -19,8 +19,8 @@ public enum Shape {
   NULL_SAFE_JOIN(2, "null-safe-join"),
   FILTERING_JOIN(2, "join-to-exists"),
   AGGREGATE_OVER_JOIN(12, "aggregate-first"),
-  REPEATED_SCAN(2),
-  SET_OPERATION(2);
+  REPEATED_SCAN(2, "fuse-aggregates"),
+  SET_OPERATION(2, "join-to-exists");
 
   private final int weight;
   private final List<String> rules;

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a statement must be for any plan of ours to stand in for the server's own. */
-final class Eligibility {
+final class Requirements {
   private static final Pattern CHANGED_BY_PIN =
       Pattern.compile(
           Stream.of(Setting.values())
@@ -22,7 +22,7 @@ final class Eligibility {
               .collect(
                   Collectors.joining("|", "|statement_timeout|(dpsub|pg_plan_advice)\\..*|", "")));
 
-  private Eligibility() {}
+  private Requirements() {}
 
   static void requireNoEffect(CatalogFacts catalog) {
     Effects.requireNoVolatileCall(catalog);

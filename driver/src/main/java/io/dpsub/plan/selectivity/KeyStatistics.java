@@ -11,7 +11,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Some columns of a table, taken together as a join key. */
-public record JoinKey(Table table, List<String> columns) {
+public record KeyStatistics(Table table, List<String> columns) {
   private static final double UNKNOWN_DISTINCT = 200;
 
   /** The number of different values, from unique indexes and extended statistics where possible. */
@@ -53,7 +53,7 @@ public record JoinKey(Table table, List<String> columns) {
   }
 
   /** For each column, the fraction of all pairs of rows that agree on it. */
-  public double[] fractions(JoinKey other) {
+  public double[] fractions(KeyStatistics other) {
     double[] fractions = new double[columns.size()];
     for (int i = 0; i < fractions.length; i++) {
       Distribution mine = Distribution.of(table.column(columns.get(i)));
@@ -67,7 +67,7 @@ public record JoinKey(Table table, List<String> columns) {
   }
 
   /** The fraction of pairs that a foreign key between the two implies, or 0 if there is none. */
-  public double declaredFraction(JoinKey other) {
+  public double declaredFraction(KeyStatistics other) {
     if (references(other)) {
       return notNull() / Math.max(1, other.table.rows());
     }
@@ -75,7 +75,7 @@ public record JoinKey(Table table, List<String> columns) {
   }
 
   /** Whether each column has about as many values as the other's, so may hold all of them. */
-  public boolean covers(JoinKey other) {
+  public boolean covers(KeyStatistics other) {
     for (int i = 0; i < columns.size(); i++) {
       if (part(i).distinct() < 0.8 * other.part(i).distinct()) {
         return false;
@@ -93,11 +93,11 @@ public record JoinKey(Table table, List<String> columns) {
     return fraction;
   }
 
-  JoinKey part(int column) {
-    return new JoinKey(table, List.of(columns.get(column)));
+  KeyStatistics part(int column) {
+    return new KeyStatistics(table, List.of(columns.get(column)));
   }
 
-  private boolean references(JoinKey other) {
+  private boolean references(KeyStatistics other) {
     for (ForeignKey key : table.foreignKeys()) {
       if (key.target().name().equals(other.table.name())
           && Set.copyOf(key.columns()).equals(Set.copyOf(columns))
