@@ -25,12 +25,18 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the forms that the optimizer writes for one query, as the driver would send them. */
 final class FormTrial {
-  private static final int PERCENT_SAMPLED = 6;
+  /** Of a thin run's queries, those that get combinations of steps, orders and settings too. */
+  private static final int PERCENT_COMBINED = 10;
+
+  /** Of their recipes without steps, those that are run. */
+  private static final int PERCENT_SAMPLED = 30;
+
   private static final int MOST_RANDOM_STEPS = 3;
 
   /** What the optimizer works from. */
@@ -120,32 +126,44 @@ final class FormTrial {
 
   private List<Recipe> recipes(Optimizable statement) {
     Campaign campaign = setup.campaign();
-    boolean walks = dice.percent(campaign.thin() ? 15 : 100);
+    boolean combines = !campaign.thin() || dice.percent(PERCENT_COMBINED);
     Dice steps = new Dice(dice.between(0, Integer.MAX_VALUE - 1));
+    if (!combines) {
+      return singleSteps(statement);
+    }
+    boolean whole = campaign.rules().equals("all") && !campaign.thin();
     List<Recipe> recipes = new ArrayList<>();
     for (Recipe recipe : statement.all(PlanInputs.DEFAULT.withParameters(values))) {
-      boolean whole = campaign.rules().equals("all") && !campaign.thin();
-      if (whole
-          || (!recipe.steps().isEmpty() && recipe.orders().isEmpty())
-          || dice.percent(PERCENT_SAMPLED)) {
+      if (whole || !recipe.steps().isEmpty() || dice.percent(PERCENT_SAMPLED)) {
         recipes.add(recipe);
       }
     }
-    if (walks && recipes.stream().anyMatch(recipe -> !recipe.steps().isEmpty())) {
-      recipes.add(Recipe.NATIVE.with(Setting.NO_JIT).withSteps(randomSteps(statement, steps)));
+    if (recipes.stream().anyMatch(recipe -> !recipe.steps().isEmpty())) {
+      recipes.add(by(randomSteps(statement, steps)));
     }
     return recipes;
   }
 
+  /** The first part of all that is listed, without the search for the rest. */
+  private List<Recipe> singleSteps(Optimizable statement) {
+    if (statement.blocks().isEmpty()) {
+      return List.of();
+    }
+    Derivation written = written(statement);
+    return rules().stream()
+        .flatMap(
+            rule ->
+                IntStream.range(0, written.sites(rule).size())
+                    .mapToObj(site -> by(List.of(new Step(rule.name(), site)))))
+        .toList();
+  }
+
   /** Measuring can climb to combinations that the optimizer never proposes. */
   private List<Step> randomSteps(Optimizable statement, Dice steps) {
-    Derivation derivation = Derivation.of(BoundStatement.of(statement.text(), setup.catalog()));
+    Derivation derivation = written(statement);
     for (int i = 0; i < MOST_RANDOM_STEPS; i++) {
-      for (Rule rule : steps.shuffled(Rules.ALL)) {
-        int sites =
-            setup.options().rules().contains(rule.name())
-                ? rule.sites(derivation.statement()).size()
-                : 0;
+      for (Rule rule : steps.shuffled(rules())) {
+        int sites = derivation.sites(rule).size();
         if (sites > 0) {
           derivation = derivation.after(rule, steps.between(0, sites - 1)).orElse(derivation);
           break;
@@ -153,6 +171,20 @@ final class FormTrial {
       }
     }
     return derivation.steps();
+  }
+
+  private Derivation written(Optimizable statement) {
+    return Derivation.of(BoundStatement.of(statement.text(), setup.catalog()));
+  }
+
+  private List<Rule> rules() {
+    return Rules.ALL.stream()
+        .filter(rule -> setup.options().rules().contains(rule.name()))
+        .toList();
+  }
+
+  private static Recipe by(List<Step> steps) {
+    return Recipe.NATIVE.with(Setting.NO_JIT).withSteps(steps);
   }
 
   private @Nullable Finding check(RunnableForm form, long mostRows, boolean canRaise) {

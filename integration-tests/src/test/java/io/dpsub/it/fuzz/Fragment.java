@@ -3,8 +3,8 @@ package io.dpsub.it.fuzz;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,11 +65,12 @@ public record Fragment(Kind kind, String template, List<Fragment> children, List
     return selfAndDescendants().flatMap(fragment -> fragment.bound.stream()).toList();
   }
 
-  public Fragment inLowerCase() {
+  /** Edits every template. */
+  public Fragment respelled(UnaryOperator<String> edit) {
     return new Fragment(
         kind,
-        template.toLowerCase(Locale.ROOT),
-        children.stream().map(Fragment::inLowerCase).toList(),
+        edit.apply(template),
+        children.stream().map(child -> child.respelled(edit)).toList(),
         bound);
   }
 

@@ -50,11 +50,8 @@ class CasesTest {
   Stream<DynamicTest> everyFormOfEveryQueryGivesTheNativeAnswer() throws IOException {
     Path file = FOLDER.resolve("rules.sql");
     assumeTrue(Files.exists(file), "there is no " + file);
-    String script = Files.readString(file).replace("\r", "").replaceAll("(?m)^--.*", "");
-    return Stream.of(script.split("(?m);$"))
-        .map(String::strip)
-        .filter(sql -> !sql.isEmpty())
-        .map(sql -> dynamicTest(sql, () -> assertSameAnswer(SentQuery.plain(sql))));
+    return EveryForm.queriesOf(Files.readString(file))
+        .map(query -> dynamicTest(query.sql(), () -> assertSameAnswer(query)));
   }
 
   @TestFactory

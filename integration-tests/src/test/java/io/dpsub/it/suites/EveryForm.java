@@ -11,9 +11,18 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Compares all that {@code EXPLAIN DPSUB ALL} lists for a query with the original. */
 record EveryForm(Connection plain, Connection dpsub) {
+  /** The queries of a script, each of which ends a line with its semicolon. */
+  static Stream<SentQuery> queriesOf(String script) {
+    return Stream.of(script.replace("\r", "").replaceAll("(?m)^--.*", "").split("(?m);$"))
+        .map(String::strip)
+        .filter(sql -> !sql.isEmpty())
+        .map(SentQuery::plain);
+  }
+
   /** Gives the names of the rules that made the forms. */
   Set<String> assertSameAnswer(SentQuery query) throws SQLException {
     Outcome original = query.on(plain);

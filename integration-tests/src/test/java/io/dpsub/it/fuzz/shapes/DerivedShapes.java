@@ -30,7 +30,12 @@ final class DerivedShapes {
       list.addStar(ranges.get(0).qualifier() + ".*", ranges.subList(0, 1));
       return select("", joins, fence());
     }
-    list.add(scalars.key(dice.pick(ranges), joins.reach()));
+    Scalar key = scalars.key(dice.pick(ranges), joins.reach());
+    list.add(key);
+    if (dice.percent(12)) {
+      // Two columns with one source are still two to a grouping set.
+      list.add(dice.percent(50) ? key : key.inside("@ + 1"));
+    }
     do {
       list.add(
           dice.percent(85)

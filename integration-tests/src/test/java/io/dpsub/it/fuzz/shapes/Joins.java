@@ -22,6 +22,7 @@ final class Joins {
   private final Reach reach;
   private final List<Fragment> conjuncts = new ArrayList<>();
   private final Fragment from;
+  private boolean hasLateral;
 
   Joins(ShapeStatement statement, Set<Shape> aims, Reach outer, int size) {
     this.statement = statement;
@@ -31,7 +32,8 @@ final class Joins {
     reach = new Reach(ranges, outer);
     int special = dice.percent(75) ? size - 1 : dice.between(0, size - 1);
     for (int i = 0; i < size; i++) {
-      ranges.add(range(i == special || dice.percent(12), outer));
+      boolean lateral = i > 0 && dice.percent(3);
+      ranges.add(lateral ? lateral(outer) : range(i == special || dice.percent(12), outer));
     }
     from = join(outer);
   }
@@ -102,6 +104,12 @@ final class Joins {
     return stored(dice.percent(5) ? statement.tables.plainView() : statement.tables.anyTable());
   }
 
+  private Range lateral(Reach outer) {
+    Selected query = statement.relation(new Reach(List.copyOf(ranges), outer));
+    hasLateral = true;
+    return aliased(TEXT.of("LATERAL (@)", query.sql()), query.columns());
+  }
+
   private Range stored(Heading relation) {
     return named(relation, statement.spelling.table(relation.name()));
   }
@@ -113,7 +121,13 @@ final class Joins {
   }
 
   private Range derived(Selected query) {
-    return aliased(TEXT.of("(@)", query.sql()), query.columns());
+    if (dice.percent(92)) {
+      return aliased(TEXT.of("(@)", query.sql()), query.columns());
+    }
+    List<Attribute> columns = new ArrayList<>(query.columns());
+    columns.set(0, columns.get(0).derived("kb"));
+    Range range = aliased(TEXT.of("(@)", query.sql()), columns);
+    return new Range(FROM.of("@ (kb)", range.sql()), range.alias(), range.qualifier(), columns);
   }
 
   /** Now and then the alias hides one of an enclosing block. */
@@ -152,6 +166,26 @@ final class Joins {
         tree = FROM.of(dice.percent(90) ? "@, @" : "@ CROSS JOIN @", tree, range.sql());
         continue;
       }
+      if (i == 1 && range.has("k") && ranges.get(0).has("k") && statement.spelling.joinsByName()) {
+        tree = FROM.of("@@@ USING (k)", tree, kind(), range.sql());
+        continue;
+      }
+      if (i + 1 < ranges.size() && !hasLateral && dice.percent(10)) {
+        Range next = ranges.get(++i);
+        Fragment inner = link(range, next, new Reach(List.of(range, next), outer));
+        Reach all = new Reach(ranges.subList(0, i + 1), outer);
+        tree =
+            FROM.of(
+                "@@(@@@ ON @) ON @",
+                tree,
+                kind(),
+                range.sql(),
+                kind(),
+                next.sql(),
+                inner,
+                link(ranges.get(0), dice.pick(List.of(range, next)), all));
+        continue;
+      }
       if (dice.percent(12)) {
         on.add(scalars.filter(dice.percent(75) ? range : ranges.get(0), visible));
       }
@@ -181,7 +215,7 @@ final class Joins {
         aims.contains(Shape.CUT_OVER_LEFT_JOIN)
             ? 90
             : aims.contains(Shape.PLAIN_DERIVED_TABLE) ? 45 : 25;
-    if (dice.percent(4)) {
+    if (!hasLateral && dice.percent(4)) {
       return statement.spelling.outerJoin(dice.pick("RIGHT", "RIGHT", "FULL"));
     }
     return dice.percent(percentLeft)

@@ -7,7 +7,9 @@ import static io.dpsub.it.fuzz.Fragment.Kind.TEXT;
 import io.dpsub.it.fuzz.Dice;
 import io.dpsub.it.fuzz.Fragment;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -18,6 +20,10 @@ final class Projection {
   private final boolean labelled;
   private final List<Fragment> items = new ArrayList<>();
   private final List<Attribute> columns = new ArrayList<>();
+
+  /** By position, the labels that are written out. */
+  private final Map<Integer, String> aliases = new HashMap<>();
+
   private final List<Fragment> groupKeys = new ArrayList<>();
 
   /** The columns of a labelled list have names that differ, so that an outer block can use them. */
@@ -46,6 +52,9 @@ final class Projection {
     boolean plain = keeps || (!labelled && dice.percent(50));
     items.add(plain ? item.sql() : TEXT.of("@ AS @", item.sql(), statement.spelling.name(label)));
     columns.add(item.type().derived(label));
+    if (!plain) {
+      aliases.put(columns.size(), label);
+    }
   }
 
   void addStar(String star, List<Range> ranges) {
@@ -59,11 +68,20 @@ final class Projection {
     if (shown) {
       add(key);
     }
-    groupKeys.add(shown && dice.percent(20) ? TEXT.of("" + columns.size()) : key.sql());
+    groupKeys.add(shown && dice.percent(25) ? TEXT.of(position(columns.size())) : key.sql());
   }
 
   Fragment grouping() {
-    String template = dice.percent(95) ? " GROUP BY @" : " GROUP BY ROLLUP (@)";
+    String template =
+        dice.percent(90)
+            ? " GROUP BY @"
+            : " GROUP BY "
+                + dice.pick(
+                    "ROLLUP (@)",
+                    "ROLLUP (@)",
+                    "CUBE (@)",
+                    "GROUPING SETS (@)",
+                    "GROUPING SETS ((@), ())");
     return groupKeys.isEmpty()
         ? Fragment.NOTHING
         : OPTIONAL.of(template, LIST.join(", ", groupKeys));
@@ -88,7 +106,7 @@ final class Projection {
   /** Sort keys under which only equal rows tie. */
   String allColumns() {
     return IntStream.rangeClosed(1, columns.size())
-        .mapToObj(column -> column + direction())
+        .mapToObj(column -> position(column) + direction())
         .collect(Collectors.joining(", "));
   }
 
@@ -107,6 +125,13 @@ final class Projection {
     return statement.spelling.cut(
         scalars.number(dice.percent(5) ? 0 : 1, 4),
         dice.percent(percentOffset) ? scalars.number(0, 2) : null);
+  }
+
+  /** An item by its number, or by a label that an input column may have too. */
+  private String position(int item) {
+    return aliases.containsKey(item) && dice.percent(40)
+        ? aliases.get(item)
+        : Integer.toString(item);
   }
 
   private boolean isFree(String label) {

@@ -105,6 +105,13 @@ final class Scalars {
       return value(ranges, reach);
     }
     Range range = dice.pick(ranges);
+    if (dice.percent(5) && !range.qualifier().contains(".")) {
+      return Scalar.of(
+          Family.FLAG,
+          false,
+          dice.pick("(@ IS NULL)", "(ROW(@.*) IS NOT NULL)"),
+          range.qualifier());
+    }
     Scalar column = reference(range, dice.pick(range.columns()), reach);
     return column.type().stored() && column.type().family() == Family.NUMBER
         ? Scalar.of(Family.TEXT, false, "@::text", column.sql())

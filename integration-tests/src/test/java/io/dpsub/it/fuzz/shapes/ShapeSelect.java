@@ -159,8 +159,9 @@ final class ShapeSelect {
         // Valid only if the grouping is by this table's primary key.
         list.add(scalars.any(List.of(main), reach));
       }
-      if (dice.percent(25)) {
-        list.groupBy(scalars.any(ranges, reach), dice.percent(80));
+      if (dice.percent(30)) {
+        list.groupBy(
+            scalars.any(dice.percent(40) ? List.of(main) : ranges, reach), dice.percent(80));
       }
       if (aims.contains(Shape.SCALAR_AGGREGATE) && byId) {
         list.add(new SubqueryShapes(statement, new Reach(List.of(main), null)).scalar(false));
@@ -203,7 +204,9 @@ final class ShapeSelect {
     if (grouped) {
       keys.add(scalars.numericAggregate(ranges, qualified).sql());
     } else {
-      if (dice.percent(40)) {
+      if (aims.contains(Shape.SCALAR_AGGREGATE) && dice.percent(50)) {
+        keys.add(subqueries.scalar(true).sql());
+      } else if (dice.percent(40)) {
         keys.add(scalars.any(List.of(range), qualified).sql());
       }
       if (keys.isEmpty() || dice.percent(70)) {

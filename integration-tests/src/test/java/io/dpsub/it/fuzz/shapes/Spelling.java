@@ -5,6 +5,7 @@ import static io.dpsub.it.fuzz.Fragment.Kind.OPTIONAL;
 import io.dpsub.it.fuzz.Dice;
 import io.dpsub.it.fuzz.Fragment;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** How one statement's author writes what can be written in several ways. */
@@ -51,6 +52,10 @@ final class Spelling {
     return dice.percent(percentBare);
   }
 
+  boolean joinsByName() {
+    return author != Author.HIBERNATE && dice.percent(4);
+  }
+
   String operator(String symbol) {
     return author == Author.HIBERNATE ? symbol : " " + symbol + " ";
   }
@@ -65,6 +70,11 @@ final class Spelling {
   }
 
   Fragment cut(Fragment rows, @Nullable Fragment offset) {
+    if (author == Author.PERSON && dice.percent(6)) {
+      String limit =
+          dice.pick("", " LIMIT ALL", " LIMIT NULL", " FETCH FIRST ROW ONLY", " LIMIT 1 + 1");
+      return OPTIONAL.of(" OFFSET @" + limit, rows);
+    }
     if (author == Author.PERSON && dice.percent(75)) {
       return offset == null
           ? OPTIONAL.of(" LIMIT @", rows)
@@ -79,6 +89,16 @@ final class Spelling {
   }
 
   Fragment finished(Fragment statement) {
-    return author == Author.PERSON ? statement : statement.inLowerCase();
+    if (author != Author.PERSON) {
+      return statement.respelled(text -> text.toLowerCase(Locale.ROOT));
+    }
+    // Spliced text must neither run into its neighbour nor end up inside a comment.
+    return switch (dice.between(0, 15)) {
+      case 0 -> statement.respelled(text -> text.replace(" (", "(").replace(") ", ")"));
+      case 1 ->
+          statement.respelled(
+              text -> text.replaceAll("(?= (WHERE|AND|OR|ON|GROUP|AS) |\\))", " -- c\n"));
+      default -> statement;
+    };
   }
 }

@@ -1,0 +1,94 @@
+-- Queries over schema.sql that a careless rule gets wrong, and that the fuzzer does not write.
+
+-- Columns of a derived table stay apart under grouping sets, even with one source.
+SELECT s.a, s.b, count(*) FROM game g JOIN (SELECT t.id AS a, t.id AS b FROM team t JOIN player p ON p.team = t.id) s ON s.a = g.team GROUP BY GROUPING SETS ((s.a), (s.b));
+SELECT s.a, s.b, count(*) FROM game g JOIN (SELECT t.id AS a, t.id + 1 AS b FROM team t JOIN player p ON p.team = t.id) s ON s.a = g.team GROUP BY ROLLUP (s.a, s.b);
+SELECT s.a + 1, s.b FROM game g JOIN (SELECT t.id AS a, t.id + 1 AS b FROM team t JOIN player p ON p.team = t.id) s ON s.a = g.team GROUP BY ROLLUP (s.a, s.b);
+SELECT s.one, 1, grouping(s.one) FROM game g JOIN (SELECT t.id, 1 AS one FROM team t JOIN player p ON p.team = t.id) s ON s.id = g.team GROUP BY ROLLUP (s.one);
+
+-- Labels compete with input columns: in GROUP BY they lose, in ORDER BY they win.
+SELECT s.id % 2 AS goals, count(*) FROM game g JOIN (SELECT t.id FROM team t JOIN player p ON p.team = t.id) s ON s.id = g.team GROUP BY goals;
+SELECT -p.id AS id, t.city FROM player p LEFT JOIN team t ON t.id = p.team ORDER BY id LIMIT 2;
+SELECT p.id, -p.id AS goals FROM player p JOIN team t ON t.id = p.team WHERE t.city = 1 OR p.goals = 3 ORDER BY goals + 0, 1 LIMIT 2;
+SELECT DISTINCT ON (goals) p.goals, p.id FROM player p JOIN team t ON t.id = p.team WHERE t.city = 1 OR p.id = 3 ORDER BY goals, p.id;
+
+-- Labels that come from a subquery, a cast or CASE.
+SELECT (SELECT count(*) FROM player p WHERE p.team = t.id)::int, CASE WHEN t.id > 1 THEN 0 ELSE (SELECT max(goals) AS most FROM player p WHERE p.team = t.id) END, ARRAY[(SELECT min(goals) FROM player p WHERE p.team = t.id)] FROM team t;
+SELECT (t.spot).x, t.tags[1], (t).city, (t.spot).*, t.code COLLATE "C" FROM team t JOIN player p ON p.team = t.id WHERE t.city = 2 OR p.goals = 3;
+SELECT (SELECT count(*) FROM player p WHERE p.team = t.id) FROM team t ORDER BY count, t.id LIMIT 3;
+
+-- Whole rows, system columns and types without equality pass through unions and fences.
+SELECT t, to_jsonb(p), t.ctid, t.info, t.rank, pg_typeof(t), pg_typeof(t.rank) FROM team t JOIN player p ON p.team = t.id WHERE t.city = 2 OR p.goals = 3;
+SELECT to_jsonb(t.*), t.info, p FROM team t LEFT JOIN player p ON p.id = t.id ORDER BY t.id LIMIT 2 OFFSET 1;
+SELECT g.tableoid::regclass, count(*) FROM game g JOIN team t ON t.id = g.team WHERE t.city = 2 OR g.score = 3 GROUP BY 1;
+SELECT t.id, t.info, t.spot, count(*) FROM team t JOIN player p ON p.team = t.id WHERE t.city = 2 OR p.goals = 3 GROUP BY t.id;
+SELECT t.*, sum(p.goals) FROM team t JOIN player p ON p.team = t.id JOIN game g ON g.team = t.id GROUP BY t.id;
+SELECT t.id, t, count(*) FROM team t JOIN player p ON p.team = t.id WHERE t.city = 2 OR p.goals = 3 GROUP BY t.id;
+SELECT s, t.id FROM team t LEFT JOIN scorers s ON s.team = t.id;
+SELECT s, count(s.*) OVER () FROM game g LEFT JOIN (SELECT t.id, p.goals FROM team t JOIN player p ON p.team = t.id) s ON s.id = g.team;
+SELECT count(p), count(p.*), count(p.spot) FROM team t LEFT JOIN player p ON p.team = t.id JOIN game g ON g.team = t.id;
+SELECT FROM team t JOIN player p ON p.team = t.id WHERE t.city = 2 OR p.goals = 3;
+SELECT count(*) FROM ONLY game g JOIN team t ON t.id = g.team WHERE t.city = 2 OR g.score = 3;
+SELECT t.id, (SELECT count(*) FROM ONLY game g WHERE g.team = t.id), (SELECT count(*) FROM game g WHERE g.team = t.id) FROM team t;
+SELECT t.id, g.m FROM team t JOIN (SELECT team, max(score) AS m FROM ONLY game GROUP BY team) g ON g.team = t.id;
+
+-- NULLs inside arrays and composite values are not NULL values.
+SELECT id FROM team WHERE spot NOT IN (SELECT spot FROM player WHERE id > 1);
+SELECT id FROM team WHERE tags NOT IN (SELECT tags FROM player);
+SELECT id FROM team WHERE ROW(city) NOT IN (SELECT team FROM player WHERE id = 1);
+SELECT id FROM team WHERE (spot, city) NOT IN (SELECT spot, team FROM player);
+SELECT id FROM team t WHERE (t.spot).x IN (SELECT (p.spot).x FROM player p WHERE p.team = t.id);
+SELECT id FROM team t WHERE (city, id) IN (SELECT (p.spot).* FROM player p WHERE p.team <> t.id);
+SELECT id FROM team t WHERE t.city IN (SELECT unnest(p.tags) FROM player p WHERE p.team = t.id);
+SELECT t.id, p.id FROM team t JOIN player p ON p.tags IS NOT DISTINCT FROM t.tags;
+SELECT t.id, p.id FROM team t JOIN player p ON p.spot = t.spot OR (p.spot IS NULL AND t.spot IS NULL);
+SELECT t.id, p.id FROM team t JOIN player p ON p.kit IS NOT DISTINCT FROM t.kit;
+SELECT t.id, p.id FROM team t JOIN player p ON p.goals IS NOT DISTINCT FROM t.rank;
+
+-- Comparisons that are coarser than either side's own equality.
+SELECT p.id, q.id FROM player p JOIN player q ON p.fee IS NOT DISTINCT FROM q.weight;
+SELECT p.id, (SELECT count(*) FROM player q WHERE q.fee = p.weight) FROM player p;
+SELECT t.id, (SELECT count(*) FROM player p WHERE p.joined = t.founded), (SELECT count(*) FROM player p WHERE p.term = t.term) FROM team t;
+SELECT p.id, g.m FROM player p JOIN (SELECT city, code, max(id) AS m FROM team WHERE code = N'x' GROUP BY city, code) g ON g.city = p.team;
+SELECT p.id, g.m FROM player p JOIN (SELECT city, max(id) AS m FROM team WHERE code = bpchar 'x' GROUP BY city, code) g ON g.city = p.team;
+SELECT t.id, g.m FROM team t JOIN (SELECT team, max(id) AS m FROM player WHERE fee = float8 '9007199254740992' GROUP BY team, fee) g ON g.team = t.id;
+SELECT p.term::text, t.term::text, count(*) FROM team t JOIN player p ON p.term = t.term GROUP BY 1, 2;
+SELECT p.weight::text, count(*) FROM player p JOIN player q ON q.weight = p.weight GROUP BY 1;
+SELECT sum(t.budget), sum(p.fee), avg(p.fee), sum(p.term), avg(p.term), sum(t.rank), max(p.kit), min(p.tags) FROM team t JOIN player p ON p.team = t.id JOIN game g ON g.team = t.id;
+
+-- What an aggregate gives over no rows.
+SELECT t.id, (SELECT string_agg(p.code, ',' ORDER BY p.id) FROM player p WHERE p.team = t.id), (SELECT regr_count(p.goals, p.id) FROM player p WHERE p.team = t.id) FROM team t;
+SELECT t.id, (SELECT rank(1) WITHIN GROUP (ORDER BY p.goals) FROM player p WHERE p.team = t.id) FROM team t;
+SELECT t.id, (SELECT 1 FROM player p WHERE p.team = t.id HAVING count(*) = 0), (SELECT count(*) FROM player p WHERE p.team = t.id GROUP BY ()) FROM team t;
+SELECT t.id, (SELECT count(*) FROM player p WHERE p.team = t.id LIMIT 0), (SELECT DISTINCT count(*) FROM player p WHERE p.team = t.id ORDER BY 1 LIMIT 1) FROM team t;
+SELECT t.id, (SELECT ROW(count(*), max(goals)) FROM player p WHERE p.team = t.id GROUP BY p.team) IS NULL FROM team t;
+SELECT t.id FROM team t WHERE (t.city, 3) = (SELECT min(team), max(goals) FROM player p WHERE p.team = t.id);
+SELECT t.id, (SELECT array_agg(p.goals ORDER BY p.id) FROM player p WHERE p.team = t.id)[1] FROM team t;
+SELECT t.id FROM team t WHERE 3 = ANY ((SELECT array_agg(p.goals ORDER BY p.id) FROM player p WHERE p.team = t.id)::int[]);
+SELECT t.id, sum((SELECT count(*) FROM player p WHERE p.team = t.id)) OVER w FROM team t WINDOW w AS (ORDER BY (SELECT max(goals) FROM player p WHERE p.team = t.id));
+
+-- Names that another place would bind elsewhere.
+WITH s AS (SELECT t.id FROM team t JOIN player p ON p.team = t.id) SELECT * FROM (WITH team AS (SELECT 2 AS id) SELECT g.id FROM game g JOIN s ON s.id = g.team) x;
+SELECT t.id, (SELECT count(*) FROM game t JOIN (SELECT p.team, max(p.goals) AS m FROM player p WHERE p.id <> t.id GROUP BY p.team) g ON g.team = t.team) FROM team t;
+SELECT id FROM team WHERE id IN (SELECT id FROM player WHERE goals > city);
+SELECT team.id FROM team WHERE team.city IN (SELECT team.id FROM team, player WHERE player.team = team.id AND goals > 0);
+SELECT g.id FROM game g WHERE g.score IN (SELECT goals AS score FROM player p WHERE p.team = g.team ORDER BY score);
+
+-- Text without spaces, and with comments at the ends of pieces.
+SELECT(t.id)FROM"team"t WHERE(t.city)IN(SELECT(p.goals)FROM"player"p WHERE(p.team)=t.id)OR(t.id)=4;
+SELECT(t.id)FROM"team"t WHERE(t.id)IN(SELECT(p.team)FROM"player"p WHERE(p.goals)>t.id)AND(t.city)NOT IN(SELECT(2))ORDER BY(t.id)LIMIT(2);
+SELECT(SELECT count(*)FROM"player"p WHERE"team"=t.id GROUP BY"team")n,"id"FROM"team"t;
+SELECT 1-s.n, -s.n FROM game g JOIN (SELECT t.id, -1 AS n FROM team t JOIN player p ON p.team = t.id) s ON s.id = g.team;
+
+-- Cuts of every kind.
+SELECT t.id, p.id FROM team t LEFT JOIN player p ON p.id = t.id ORDER BY t.id LIMIT 9223372036854775806 OFFSET 1;
+SELECT t.id, p.id FROM team t LEFT JOIN player p ON p.id = t.id ORDER BY t.id USING > LIMIT 1.5 OFFSET 0.5;
+SELECT t.id, p.id FROM team t LEFT JOIN player p ON p.id = t.id ORDER BY t.id LIMIT '2' OFFSET NULL;
+(SELECT t.id, p.id FROM team t LEFT JOIN player p ON p.id = t.id ORDER BY t.id) LIMIT 2;
+((SELECT t.id, p.goals FROM team t LEFT JOIN player p ON p.id = t.id) ORDER BY t.id LIMIT 2 OFFSET 1);
+SELECT t.id, p.id FROM team t LEFT JOIN player p ON p.team = t.id ORDER BY t.city FETCH FIRST 1 ROW WITH TIES;
+SELECT t.id, u.n FROM team t LEFT JOIN LATERAL unnest(t.tags) WITH ORDINALITY u (tag, n) ON true ORDER BY t.id, u.n LIMIT 3;
+SELECT t.id FROM team t, unnest(t.tags) u ORDER BY t.id LIMIT 3 OFFSET 1;
+
+-- Recursion.
+WITH RECURSIVE r AS (SELECT 1 AS id UNION ALL SELECT t.id FROM r JOIN team t ON t.id = r.id + 1 WHERE t.city = 1 OR r.id = 2) SELECT * FROM r WHERE id NOT IN (SELECT score FROM game WHERE score = 1);
