@@ -92,3 +92,7 @@ SELECT t.id FROM team t, unnest(t.tags) u ORDER BY t.id LIMIT 3 OFFSET 1;
 
 -- Recursion.
 WITH RECURSIVE r AS (SELECT 1 AS id UNION ALL SELECT t.id FROM r JOIN team t ON t.id = r.id + 1 WHERE t.city = 1 OR r.id = 2) SELECT * FROM r WHERE id NOT IN (SELECT score FROM game WHERE score = 1);
+
+-- A CTE's body must not move to where a CTE hides one of its tables.
+WITH team AS (SELECT t.id FROM team t JOIN player p ON p.team = t.id WHERE p.goals = 3) SELECT g.id FROM game g JOIN team ON team.id = g.team;
+WITH s AS (SELECT t.id FROM team t JOIN player p ON p.team = t.id), team AS (SELECT 2 AS id) SELECT g.id FROM game g JOIN s ON s.id = g.team;
