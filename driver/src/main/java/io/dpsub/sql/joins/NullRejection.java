@@ -31,7 +31,7 @@ public final class NullRejection {
   private final CatalogFacts catalog;
   private final boolean hasOuterJoins;
 
-  /** A user's cast can stand between any value and its operator without being written. */
+  /** A user's cast can stand between any value and its use, even as a condition, unwritten. */
   private final boolean strictCasts;
 
   private boolean reliedOnMarker;
@@ -44,7 +44,7 @@ public final class NullRejection {
   }
 
   public long of(Expr condition) {
-    return notTrue(condition, 0);
+    return strictCasts ? notTrue(condition, 0) : 0;
   }
 
   boolean isStrictOperator(String symbol) {
@@ -74,11 +74,7 @@ public final class NullRejection {
 
   private boolean isStrictFunction(String name) {
     Routine routine = catalog.function(name);
-    return routine != null
-        && routine.builtIn()
-        && routine.strict()
-        && !routine.aggregate()
-        && strictCasts;
+    return routine != null && routine.builtIn() && routine.strict() && !routine.aggregate();
   }
 
   /** Under transform_null_equals the server reads {@code x = NULL} as {@code x IS NULL}. */
@@ -138,7 +134,7 @@ public final class NullRejection {
           case CALL -> isStrictFunction(apply.name()) ? arguments.size() : 0;
           case IN_LIST -> isStrictOperator(apply.name()) ? 1 : 0;
           case BETWEEN -> isStrictRange(apply) ? 1 : 0;
-          case CAST -> PLAIN_TYPES.contains(apply.name()) && strictCasts ? 1 : 0;
+          case CAST -> PLAIN_TYPES.contains(apply.name()) ? 1 : 0;
           case NOT -> 1;
           default -> 0;
         };
