@@ -50,8 +50,7 @@ public final class Advisor implements AutoCloseable {
   /** Connects to nothing until a statement needs it. */
   public static Advisor open(DatabaseIdentity identity, ConnectionSource source, Options options) {
     StatisticsCollector statistics = StatisticsCollector.open(identity, source, options.stateDir());
-    return new Advisor(
-        options, statistics, shared().join(identity, options.stateDir(), statistics));
+    return new Advisor(options, statistics, shared().join(identity, options, statistics));
   }
 
   private static synchronized Databases shared() {
@@ -178,6 +177,7 @@ public final class Advisor implements AutoCloseable {
   }
 
   private Current learned(Execution execution, LongSupplier millisLeft) {
+    chooser.awaitStore(execution, millisLeft);
     database.histories().refresh();
     ReadStatement read = database.readings().cached(execution, statistics);
     read = read != null ? read : chooser.read(execution, Readings.PATIENCE.toNanos(), millisLeft);
@@ -224,6 +224,8 @@ public final class Advisor implements AutoCloseable {
             learner().leave(statistics);
           } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+          } finally {
+            database.histories().store().leave(statistics);
           }
         });
   }

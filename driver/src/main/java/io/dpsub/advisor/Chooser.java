@@ -48,6 +48,7 @@ record Chooser(
 
   /** The winner, if there is one and reading the text costs less than it saves. */
   Advice auto(Execution execution, LongSupplier millisLeft) {
+    awaitStore(execution, millisLeft);
     ReadStatement read = readings.cached(execution, statistics);
     StatementHistory history =
         histories.of(read == null ? readings.id(execution) : read.id(), execution.text());
@@ -92,6 +93,13 @@ record Chooser(
     long end = System.nanoTime() + patience(execution, mostNanos, millisLeft).toNanos();
     return readings.readWithin(
         execution, statistics, () -> millisLeft.getAsLong() > 0 ? end - System.nanoTime() : 0);
+  }
+
+  /** Only the first statements of a JVM can wait here, and only for a table. */
+  void awaitStore(Execution execution, LongSupplier millisLeft) {
+    if (!histories.store().awaitFirstReading(Duration.ZERO)) {
+      histories.store().awaitFirstReading(patience(execution, Long.MAX_VALUE, millisLeft));
+    }
   }
 
   /** How long a caller may wait for the parser and the catalog. */

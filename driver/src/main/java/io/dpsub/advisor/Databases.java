@@ -7,14 +7,22 @@ import io.dpsub.advisor.learn.LearningThreads;
 import io.dpsub.advisor.learn.QuickTexts;
 import io.dpsub.advisor.statement.ReadingCache;
 import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.store.SharedTable;
 import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.advisor.store.StoreIndex;
+import io.dpsub.advisor.store.WatchedStore;
+import io.dpsub.advisor.store.WatchedTable;
+import io.dpsub.config.Mode;
+import io.dpsub.config.Options;
 import io.dpsub.stats.DatabaseIdentity;
+import io.dpsub.stats.RelationName;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What the advisors of a JVM share: threads, caches, and what is known of each database. */
 final class Databases {
@@ -23,7 +31,7 @@ final class Databases {
   /** It outlasts the connections to it. */
   record Database(Histories histories, Readings readings, Learner learner, QuickTexts quickTexts) {}
 
-  private record Key(DatabaseIdentity identity, Path stateDir) {}
+  private record Key(DatabaseIdentity identity, Path stateDir, @Nullable RelationName table) {}
 
   private final LearningThreads threads = new LearningThreads();
   private final HistoryCache historyCache = new HistoryCache();
@@ -33,8 +41,11 @@ final class Databases {
   private final Map<Key, Database> databases = new LinkedHashMap<>(4, 0.75f, true);
 
   /** The database, with the connection counted among its users. */
-  synchronized Database join(DatabaseIdentity identity, Path stateDir, StatisticsCollector user) {
-    Database database = databases.computeIfAbsent(new Key(identity, stateDir), this::create);
+  synchronized Database join(DatabaseIdentity identity, Options options, StatisticsCollector user) {
+    RelationName table = options.mode() == Mode.OFF ? null : options.planTable();
+    Database database =
+        databases.computeIfAbsent(new Key(identity, options.stateDir(), table), this::create);
+    database.histories().store().join(user);
     database.learner().join(user);
     for (var oldest = databases.values().iterator();
         databases.size() > MOST_UNUSED && oldest.hasNext(); ) {
@@ -46,7 +57,10 @@ final class Databases {
   }
 
   private Database create(Key key) {
-    StatementStore store = StatementStore.of(key.stateDir(), key.identity());
+    WatchedStore store =
+        key.table() == null
+            ? new StoreIndex(StatementStore.of(key.stateDir(), key.identity()))
+            : new WatchedTable(new SharedTable(key.table()));
     Histories histories = new Histories(store, historyCache, System::nanoTime);
     Readings readings = new Readings(key.identity(), readingCache, threads.readers());
     return new Database(

@@ -1,5 +1,7 @@
 package io.dpsub.config;
 
+import io.dpsub.sql.text.Names;
+import io.dpsub.stats.RelationName;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -9,11 +11,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds each option's text, in the order of precedence, and converts it. */
 final class OptionValues {
+  private static final String NAME = "([\\p{L}_][\\p{L}\\p{N}_$]*+|\"(?:[^\"\\p{Cc}]|\"\")++\")";
+  private static final Pattern TABLE = Pattern.compile("(?i:table):" + NAME + "\\." + NAME);
+
   private final Map<String, String> given;
   private final UnaryOperator<@Nullable String> systemProperties;
   private final UnaryOperator<@Nullable String> environment;
@@ -92,6 +99,19 @@ final class OptionValues {
     } catch (InvalidPathException e) {
       throw value.refused("a path");
     }
+  }
+
+  /** Nothing for the default. The schema is needed, since sessions differ in their search paths. */
+  Optional<RelationName> table(Option option) {
+    Value value = find(option);
+    Matcher table = TABLE.matcher(value.text());
+    if (table.matches()) {
+      return Optional.of(
+          new RelationName(Names.parse(table.group(1)), Names.parse(table.group(2))));
+    } else if (value.text().equalsIgnoreCase(option.defaultValue())) {
+      return Optional.empty();
+    }
+    throw value.refused(option.defaultValue() + " or table:SCHEMA.NAME");
   }
 
   /** A blank value counts as unset, since templates and SQL tools leave those behind. */

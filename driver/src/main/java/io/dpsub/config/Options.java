@@ -2,6 +2,7 @@ package io.dpsub.config;
 
 import io.dpsub.plan.planner.Strategy;
 import io.dpsub.rewrite.rules.Rules;
+import io.dpsub.stats.RelationName;
 import io.dpsub.stats.store.StateDirectory;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The options of one connection. {@link Option} describes each.
  *
+ * @param planTable the table that holds the plans, or null when they are in files
  * @param capture the workload file, or null when nothing is captured
  */
 public record Options(
@@ -24,6 +26,7 @@ public record Options(
     Duration planningBudget,
     PinMethod pin,
     Path stateDir,
+    @Nullable RelationName planTable,
     @Nullable Path capture) {
 
   /**
@@ -47,6 +50,7 @@ public record Options(
         Duration.ofMillis(values.number(Option.PLANNING_BUDGET, 1, 60_000)),
         values.choice(Option.PIN, PinMethod.class),
         values.path(Option.STATE_DIR).orElseGet(StateDirectory::defaultLocation),
+        values.table(Option.STORE).orElse(null),
         values.path(Option.CAPTURE).orElse(null));
   }
 
@@ -61,6 +65,7 @@ public record Options(
         planningBudget,
         pin,
         stateDir,
+        planTable,
         capture);
   }
 }

@@ -33,6 +33,7 @@ class OptionsTest {
                 Duration.ofMillis(10),
                 PinMethod.AUTO,
                 StateDirectory.defaultLocation(),
+                null,
                 null));
   }
 

@@ -1,6 +1,9 @@
 package io.dpsub.cli.ab;
 
+import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.cli.console.Server;
+import io.dpsub.cli.plans.ChosenStore;
 import io.dpsub.stats.store.StateDirectory;
 import java.io.Closeable;
 import java.io.IOException;
@@ -19,13 +22,22 @@ public final class ScratchState implements Closeable {
 
   /** The server with this as its state directory, which starts empty. */
   public Server empty(Server server) {
-    return server.with("dpsub.stateDir", directory.toString());
+    return server.with("dpsub.stateDir", directory.toString()).with("dpsub.store", "files");
   }
 
   Server copyOf(Server server) throws IOException {
     Path stored = StateDirectory.folder(server.stateDir(), server.identity());
     if (Files.isDirectory(stored)) {
       PathUtils.copyDirectory(stored, StateDirectory.folder(directory, server.identity()));
+    }
+    if (server.options().planTable() != null) {
+      StatementStore copy = StatementStore.of(directory, server.identity());
+      for (StoredStatement local : copy.list()) {
+        copy.update(local.id(), old -> null);
+      }
+      for (StoredStatement shared : ChosenStore.of(server).list()) {
+        copy.update(shared.id(), old -> shared);
+      }
     }
     return empty(server);
   }

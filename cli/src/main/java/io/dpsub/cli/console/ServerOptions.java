@@ -27,6 +27,12 @@ public final class ServerOptions {
       description = "Where statistics and verified plans are kept. Default: the driver's.")
   private @Nullable Path stateDir;
 
+  @Option(
+      names = "--store",
+      paramLabel = "STORE",
+      description = "Where plans are kept: files, or table:SCHEMA.NAME. Default: the driver's.")
+  private @Nullable String store;
+
   public Server server() {
     Server server = Server.of(url, System.getenv());
     if (user != null) {
@@ -34,6 +40,9 @@ public final class ServerOptions {
     }
     if (stateDir != null) {
       server = server.with("dpsub.stateDir", stateDir.toString());
+    }
+    if (store != null) {
+      server = server.with("dpsub.store", store);
     }
     // A bad option is bad input, and should not surface later as a failure to connect.
     server.options();

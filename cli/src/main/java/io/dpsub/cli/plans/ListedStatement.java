@@ -1,7 +1,7 @@
 package io.dpsub.cli.plans;
 
+import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StatementId;
-import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
@@ -63,7 +63,7 @@ record ListedStatement(String id, Contents stored) {
     return new ListedStatement(
         stored.id().toString(),
         new Contents(
-            StatementStore.FORMAT,
+            PlanStore.FORMAT,
             stored.id(),
             stored.shape(),
             stored.revision(),

@@ -1,6 +1,6 @@
 package io.dpsub.cli.plans;
 
-import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.Use;
@@ -10,10 +10,11 @@ import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
+import io.dpsub.cli.console.TextTable;
 import io.dpsub.evaluate.Standing;
 import io.dpsub.rewrite.Recipe;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -23,16 +24,20 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-/** {@code dpsub plans}. It reads and writes files only, and never connects. */
+/** {@code dpsub plans}. It connects only if the store is a table. */
 @Command(
     name = "plans",
-    description = "Lists the stored verdicts, and pins, rejects or forgets one.",
+    description =
+        "Lists the stored verdicts, pins, rejects or forgets one, and moves them between stores.",
     footer = {
       "  dpsub plans --url jdbc:postgresql://localhost/shop",
       "  dpsub plans --url jdbc:postgresql://localhost/shop show 3fa9c1d2",
       "  dpsub plans --url jdbc:postgresql://localhost/shop pin 3fa9c1d2 native",
       "  dpsub plans --url jdbc:postgresql://localhost/shop reject 3fa9c1d2",
-      "  dpsub plans --url jdbc:postgresql://localhost/shop forget 3fa9c1d2"
+      "  dpsub plans --url jdbc:postgresql://localhost/shop forget 3fa9c1d2",
+      "  dpsub plans --url jdbc:postgresql://localhost/shop --store table:dpsub.plans init",
+      "  dpsub plans --url jdbc:postgresql://staging/shop export plans.json",
+      "  dpsub plans --url jdbc:postgresql://localhost/shop --store table:dpsub.plans import plans.json"
     })
 public final class PlansCommand implements Callable<Integer> {
   private enum Action {
@@ -40,7 +45,10 @@ public final class PlansCommand implements Callable<Integer> {
     SHOW,
     PIN,
     REJECT,
-    FORGET
+    FORGET,
+    INIT,
+    EXPORT,
+    IMPORT
   }
 
   /** Carries the pin of a statement that has no verdict yet. */
@@ -60,14 +68,16 @@ public final class PlansCommand implements Callable<Integer> {
       index = "0",
       arity = "0..1",
       paramLabel = "ACTION",
-      description = "list (the default), show, pin, reject or forget.")
+      description = "list (the default), show, pin, reject, forget, init, export or import.")
   private Action action = Action.LIST;
 
   @Parameters(
       index = "1",
       arity = "0..1",
-      paramLabel = "ID",
-      description = "A statement's id, or the start of it, such as the tag in its rewritten SQL.")
+      paramLabel = "ID|FILE",
+      description =
+          "A statement's id, or the start of it, such as the tag in its rewritten SQL."
+              + " For export and import, a file; export prints without one.")
   private @Nullable String id;
 
   @Parameters(
@@ -80,42 +90,45 @@ public final class PlansCommand implements Callable<Integer> {
   @Mixin private Output output;
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, SQLException {
     if (plan != null && action != Action.PIN && action != Action.REJECT) {
       throw CommandException.badInput("only pin and reject take a plan");
     }
     Server server = serverOptions.server();
-    StatementStore store = StatementStore.of(server.stateDir(), server.identity());
+    if (action == Action.INIT) {
+      if (id != null) {
+        throw CommandException.badInput("init takes its table from --store table:SCHEMA.NAME");
+      }
+      new TableCreation(server, output).run();
+      return ExitCode.OK;
+    }
+    PlanStore store = ChosenStore.of(server);
+    switch (action) {
+      case EXPORT -> new Transfer(store, output).export(id);
+      case IMPORT -> new Transfer(store, output).importFrom(id);
+      default -> showOrEdit(store);
+    }
+    return ExitCode.OK;
+  }
+
+  private void showOrEdit(PlanStore store) throws IOException {
     List<StoredStatement> all = store.list();
     PlansView view = new PlansView(output, all);
     String wanted = id == null ? "" : id.toLowerCase(Locale.ROOT);
-    noteDamage(store, all, wanted);
+    store.damage(wanted).forEach(what -> output.note("Ignoring " + TextTable.printable(what)));
     if (action == Action.LIST && id == null) {
-      view.list(store.folder());
-      return ExitCode.OK;
+      view.list(store.place());
+      return;
     }
     StoredStatement found = find(all, wanted);
+    if (action != Action.LIST && action != Action.SHOW) {
+      store.checkWritable();
+    }
     Optional<StoredStatement> after =
         action == Action.LIST || action == Action.SHOW
             ? Optional.of(found)
             : store.update(found.id(), file -> file == null ? null : edit(file));
     after.ifPresentOrElse(view::show, () -> view.forgot(found));
-    return ExitCode.OK;
-  }
-
-  private void noteDamage(StatementStore store, List<StoredStatement> all, String wanted) {
-    for (Path file : store.unreadable()) {
-      if (String.valueOf(file.getFileName()).startsWith(wanted)) {
-        output.note("Ignoring " + file + ": damaged, or of a newer version");
-      }
-    }
-    for (StoredStatement stored : all) {
-      int damaged =
-          stored.id().toString().startsWith(wanted) ? store.damagedEntries(stored.id()) : 0;
-      if (damaged > 0) {
-        output.note("Ignoring damaged entries in the file of " + stored.id() + ": " + damaged);
-      }
-    }
   }
 
   private StoredStatement find(List<StoredStatement> all, String wanted) {

@@ -10,7 +10,6 @@ import io.dpsub.optimizer.explain.ListedForm;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.stats.SessionContext;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,13 +20,13 @@ record PlansView(Output output, List<StoredStatement> all) {
   private static final int TAG_LENGTH = 8;
   private static final int STATEMENT_WIDTH = 50;
 
-  void list(Path folder) {
+  void list(String place) {
     if (output.json()) {
       output.printJson(all.stream().map(ListedStatement::of).toList());
       return;
     }
     if (all.stream().allMatch(stored -> stored.verdicts().isEmpty())) {
-      output.out().println("No plans are stored in " + folder);
+      output.out().println("No plans are stored in " + place);
       return;
     }
     TextTable table =

@@ -1,5 +1,6 @@
 package io.dpsub.cli.tune;
 
+import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
@@ -10,6 +11,7 @@ import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.explain.Workbench;
+import io.dpsub.cli.plans.ChosenStore;
 import io.dpsub.cli.tune.TuneResult.Status;
 import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.WorkloadOptions;
@@ -65,12 +67,14 @@ public final class TuneCommand implements Callable<Integer> {
   public Integer call() throws SQLException, IOException {
     Server server = serverOptions.server();
     List<WorkloadQuery> queries = files.admit(server);
-    StatementStore store = StatementStore.of(server.stateDir(), server.identity());
+    PlanStore store = ChosenStore.of(server);
     try {
       store.checkWritable();
     } catch (IOException e) {
       throw new CommandException(
-          ExitCode.FAILED, "cannot write to the state directory: " + Messages.of(e));
+          ExitCode.FAILED,
+          (store instanceof StatementStore ? "cannot write to the state directory: " : "")
+              + Messages.of(e));
     }
     Allowance allowance = Allowance.of(budget);
     remaining = queries.size();
@@ -84,7 +88,7 @@ public final class TuneCommand implements Callable<Integer> {
         }
       }
       if (output.json()) {
-        output.printJson(new Report(store.folder().toString(), interruption.requested(), results));
+        output.printJson(new Report(store.place(), interruption.requested(), results));
       } else {
         summarize(store);
       }
@@ -95,7 +99,7 @@ public final class TuneCommand implements Callable<Integer> {
 
   private void tuneAll(
       Workbench bench,
-      StatementStore store,
+      PlanStore store,
       List<WorkloadQuery> queries,
       Allowance allowance,
       ProgressDisplay progress)
@@ -122,7 +126,7 @@ public final class TuneCommand implements Callable<Integer> {
   }
 
   private TuneResult tune(
-      Workbench bench, StatementStore store, List<WorkloadQuery> alike, Allowance allowance)
+      Workbench bench, PlanStore store, List<WorkloadQuery> alike, Allowance allowance)
       throws IOException {
     String name = alike.get(0).name();
     if (!allowance.lasts()) {
@@ -136,7 +140,7 @@ public final class TuneCommand implements Callable<Integer> {
     }
   }
 
-  private void summarize(StatementStore store) {
+  private void summarize(PlanStore store) {
     long tuned = results.stream().filter(result -> result.status() == Status.TUNED).count();
     output.out().printf("%nTuned %d of %d.", tuned, results.size());
     if (tuned > 0) {
@@ -144,7 +148,7 @@ public final class TuneCommand implements Callable<Integer> {
       output
           .out()
           .printf(
-              " Geometric mean speed-up: %s.%nStored in %s", speedUps.substring(2), store.folder());
+              " Geometric mean speed-up: %s.%nStored in %s", speedUps.substring(2), store.place());
     }
     output.out().println();
   }

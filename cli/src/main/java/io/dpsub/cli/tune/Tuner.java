@@ -1,7 +1,7 @@
 package io.dpsub.cli.tune;
 
+import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StatementId;
-import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
@@ -28,7 +28,7 @@ import java.util.Set;
 import org.postgresql.PGConnection;
 
 /** Finds and stores the winners for queries that share a statement and a size class. */
-record Tuner(Workbench bench, StatementStore store, List<WorkloadQuery> alike, Duration cap) {
+record Tuner(Workbench bench, PlanStore store, List<WorkloadQuery> alike, Duration cap) {
   private static final int MOST_VALUES = 3;
 
   /** Equal for the queries that one verdict covers. */

@@ -1,7 +1,7 @@
 package io.dpsub.advisor.history;
 
+import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StatementId;
-import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.sql.text.ShapeFilter;
@@ -68,7 +68,7 @@ final class FiledHistory {
   }
 
   /** The change that saves it. It leaves alone a file that a command has edited. */
-  StatementStore.Change takeChange() {
+  PlanStore.Change takeChange() {
     synchronized (history) {
       List<StoredVerdict> verdicts = history.uses.takeUnsaved();
       markSaved();

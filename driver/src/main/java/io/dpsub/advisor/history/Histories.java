@@ -1,13 +1,14 @@
 package io.dpsub.advisor.history;
 
+import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StatementId;
-import io.dpsub.advisor.store.StatementStore;
-import io.dpsub.advisor.store.StoreIndex;
 import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.advisor.store.WatchedStore;
 import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.ShapeFilter;
 import io.dpsub.sql.text.StatementText;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -22,10 +23,9 @@ import org.slf4j.LoggerFactory;
 /** The histories of one database, kept in step with its plan files. Thread-safe. */
 public final class Histories {
   private static final Logger LOG = LoggerFactory.getLogger(Histories.class);
-  private static final int MOST_SHAPES = 2 * StatementStore.MOST_FILES;
+  private static final int MOST_SHAPES = 2 * PlanStore.MOST_STATEMENTS;
 
-  private final StatementStore store;
-  private final StoreIndex index;
+  private final WatchedStore store;
   private final HistoryCache cache;
   private final LongSupplier clock;
   private final AtomicBoolean warned = new AtomicBoolean();
@@ -38,12 +38,15 @@ public final class Histories {
   /** Null until the plan files have been read. */
   private volatile @Nullable ShapeFilter filter;
 
-  public Histories(StatementStore store, HistoryCache cache, LongSupplier clock) {
+  public Histories(WatchedStore store, HistoryCache cache, LongSupplier clock) {
     this.store = store;
     this.cache = cache;
     this.clock = clock;
-    index = new StoreIndex(store);
     filter = store.isEmpty() ? ShapeFilter.NONE : null;
+  }
+
+  public WatchedStore store() {
+    return store;
   }
 
   /** False if the text certainly has no winner. It builds no string and takes no lock. */
@@ -58,7 +61,7 @@ public final class Histories {
   }
 
   private FiledHistory load(StatementId id, StatementText text) {
-    Optional<StoredStatement> file = store.read(id);
+    Optional<StoredStatement> file = store.read(id.toString());
     return new FiledHistory(
         file.orElseGet(() -> StoredStatement.empty(id, Fingerprint.of(text).shape())),
         file.isPresent(),
@@ -67,7 +70,10 @@ public final class Histories {
 
   /** Takes up the files that have appeared, changed or gone. */
   public synchronized void refresh() {
-    Set<String> changed = index.refresh();
+    if (!store.awaitFirstReading(Duration.ZERO)) {
+      return;
+    }
+    Set<String> changed = store.refresh();
     if (changed.isEmpty() && filter != null) {
       return;
     }
@@ -108,9 +114,9 @@ public final class Histories {
     } catch (IOException e) {
       if (!warned.getAndSet(true)) {
         LOG.warn(
-            "Plans are kept in memory only: cannot write to {}: {}", store.folder(), e.toString());
+            "Plans are kept in memory only: cannot write to {}: {}", store.place(), e.toString());
       }
-      return store.read(filed.id).orElse(null);
+      return store.read(filed.id.toString()).orElse(null);
     }
   }
 

@@ -3,7 +3,7 @@ package io.dpsub.advisor.history;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dpsub.advisor.store.StatementId;
-import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.advisor.store.WatchedStore;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 public final class HistoryCache {
   private static final long MOST_BYTES = 8L << 20;
 
-  private record Key(StatementStore store, StatementId id) {}
+  private record Key(WatchedStore store, StatementId id) {}
 
   private final Cache<Key, FiledHistory> cache =
       Caffeine.newBuilder()
@@ -21,22 +21,22 @@ public final class HistoryCache {
           .weigher((Key key, FiledHistory history) -> history.bytes())
           .build();
 
-  FiledHistory get(StatementStore store, StatementId id, Supplier<FiledHistory> loader) {
+  FiledHistory get(WatchedStore store, StatementId id, Supplier<FiledHistory> loader) {
     return cache.get(new Key(store, id), key -> loader.get());
   }
 
-  List<FiledHistory> of(StatementStore store) {
+  List<FiledHistory> of(WatchedStore store) {
     return cache.asMap().entrySet().stream()
         .filter(entry -> entry.getKey().store().equals(store))
         .map(Map.Entry::getValue)
         .toList();
   }
 
-  void reweigh(StatementStore store, FiledHistory history) {
+  void reweigh(WatchedStore store, FiledHistory history) {
     cache.asMap().replace(new Key(store, history.id), history, history);
   }
 
-  void remove(StatementStore store, FiledHistory history) {
+  void remove(WatchedStore store, FiledHistory history) {
     cache.asMap().remove(new Key(store, history.id), history);
   }
 }

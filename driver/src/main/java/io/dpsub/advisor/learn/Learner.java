@@ -133,6 +133,8 @@ public final class Learner {
       if (!hasWork() || threads.measurers.isShutdown()) {
         measuring.release();
         poll();
+        histories.store().awaitExchange(Duration.ofNanos(end - System.nanoTime()));
+        Faults.contain(histories::refresh);
         return true;
       }
       threads.measurers.execute(this::work);

@@ -1,21 +1,26 @@
 package io.dpsub.advisor.store;
 
-import com.google.gson.GsonBuilder;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.rewrite.Step;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Today's file. Settings are stored as entries of the fixed list, never as a name and a value. */
 final class Format2 {
   static final int NUMBER = 2;
+
+  /** In bytes, for one statement. */
+  static final int LARGEST = 2 << 20;
 
   private Format2() {}
 
@@ -25,7 +30,7 @@ final class Format2 {
             PlanJson.id(file),
             file.get("shape").getAsString(),
             file.get("revision").getAsInt(),
-            file.get("creditNanos").getAsLong(),
+            PlanJson.signedAmount(file, "creditNanos"),
             PlanJson.amount(file, "runs"),
             PlanJson.intact(file, "verdicts", Format2::verdict),
             PlanJson.intact(file, "rejected", Format2::recipe));
@@ -45,7 +50,15 @@ final class Format2 {
         - read.verdicts().stream().mapToInt(v -> 1 + v.tried().size()).sum();
   }
 
-  static String write(PlanFile content) {
+  /** Past the limit it leaves out what was tried. Nothing if that is not enough. */
+  static Optional<String> writeWithinLimit(PlanFile content) {
+    return Stream.of(content, content.withoutTried())
+        .map(each -> PlanJson.print(json(each)))
+        .filter(text -> text.getBytes(StandardCharsets.UTF_8).length <= LARGEST)
+        .findFirst();
+  }
+
+  static JsonObject json(PlanFile content) {
     StoredStatement statement = content.statement();
     JsonObject session = new JsonObject();
     session.addProperty("searchPath", statement.id().session().searchPath());
@@ -67,7 +80,7 @@ final class Format2 {
     if (content.forgotten()) {
       file.addProperty("forgotten", true);
     }
-    return new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(file) + "\n";
+    return file;
   }
 
   private static StoredVerdict verdict(JsonObject verdict) {

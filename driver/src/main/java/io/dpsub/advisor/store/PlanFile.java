@@ -18,8 +18,18 @@ import java.util.Set;
  * @param forgotten whether the file only says that those entries no longer count
  */
 record PlanFile(StoredStatement statement, Set<String> taken, boolean forgotten) {
+  static PlanFile of(StoredStatement statement) {
+    return new PlanFile(statement, Set.of(), false);
+  }
+
   static PlanFile importing(StoredStatement old) {
     return new PlanFile(old, entries(old), false);
+  }
+
+  PlanFile withoutTried() {
+    List<StoredVerdict> winners =
+        statement.verdicts().stream().map(StoredVerdict::withoutTried).toList();
+    return new PlanFile(statement.replacing(winners), taken, forgotten);
   }
 
   Optional<StoredStatement> visible() {

@@ -1,7 +1,6 @@
 package io.dpsub.advisor.store;
 
 import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
 import com.google.gson.stream.JsonReader;
 import java.io.File;
 import java.io.IOException;
@@ -16,7 +15,6 @@ import org.slf4j.LoggerFactory;
 
 /** The folder of one format, with a file for each statement. */
 record PlanFolder(Path path, int format) {
-  static final int LARGEST_FILE = 2 << 20;
 
   private static final String SUFFIX = ".json";
   private static final Logger LOG = LoggerFactory.getLogger(PlanFolder.class);
@@ -37,15 +35,12 @@ record PlanFolder(Path path, int format) {
   <T> Optional<T> read(String name, Function<JsonObject, T> reader) {
     File file = file(name);
     long size = file.length();
-    if (size == 0 || size > LARGEST_FILE || !file.isFile()) {
+    if (size == 0 || size > Format2.LARGEST || !file.isFile()) {
       return Optional.empty();
     }
     try {
-      JsonObject json = JsonParser.parseString(Files.readString(file.toPath())).getAsJsonObject();
-      return json.get("format").getAsInt() == format && PlanJson.id(json).toString().equals(name)
-          ? Optional.of(reader.apply(json))
-          : Optional.empty();
-    } catch (IOException | RuntimeException | StackOverflowError e) {
+      return PlanJson.read(Files.readString(file.toPath()), format, name, reader);
+    } catch (IOException e) {
       LOG.debug("Ignoring the plan file {}: {}", file, e.getClass().getName());
       return Optional.empty();
     }

@@ -1,15 +1,19 @@
 package io.dpsub.advisor.store;
 
+import com.google.gson.GsonBuilder;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
 import io.dpsub.plan.search.JoinOrder;
 import io.dpsub.stats.SessionContext;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -22,7 +26,26 @@ import org.jspecify.annotations.Nullable;
 final class PlanJson {
   private static final Pattern BETWEEN_BLOCKS = Pattern.compile("; ");
 
+  private static final long LARGEST_AMOUNT = Duration.ofDays(30).toNanos();
+
   private PlanJson() {}
+
+  /** A text that is damaged, of another format or of another statement gives nothing. */
+  static <T> Optional<T> read(
+      String text, int format, String name, Function<JsonObject, T> reader) {
+    try {
+      JsonObject json = JsonParser.parseString(text).getAsJsonObject();
+      return json.get("format").getAsInt() == format && id(json).toString().equals(name)
+          ? Optional.of(reader.apply(json))
+          : Optional.empty();
+    } catch (RuntimeException | StackOverflowError damaged) {
+      return Optional.empty();
+    }
+  }
+
+  static String print(JsonObject json) {
+    return new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create().toJson(json) + "\n";
+  }
 
   static StatementId id(JsonObject file) {
     JsonObject id = file.getAsJsonObject("id");
@@ -51,9 +74,13 @@ final class PlanJson {
     return array;
   }
 
-  /** A time or count, which damage must not make negative. */
+  /** A time or count, which damage must not make negative, or so large that sums overflow. */
   static long amount(JsonObject parent, String member) {
-    return Math.max(0, parent.get(member).getAsLong());
+    return Math.max(0, signedAmount(parent, member));
+  }
+
+  static long signedAmount(JsonObject parent, String member) {
+    return Math.max(-LARGEST_AMOUNT, Math.min(LARGEST_AMOUNT, parent.get(member).getAsLong()));
   }
 
   /** {@code 0=(1 0); 2=((0 2) 1)} orders blocks 0 and 2. */

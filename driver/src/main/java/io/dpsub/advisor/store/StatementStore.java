@@ -5,9 +5,9 @@ import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.store.StateDirectory;
 import java.io.File;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,6 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The plan files of one server, database and user. It writes format 2, and reads format 1 too.
@@ -26,22 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param root the folder of that server, database and user
  */
-public record StatementStore(Path root) {
-  /** The format that it writes. */
-  public static final int FORMAT = Format2.NUMBER;
-
-  /** The most statements kept. Those unused for longest go first, but never an operator's. */
-  public static final int MOST_FILES = 2000;
-
-  /** The most that the files hold together. */
-  public static final long MOST_BYTES = 32L << 20;
-
-  /** A change to one statement. Null stands for none, so returning it forgets the statement. */
-  @FunctionalInterface
-  public interface Change {
-    @Nullable StoredStatement apply(@Nullable StoredStatement stored);
-  }
-
+public record StatementStore(Path root) implements PlanStore {
   public static StatementStore of(Path stateDir, DatabaseIdentity identity) {
     return new StatementStore(StateDirectory.folder(stateDir, identity));
   }
@@ -51,12 +35,17 @@ public record StatementStore(Path root) {
     return current().path();
   }
 
-  /** Nothing if no file of the statement can be read. */
+  @Override
+  public String place() {
+    return folder().toString();
+  }
+
+  @Override
   public Optional<StoredStatement> read(StatementId id) {
     return read(id.toString());
   }
 
-  /** Every statement that can be read, in the order of the ids. */
+  @Override
   public List<StoredStatement> list() {
     return names().stream().flatMap(name -> read(name).stream()).toList();
   }
@@ -66,9 +55,22 @@ public record StatementStore(Path root) {
     return current().names().isEmpty() && previous().names().isEmpty();
   }
 
-  /** How many verdicts, tried recipes and rejections in a statement's file cannot be read. */
-  public int damagedEntries(StatementId id) {
-    return current().read(id.toString(), Format2::damagedEntries).orElse(0);
+  @Override
+  public List<String> damage(String idStart) {
+    List<String> lines = new ArrayList<>();
+    for (Path file : unreadable()) {
+      if (String.valueOf(file.getFileName()).startsWith(idStart)) {
+        lines.add(file + ": damaged, or of a newer version");
+      }
+    }
+    for (String name : names()) {
+      int damaged =
+          name.startsWith(idStart) ? current().read(name, Format2::damagedEntries).orElse(0) : 0;
+      if (damaged > 0) {
+        lines.add("damaged entries in the file of " + name + ": " + damaged);
+      }
+    }
+    return lines;
   }
 
   /** The files that are damaged, or of a newer format. */
@@ -78,11 +80,7 @@ public record StatementStore(Path root) {
         .toList();
   }
 
-  /**
-   * Applies a change to the statement as it is now, and returns what is stored afterwards.
-   *
-   * @throws IOException also if a later version wrote its file, which then stays as it is
-   */
+  @Override
   public Optional<StoredStatement> update(StatementId id, Change change) throws IOException {
     String name = id.toString();
     return StoreLock.holding(
@@ -109,7 +107,7 @@ public record StatementStore(Path root) {
         });
   }
 
-  /** Fails as an update would, before time is spent on what it is to store. */
+  @Override
   public void checkWritable() throws IOException {
     StoreLock.holding(folder(), () -> true);
   }
@@ -145,18 +143,10 @@ public record StatementStore(Path root) {
     if (current().read(name, Format2::read).equals(Optional.of(content))) {
       return;
     }
-    byte[] bytes = Format2.write(content).getBytes(StandardCharsets.UTF_8);
-    if (bytes.length > PlanFolder.LARGEST_FILE) {
-      StoredStatement all = content.statement();
-      StoredStatement winners =
-          all.replacing(all.verdicts().stream().map(StoredVerdict::withoutTried).toList());
-      if (winners.equals(all)) {
-        throw new IOException("the plans of " + name + " are too large to store");
-      }
-      write(name, new PlanFile(winners, content.taken(), false));
-      return;
-    }
-    StateDirectory.write(current().file(name).toPath(), out -> out.write(bytes));
+    String text =
+        Format2.writeWithinLimit(content)
+            .orElseThrow(() -> new IOException("the plans of " + name + " are too large to store"));
+    StateDirectory.write(current().file(name).toPath(), text);
     trim(name);
   }
 
@@ -165,14 +155,14 @@ public record StatementStore(Path root) {
     List<String> names = folder.names();
     int count = names.size();
     long bytes = names.stream().map(folder::file).mapToLong(File::length).sum();
-    if (count <= MOST_FILES && bytes <= MOST_BYTES) {
+    if (count <= MOST_STATEMENTS && bytes <= MOST_BYTES) {
       return;
     }
     // Read once: another process may touch a file while they are being sorted.
     Map<String, Long> used =
         names.stream().collect(Collectors.toMap(n -> n, n -> folder.file(n).lastModified()));
     for (String name : names.stream().sorted(Comparator.comparing(used::get)).toList()) {
-      if (count <= MOST_FILES && bytes <= MOST_BYTES) {
+      if (count <= MOST_STATEMENTS && bytes <= MOST_BYTES) {
         return;
       }
       if (!name.equals(written) && !mustStay(name)) {

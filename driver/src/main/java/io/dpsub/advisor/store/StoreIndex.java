@@ -10,15 +10,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Notices which plan files have changed, whoever wrote them. It opens none: with nothing new a look
- * costs two {@code stat} calls, since files are replaced by renaming.
+ * The plan files as a driver uses them. With nothing new a refresh costs two {@code stat} calls,
+ * since files are replaced by renaming.
  */
-public final class StoreIndex {
+public final class StoreIndex implements WatchedStore {
   /** A folder's time is coarse, so a second change this soon after the first may not move it. */
   private static final long CLOCK_GRAIN_MILLIS = 2000;
 
@@ -30,7 +31,28 @@ public final class StoreIndex {
     this.store = store;
   }
 
-  /** Looks again, and returns the ids whose files have appeared, changed or gone; at first all. */
+  @Override
+  public String place() {
+    return store.place();
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return store.isEmpty();
+  }
+
+  @Override
+  public Optional<StoredStatement> read(String name) {
+    return store.read(name);
+  }
+
+  @Override
+  public Optional<StoredStatement> update(StatementId id, PlanStore.Change change)
+      throws IOException {
+    return store.update(id, change);
+  }
+
+  @Override
   public synchronized Set<String> refresh() {
     List<PlanFolder> folders = List.of(store.current(), store.previous());
     List<Long> times =

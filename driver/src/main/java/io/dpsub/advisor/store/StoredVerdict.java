@@ -118,6 +118,14 @@ public record StoredVerdict(
         .orElse(winner);
   }
 
+  /** As another store takes it in: there nothing was compared, and what lost here may win. */
+  StoredVerdict fromElsewhere() {
+    List<TriedRecipe> retired = tried.stream().filter(TriedRecipe::retired).toList();
+    VerdictOrigin by =
+        origin == VerdictOrigin.TUNED && winner.isNative() ? VerdictOrigin.LEARNED : origin;
+    return withWinner(by, winner, winnerNanos, winner.isNative(), retired);
+  }
+
   StoredVerdict withoutTried() {
     return withWinner(origin, winner, winnerNanos, compared, List.of());
   }

@@ -3,6 +3,7 @@ package io.dpsub.advisor.history;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.advisor.store.StoreIndex;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.rewrite.Recipe;
@@ -16,7 +17,8 @@ class HistoriesTest extends HistoryFixture {
   @TempDir Path folder;
 
   private Histories start() {
-    Histories histories = new Histories(new StatementStore(folder), new HistoryCache(), clock::get);
+    Histories histories =
+        new Histories(new StoreIndex(new StatementStore(folder)), new HistoryCache(), clock::get);
     histories.refresh();
     history = histories.of(ID, TEXT);
     return histories;

@@ -231,7 +231,7 @@ class StatementStoreTest {
 
   /** Passes the limit of files by one. */
   private StatementId fillAndAdd(int present) throws IOException {
-    for (int i = present; i < StatementStore.MOST_FILES; i++) {
+    for (int i = present; i < StatementStore.MOST_STATEMENTS; i++) {
       Files.createFile(store.folder().resolve(i + ".json"));
     }
     StatementId latest = new StatementId("fe", SessionContext.LOGIN);

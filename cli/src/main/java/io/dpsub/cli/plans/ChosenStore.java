@@ -1,0 +1,82 @@
+package io.dpsub.cli.plans;
+
+import io.dpsub.advisor.store.PlanStore;
+import io.dpsub.advisor.store.SharedTable;
+import io.dpsub.advisor.store.StatementId;
+import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.advisor.store.TableStore;
+import io.dpsub.cli.console.Server;
+import io.dpsub.stats.RelationName;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The store that {@code dpsub.store} names. A table gets a connection for each call, since one that
+ * idled through a long tuning might be gone when its result is to be stored.
+ */
+public final class ChosenStore implements PlanStore {
+  private interface Call<T> {
+    T on(TableStore store) throws IOException;
+  }
+
+  private final Server server;
+  private final SharedTable table;
+
+  private ChosenStore(Server server, SharedTable table) {
+    this.server = server;
+    this.table = table;
+  }
+
+  public static PlanStore of(Server server) {
+    RelationName table = server.options().planTable();
+    return table == null
+        ? StatementStore.of(server.stateDir(), server.identity())
+        : new ChosenStore(server, new SharedTable(table));
+  }
+
+  @Override
+  public String place() {
+    return table.place();
+  }
+
+  @Override
+  public Optional<StoredStatement> read(StatementId id) throws IOException {
+    return connected(store -> store.read(id));
+  }
+
+  @Override
+  public List<StoredStatement> list() throws IOException {
+    return connected(TableStore::list);
+  }
+
+  @Override
+  public List<String> damage(String idStart) throws IOException {
+    return connected(store -> store.damage(idStart));
+  }
+
+  @Override
+  public Optional<StoredStatement> update(StatementId id, Change change) throws IOException {
+    return connected(store -> store.update(id, change));
+  }
+
+  @Override
+  public void checkWritable() throws IOException {
+    connected(
+        store -> {
+          store.checkWritable();
+          return true;
+        });
+  }
+
+  private <T> T connected(Call<T> call) throws IOException {
+    try (Connection connection = server.connect()) {
+      return call.on(new TableStore(table, connection));
+    } catch (SQLException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+}

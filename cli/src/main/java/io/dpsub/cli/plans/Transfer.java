@@ -1,0 +1,77 @@
+package io.dpsub.cli.plans;
+
+import io.dpsub.advisor.store.PlanExport;
+import io.dpsub.advisor.store.PlanStore;
+import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.Messages;
+import io.dpsub.cli.console.Output;
+import io.dpsub.cli.console.TextTable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** {@code plans export} and {@code plans import}. The file {@code -} is the standard stream. */
+record Transfer(PlanStore store, Output output) {
+  /** A full store, with the indentation that an export adds. */
+  private static final int LARGEST_MB = 64;
+
+  void export(@Nullable String file) throws IOException {
+    store.damage("").forEach(what -> output.note("Leaving out " + TextTable.printable(what)));
+    List<StoredStatement> all = store.list();
+    String text = PlanExport.write(all);
+    if (file == null || file.equals("-")) {
+      output.out().print(text);
+      return;
+    }
+    Files.writeString(Path.of(file), text);
+    if (output.json()) {
+      output.printJson(Map.of("exported", all.size()));
+    } else {
+      output.out().printf("Exported %s from %s to %s%n", count(all.size()), store.place(), file);
+    }
+  }
+
+  void importFrom(@Nullable String file) throws IOException {
+    if (file == null) {
+      throw CommandException.badInput("name the file that export wrote, or - for standard input");
+    }
+    List<StoredStatement> all = read(file);
+    store.checkWritable();
+    for (StoredStatement foreign : all) {
+      store.update(foreign.id(), here -> PlanExport.merge(here, foreign));
+    }
+    if (output.json()) {
+      output.printJson(Map.of("imported", all.size()));
+    } else {
+      output.out().printf("Imported %s into %s%n", count(all.size()), store.place());
+    }
+  }
+
+  private static List<StoredStatement> read(String file) {
+    String problem;
+    try (InputStream in = file.equals("-") ? System.in : Files.newInputStream(Path.of(file))) {
+      ByteBuffer bytes = ByteBuffer.wrap(in.readNBytes(LARGEST_MB << 20));
+      if (in.read() < 0) {
+        return PlanExport.read(StandardCharsets.UTF_8.newDecoder().decode(bytes).toString());
+      }
+      problem = "it is larger than " + LARGEST_MB + " MB";
+    } catch (CharacterCodingException e) {
+      problem = "it is not UTF-8; save it as that, or give export the file's name";
+    } catch (IOException | IllegalArgumentException e) {
+      problem = Messages.of(e).replace(file + ": ", "");
+    }
+    throw CommandException.badInput("cannot import " + file + ": " + problem);
+  }
+
+  private static String count(int statements) {
+    return statements + (statements == 1 ? " statement" : " statements");
+  }
+}
