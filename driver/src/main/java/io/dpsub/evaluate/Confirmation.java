@@ -19,6 +19,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
 
   private static final double CLEARLY_AHEAD = 1.3;
   private static final int MOST_VERIFYING_PAIRS = 3;
+  private static final long LONGEST_COLD_RUN = 250_000_000;
 
   /**
    * What confirming a screened plan is expected to take.
@@ -52,7 +53,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
         Runs incumbent = server.open(before.winner(), before.winnerNanos())) {
       for (boolean first = true; ; first = false) {
         // The challenger goes first, so that the incumbent has the warmer cache.
-        Tried own = challenger.run(costs.deadline(before.winnerNanos(), 2));
+        Tried own = run(challenger, first, screened.nanos(), before.winnerNanos());
         if (!own.finished()) {
           state.ruleOut(recipe);
           return null;
@@ -94,7 +95,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
     try (Runs winner = server.open(recipe, before.winnerNanos());
         Runs original = server.open(Recipe.NATIVE, before.originalNanos())) {
       for (boolean first = true; ; first = false) {
-        Tried own = winner.run(costs.deadline(before.originalNanos(), 2));
+        Tried own = run(winner, first, before.winnerNanos(), before.originalNanos());
         if (!own.finished()) {
           return demote();
         }
@@ -126,6 +127,17 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
         }
       }
     }
+  }
+
+  /**
+   * A first run may load classes and catalog rows, which is no reason to hold it against a plan.
+   */
+  private Tried run(Runs runs, boolean first, long expectedNanos, long otherNanos)
+      throws SQLException {
+    long deadline = costs.deadline(otherNanos, 2);
+    Tried run = runs.run(deadline);
+    boolean cold = run.nanos() > CLEARLY_AHEAD * expectedNanos && run.nanos() < LONGEST_COLD_RUN;
+    return first && run.finished() && cold ? runs.run(deadline) : run;
   }
 
   private long tiesDeadline() {

@@ -122,10 +122,12 @@ final class Evaluation {
 
   private Findings interrupted(Exception cause) {
     // A server's message could hold a value.
-    LOG.debug(
-        "A measurement ended early: {}",
-        cause instanceof SQLException e ? e.getSQLState() : cause.toString());
-    return findings(Ending.INTERRUPTED);
+    String why = cause instanceof SQLException e ? "SQLSTATE " + e.getSQLState() : cause.toString();
+    LOG.debug("A measurement ended early: {}", why);
+    // A role that may not use PL/pgSQL fails every time, and the server logs each failure.
+    boolean recurs = why.startsWith("SQLSTATE 42");
+    long twice = 2 * Math.min(Long.MAX_VALUE / 2, credit.spent() + credit.left());
+    return ranking.findings(credit.spent(), recurs ? twice : 0, Ending.INTERRUPTED);
   }
 
   private Findings findings(Ending ending) {

@@ -145,6 +145,15 @@ class EvaluationTest {
   }
 
   @Test
+  void aColdFirstRunDoesNotCostAPlanItsWin() {
+    SimulatedServer server = new SimulatedServer(8);
+    server.firstRunExtra = 40 * MS;
+    Recipe fast = server.propose(1);
+    assertThat(server.evaluate(server.seen(), PLENTY, true).standing().winner()).isEqualTo(fast);
+    assertThat(server.runsOf(Recipe.NATIVE)).isOne();
+  }
+
+  @Test
   void noiseSeldomPassesForAWin() {
     Random random = new Random(1);
     int wins = 0;

@@ -30,6 +30,7 @@ final class SimulatedServer implements Measurements, Candidates {
   final List<Tried> runs = new ArrayList<>();
   DoubleSupplier noise = () -> 1;
   long planning = MS / 10;
+  long firstRunExtra;
   long rows = 100;
   long seenRows = 100;
   long cap = Long.MAX_VALUE / 2;
@@ -121,7 +122,9 @@ final class SimulatedServer implements Measurements, Candidates {
 
     @Override
     public Tried run(long deadlineNanos) {
-      return take(recipe, realTimes.getOrDefault(recipe, times.get(recipe)), deadlineNanos, runs);
+      long cold = runs.isEmpty() ? firstRunExtra : 0;
+      return take(
+          recipe, cold + realTimes.getOrDefault(recipe, times.get(recipe)), deadlineNanos, runs);
     }
 
     @Override

@@ -129,14 +129,14 @@ class AbTest {
                 + JOIN
                 + endless.formatted(PINNED),
             "--mode=always",
-            "--cap=300ms",
+            "--cap=900ms",
             "--runs=1",
             "--fail-if-slower");
 
     assertThat(run.out())
-        .containsPattern("q#1 +>300 ms +>300 ms +capped")
-        .containsPattern("q#2 +>300 ms .* >[\\d.]+x +capped")
-        .containsPattern("q#3 .* >300 ms +<[\\d.]+x +slower")
+        .containsPattern("q#1 +>900 ms +>900 ms +capped")
+        .containsPattern("q#2 +>900 ms .* >[\\d.]+x +capped")
+        .containsPattern("q#3 .* >900 ms +<[\\d.]+x +slower")
         .contains("3 unchecked");
     assertThat(run.exitCode()).isEqualTo(ExitCode.SLOWER);
   }

@@ -23,7 +23,10 @@ import io.dpsub.it.server.TestServer;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.pin.BoundValues;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Setting;
 import io.dpsub.sql.text.Reason;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -124,6 +127,32 @@ class EvaluatorTest {
       assertThat(EVALUATOR.evaluate(job, transaction).ending()).isEqualTo(Ending.INTERRUPTED);
     }
     assertThat(job.state().tried()).isEqualTo(before);
+  }
+
+  @Test
+  void anOriginalOnAGenericPlanIsMeasuredOnOneThoughTheseValuesWouldNotGetIt() throws Exception {
+    database.execute(
+        """
+        CREATE TABLE wide AS SELECT g AS id, md5(g::text) AS code FROM generate_series(1, 200000) g;
+        CREATE INDEX ON wide (code text_pattern_ops); ANALYZE wide""");
+    String sql =
+        "SELECT count(*) FROM wide WHERE md5(md5(md5(code))) <> '' AND (code LIKE ? OR ? = '')";
+    Call call = Call.of(List.of("c4ca4238%", "x"), true);
+    long seen = Long.MAX_VALUE;
+    try (Connection application = database.connect("prepareThreshold=1");
+        PreparedStatement statement = application.prepareStatement(sql)) {
+      statement.setString(1, "c4ca4238%");
+      statement.setString(2, "x");
+      application.createStatement().execute("SET plan_cache_mode = force_generic_plan");
+      for (int i = 0; i < 3; i++) {
+        long start = System.nanoTime();
+        statement.execute();
+        seen = Math.min(seen, System.nanoTime() - start);
+      }
+    }
+    Job job = job(sql, call, 1, Standing.ofOriginal(seen, true), new SearchState(List.of()));
+
+    assertThat(evaluate(job, 1).standing().winner().settings()).contains(Setting.CUSTOM_PLAN);
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.dpsub.it.evaluate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dpsub.evaluate.explain.Explained;
 import io.dpsub.evaluate.explain.PinnedExplain;
@@ -128,6 +129,19 @@ class PinnedExplainTest {
       assertThat(((ServerPlan) explain.analyze(Pin.NONE, query, AMPLE)).shape()).isEqualTo(planned);
       connection.createStatement().execute("SET LOCAL enable_hashjoin = off");
       assertThat(((ServerPlan) explain.plan(Pin.NONE, query, AMPLE)).shape()).isNotEqualTo(planned);
+    }
+  }
+
+  @Test
+  void aCompiledPlanIsAnotherShape() throws Exception {
+    try (Connection connection = begin(database.connect())) {
+      assumeTrue(one(connection, "SELECT pg_jit_available()").equals("t"), "the server has no JIT");
+      RewrittenSql query = sql(Shelves.COUNT + 5, 0);
+      PinnedExplain explain = new PinnedExplain(connection, query, false, BoundValues.NONE);
+      int interpreted = ((ServerPlan) explain.plan(Pin.NONE, query, AMPLE)).shape();
+      connection.createStatement().execute("SET LOCAL jit_above_cost = 0");
+      assertThat(((ServerPlan) explain.plan(Pin.NONE, query, AMPLE)).shape())
+          .isNotEqualTo(interpreted);
     }
   }
 
