@@ -50,7 +50,7 @@ final class FormRuns implements Measurements.Runs {
   private final LongSupplier clock;
   private final RewrittenSql query;
   private final StatementText text;
-  private Caching caching;
+  private final Caching caching;
   private @Nullable Answer answer;
 
   FormRuns(
@@ -83,30 +83,14 @@ final class FormRuns implements Measurements.Runs {
 
   @Override
   public Tried run(long deadlineNanos) throws SQLException {
-    boolean first = answer == null;
+    boolean plans = answer == null && caching.generic();
     Tried run = once(deadlineNanos);
-    if (first && run.finished() && isUnlikeTheApplications(job, run, caching.generic())) {
-      caching = new Caching(true, Long.MAX_VALUE);
-      run = once(deadlineNanos);
-    }
-    boolean plans = first && caching.generic();
     if (!plans || !run.finished()) {
       return run;
     }
     return caching.planningNanos() < run.nanos() / LEAST_SHARE_FOR_ANOTHER_RUN
         ? Tried.took(form.recipe(), run.nanos() - caching.planningNanos())
         : once(deadlineNanos);
-  }
-
-  /**
-   * Whether a prepared original was planned for its values here, and was far quicker than for the
-   * application. There, earlier values have then made the server settle on a generic plan.
-   */
-  static boolean isUnlikeTheApplications(Job job, Tried run, boolean generic) {
-    return job.call().serverPrepared()
-        && !generic
-        && run.recipe().isNative()
-        && job.standing().isFarAbove(run.nanos());
   }
 
   private Tried once(long deadlineNanos) throws SQLException {

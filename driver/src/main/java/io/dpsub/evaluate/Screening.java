@@ -1,7 +1,6 @@
 package io.dpsub.evaluate;
 
 import io.dpsub.rewrite.Recipe;
-import io.dpsub.rewrite.Setting;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.OptionalLong;
@@ -219,10 +218,9 @@ final class Screening {
 
   /** Many a setting or order changes nothing for a given statement. */
   private boolean repeatsAnother(Recipe recipe, long deadlineNanos) {
-    // The application's original may be on a generic plan where ours is not.
-    boolean replans = recipe.settings().contains(Setting.CUSTOM_PLAN);
+
     return state.plans.twins(recipe, deadlineNanos / WORTH_A_LOOK).stream()
-        .anyMatch(twin -> twin.isNative() ? !replans : isStillIn(twin));
+        .anyMatch(twin -> twin.isNative() || isStillIn(twin));
   }
 
   private boolean isStillIn(Recipe recipe) {

@@ -20,6 +20,12 @@ final class SeenPlans {
   /** A plan without its costs, and the time that it took to make. */
   private record Outline(int shape, long planningNanos) {}
 
+  /**
+   * A prepared original's time when it is planned for its values; 0 if that is not yet known, and
+   * -1 if the server would not plan it so, or it was not quick.
+   */
+  long customOriginalNanos;
+
   private final Map<Recipe, Optional<Outline>> outlines = new HashMap<>();
   private final Map<List<Step>, Map<Integer, Map<Long, Double>>> sizes = new HashMap<>();
   private long orderedPlanning;

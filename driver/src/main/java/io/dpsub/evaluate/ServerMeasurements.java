@@ -5,6 +5,7 @@ import io.dpsub.evaluate.explain.Explained;
 import io.dpsub.evaluate.explain.PinnedExplain;
 import io.dpsub.evaluate.explain.ServerPlan;
 import io.dpsub.evaluate.side.MeasuringTransaction;
+import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.pin.Pin;
 import io.dpsub.rewrite.Recipe;
@@ -98,11 +99,6 @@ final class ServerMeasurements implements Measurements {
       }
       result = prepared.run();
       limits.requireRunning();
-      if (result instanceof ServerPlan plan
-          && FormRuns.isUnlikeTheApplications(
-              job, Tried.took(recipe, plan.totalNanos()), prepared.generic())) {
-        return Tried.out(recipe);
-      }
     } else {
       result = explain().analyze(pin, query, deadline);
       note(recipe, result);
@@ -184,17 +180,48 @@ final class ServerMeasurements implements Measurements {
               statement.original().query(),
               statement.text().prepared(),
               job.call().bound());
+      matchGenericPlans(explain);
     }
     return explain;
+  }
+
+  /**
+   * Earlier values can have made the server settle on a generic plan that these values would not
+   * get. The sign is an original that is far quicker here, and rewrites would meet the same fate.
+   */
+  private void matchGenericPlans(PinnedExplain with) throws SQLException {
+    Form original = job.statement().original();
+    Standing standing = job.standing();
+    if (!job.call().serverPrepared()
+        || original.query().parameterOrder().isEmpty()
+        || !standing.isFarAbove(0)) {
+      return;
+    }
+    SeenPlans seen = job.state().plans;
+    if (seen.customOriginalNanos == 0) {
+      long deadline = limits.bounded(standing.originalNanos() / Standing.FAR);
+      long planning = limits.bounded(PLANNING_NANOS);
+      boolean generic = with.prepare(Pin.NONE, original.query(), planning, 0).generic();
+      Explained run = generic ? null : with.analyze(Pin.NONE, original.query(), deadline);
+      limits.requireRunning();
+      seen.customOriginalNanos = run instanceof ServerPlan plan ? plan.totalNanos() : -1;
+    }
+    if (seen.customOriginalNanos > 0 && standing.isFarAbove(seen.customOriginalNanos)) {
+      setLocal("plan_cache_mode = force_generic_plan");
+    }
   }
 
   /** A write gets a plan without workers. A cursor or cap gets the usual plan, but no workers. */
   private void restrictWorkers() throws SQLException {
     boolean writes = job.statement().traits().writes();
     if (explain == null && (writes || job.call().fetchSize() > 0 || job.call().maxRows() > 0)) {
-      try (Statement set = limits.connection().createStatement()) {
-        set.execute("SET LOCAL max_parallel_workers" + (writes ? "_per_gather" : "") + " = 0");
-      }
+      setLocal("max_parallel_workers" + (writes ? "_per_gather" : "") + " = 0");
+    }
+  }
+
+  private void setLocal(String assignment) throws SQLException {
+    try (Statement set = limits.connection().createStatement()) {
+      set.execute("SET LOCAL " + assignment);
     }
   }
 }
