@@ -31,6 +31,7 @@ record Neighbours(Understanding understood, PlanInputs inputs) {
         return List.of();
       }
       near.addAll(furtherSteps(recipe, stage, whole.rules()));
+      near.addAll(new Groupings(whole, inputs).near(recipe, stage));
       moves =
           recipe.orders().isEmpty()
               ? ordered(recipe, stage, inputs).stream().toList()

@@ -31,6 +31,9 @@ final class Proposals {
 
   private static final double LARGE_SAVING_MICROS = 5000;
 
+  /** The share of the time that grouping must promise to save if it is to be measured first. */
+  private static final double CLEAR_SAVING = 0.2;
+
   private final Understanding understood;
 
   Proposals(Understanding understood) {
@@ -65,19 +68,38 @@ final class Proposals {
         others.add(unordered);
       }
     }
-    return distinct(inTurns(gainful, inTurns(orders, others).toList()));
+    List<Groupings.Grouped> grouped =
+        new Groupings(whole, inputs).of(written, planner, plans.get(0), Integer.MAX_VALUE);
+    List<Recipe> groupings = grouped.stream().map(Groupings.Grouped::recipe).toList();
+    boolean groupsFirst =
+        grouped.stream().anyMatch(each -> each.saving() > unchanged.cost() * CLEAR_SAVING);
+    List<Recipe> joins =
+        (groupsFirst ? inTurns(groupings, orders) : inTurns(orders, groupings)).toList();
+    return distinct(inTurns(gainful, inTurns(joins, others).toList()));
   }
 
   Optional<Recipe> best(PlanInputs inputs) {
     if (!(understood instanceof Understanding.Whole whole)) {
       return Optional.empty();
     }
-    PricedText written = new PricedText(whole.written(), whole.written().planner(inputs).best());
+    JoinPlanner planner = whole.written().planner(inputs);
+    PricedText written = new PricedText(whole.written(), planner.best());
     return rewrites(whole, written, inputs).stream()
-        .filter(rewrite -> rewrite.cost() * LARGE_GAIN + LARGE_SAVING_MICROS < written.cost())
+        .filter(rewrite -> isLargeGain(rewrite.cost(), written))
         .findFirst()
         .map(PricedText::bestRecipe)
+        .or(
+            () ->
+                new Groupings(whole, inputs)
+                    .of(written.stage(), planner, written.plan(), 1).stream()
+                        .filter(grouped -> isLargeGain(written.cost() - grouped.saving(), written))
+                        .findFirst()
+                        .map(Groupings.Grouped::recipe))
         .or(() -> Optional.of(written.bestRecipe()).filter(recipe -> !recipe.orders().isEmpty()));
+  }
+
+  private static boolean isLargeGain(double cost, PricedText written) {
+    return cost * LARGE_GAIN + LARGE_SAVING_MICROS < written.cost();
   }
 
   List<Recipe> all(PlanInputs inputs) {

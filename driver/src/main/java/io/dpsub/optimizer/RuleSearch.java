@@ -5,6 +5,7 @@ import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Site;
 import io.dpsub.rewrite.Step;
+import io.dpsub.rewrite.rules.AggregateFirst;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -32,7 +33,8 @@ final class RuleSearch {
   private int charactersLeft = MOST_CHARACTERS;
 
   RuleSearch(List<Rule> rules) {
-    this.rules = rules;
+    // Groups have a search of their own.
+    this.rules = rules.stream().filter(rule -> !(rule instanceof AggregateFirst)).toList();
   }
 
   /** The cheapest first. */

@@ -63,8 +63,7 @@ sealed interface Understanding {
       for (Step step : steps) {
         Optional<Rule> rule =
             rules.stream().filter(each -> each.name().equals(step.rule())).findFirst();
-        derivation =
-            derivation.flatMap(before -> rule.flatMap(each -> before.after(each, step.site())));
+        derivation = derivation.flatMap(before -> rule.flatMap(each -> before.after(each, step)));
       }
       return steps.isEmpty() ? Optional.of(written) : derivation.flatMap(Stage::of);
     }

@@ -44,6 +44,15 @@ public record Derivation(
         : after(new Step(rule.name(), number), sites.get(number));
   }
 
+  /** Nothing if the rule has no such site, or none of that shape. */
+  public Optional<Derivation> after(Rule rule, Step step) {
+    return step.shape().isEmpty()
+        ? after(rule, step.site())
+        : rule.shaped(statement, step)
+            .filter(site -> !statement.mayHaveOuterAggregates())
+            .flatMap(site -> after(step, site));
+  }
+
   /** Nothing if a name would bind elsewhere, or the result passes a limit. */
   public Optional<Derivation> after(Step step, Site site) {
     SqlWriter writer = writer(site.edits());

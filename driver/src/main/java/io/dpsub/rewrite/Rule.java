@@ -2,6 +2,7 @@ package io.dpsub.rewrite;
 
 import io.dpsub.sql.bind.BoundStatement;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Turns a statement into another with the same answer, from text to text. The result is bound
@@ -16,4 +17,9 @@ public interface Rule {
    * number, so statements that differ only in constants should list theirs alike.
    */
   List<Site> sites(BoundStatement statement);
+
+  /** The site of a step that has a shape; nothing unless the rule is sound there. */
+  default Optional<Site> shaped(BoundStatement statement, Step step) {
+    return Optional.empty();
+  }
 }

@@ -83,9 +83,12 @@ final class SmallCatalog implements Catalog {
             false,
             List.of(),
             false));
-    define(STRICT, "= <> < > <= >= + - * / ~~ !~~ ~~* ~ ? abs lower now current_setting");
+    define(
+        STRICT, "= <> < > <= >= + - * / ~~ !~~ ~~* ~ ? abs lower octet_length now current_setting");
     define(LAX, "|| === concat");
-    define(AGGREGATE, "count sum min string_agg array_agg row_number rank percentile_cont");
+    define(
+        AGGREGATE,
+        "count sum min max bool_or string_agg array_agg row_number rank percentile_cont");
     define(VOLATILE, "random nextval");
     define(READER, "tenant");
     define(

@@ -115,7 +115,11 @@ final class Format2 {
     List<Step> steps = new ArrayList<>();
     for (JsonElement element : recipe.getAsJsonArray("steps")) {
       JsonObject step = element.getAsJsonObject();
-      steps.add(new Step(step.get("rule").getAsString(), Math.max(0, step.get("site").getAsInt())));
+      steps.add(
+          new Step(
+              step.get("rule").getAsString(),
+              Math.max(0, step.get("site").getAsInt()),
+              step.has("shape") ? step.get("shape").getAsString() : ""));
     }
     Set<Setting> settings = new HashSet<>();
     recipe
@@ -167,6 +171,9 @@ final class Format2 {
     JsonObject json = new JsonObject();
     json.addProperty("rule", step.rule());
     json.addProperty("site", step.site());
+    if (!step.shape().isEmpty()) {
+      json.addProperty("shape", step.shape());
+    }
     return json;
   }
 }

@@ -58,6 +58,10 @@ public final class JoinCosts implements CostModel {
     return Math.max(LEAST_ROWS, sizes.applyAsDouble(set));
   }
 
+  public JoinMethods methods() {
+    return methods;
+  }
+
   @Override
   public double scanCost(int relation) {
     return access[relation].scan();
@@ -110,7 +114,7 @@ public final class JoinCosts implements CostModel {
   }
 
   /** The cost of searching a relation's index for each outer row; infinite without one. */
-  double searches(long inner, long outer, double outerRows, double rows) {
+  public double searches(long inner, long outer, double outerRows, double rows) {
     AccessPaths.Lookup lookup = lookup(inner, outer);
     return lookup == null
         ? Double.POSITIVE_INFINITY

@@ -9,6 +9,9 @@ import io.dpsub.plan.cost.TopCosts;
 import io.dpsub.plan.estimate.Assumptions;
 import io.dpsub.plan.estimate.BlockEstimate;
 import io.dpsub.plan.estimate.ImpliedLinks;
+import io.dpsub.plan.grouping.GroupedPlan;
+import io.dpsub.plan.grouping.GroupingProblem;
+import io.dpsub.plan.grouping.GroupingSearch;
 import io.dpsub.plan.search.CostModel;
 import io.dpsub.plan.search.CrossJoinElimination;
 import io.dpsub.plan.search.JoinGraph;
@@ -18,12 +21,14 @@ import io.dpsub.plan.search.SearchLimits;
 import io.dpsub.plan.search.SearchResult;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the joins of one block that has a FROM clause. */
 final class BlockPlanner {
@@ -87,6 +92,17 @@ final class BlockPlanner {
           case HEURISTIC -> "heuristic search";
         };
     return priced(best.tree(), algorithm, variant.nestedLoops(), nestedCosts);
+  }
+
+  /** The cheapest way to group the block, if that beats joining all its rows. */
+  Optional<GroupedPlan> group(
+      GroupingProblem problem, GroupingVariant variant, @Nullable JoinTree best) {
+    // A nested query is computed once wherever it is joined.
+    List<InputCost> nestedCosts = Collections.nCopies(estimate.inputs().size(), InputCost.NONE);
+    JoinCosts costs = costs(estimate, variant.search(), nestedCosts);
+    double ungrouped =
+        JoinSearch.cost(best == null ? written : best, costs) + OutputCosts.grouping(estimate);
+    return GroupingSearch.best(problem, estimate, costs, variant.forms(), ungrouped);
   }
 
   /** Empty unless the detector allows the order. */

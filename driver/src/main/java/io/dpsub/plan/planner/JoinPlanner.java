@@ -6,11 +6,14 @@ import io.dpsub.plan.condition.KnownValues;
 import io.dpsub.plan.cost.InputCost;
 import io.dpsub.plan.estimate.BlockEstimate;
 import io.dpsub.plan.estimate.StatementEstimate;
+import io.dpsub.plan.grouping.GroupedPlan;
+import io.dpsub.plan.grouping.GroupingProblem;
 import io.dpsub.plan.planner.BlockPlanner.Choice;
 import io.dpsub.plan.sampling.SampledSizes;
 import io.dpsub.plan.search.JoinOrder;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -80,6 +83,28 @@ public final class JoinPlanner {
       }
     }
     return List.copyOf(plans.values());
+  }
+
+  /** In how many ways {@link #groupings} can search. The first rests on the likeliest estimates. */
+  public static int groupingSearches() {
+    return GroupingVariant.CANDIDATES.size();
+  }
+
+  /** How to group those of the given blocks that gain by it, the largest saving first. */
+  public List<GroupedPlan> groupings(
+      Map<Integer, GroupingProblem> problems, Plan ungrouped, int search) {
+    List<GroupedPlan> plans = new ArrayList<>();
+    for (BlockPlanner planner : planners) {
+      int block = planner.estimate.block().id();
+      GroupingProblem problem = problems.get(block);
+      if (problem != null && strategy == Strategy.AUTOMATIC) {
+        planner
+            .group(problem, GroupingVariant.CANDIDATES.get(search), ungrouped.joins().get(block))
+            .ifPresent(plans::add);
+      }
+    }
+    plans.sort(Comparator.comparingDouble(plan -> -plan.saving()));
+    return plans;
   }
 
   /** The plan with stored orders; empty unless they fit the blocks and the detector allows them. */

@@ -130,8 +130,12 @@ public final class Renaming {
         .forEach(value -> edit.addAll(edits(value.span())));
   }
 
+  public boolean movesAny(long relations) {
+    return (relations & moved) != 0;
+  }
+
   boolean moves(FromNode node) {
-    return (node.relations() & moved) != 0;
+    return movesAny(node.relations());
   }
 
   /** Whether an expression, as a whole, is written as something else. */

@@ -20,7 +20,9 @@ public final class Rules {
           new PushKeys(),
           new PushLimit(),
           new SplitOr(),
-          new SortLast());
+          new SortLast(),
+          new AggregateFirst(),
+          new AggregateFirst());
 
   private Rules() {}
 

@@ -47,6 +47,11 @@ public final class NullRejection {
     return strictCasts ? notTrue(condition, 0) : 0;
   }
 
+  /** The relations whose NULL-extension makes a value NULL. */
+  public long nulledBy(Expr value) {
+    return isNull(value, 0);
+  }
+
   boolean isStrictOperator(String symbol) {
     Routine routine = catalog.operator(symbol);
     return routine != null && routine.strict() && strictCasts;

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Expr {
   // Names of syntax. A function cannot have them, since each has a space.
   String CASE_WITH_ELSE = "case else";
+  String CASE_WITHOUT_ELSE = "case end";
   String COLLATE = " collate";
   String SUBSCRIPT = "[ ]";
   String DISTINCT_FROM = "distinct from";
@@ -242,6 +243,7 @@ public sealed interface Expr {
    * What a call has besides its arguments.
    *
    * @param sorted whether it has an ORDER BY of its own
+   * @param filtered whether it has a FILTER, whose condition follows its sort keys
    */
   record Call(boolean distinct, boolean sorted, boolean filtered, @Nullable Window window) {}
 

@@ -179,7 +179,10 @@ final class OperandParser {
     tokens.expect("end");
     tokens.ascend();
     return new Apply(
-        tokens.since(start), Form.SAFE_SYNTAX, otherwise ? Expr.CASE_WITH_ELSE : "", parts);
+        tokens.since(start),
+        Form.SAFE_SYNTAX,
+        otherwise ? Expr.CASE_WITH_ELSE : Expr.CASE_WITHOUT_ELSE,
+        parts);
   }
 
   private Expr array(int start) {

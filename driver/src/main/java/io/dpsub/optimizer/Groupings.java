@@ -1,0 +1,210 @@
+package io.dpsub.optimizer;
+
+import io.dpsub.plan.Block;
+import io.dpsub.plan.JoinTree;
+import io.dpsub.plan.Relation;
+import io.dpsub.plan.Source;
+import io.dpsub.plan.grouping.GroupTree;
+import io.dpsub.plan.grouping.GroupedPlan;
+import io.dpsub.plan.grouping.GroupingProblem;
+import io.dpsub.plan.grouping.ListedOrder;
+import io.dpsub.plan.planner.JoinPlanner;
+import io.dpsub.plan.planner.Plan;
+import io.dpsub.plan.planner.PlanInputs;
+import io.dpsub.plan.search.JoinOrder;
+import io.dpsub.rewrite.Derivation;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Rule;
+import io.dpsub.rewrite.Setting;
+import io.dpsub.rewrite.Step;
+import io.dpsub.rewrite.aggregate.GroupedBlock;
+import io.dpsub.rewrite.rules.AggregateFirst;
+import io.dpsub.sql.bind.BoundSelect;
+import io.dpsub.stats.Table;
+import io.dpsub.stats.sample.Samples;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the ways to group a text's blocks before their joins into recipes. Each has the orders that
+ * its groups were chosen for.
+ */
+final class Groupings {
+  /** Each is one more step, and so one more binding of the text. */
+  private static final int MOST_BLOCKS = 4;
+
+  private static final int MOST_SEARCHED_BLOCKS = 16;
+  private static final int MOST_NEIGHBOURS = 8;
+
+  /** Below this a plan cannot repay what the server spends on pricing merge joins. */
+  private static final double QUICK_MICROS = 10_000;
+
+  private final Understanding.Whole whole;
+  private final PlanInputs inputs;
+  private final @Nullable Rule rule;
+
+  /**
+   * A recipe that groups.
+   *
+   * @param saving by the likeliest estimates, in microseconds; 0 if it rests on other ones
+   */
+  record Grouped(Recipe recipe, double saving) {}
+
+  Groupings(Understanding.Whole whole, PlanInputs inputs) {
+    this.whole = whole;
+    this.inputs = inputs;
+    rule = whole.rules().stream().filter(AggregateFirst.class::isInstance).findFirst().orElse(null);
+  }
+
+  /** One for each of the first so many ways to search that finds a gain. */
+  List<Grouped> of(Stage stage, JoinPlanner planner, Plan ungrouped, int searches) {
+    Map<Integer, GroupingProblem> problems = new TreeMap<>();
+    for (Block block :
+        rule == null || isGrouped(stage.recipe()) ? List.<Block>of() : stage.joins().blocks()) {
+      if (problems.size() < MOST_SEARCHED_BLOCKS && block.output().groupBy() != null) {
+        GroupedBlock.of(stage.statement(), block.id())
+            .ifPresent(found -> problems.put(block.id(), found.problem()));
+      }
+    }
+    List<Grouped> found = new ArrayList<>();
+    Set<Object> seen = new HashSet<>();
+    for (int search = 0;
+        !problems.isEmpty() && search < Math.min(searches, JoinPlanner.groupingSearches());
+        search++) {
+      List<GroupedPlan> plans = planner.groupings(problems, ungrouped, search);
+      plans =
+          plans.stream()
+              .limit(MOST_BLOCKS)
+              .sorted(Comparator.comparingInt(GroupedPlan::block))
+              .toList();
+      double saving = search == 0 ? plans.stream().mapToDouble(GroupedPlan::saving).sum() : 0;
+      if (seen.add(
+          plans.stream()
+              .map(plan -> List.of(plan.block(), plan.tree(), plan.nestedLoops()))
+              .toList())) {
+        recipe(stage, plans).ifPresent(recipe -> found.add(new Grouped(recipe, saving)));
+      }
+    }
+    return found;
+  }
+
+  /** Groups for a recipe that has none, by what its runs showed; else a change to one group. */
+  List<Recipe> near(Recipe recipe, Stage stage) {
+    if (isGrouped(recipe)) {
+      return variations(recipe);
+    }
+    if (rule == null || stage.statement().selects().stream().noneMatch(BoundSelect::grouped)) {
+      return List.of();
+    }
+    JoinPlanner planner =
+        stage.planner(recipe.steps().isEmpty() ? inputs : inputs.withObserved(Map.of()));
+    return of(stage, planner, planner.best(), 2).stream().map(Grouped::recipe).toList();
+  }
+
+  private List<Recipe> variations(Recipe recipe) {
+    List<Step> steps = recipe.steps();
+    Step last = steps.isEmpty() ? null : steps.get(steps.size() - 1);
+    Stage before =
+        last == null || last.shape().isEmpty()
+            ? null
+            : whole.after(steps.subList(0, steps.size() - 1)).orElse(null);
+    if (last == null || before == null) {
+      return List.of();
+    }
+    Recipe free = recipe.without(Setting.NO_NESTED_LOOPS);
+    return GroupedBlock.of(before.statement(), last.site())
+        .flatMap(block -> block.graph().parse(last.shape()))
+        .stream()
+        .flatMap(tree -> tree.variations().stream())
+        .limit(MOST_NEIGHBOURS)
+        .flatMap(
+            tree ->
+                after(before.derivation(), last.site(), tree)
+                    .flatMap(Stage::of)
+                    .map(stage -> ordered(stage, tree.shape().contains("[") ? free : recipe))
+                    .stream())
+        .toList();
+  }
+
+  static boolean isGrouped(Recipe recipe) {
+    return recipe.rules().contains(AggregateFirst.NAME);
+  }
+
+  /** The blocks that a step adds come before the one it changes, and so before all later ones. */
+  private Optional<Recipe> recipe(Stage start, List<GroupedPlan> plans) {
+    Stage stage = start;
+    for (GroupedPlan plan : plans) {
+      int added = stage.joins().blocks().size() - start.joins().blocks().size();
+      stage =
+          after(stage.derivation(), plan.block() + added, plan.tree())
+              .flatMap(Stage::of)
+              .orElse(stage);
+    }
+    if (!isGrouped(stage.recipe())) {
+      return Optional.empty();
+    }
+    Recipe settings = stage.recipe();
+    if (plans.stream().noneMatch(GroupedPlan::nestedLoops)) {
+      settings = settings.with(Setting.NO_NESTED_LOOPS);
+    }
+    if (plans.stream().allMatch(plan -> plan.cost() < QUICK_MICROS)) {
+      settings = settings.with(Setting.NO_MERGE_JOINS);
+    }
+    if (whole.catalog().tables().stream().anyMatch(Table::foreignPartitions)) {
+      settings = settings.with(Setting.PARTITIONWISE);
+    }
+    return Optional.of(ordered(stage, settings));
+  }
+
+  private Optional<Derivation> after(Derivation start, int block, GroupTree.Group tree) {
+    return rule == null
+        ? Optional.empty()
+        : start.after(rule, new Step(rule.name(), block, tree.shape()));
+  }
+
+  /** A group's text has its order. The estimates for the other blocks are quick ones. */
+  private Recipe ordered(Stage stage, Recipe settings) {
+    Recipe unordered = settings.withSteps(stage.derivation().steps()).withOrders(Map.of());
+    if (!stage.hasOrderToChoose()) {
+      return unordered;
+    }
+    Map<Integer, JoinOrder> orders = new HashMap<>();
+    List<Block> blocks = stage.joins().blocks();
+    blocks.stream()
+        .flatMap(Groupings::withGroups)
+        .filter(Groupings::isOrderable)
+        .forEach(block -> orders.put(block.id(), ListedOrder.of(block)));
+    JoinPlanner planner = stage.planner(inputs.withSamples(Samples.NONE).withObserved(Map.of()));
+    if (orders.size() < blocks.stream().filter(Groupings::isOrderable).count()) {
+      planner.best().orders().forEach(orders::putIfAbsent);
+    }
+    Recipe pinned = unordered.withOrders(orders);
+    return stage.replay(pinned, planner).isPresent() ? pinned : unordered;
+  }
+
+  /** A block with its groups; nothing if it has none. */
+  private static Stream<Block> withGroups(Block block) {
+    List<Block> groups = new ArrayList<>();
+    for (Relation relation : block.relations()) {
+      if (GroupedBlock.isGroup(relation.label())
+          && relation.source() instanceof Source.Nested nested
+          && nested.query() instanceof Block group) {
+        groups.add(group);
+      }
+    }
+    return groups.isEmpty() ? Stream.empty() : Stream.concat(Stream.of(block), groups.stream());
+  }
+
+  private static boolean isOrderable(Block block) {
+    return !block.frozen() && block.written() instanceof JoinTree.Join;
+  }
+}

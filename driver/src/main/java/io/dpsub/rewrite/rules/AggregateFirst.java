@@ -1,0 +1,46 @@
+package io.dpsub.rewrite.rules;
+
+import io.dpsub.rewrite.Site;
+import io.dpsub.rewrite.Step;
+import io.dpsub.rewrite.aggregate.GroupedBlock;
+import io.dpsub.rewrite.aggregate.ListedTrees;
+import io.dpsub.rewrite.parts.BlockRule;
+import io.dpsub.sql.bind.BoundSelect;
+import io.dpsub.sql.bind.BoundStatement;
+import java.util.Optional;
+
+/**
+ * Groups a branch by the columns that the rest of the block names, before it is joined. Each of its
+ * rows then carries a weight, and its share of the aggregates.
+ *
+ * <pre>
+ * SELECT count(*), sum(a.x), max(b.y) FROM a JOIN b ON b.k = a.k
+ * SELECT sum(g.n), sum(a.x * g.n), max(g.y)
+ * FROM a, (SELECT b.k, count(*) AS n, max(b.y) AS y FROM b GROUP BY b.k) g WHERE g.k = a.k
+ * FROM a, LATERAL (SELECT count(*) AS n, max(b.y) AS y FROM b WHERE b.k = a.k HAVING count(*) > 0) g
+ * </pre>
+ *
+ * <p>No site looks promising by itself: where to group depends on the order of the joins, so one
+ * search chooses both. See {@link GroupedBlock} for the blocks that qualify.
+ */
+public final class AggregateFirst extends BlockRule {
+  public static final String NAME = "aggregate-first";
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public Optional<Site> shaped(BoundStatement statement, Step step) {
+    return GroupedBlock.of(statement, step.site()).flatMap(block -> block.site(step.shape()));
+  }
+
+  @Override
+  protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
+    GroupedBlock.of(statement, select)
+        .ifPresent(
+            block ->
+                ListedTrees.of(block).forEach(tree -> offer.site(edit -> block.write(edit, tree))));
+  }
+}
