@@ -19,6 +19,11 @@ import org.postgresql.util.PSQLState;
 public final class DpsubDataSource implements DataSource {
   private static final String LOGIN_TIMEOUT = "loginTimeout";
 
+  static {
+    // This registers the driver. Deregistering it is how a container tells us to stop.
+    DpsubDriver unused = new DpsubDriver();
+  }
+
   private final Properties properties = new Properties();
   private volatile @Nullable String url;
   private volatile @Nullable PrintWriter logWriter;

@@ -171,6 +171,7 @@ final class CatalogPool {
     }
     long now = System.nanoTime();
     boolean idle = isIdle(workers);
+    closeWhenIdle |= workers.holdsAbandonedSource();
     Duration kept = users.isEmpty() ? BETWEEN_READS : IDLE;
     if (sources.isEmpty()
         ? idle || now - lastClosed > GRACE.toNanos()

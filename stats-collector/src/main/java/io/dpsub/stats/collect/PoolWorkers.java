@@ -11,6 +11,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -28,6 +29,7 @@ final class PoolWorkers {
   private final ScheduledExecutorService clock =
       Executors.newScheduledThreadPool(1, DaemonThreads::create);
   private final Semaphore connections = new Semaphore(PooledConnections.SIZE, true);
+  private final Set<ConnectionSource> opened = ConcurrentHashMap.newKeySet();
   private final ExecutorService threads;
   private final ConnectionSupply supply;
   private final boolean borrows;
@@ -51,7 +53,7 @@ final class PoolWorkers {
     supply =
         borrows
             ? new BorrowedConnections(() -> source, clock)
-            : new PooledConnections(() -> source.open(), backoff, clock);
+            : new PooledConnections(this::open, backoff, clock);
     for (Runnable task : List.of(onChange, supply::tick)) {
       clock.scheduleWithFixedDelay(task, TICK.toNanos(), TICK.toNanos(), TimeUnit.NANOSECONDS);
     }
@@ -64,6 +66,18 @@ final class PoolWorkers {
       source = newer;
     }
     return sameKind;
+  }
+
+  private Connection open() throws SQLException {
+    ConnectionSource current = source;
+    Connection connection = current.open();
+    opened.add(current);
+    return connection;
+  }
+
+  /** Whether a pooled connection may keep alive a data source that its application is done with. */
+  boolean holdsAbandonedSource() {
+    return opened.stream().anyMatch(ConnectionSource::isAbandoned);
   }
 
   int jobs() {
