@@ -27,7 +27,7 @@ record MovedNames(BoundStatement before, BoundStatement after, SqlWriter writer,
         .namesIn(scope)
         .forEach(name -> references.put(name.span().end(), before.reference(name)));
     Map<Integer, FromItem> items = new HashMap<>();
-    editableItems(before).forEach(item -> items.put(item.span().end(), item));
+    editableItems(before).forEach(item -> items.put(item.contentSpan().end(), item));
     for (Expr.Name name : after.namesIn(new Span(0, Integer.MAX_VALUE))) {
       int end = writer.oldEnd(name.span().end());
       if (end > scope.start()
@@ -37,7 +37,7 @@ record MovedNames(BoundStatement before, BoundStatement after, SqlWriter writer,
       }
     }
     return editableItems(after)
-        .allMatch(item -> readsTheSame(items.get(writer.oldEnd(item.span().end())), item));
+        .allMatch(item -> readsTheSame(items.get(writer.oldEnd(item.contentSpan().end())), item));
   }
 
   /** Which table owns an unqualified name is a fact from the catalog. */

@@ -31,6 +31,10 @@ public final class UngroupedExtremes {
   private static final Set<String> SHOWN_ALIKE =
       Keywords.words("int2 int4 int8 text varchar uuid bool date timestamp timestamptz");
 
+  /** One char(n), float or timestamptz can equal several values of these. */
+  private static final Set<String> BLURRED_BY_OTHER_TYPES =
+      Keywords.words("varchar int8 timestamp");
+
   private UngroupedExtremes() {}
 
   /** Whether it is a derived table that takes only extremes from groups of one table. */
@@ -90,7 +94,8 @@ public final class UngroupedExtremes {
       String type = Unsound.ifNull(edit.types().of(column));
       Unsound.unless(SHOWN_ALIKE.contains(type) && statement.catalog().isStandardOperator("="));
       columns.add(inside.column(column));
-      if (body.where().stream().noneMatch(term -> fixes(statement, term.expression(), column))) {
+      if (body.where().stream()
+          .noneMatch(term -> fixes(statement, term.expression(), column, type))) {
         JoinKey key =
             Unsound.ifNull(
                 keys.stream()
@@ -130,13 +135,19 @@ public final class UngroupedExtremes {
             used.stream().map(JoinKey::term).toList());
   }
 
-  private static boolean fixes(BoundStatement statement, Expr condition, ItemColumn column) {
+  private static boolean fixes(
+      BoundStatement statement, Expr condition, ItemColumn column, String type) {
     List<Expr> sides = condition.isEquality() ? condition.arguments() : List.of();
     return IntStream.range(0, sides.size())
         .anyMatch(
             side ->
                 column.equals(statement.column(sides.get(side)))
-                    && (sides.get(1 - side) instanceof Expr.Literal
-                        || sides.get(1 - side) instanceof Expr.Parameter));
+                    && equalsOneValue(statement, sides.get(1 - side), type));
+  }
+
+  private static boolean equalsOneValue(BoundStatement statement, Expr value, String type) {
+    return BLURRED_BY_OTHER_TYPES.contains(type)
+        ? value instanceof Expr.Literal && statement.text().at(value.span()).matches("(?s)['0-9].*")
+        : value instanceof Expr.Literal || value instanceof Expr.Parameter;
   }
 }

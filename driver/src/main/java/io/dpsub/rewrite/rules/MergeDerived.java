@@ -30,7 +30,8 @@ import java.util.Map;
  * </pre>
  *
  * <p>The derived table must only join and filter. Where an outer join can fill it with NULLs, only
- * its plain columns may be named: a constant or a {@code coalesce} would not turn NULL.
+ * its plain columns may be named: a constant or a {@code coalesce} would not turn NULL. Grouping
+ * sets would take two columns with one source for the same.
  */
 final class MergeDerived extends BlockRule {
   @Override
@@ -46,6 +47,7 @@ final class MergeDerived extends BlockRule {
               || (item.origin() instanceof Origin.Cte read && read.cte().inlined());
       if (inPlace
           && select.fromItems().size() > 1
+          && !select.select().groupingSets()
           && item.lateralScope() == null
           && item.query() instanceof BoundSelect body
           && body.fromItems().size() > 1
