@@ -18,12 +18,17 @@ import io.dpsub.stats.collect.StatisticsCollector;
  * then asks for advice again, and finds the winner.
  */
 record Rescuer(Histories histories, Readings readings, SideJobs side) {
+  private static final long SCREEN_AFTER_NANOS = 50_000_000;
+
   void rescue(RunningCall call, StatisticsCollector statistics) {
     Execution execution = call.describe();
     if (execution == null || SideJobs.lastingObstacle(execution, null) != null) {
       return;
     }
     StatementHistory history = histories.of(readings.id(execution), execution.text());
+    if (!execution.options().learn() && history.savingNanos() == 0) {
+      return;
+    }
     long worthALook = history.rescueAfterNanos();
     if (call.elapsedNanos() < worthALook) {
       call.lookAgainAt(worthALook);
@@ -35,6 +40,10 @@ record Rescuer(Histories histories, Readings readings, SideJobs side) {
         || read.statement().traits().writes()
         || readings.cached(execution, statistics) == null
         || call.hasEnded()) {
+      return;
+    }
+    if (call.elapsedNanos() < SCREEN_AFTER_NANOS) {
+      call.lookAgainAt(SCREEN_AFTER_NANOS);
       return;
     }
     Use use = read.use(execution);

@@ -78,6 +78,7 @@ final class SideJobs {
     if (admission instanceof Admission.Refused refused) {
       sample.history().couldNotMeasure(refused.reason());
       monitor.countNotMeasured(refused.reason());
+      LOG.debug("Statement {} is not measured now: {}", read.id(), refused.reason());
       return Optional.empty();
     }
     try (MeasuringTransaction transaction = (MeasuringTransaction) admission) {
