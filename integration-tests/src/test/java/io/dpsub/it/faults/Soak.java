@@ -21,19 +21,22 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
 /**
  * {@code Soak SECONDS}: many threads send statements that are all different through a small pool,
- * while the tables change. Then it looks for what the driver has kept.
+ * and a few send {@link SoakReports}, while the tables change and the driver's own connections are
+ * killed. Then it looks for lost writes and for what the driver has kept.
  */
 public final class Soak {
   private static final int THREADS = 64;
   private static final int POOL_SIZE = 16;
+  private static final int REPORTERS = 2;
   private static final long MAX_HEAP_MB = 64;
-  private static final double TEXTS_PER_SECOND = 1_000_000 / 600.0;
+  private static final double TEXTS_PER_SECOND = 500_000 / 600.0;
   private static final Duration TIME_TO_WIND_DOWN = Duration.ofSeconds(5);
   private static final List<String> CHANGES =
       List.of(
@@ -114,26 +117,49 @@ public final class Soak {
   }
 
   private void load(HikariDataSource pool) throws Exception {
+    SoakReports reports = new SoakReports(database, failures);
     Callable<Void> client =
         () -> {
           while (unfinished()) {
             query(pool, texts.incrementAndGet());
+            pauseInEveryOtherPeriod();
           }
           return null;
         };
-    ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+    Callable<Void> reporter =
+        () -> {
+          while (unfinished()) {
+            reports.runOne(pool);
+          }
+          return null;
+        };
+    ExecutorService threads = Executors.newFixedThreadPool(THREADS + REPORTERS);
     try {
       List<Future<Void>> clients =
-          Stream.generate(() -> threads.submit(client)).limit(THREADS).toList();
+          IntStream.range(0, THREADS + REPORTERS)
+              .mapToObj(i -> threads.submit(i < THREADS ? client : reporter))
+              .toList();
       for (int i = 0; unfinished(); i++) {
         database.execute(CHANGES.get(i % CHANGES.size()));
         Thread.sleep(1000);
+        reports.disturb(i);
       }
       for (Future<Void> each : clients) {
         each.get();
       }
+      long lost = reports.lostOrExtraWrites();
+      report("writes lost or done in excess", lost, lost == 0);
+      System.out.println(reports);
     } finally {
       threads.shutdownNow();
+    }
+  }
+
+  /** The driver measures little on a saturated server, so it is left some quiet. */
+  private void pauseInEveryOtherPeriod() throws InterruptedException {
+    while (unfinished()
+        && TimeUnit.NANOSECONDS.toSeconds(deadline - System.nanoTime()) / 5 % 2 == 1) {
+      Thread.sleep(100);
     }
   }
 
