@@ -112,7 +112,8 @@ public final class Histories {
     try {
       return store.update(filed.id, filed.takeChange()).orElse(null);
     } catch (IOException e) {
-      if (!warned.getAndSet(true)) {
+      // A shutdown interrupts this thread.
+      if (!Thread.currentThread().isInterrupted() && !warned.getAndSet(true)) {
         LOG.warn(
             "Plans are kept in memory only: cannot write to {}: {}", store.place(), e.toString());
       }

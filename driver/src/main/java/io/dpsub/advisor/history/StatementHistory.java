@@ -136,6 +136,8 @@ public final class StatementHistory {
 
   private Assignment assignment(Use use, Purpose purpose, ObservedRun run, int values) {
     UseHistory history = uses.of(use);
+    // Only the evaluator's thread asks for assignments.
+    uses.measuredLike(use).ifPresent(other -> history.searchState().inherit(other.searchState()));
     Set<Recipe> rejected = new HashSet<>(failures.barred());
     rejected.addAll(uses.stored().rejected());
     return new Assignment(

@@ -61,18 +61,26 @@ final class UseHistories {
   @Nullable Winner winner(Use use, boolean capped) {
     UseHistory own = of(use);
     if (!own.isMeasured() && !own.verdict.hasWinner()) {
-      Stream.of(
-              stored.verdict(use, capped).map(StoredVerdict::use).orElse(use),
-              new Use(use.sizeClass(), use.prepared(), false),
-              new Use(use.sizeClass(), false, use.serial()),
-              new Use(use.sizeClass(), false, false))
-          .flatMap(similar -> Stream.ofNullable(uses.get(similar)))
-          .filter(UseHistory::isMeasured)
-          .findFirst()
+      stored
+          .verdict(use, capped)
+          .map(verdict -> uses.get(verdict.use()))
+          .or(() -> measuredLike(use))
           .map(UseHistory::winner)
           .ifPresent(own::borrow);
     }
     return own.winner();
+  }
+
+  /** The most similar use of the same size class that has been measured. */
+  Optional<UseHistory> measuredLike(Use use) {
+    return Stream.of(
+            new Use(use.sizeClass(), use.prepared(), false),
+            new Use(use.sizeClass(), false, use.serial()),
+            new Use(use.sizeClass(), false, false))
+        .filter(similar -> !similar.equals(use))
+        .flatMap(similar -> Stream.ofNullable(uses.get(similar)))
+        .filter(UseHistory::isMeasured)
+        .findFirst();
   }
 
   Stream<Standing> winners() {

@@ -215,10 +215,12 @@ public final class Learner {
     }
     RunningCall call = rescues.poll();
     Sample sample = call == null ? samples.take() : null;
-    if (call != null) {
-      new Rescuer(histories, readings, side).rescue(call, user.forBackground());
-    } else if (sample != null) {
-      new Measurer(histories, readings, side, samples).measure(sample, user.forBackground());
+    try (StatisticsCollector statistics = user.forBackground()) {
+      if (call != null) {
+        new Rescuer(histories, readings, side).rescue(call, statistics);
+      } else if (sample != null) {
+        new Measurer(histories, readings, side, samples).measure(sample, statistics);
+      }
     }
   }
 

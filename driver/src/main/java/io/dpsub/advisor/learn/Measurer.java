@@ -13,6 +13,7 @@ import io.dpsub.monitor.Monitor;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.collect.StatisticsCollector;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a sample through reading and measuring, as far as its statement's credit goes. */
@@ -41,17 +42,12 @@ record Measurer(Histories histories, Readings readings, SideJobs side, WaitingSa
     Execution execution = taken.execution();
     StatementHistory history = taken.history();
     Reason obstacle = SideJobs.lastingObstacle(execution, null);
-    if (obstacle != null) {
-      history.couldNotMeasure(obstacle);
-      Monitor.global().countNotMeasured(obstacle);
-      return;
-    }
-    ReadStatement read = read(readings, execution, history, statistics);
+    ReadStatement read = obstacle == null ? read(readings, execution, history, statistics) : null;
     obstacle = SideJobs.lastingObstacle(execution, read);
-    if (obstacle != null) {
-      history.couldNotMeasure(obstacle);
-      if (Readings.isUnavailable(read.reading())) {
-        Monitor.global().countNotMeasured(obstacle);
+    if (read == null || obstacle != null) {
+      history.couldNotMeasure(Objects.requireNonNull(obstacle));
+      Monitor.global().countNotMeasured(obstacle);
+      if (obstacle == Reason.CATALOG_UNAVAILABLE) {
         defer(taken);
       }
       return;

@@ -25,6 +25,10 @@ record Sample(
     return new Sample(execution, run, history, known, since, notBefore);
   }
 
+  boolean isDeferred() {
+    return notBefore != since;
+  }
+
   Sample deferredUntil(long nanos) {
     return new Sample(execution, run, history, use, since, nanos);
   }

@@ -94,6 +94,9 @@ final class SideJobs {
         sample.history().spend(beginning);
         sample.history().couldNotMeasure(stopped);
         monitor.countNotMeasured(stopped);
+      } else if (findings.ending() == Findings.Ending.INTERRUPTED && !sample.isDeferred()) {
+        // The forms may rely on a catalog fact that is stale.
+        statistics.invalidate();
       }
       return Optional.of(findings);
     } finally {

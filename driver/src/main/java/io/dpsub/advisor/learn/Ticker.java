@@ -1,6 +1,7 @@
 package io.dpsub.advisor.learn;
 
 import io.dpsub.monitor.Faults;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.*;
@@ -63,7 +64,7 @@ final class Ticker {
 
   private void tick() {
     idleTicks = tasks.isEmpty() ? idleTicks + 1 : 0;
-    for (Registration each : tasks) {
+    for (Registration each : List.copyOf(tasks)) {
       Faults.contain(each.task::tick);
       if (!each.task.needsTicks()) {
         tasks.remove(each);

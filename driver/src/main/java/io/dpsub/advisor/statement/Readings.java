@@ -92,8 +92,13 @@ public final class Readings {
         return fromMemory;
       }
     }
-    StatisticsCollector lasting = statistics.forBackground();
-    FutureTask<ReadStatement> task = new FutureTask<>(() -> read(execution, lasting));
+    FutureTask<ReadStatement> task =
+        new FutureTask<>(
+            () -> {
+              try (StatisticsCollector lasting = statistics.forBackground()) {
+                return read(execution, lasting);
+              }
+            });
     try {
       readers.execute(task);
       return await(task, nanosLeft).orElseGet(() -> unavailable(execution));
@@ -114,7 +119,7 @@ public final class Readings {
         return Optional.of(
             task.get(Math.min(left, BETWEEN_LOOKS_AT_THE_CALLER), TimeUnit.NANOSECONDS));
       } catch (TimeoutException notYet) {
-        continue;
+        // The caller may have time left.
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         break;
