@@ -110,6 +110,9 @@ public final class Attempts {
             .orElse(null);
     if (rows == null || (writes && pin.canRaise())) {
       return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
+    } else if (rows.atOnce() && DriverInternals.maxResultBuffer(connection) != Long.MAX_VALUE) {
+      // More rows than pgjdbc would hold could pass the limit, which closes the connection.
+      return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
     } else if (writes && scope == UndoScope.SAVEPOINT && !savepoints.take()) {
       return new Outcome.Declined(Reason.TOO_MANY_SAVEPOINTS);
     }

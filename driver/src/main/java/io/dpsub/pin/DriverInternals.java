@@ -7,6 +7,9 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.PGStream;
+import org.postgresql.core.QueryExecutorBase;
 import org.postgresql.jdbc.PgResultSet;
 import org.postgresql.jdbc.PgStatement;
 
@@ -15,6 +18,9 @@ public final class DriverInternals {
   private static final @Nullable VarHandle ROWS = field(PgResultSet.class, "rows", List.class);
   private static final @Nullable VarHandle FORCE_BINARY =
       field(PgStatement.class, "forceBinaryTransfers", boolean.class);
+
+  private static final @Nullable VarHandle STREAM =
+      field(QueryExecutorBase.class, "pgStream", PGStream.class);
 
   /** It came with version 42.3. */
   private static final boolean HAS_ADAPTIVE_FETCH =
@@ -44,6 +50,17 @@ public final class DriverInternals {
   /** Whether it was ever given a prepare threshold below 0; the getter then says 1. */
   static boolean forcesBinary(PgStatement statement) {
     return FORCE_BINARY != null && (boolean) FORCE_BINARY.get(statement);
+  }
+
+  /**
+   * The bytes of rows past which pgjdbc closes the connection; {@code Long.MAX_VALUE} if any go.
+   */
+  static long maxResultBuffer(BaseConnection connection) {
+    long limit =
+        STREAM != null && connection.getQueryExecutor() instanceof QueryExecutorBase executor
+            ? ((PGStream) STREAM.get(executor)).getMaxResultBuffer()
+            : -1;
+    return limit < 0 ? Long.MAX_VALUE : limit;
   }
 
   static void copyAdaptiveFetch(PgStatement from, PgStatement to) {

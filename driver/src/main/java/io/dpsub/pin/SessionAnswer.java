@@ -39,6 +39,9 @@ public record SessionAnswer(
     ServerIdentity server,
     int connectionLimit) {
 
+  /** An answer that does not fit maxResultBuffer would cost the application its connection. */
+  private static final int ROOM_BYTES = 64 * 1024;
+
   private static final String QUERY =
       """
       SELECT ARRAY(
@@ -91,6 +94,9 @@ public record SessionAnswer(
         customNames.stream().map(name -> ", '" + name + "'").collect(Collectors.joining());
     String sql = QUERY.formatted(names, ServerIdentity.COLUMNS);
     BaseConnection base = connection.unwrap(BaseConnection.class);
+    if (DriverInternals.maxResultBuffer(base) < ROOM_BYTES) {
+      return Optional.empty();
+    }
     String login = base.getQueryExecutor().getUser();
     boolean inTransaction = base.getTransactionState() != TransactionState.IDLE;
     if (inTransaction && !UndoScope.isStandby(base)) {

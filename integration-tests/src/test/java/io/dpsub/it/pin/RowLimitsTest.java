@@ -107,6 +107,23 @@ class RowLimitsTest {
   }
 
   @Test
+  void nothingOverrunsTheLimitOnBufferedRows() throws SQLException {
+    try (Connection connection = database.connect("maxResultBuffer=300")) {
+      connection.setAutoCommit(false);
+      TestCaller caller = new TestCaller(connection, true);
+      caller.statement.setFetchSize(2);
+      TestForm wide = TestForm.of("SELECT repeat('x', 100) FROM generate_series(1, 9)");
+      assertThat(caller.run(wide.raising().attempt(0, 100))).isInstanceOf(Outcome.Declined.class);
+      assertThat(column(rows(caller.run(wide.attempt(0, 100))))).hasSize(9);
+    }
+    try (Connection connection =
+        database.connectDpsub("maxResultBuffer=100", "dpsub.mode=always")) {
+      assertThat(column(connection, "SELECT count(*) FROM pg_am a JOIN pg_am b ON a.oid = b.oid"))
+          .hasSize(1);
+    }
+  }
+
+  @Test
   void aFormThatCannotRaiseIsStreamed() throws SQLException {
     try (Connection connection = database.connect()) {
       connection.setAutoCommit(false);
