@@ -96,3 +96,22 @@ WITH RECURSIVE r AS (SELECT 1 AS id UNION ALL SELECT t.id FROM r JOIN team t ON 
 -- A CTE's body must not move to where a CTE hides one of its tables.
 WITH team AS (SELECT t.id FROM team t JOIN player p ON p.team = t.id WHERE p.goals = 3) SELECT g.id FROM game g JOIN team ON team.id = g.team;
 WITH s AS (SELECT t.id FROM team t JOIN player p ON p.team = t.id), team AS (SELECT 2 AS id) SELECT g.id FROM game g JOIN s ON s.id = g.team;
+
+-- Aggregates from groups keep their types and digits, also over no rows and near the limit of bigint.
+SELECT count(*), sum(p.fee), avg(p.fee), sum(p.goals), avg(p.goals), sum(t.budget), avg(t.budget), avg(t.rank) FROM team t JOIN player p ON p.team = t.id JOIN game g ON g.team = t.id;
+SELECT count(*), count(g.id), sum(p.fee), avg(g.score), max(p.code) FROM team t JOIN player p ON p.team = t.id JOIN game g ON g.team = t.id WHERE g.id < 0;
+SELECT sum(CASE p.goals WHEN 3 THEN 1 END), sum(CASE WHEN p.fee > 1.5 THEN g.score ELSE 0 END), sum(2147483647), sum(-2147483648), sum(t.rank * 1.50), count(t.spot), count(NULL) FROM team t LEFT JOIN player p ON p.team = t.id LEFT JOIN game g ON g.team = t.id;
+SELECT sum(g.score * interval '1'), sum(g.score * float8 '1.5') FROM team t JOIN game g ON g.team = t.id;
+SELECT t.budget::text, count(*), sum(t.budget * p.goals) FROM team t JOIN player p ON p.team = t.city GROUP BY 1;
+SELECT p.term::text, p.weight::text, count(*) FROM player p JOIN game g ON g.team = p.team GROUP BY p.term::text, p.weight::text;
+SELECT ((p.goals + 1)::int)::text, p.kit, count(*) FROM player p JOIN game g ON g.team = p.team GROUP BY (p.goals + 1)::int, p.kit;
+SELECT extract(year FROM p.joined), count(*) FROM team t LEFT JOIN player p ON p.team = t.id GROUP BY 1;
+SELECT coalesce(p.goals, 7) AS goals, count(*) FROM team t LEFT JOIN player p ON p.team = t.id GROUP BY 1;
+SELECT p.goals, p.goals+1, grouping(p.goals + 1), count(*) FROM team t JOIN player p ON p.team = t.id GROUP BY ROLLUP (p.goals, p.goals + 1);
+
+-- Distinct values of several branches, where a group of the block meets one key of theirs or many.
+SELECT t.id, count(DISTINCT p.goals), sum(DISTINCT g.score), count(*) FROM team t LEFT JOIN player p ON p.team = t.id LEFT JOIN game g ON g.team = t.id GROUP BY t.id;
+SELECT t.city, count(DISTINCT p.goals), avg(DISTINCT p.fee) FILTER (WHERE p.id > 1), count(DISTINCT g.score), count(*), sum(t.rank), avg(g.score) FROM team t LEFT JOIN player p ON p.team = t.id LEFT JOIN game g ON g.team = t.id GROUP BY t.city;
+SELECT count(DISTINCT p.code), count(DISTINCT g.id), count(p.id) FROM team t JOIN player p ON p.team = t.id JOIN game g ON g.team = t.id GROUP BY ROLLUP (t.city);
+SELECT count(DISTINCT p.tags), count(DISTINCT p.spot), count(DISTINCT g.id) FROM team t JOIN player p ON p.team = t.id JOIN game g ON g.team = t.id;
+SELECT count(DISTINCT p.id) FROM team t JOIN player p ON p.team = length(t.budget::text) - 2 GROUP BY t.budget;

@@ -14,9 +14,14 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Places the aggregates with DISTINCT, whose results cannot be combined. A group computes one only
- * if each group of the block meets no more than one of its rows. Otherwise the values themselves
- * become its keys.
+ * Places the aggregates with DISTINCT, whose results cannot be combined.
+ *
+ * <ul>
+ *   <li>A group computes one if each group of the block meets no more than one of its rows.
+ *   <li>Otherwise, if several groups have one, each hands over an array of values. The arrays are
+ *       read side by side, so that their lengths no longer multiply.
+ *   <li>Otherwise the values become keys of their group.
+ * </ul>
  */
 final class DistinctAggregates {
   private final GroupedSelect top;
@@ -34,45 +39,106 @@ final class DistinctAggregates {
   /** The result can be written only after {@link #place}. */
   Sql add(AggregateCall call) {
     calls.add(call);
-    return out -> Objects.requireNonNull(written.get(call.call().span())).accept(out);
+    return out -> writtenFor(call).accept(out);
   }
 
   /** Comes last, when every other key of each group is known. */
   void place() {
+    place(top, calls);
+  }
+
+  private void place(GroupedSelect select, List<AggregateCall> own) {
     Map<GroupedSelect, List<AggregateCall>> byGroup = new LinkedHashMap<>();
-    for (AggregateCall call : calls) {
-      GroupedSelect group = new PartialAggregate(writing, call).holder(top);
+    for (AggregateCall call : own) {
+      GroupedSelect group = new PartialAggregate(writing, call).holder(select);
       if (group == null) {
-        written.put(call.call().span(), asWritten(top, call));
+        written.put(call.call().span(), call(call.call().name(), select, call));
       } else {
         byGroup.computeIfAbsent(group, any -> new ArrayList<>()).add(call);
       }
     }
+    Map<GroupedSelect, List<AggregateCall>> shared = new LinkedHashMap<>();
     byGroup.forEach(
         (group, held) -> {
-          boolean alone = hasOneRowForEachGroup(group);
-          held.forEach(
-              call ->
-                  written.put(
-                      call.call().span(), alone ? fromGroup(group, call) : asWritten(top, call)));
+          if (hasOneRowForEachGroup(group)) {
+            place(group, held);
+            held.forEach(call -> written.put(call.call().span(), fromGroup(group, call)));
+          } else {
+            shared.put(group, held);
+          }
         });
+    if (select.equals(top)
+        && shared.size() > 1
+        && shared.values().stream().flatMap(List::stream).allMatch(this::fitsArray)) {
+      readSideBySide(shared);
+    } else {
+      shared.values().stream()
+          .flatMap(List::stream)
+          .forEach(call -> written.put(call.call().span(), call(call.call().name(), select, call)));
+    }
   }
 
-  private static Sql fromGroup(GroupedSelect group, AggregateCall call) {
+  private Sql writtenFor(AggregateCall call) {
+    return Objects.requireNonNull(written.get(call.call().span()));
+  }
+
+  private Sql fromGroup(GroupedSelect group, AggregateCall call) {
     return Sql.of(
         call.call().name().equals("count") ? "coalesce(max(%s), 0)" : "max(%s)",
-        group.columns().value(asWritten(group, call)));
+        group.columns().value(writtenFor(call)));
   }
 
-  /** The SELECT's own renaming already stands for the call. */
-  private static Sql asWritten(GroupedSelect select, AggregateCall call) {
+  /** An aggregate of the call's distinct values, under its filter. */
+  private static Sql call(String function, GroupedSelect select, AggregateCall call) {
     Expr filter = call.filter();
     return Sql.of(
-        call.call().name() + "(DISTINCT %s)%s",
+        function + "(DISTINCT %s)%s",
         select.renaming.copy(Objects.requireNonNull(call.argument()).span()),
         filter == null
             ? Sql.text("")
             : Sql.of(" FILTER (WHERE %s)", select.renaming.conjunct(filter)));
+  }
+
+  /** Arrays and rows would not come out as they went in. */
+  private boolean fitsArray(AggregateCall call) {
+    return block.statement.catalog().isStandard("array_agg")
+        && block.statement.catalog().isStandard("unnest")
+        && writing.edit().types().of(Objects.requireNonNull(call.argument())) != null;
+  }
+
+  /** Each row is repeated for its longest array, and counts only the first time. */
+  private void readSideBySide(Map<GroupedSelect, List<AggregateCall>> byGroup) {
+    String alias = writing.edit().freshName("values");
+    List<Sql> arrays = new ArrayList<>();
+    List<String> labels = new ArrayList<>();
+    byGroup.forEach(
+        (group, held) -> {
+          for (AggregateCall call : held) {
+            arrays.add(Sql.of("unnest(%s)", group.columns().value(call("array_agg", group, call))));
+            labels.add(alias + "_" + arrays.size());
+            written.put(
+                call.call().span(),
+                Sql.text(
+                    call.call().name()
+                        + "(DISTINCT "
+                        + alias
+                        + "."
+                        + alias
+                        + "_"
+                        + arrays.size()
+                        + ")"));
+          }
+        });
+    labels.add(alias + "_0");
+    Sql names = Sql.text(String.join(", ", labels));
+    top.from.add(
+        Sql.of(
+            "LATERAL (SELECT %s FROM ROWS FROM (%s) WITH ORDINALITY %s (%s)) %s",
+            names, Sql.list(arrays), Sql.text(alias), names, Sql.text(alias)),
+        List.of(),
+        0,
+        top.tree.relations());
+    top.countsOnlyIf.add(Sql.text("coalesce(" + alias + "." + alias + "_0, 1) = 1"));
   }
 
   private boolean hasOneRowForEachGroup(GroupedSelect group) {

@@ -36,9 +36,7 @@ record ExactNumbers(BoundStatement statement, ColumnTypes columns) {
 
   private Width of(Expr value, int depth) {
     if (value instanceof Expr.Literal literal) {
-      return literal.text() == null
-          ? Width.NONE
-          : literal.untyped() ? Width.UNKNOWN : ofNumber(literal.text());
+      return literal.text() == null ? Width.NONE : ofNumber(statement.text().at(literal.span()));
     }
     ItemColumn column = statement.column(value);
     if (column != null) {

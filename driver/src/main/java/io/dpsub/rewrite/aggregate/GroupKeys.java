@@ -1,6 +1,7 @@
 package io.dpsub.rewrite.aggregate;
 
 import io.dpsub.rewrite.parts.Aliases;
+import io.dpsub.rewrite.parts.Labels;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.ItemColumn;
@@ -47,7 +48,14 @@ record GroupKeys(Set<ItemColumn> columns, List<Use> uses) {
     }
     Finder finder = new Finder(statement, select, columns, expressions);
     finder.findAll();
-    boolean computable = finder.expressionsStandAlone();
+    boolean computable =
+        finder.expressionsStandAlone()
+            && select.select().items().stream()
+                .filter(item -> item.alias() == null && Labels.of(item.value(), statement) == null)
+                .noneMatch(
+                    item ->
+                        finder.uses.stream()
+                            .anyMatch(use -> item.span().contains(use.written.span())));
     // The server tests such a HAVING on each row, so there equal values can be told apart.
     Expr having = select.select().having();
     List<Expr> tested =

@@ -30,6 +30,9 @@ final class GroupedSelect {
   final List<Sql> where = new ArrayList<>();
   final List<GroupedSelect> groups = new ArrayList<>();
 
+  /** What a row must meet to be counted or summed, if something repeats the rows. */
+  final List<Sql> countsOnlyIf = new ArrayList<>();
+
   /** The columns outside a lateral group that its conditions name. */
   final Set<ItemColumn> parameters = new HashSet<>();
 

@@ -85,7 +85,10 @@ final class KeyUses {
         block.settledByKeys(types).stream()
             .map(column -> keys.get(first(column)))
             .anyMatch(key -> key != null && (key.usedWith() & ~keyed) != 0);
-    return call.kind() == AggregateCall.Kind.DISTINCT && !joinedOnKeys;
+    boolean severalBranches =
+        block.calls.stream()
+            .anyMatch(other -> other.kind() == call.kind() && other.named() != call.named());
+    return call.kind() == AggregateCall.Kind.DISTINCT && !joinedOnKeys && !severalBranches;
   }
 
   private void addExact(Expr value, long usedWith, boolean shown) {

@@ -5,6 +5,7 @@ import io.dpsub.sql.syntax.Expr;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +46,7 @@ record PartialAggregate(TreeWriting writing, AggregateCall call) {
     List<Sql> factors = weights(select, group);
     if (group != null) {
       factors.add(0, group.columns().value(count(group)));
-      return bigint(sumOf(factors, List.of()));
+      return bigint(sumOf(select, factors, List.of()));
     }
     Expr argument = call.argument();
     List<Sql> filter = filter(select);
@@ -57,7 +58,7 @@ record PartialAggregate(TreeWriting writing, AggregateCall call) {
       // IS NOT NULL would look into the fields of a row.
       filter.add(Sql.of("%s IS DISTINCT FROM NULL", select.renaming.value(argument)));
     }
-    return bigint(sumOf(factors, filter));
+    return bigint(sumOf(select, factors, filter));
   }
 
   /** A sum of integers is a bigint and so are its products; all others are exact in numeric. */
@@ -71,7 +72,7 @@ record PartialAggregate(TreeWriting writing, AggregateCall call) {
     Sql value = group == null ? select.renaming.value(argument) : group.columns().value(sum(group));
     boolean widens = group == null && weighted && width == ExactNumbers.Width.BIGINT;
     factors.add(0, widens ? Sql.of("CAST(%s AS numeric)", value) : value);
-    Sql sum = sumOf(factors, group == null ? filter(select) : List.of());
+    Sql sum = sumOf(select, factors, group == null ? filter(select) : List.of());
     return width == ExactNumbers.Width.INTEGER && (weighted || group != null) ? bigint(sum) : sum;
   }
 
@@ -83,7 +84,7 @@ record PartialAggregate(TreeWriting writing, AggregateCall call) {
         Sql rows =
             group.groups.isEmpty()
                 ? Sql.text("count(*)")
-                : bigint(sumOf(weights(group, null), List.of()));
+                : bigint(sumOf(group, weights(group, null), List.of()));
         Sql weight = group.columns().value(rows);
         weights.add(group.optional ? Sql.of("coalesce(%s, 1)", weight) : weight);
       }
@@ -96,8 +97,11 @@ record PartialAggregate(TreeWriting writing, AggregateCall call) {
     return new ArrayList<>(filter == null ? List.of() : List.of(select.renaming.conjunct(filter)));
   }
 
-  private static Sql sumOf(List<Sql> factors, List<Sql> filter) {
-    return filtered(Sql.of("sum(%s)", Sql.joined(" * ", factors)), filter);
+  private static Sql sumOf(GroupedSelect select, List<Sql> factors, List<Sql> filter) {
+    Sql sum = Sql.of("sum(%s)", Sql.joined(" * ", factors));
+    return out ->
+        filtered(sum, Stream.concat(filter.stream(), select.countsOnlyIf.stream()).toList())
+            .accept(out);
   }
 
   private static Sql filtered(Sql aggregate, List<Sql> filter) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The server's label for a select item without an alias, as far as rewriting it can change that.
  */
-final class Labels {
+public final class Labels {
   private Labels() {}
 
   /** The part of an expression that gives it its label. */
@@ -29,7 +29,7 @@ final class Labels {
   }
 
   /** Null where it is not certain. */
-  static @Nullable String of(Expr value, BoundStatement statement) {
+  public static @Nullable String of(Expr value, BoundStatement statement) {
     Expr source = source(value);
     if (source instanceof Expr.Name name) {
       return name.star() ? null : name.path().get(name.path().size() - 1);

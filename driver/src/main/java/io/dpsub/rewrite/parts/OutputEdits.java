@@ -34,8 +34,7 @@ record OutputEdits(BlockEdit edit, BoundSelect select, Renaming renaming) {
     for (QuerySyntax.Item item : select.select().items()) {
       if (item.value() instanceof Expr.Name star && star.star()) {
         edits.add(spelledOut(star).replacing(item.span()));
-      } else if (item.alias() == null
-          && (renaming.replaces(Labels.source(item.value())) || renaming.replaces(item.value()))) {
+      } else if (item.alias() == null && renaming.hides(Labels.source(item.value()))) {
         String label = Names.quote(Unsound.ifNull(Labels.of(item.value(), edit.statement())));
         edits.add(new Edit(item.span(), out -> out.copy(item.span()).text(" AS " + label)));
       }

@@ -144,6 +144,12 @@ public final class Renaming {
     return substitutes.containsKey(expression.span()) || (owner != null && moves(owner));
   }
 
+  /** Whether an expression is written as something else, by itself or with what surrounds it. */
+  boolean hides(Expr expression) {
+    return replaces(expression)
+        || substitutes.keySet().stream().anyMatch(span -> span.contains(expression.span()));
+  }
+
   /** The relation or merging join of this block that a name belongs to, or null. */
   @Nullable FromNode ownerInBlock(Expr.Name name) {
     FromNode owner = Unsound.ifNull(statement.reference(name).owner());

@@ -37,7 +37,7 @@ public final class CatalogFacts implements Catalog {
 
   /** What a rewrite may name besides. */
   private static final Set<String> SPARE_FUNCTIONS =
-      Keywords.words("count sum min max bool_and bool_or octet_length");
+      Keywords.words("count sum min max bool_and bool_or octet_length array_agg unnest");
 
   private static final Set<String> SPARE_OPERATORS = Keywords.words("= <> > + * /");
 
