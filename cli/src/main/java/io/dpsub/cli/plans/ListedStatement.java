@@ -1,5 +1,6 @@
 package io.dpsub.cli.plans;
 
+import io.dpsub.advisor.store.Notes;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.advisor.store.StoredStatement;
@@ -23,7 +24,9 @@ record ListedStatement(String id, Contents stored) {
       long creditNanos,
       long runs,
       List<ListedVerdict> verdicts,
-      List<ListedPlan> rejected) {}
+      List<ListedPlan> rejected,
+      long slowestNanos,
+      @Nullable String whyNoGain) {}
 
   record ListedVerdict(
       Use situation,
@@ -45,14 +48,16 @@ record ListedStatement(String id, Contents stored) {
   record ListedPlan(
       String name,
       String order,
+      @Nullable String joins,
       boolean nestedLoops,
       List<String> rules,
       Map<String, String> settings) {
-    static ListedPlan of(Recipe recipe) {
+    static ListedPlan of(Recipe recipe, Notes notes) {
       String order = Recipe.NATIVE.withOrders(recipe.orders()).toString();
       return new ListedPlan(
           recipe.name(),
           recipe.isNative() ? "" : recipe.orders().isEmpty() ? "none" : order,
+          notes.joins().get(recipe.name()),
           !recipe.settings().contains(Setting.NO_NESTED_LOOPS),
           recipe.rules(),
           recipe.serverSettings());
@@ -69,15 +74,19 @@ record ListedStatement(String id, Contents stored) {
             stored.revision(),
             stored.creditNanos(),
             stored.runs(),
-            stored.verdicts().stream().map(ListedStatement::listed).toList(),
-            stored.rejected().stream().map(ListedPlan::of).toList()));
+            stored.verdicts().stream().map(verdict -> listed(verdict, stored.notes())).toList(),
+            stored.rejected().stream()
+                .map(recipe -> ListedPlan.of(recipe, stored.notes()))
+                .toList(),
+            stored.slowestNanos(),
+            stored.hasWinner() ? null : stored.whyNoGain()));
   }
 
-  private static ListedVerdict listed(StoredVerdict verdict) {
+  private static ListedVerdict listed(StoredVerdict verdict, Notes notes) {
     return new ListedVerdict(
         verdict.use(),
         verdict.origin(),
-        ListedPlan.of(verdict.winner()),
+        ListedPlan.of(verdict.winner(), notes),
         verdict.winnerNanos(),
         verdict.nativeNanos(),
         verdict.slowestNativeNanos(),
@@ -89,7 +98,9 @@ record ListedStatement(String id, Contents stored) {
             .map(
                 tried ->
                     new Beaten(
-                        ListedPlan.of(tried.recipe()), tried.finishedNanos(), tried.ending()))
+                        ListedPlan.of(tried.recipe(), notes),
+                        tried.finishedNanos(),
+                        tried.ending()))
             .toList());
   }
 

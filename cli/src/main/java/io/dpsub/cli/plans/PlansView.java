@@ -2,18 +2,11 @@ package io.dpsub.cli.plans;
 
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
-import io.dpsub.advisor.store.TriedRecipe;
-import io.dpsub.cli.console.Durations;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.TextTable;
-import io.dpsub.optimizer.explain.ListedForm;
-import io.dpsub.rewrite.Recipe;
-import io.dpsub.stats.SessionContext;
-import java.io.PrintWriter;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 
 /** Prints stored plans. Ids are shown as short as they can be while all stay apart. */
 record PlansView(Output output, List<StoredStatement> all) {
@@ -25,25 +18,52 @@ record PlansView(Output output, List<StoredStatement> all) {
       output.printJson(all.stream().map(ListedStatement::of).toList());
       return;
     }
-    if (all.stream().allMatch(stored -> stored.verdicts().isEmpty())) {
+    List<StoredStatement> gained = all.stream().filter(StoredStatement::hasWinner).toList();
+    List<StoredStatement> others =
+        all.stream()
+            .filter(stored -> !stored.hasWinner())
+            .sorted(Comparator.comparingLong(StoredStatement::slowestNanos).reversed())
+            .toList();
+    if (all.isEmpty()) {
       output.out().println("No plans are stored in " + place);
-      return;
     }
+    if (!gained.isEmpty()) {
+      listVerdicts(gained);
+    }
+    if (!others.isEmpty()) {
+      output
+          .out()
+          .printf(
+              "%sStatements that did not gain:%n", gained.isEmpty() ? "" : System.lineSeparator());
+      TextTable table = new TextTable("ID", ">Slowest", "Statement", "Reason");
+      for (StoredStatement stored : others) {
+        table.row(
+            shortId(stored),
+            VerdictText.time(stored.slowestNanos()),
+            start(stored.shape()),
+            stored.whyNoGain());
+      }
+      table.print(output.out());
+    }
+  }
+
+  private void listVerdicts(List<StoredStatement> statements) {
     TextTable table =
         new TextTable(
             "ID", "Use", "Plan", "By", ">Native", ">Now", ">Speed-up", "Answer", "Statement");
-    for (StoredStatement stored : all) {
+    for (StoredStatement stored : statements) {
       String id = shortId(stored);
       for (StoredVerdict verdict : stored.verdicts()) {
+        VerdictText text = new VerdictText(verdict);
         table.row(
             id,
-            use(verdict),
+            text.use(),
             verdict.winner().name(),
-            origin(verdict),
-            nativeTime(verdict),
-            time(verdict.winnerNanos()),
-            speedUp(verdict, verdict.winnerNanos()),
-            answer(verdict),
+            text.origin(),
+            text.nativeTime(),
+            VerdictText.time(verdict.winnerNanos()),
+            text.speedUp(verdict.winnerNanos()),
+            text.answer(),
             start(stored.shape()));
       }
     }
@@ -53,68 +73,9 @@ record PlansView(Output output, List<StoredStatement> all) {
   void show(StoredStatement stored) {
     if (output.json()) {
       output.printJson(ListedStatement.of(stored));
-      return;
+    } else {
+      new StatementView(output.out(), stored).print();
     }
-    PrintWriter out = output.out();
-    SessionContext session = stored.id().session();
-    out.println("ID           " + stored.id());
-    out.println("Statement    " + TextTable.printable(stored.shape()));
-    out.println(
-        "Search path  "
-            + TextTable.printable(Objects.toString(session.searchPath(), "the login's")));
-    out.println(
-        "Role         " + TextTable.printable(Objects.toString(session.role(), "the login's")));
-    for (StoredVerdict verdict : stored.verdicts()) {
-      show(stored, verdict);
-    }
-  }
-
-  private void show(StoredStatement stored, StoredVerdict verdict) {
-    String answer = verdict.winner().isNative() ? "" : ", answer " + answer(verdict);
-    output
-        .out()
-        .printf(
-            "%n%s use, size class %x, %s%s%n",
-            use(verdict), verdict.use().sizeClass(), origin(verdict), answer);
-    TextTable table =
-        new TextTable("Plan", "State", ">Time", ">Speed-up", "Order", "Rules", "Settings");
-    Recipe winner = verdict.winner();
-    if (!winner.isNative()) {
-      addRow(
-          table,
-          winner,
-          "runs",
-          time(verdict.winnerNanos()),
-          speedUp(verdict, verdict.winnerNanos()));
-    }
-    addRow(
-        table,
-        Recipe.NATIVE,
-        winner.isNative() ? "runs" : "beaten",
-        nativeTime(verdict),
-        speedUp(verdict, verdict.nativeNanos()));
-    for (TriedRecipe tried : verdict.tried()) {
-      boolean overran = tried.ending() == TriedRecipe.Ending.OVERRAN;
-      addRow(
-          table,
-          tried.recipe(),
-          stored.isRejected(tried.recipe()) ? "rejected" : state(tried),
-          overran ? atLeast(tried.nanos()) : time(tried.finishedNanos()),
-          speedUp(verdict, tried.finishedNanos()));
-    }
-    table.print(output.out());
-  }
-
-  private static void addRow(
-      TextTable table, Recipe recipe, String state, String time, String speedUp) {
-    table.row(
-        recipe.name(),
-        state,
-        time,
-        speedUp,
-        recipe.orders().isEmpty() ? "the server's own" : Recipe.NATIVE.withOrders(recipe.orders()),
-        String.join(", ", recipe.rules()),
-        ListedForm.settings(recipe));
   }
 
   void forgot(StoredStatement stored) {
@@ -131,45 +92,6 @@ record PlansView(Output output, List<StoredStatement> all) {
     return all.stream().filter(other -> other.id().digest().startsWith(tag)).count() == 1
         ? tag
         : id;
-  }
-
-  private static String use(StoredVerdict verdict) {
-    return (verdict.use().prepared() ? "prepared" : "plain")
-        + (verdict.use().serial() ? "-serial" : "");
-  }
-
-  private static String answer(StoredVerdict verdict) {
-    return verdict.winner().isNative() ? "" : verdict.compared() ? "compared" : "not compared";
-  }
-
-  private static String state(TriedRecipe tried) {
-    return switch (tried.ending()) {
-      case FINISHED, OVERRAN, LOST -> "beaten";
-      case FAILED -> "failed";
-      case DIFFERED -> "differed";
-    };
-  }
-
-  private static String nativeTime(StoredVerdict verdict) {
-    return verdict.nativeFinished() ? time(verdict.nativeNanos()) : atLeast(verdict.nativeNanos());
-  }
-
-  private static String atLeast(long nanos) {
-    return (nanos == 0 ? "" : ">") + time(nanos);
-  }
-
-  private static String origin(StoredVerdict verdict) {
-    return verdict.origin().name().toLowerCase(Locale.ROOT);
-  }
-
-  private static String time(long nanos) {
-    return nanos == 0 ? "-" : Durations.format(nanos / 1e6);
-  }
-
-  private static String speedUp(StoredVerdict verdict, long nanos) {
-    return nanos == 0
-        ? ""
-        : String.format(Locale.ROOT, "%.1fx", (double) verdict.nativeNanos() / nanos);
   }
 
   /** From the first FROM on, since an ORM's select lists all look alike. */

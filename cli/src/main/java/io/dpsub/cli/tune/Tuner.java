@@ -1,5 +1,8 @@
 package io.dpsub.cli.tune;
 
+import io.dpsub.advisor.history.ObservedRun;
+import io.dpsub.advisor.store.NoGain;
+import io.dpsub.advisor.store.Notes;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.advisor.store.StoredStatement;
@@ -10,6 +13,7 @@ import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.cli.explain.Workbench;
 import io.dpsub.cli.tune.TuneResult.Status;
 import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.evaluate.Call;
 import io.dpsub.evaluate.Findings;
 import io.dpsub.evaluate.Standing;
 import io.dpsub.optimizer.Optimizable;
@@ -113,8 +117,18 @@ record Tuner(Workbench bench, PlanStore store, List<WorkloadQuery> alike, Durati
                 .toList());
     StatementId id = id(statement.text());
     StoredStatement blank = StoredStatement.empty(id, Fingerprint.of(statement.text()).shape());
+    List<Recipe> recipes = verdict.recipes().toList();
+    Call call = Call.of(query.values(), prepared);
+    String why =
+        standing.originalNanos() < ObservedRun.SLOW_NANOS
+            ? "too quick to be worth another plan"
+            : NoGain.searched(
+                statement, call, verdict.rows(), recipes, Findings.Ending.NOTHING_LEFT);
+    Notes notes = Notes.ofReason(0, why).naming(statement, recipes);
     store.update(
-        id, file -> Objects.requireNonNullElse(file, blank).with(List.of(verdict)).revised());
+        id,
+        file ->
+            Objects.requireNonNullElse(file, blank).with(List.of(verdict)).noting(notes).revised());
   }
 
   private StatementId id(StatementText text) {

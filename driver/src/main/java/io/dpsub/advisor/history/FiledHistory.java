@@ -1,5 +1,6 @@
 package io.dpsub.advisor.history;
 
+import io.dpsub.advisor.store.Notes;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.advisor.store.StoredStatement;
@@ -62,6 +63,7 @@ final class FiledHistory {
       boolean much = Math.abs(history.credit.nanos() - savedCredit) >= CREDIT_WORTH_SAVING;
       boolean due = clock.getAsLong() - savedAt >= BETWEEN_SAVES_NANOS;
       return history.uses.all().stream().anyMatch(use -> use.unsaved)
+          || (history.notes().needSaving() && history.savingNanos() == 0)
           || (much && closing)
           || (due && hasFile && history.credit.runs() != savedRuns);
     }
@@ -76,13 +78,15 @@ final class FiledHistory {
       List<StoredVerdict> known = history.uses.stored().verdicts();
       long credit = savedCredit;
       long runs = savedRuns;
+      Notes notes = history.notes().take(verdicts);
       return file -> {
         if (isEdited(file)) {
           return file;
         }
         StoredStatement base = Objects.requireNonNullElse(file, blank);
         return base.with(verdicts.stream().filter(own -> replaces(own, base, known)).toList())
-            .withCredit(credit, Math.max(runs, base.runs()));
+            .withCredit(credit, Math.max(runs, base.runs()))
+            .noting(notes);
       };
     }
   }

@@ -23,6 +23,7 @@ public final class StatementHistory {
 
   final UseHistories uses;
   final EarnedCredit credit;
+  private final UnsavedNotes notes;
   private final RecipeFailures failures;
   private final ReadingAllowance reading = new ReadingAllowance();
   private long slowestRun;
@@ -36,6 +37,7 @@ public final class StatementHistory {
     uses = new UseHistories(stored);
     credit = new EarnedCredit(stored.creditNanos(), stored.runs());
     failures = new RecipeFailures(clock);
+    notes = new UnsavedNotes(stored, clock);
     stored.retired().forEach(failures::retire);
   }
 
@@ -76,6 +78,7 @@ public final class StatementHistory {
   public synchronized boolean earn(ObservedRun original) {
     credit.earn(original.nanos(), 0);
     slowestRun = Math.max(slowestRun, original.nanos());
+    notes.originalTook(original.nanos());
     return !isPinned() && reading.samples(original.nanos());
   }
 
@@ -169,6 +172,11 @@ public final class StatementHistory {
 
   public void couldNotMeasure(Reason why) {
     obstacle = why;
+    notes.notMeasured(why);
+  }
+
+  public UnsavedNotes notes() {
+    return notes;
   }
 
   /** Reopens every search if the statement's tables have changed much since its last reading. */

@@ -182,7 +182,9 @@ public final class Learner {
     ReadStatement read = statistics == null ? null : readings.cached(execution, statistics);
     if (read != null && read.refusal(execution) == null) {
       ran(execution, run, history, read.use(execution));
-    } else if (read == null && worthReading && execution.options().learn()) {
+    } else if (read != null) {
+      Measurer.noteRefusal(execution, read, history);
+    } else if (worthReading && execution.options().learn()) {
       offer(execution, run, history, null);
     }
   }

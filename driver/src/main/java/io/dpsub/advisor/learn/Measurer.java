@@ -11,6 +11,7 @@ import io.dpsub.evaluate.Evaluator;
 import io.dpsub.evaluate.Findings;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.optimizer.Optimizable;
+import io.dpsub.optimizer.Reading;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.util.Objects;
@@ -38,6 +39,13 @@ record Measurer(Histories histories, Readings readings, SideJobs side, WaitingSa
     return read;
   }
 
+  static void noteRefusal(Execution execution, ReadStatement read, StatementHistory history) {
+    Reading.Refused refusal = read.refusal(execution);
+    if (refusal != null) {
+      history.notes().refused(read.reading(), refusal);
+    }
+  }
+
   void measure(Sample taken, StatisticsCollector statistics) {
     Execution execution = taken.execution();
     StatementHistory history = taken.history();
@@ -49,6 +57,8 @@ record Measurer(Histories histories, Readings readings, SideJobs side, WaitingSa
       Monitor.global().countNotMeasured(obstacle);
       if (obstacle == Reason.CATALOG_UNAVAILABLE) {
         defer(taken);
+      } else {
+        noteRefusal(execution, read, history);
       }
       return;
     }

@@ -87,6 +87,7 @@ final class SideJobs {
       Set<Tried> before = Set.copyOf(assignment.search().tried());
       Findings findings = method.run(evaluator, job, transaction);
       sample.history().measured(assignment, findings);
+      sample.history().notes().measured(job, findings);
       count(read.id(), assignment, before, findings);
       Reason stopped = transaction.stopped();
       if (stopped != null) {

@@ -35,7 +35,8 @@ final class Format1 {
         PlanJson.intact(file, "rejected", plan -> recipe(plan, 0)).stream()
             .flatMap(Format1::withAndWithoutMergeJoins)
             .filter(recipe -> !recipe.isNative())
-            .toList());
+            .toList(),
+        Notes.NONE);
   }
 
   /** The size class under which runs with {@code setMaxRows} were kept. */

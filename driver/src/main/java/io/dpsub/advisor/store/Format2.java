@@ -33,7 +33,8 @@ final class Format2 {
             PlanJson.signedAmount(file, "creditNanos"),
             PlanJson.amount(file, "runs"),
             PlanJson.intact(file, "verdicts", Format2::verdict),
-            PlanJson.intact(file, "rejected", Format2::recipe));
+            PlanJson.intact(file, "rejected", Format2::recipe),
+            NotesJson.read(file));
     Set<String> taken = new TreeSet<>();
     file.getAsJsonArray("takenFromFormat1").forEach(entry -> taken.add(entry.getAsString()));
     return new PlanFile(statement, taken, file.has("forgotten"));
@@ -77,6 +78,7 @@ final class Format2 {
     file.add("rejected", PlanJson.array(statement.rejected(), Format2::json));
     file.add(
         "takenFromFormat1", PlanJson.array(new TreeSet<>(content.taken()), JsonPrimitive::new));
+    NotesJson.write(statement.notes(), file);
     if (content.forgotten()) {
       file.addProperty("forgotten", true);
     }

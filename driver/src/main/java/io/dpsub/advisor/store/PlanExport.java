@@ -95,6 +95,7 @@ public final class PlanExport {
         merged = merged.with(List.of(verdict.fromElsewhere()));
       }
     }
+    merged = merged.noting(foreign.notes().plus(merged.notes()));
     boolean same =
         here != null
             && Set.copyOf(here.verdicts()).equals(Set.copyOf(merged.verdicts()))

@@ -29,7 +29,7 @@ record PlanFile(StoredStatement statement, Set<String> taken, boolean forgotten)
   PlanFile withoutTried() {
     List<StoredVerdict> winners =
         statement.verdicts().stream().map(StoredVerdict::withoutTried).toList();
-    return new PlanFile(statement.replacing(winners), taken, forgotten);
+    return new PlanFile(statement.replacing(winners).noting(Notes.NONE), taken, forgotten);
   }
 
   Optional<StoredStatement> visible() {

@@ -28,7 +28,8 @@ public record StoredStatement(
     long creditNanos,
     long runs,
     List<StoredVerdict> verdicts,
-    List<Recipe> rejected) {
+    List<Recipe> rejected,
+    Notes notes) {
 
   private static final int LONGEST_SHAPE = 2000;
   private static final int MOST_VERDICTS = 64;
@@ -41,7 +42,7 @@ public record StoredStatement(
 
   /** A statement of which nothing is known yet. */
   public static StoredStatement empty(StatementId id, String shape) {
-    return new StoredStatement(id, shape, 0, 0, 0, List.of(), List.of());
+    return new StoredStatement(id, shape, 0, 0, 0, List.of(), List.of(), Notes.NONE);
   }
 
   /**
@@ -117,8 +118,33 @@ public record StoredStatement(
         .toList();
   }
 
+  /** For people, of a statement that has no winner. */
+  public String whyNoGain() {
+    if (pinned().isPresent()) {
+      return "the original is pinned";
+    } else if (!notes.whyNoGain().isEmpty()) {
+      return notes.whyNoGain();
+    } else if (!rejected.isEmpty()) {
+      return "its winner was rejected, and no other has been found yet";
+    }
+    return verdicts.isEmpty() ? "not measured yet" : "no other plan holds a lead over the original";
+  }
+
+  /** The slowest known run of the original, or 0. */
+  public long slowestNanos() {
+    return verdicts.stream()
+        .mapToLong(StoredVerdict::slowestNativeNanos)
+        .reduce(notes.slowestNanos(), Math::max);
+  }
+
+  /** To be called after the verdicts that they are about have been added. */
+  public StoredStatement noting(Notes newer) {
+    Notes kept = notes.plus(newer).about(recipes(), hasWinner());
+    return new StoredStatement(id, shape, revision, creditNanos, runs, verdicts, rejected, kept);
+  }
+
   public StoredStatement withCredit(long nanos, long runCount) {
-    return new StoredStatement(id, shape, revision, nanos, runCount, verdicts, rejected);
+    return new StoredStatement(id, shape, revision, nanos, runCount, verdicts, rejected, notes);
   }
 
   /** Replaces the verdicts for the same uses, but what an operator pinned stays. */
@@ -186,7 +212,7 @@ public record StoredStatement(
   }
 
   StoredStatement withRevision(int other) {
-    return new StoredStatement(id, shape, other, creditNanos, runs, verdicts, rejected);
+    return new StoredStatement(id, shape, other, creditNanos, runs, verdicts, rejected, notes);
   }
 
   /** Whether an operator's decision would be lost with it. */
@@ -196,7 +222,7 @@ public record StoredStatement(
 
   private StoredStatement withPlans(List<StoredVerdict> otherVerdicts, List<Recipe> otherRejected) {
     return new StoredStatement(
-        id, shape, revision, creditNanos, runs, otherVerdicts, otherRejected);
+        id, shape, revision, creditNanos, runs, otherVerdicts, otherRejected, notes);
   }
 
   private static Stream<Recipe> covered(Recipe recipe, boolean imported) {

@@ -46,7 +46,11 @@ final class Pairs {
   private Pairs() {}
 
   static TestDatabase create() throws SQLException {
-    TestDatabase database = TestServer.shared().createDatabase();
+    return create(TestServer.shared());
+  }
+
+  static TestDatabase create(TestServer server) throws SQLException {
+    TestDatabase database = server.createDatabase();
     database.execute(
         """
         CREATE TABLE item (id int, shelf int) WITH (autovacuum_enabled = off);

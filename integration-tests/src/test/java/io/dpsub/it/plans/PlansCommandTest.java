@@ -63,8 +63,10 @@ class PlansCommandTest {
                 + INLINED.name()
                 + " +learned +>2.+ 20.0x +not compared +from t");
     assertThat(plans("show", "0123"))
-        .contains("plain-serial use, size class 2a, learned, answer not compared")
-        .containsPattern("runs .* the server's own +inline-cte +jit=off")
+        .contains("plain-serial use, size class 2a, learned")
+        .containsPattern("Answer +not compared")
+        .containsPattern("Rules +inline-cte: each reader of a CTE")
+        .containsPattern("Joins +the server's own order\\sSettings +jit=off")
         .containsPattern("beaten +>.* enable_nestloop=off")
         .containsPattern("differed .* random_page_cost=1.1");
   }
@@ -110,7 +112,7 @@ class PlansCommandTest {
     Format1Files.install(store);
     assertThat(plans("pin", TUNED, "1003f2"))
         .containsPattern(
-            "runs .* 0=\\(0 \\(1 2\\)\\) +enable_mergejoin=off, enable_nestloop=off, jit=off, join_collapse_limit=1");
+            "Joins +0=\\(0 \\(1 2\\)\\)\\sSettings +enable_mergejoin=off, enable_nestloop=off, jit=off, join_collapse_limit=1");
     assertThat(plans("pin", REJECTED, "b44f9a")).doesNotContain("rejected");
     assertThat(Format1Files.read(store, REJECTED).rejected()).isEmpty();
 

@@ -1,0 +1,46 @@
+package io.dpsub.cli.plans;
+
+import static java.util.Map.entry;
+
+import io.dpsub.advisor.store.Notes;
+import io.dpsub.rewrite.Recipe;
+import java.util.List;
+import java.util.Map;
+
+/** What the parts of a recipe do, for someone who knows SQL and not dpsub. */
+final class RecipeWords {
+  private static final Map<String, String> RULES =
+      Map.ofEntries(
+          entry("inline-cte", "each reader of a CTE gets its own copy, which its filters reach"),
+          entry("materialize-cte", "a CTE is computed once"),
+          entry("subquery-to-exists", "a correlated IN becomes EXISTS, which the server can join"),
+          entry("not-in", "NOT IN becomes an anti join"),
+          entry("null-safe-join", "IS NOT DISTINCT FROM gets an equality that can be hashed"),
+          entry("decorrelate", "a correlated aggregate is computed for all rows in one pass"),
+          entry("fuse-aggregates", "aggregates of the same tables share one scan"),
+          entry("merge-derived", "the joins of a derived table are ordered with those around it"),
+          entry("join-to-exists", "a join that only multiplies duplicates becomes EXISTS"),
+          entry("push-keys", "a join's keys filter a grouped table, view or foreign table"),
+          entry("push-limit", "rows are sorted and cut before left joins and subqueries"),
+          entry("split-or", "each arm of an OR gets a plan of its own"),
+          entry("sort-last", "rows are found first and sorted afterwards"),
+          entry("aggregate-first", "rows are grouped before they are joined"));
+
+  private RecipeWords() {}
+
+  /** A line for each rule. One that this version does not know has only its name. */
+  static List<String> rules(Recipe recipe) {
+    return recipe.rules().stream()
+        .map(rule -> RULES.containsKey(rule) ? rule + ": " + RULES.get(rule) : rule)
+        .toList();
+  }
+
+  /** By number if no process has named them, as in a plan of format 1. */
+  static String joins(Recipe recipe, Notes notes) {
+    String named = notes.joins().getOrDefault(recipe.name(), "");
+    if (recipe.orders().isEmpty()) {
+      return "the server's own order";
+    }
+    return named.isEmpty() ? Recipe.NATIVE.withOrders(recipe.orders()).toString() : named;
+  }
+}

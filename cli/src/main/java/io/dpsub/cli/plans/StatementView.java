@@ -1,0 +1,89 @@
+package io.dpsub.cli.plans;
+
+import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.advisor.store.StoredVerdict;
+import io.dpsub.advisor.store.TriedRecipe;
+import io.dpsub.cli.console.TextTable;
+import io.dpsub.optimizer.explain.ListedForm;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.stats.SessionContext;
+import java.io.PrintWriter;
+import java.util.Objects;
+
+/** {@code plans show}: what runs for each use of one statement, and what it has beaten. */
+record StatementView(PrintWriter out, StoredStatement stored) {
+  void print() {
+    SessionContext session = stored.id().session();
+    line("ID", stored.id().toString());
+    line("Statement", stored.shape());
+    line("Search path", Objects.toString(session.searchPath(), "the login's"));
+    line("Role", Objects.toString(session.role(), "the login's"));
+    if (!stored.hasWinner()) {
+      line("No gain", stored.whyNoGain());
+    }
+    stored.verdicts().forEach(this::print);
+  }
+
+  private void print(StoredVerdict verdict) {
+    VerdictText text = new VerdictText(verdict);
+    out.printf(
+        "%n%s use, size class %x, %s%n", text.use(), verdict.use().sizeClass(), text.origin());
+    Recipe winner = verdict.winner();
+    if (winner.isNative()) {
+      line("Runs", "the original, in " + text.nativeTime());
+    } else {
+      printWinner(verdict, text);
+    }
+    if (verdict.tried().isEmpty()) {
+      return;
+    }
+    TextTable table =
+        new TextTable("Plan", "State", ">Time", ">Speed-up", "Rules", "Settings", "Joins");
+    for (TriedRecipe tried : verdict.tried()) {
+      Recipe recipe = tried.recipe();
+      table.row(
+          recipe.name(),
+          stored.isRejected(recipe) ? "rejected" : state(tried),
+          tried.ending() == TriedRecipe.Ending.OVERRAN
+              ? VerdictText.atLeast(tried.nanos())
+              : VerdictText.time(tried.finishedNanos()),
+          text.speedUp(tried.finishedNanos()),
+          String.join(", ", recipe.rules()),
+          ListedForm.settings(recipe),
+          RecipeWords.joins(recipe, stored.notes()));
+    }
+    out.println();
+    table.print(out);
+  }
+
+  private void printWinner(StoredVerdict verdict, VerdictText text) {
+    Recipe winner = verdict.winner();
+    long nanos = verdict.winnerNanos();
+    String times =
+        nanos == 0
+            ? ", not timed"
+            : ", in %s against %s: %s"
+                .formatted(VerdictText.time(nanos), text.nativeTime(), text.speedUp(nanos));
+    line("Runs", "plan " + winner.name() + times);
+    line("Answer", text.answer() + " with the original's");
+    String heading = "Rules";
+    for (String rule : RecipeWords.rules(winner)) {
+      line(heading, rule);
+      heading = "";
+    }
+    line("Joins", RecipeWords.joins(winner, stored.notes()));
+    line("Settings", winner.serverSettings().isEmpty() ? "none" : ListedForm.settings(winner));
+  }
+
+  private void line(String heading, String text) {
+    out.printf("%-13s%s%n", heading, TextTable.printable(text));
+  }
+
+  private static String state(TriedRecipe tried) {
+    return switch (tried.ending()) {
+      case FINISHED, OVERRAN, LOST -> "beaten";
+      case FAILED -> "failed";
+      case DIFFERED -> "differed";
+    };
+  }
+}

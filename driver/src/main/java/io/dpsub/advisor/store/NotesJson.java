@@ -1,0 +1,43 @@
+package io.dpsub.advisor.store;
+
+import com.google.gson.JsonObject;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The member {@code notes}. It may be absent, and damage to it costs only the notes. */
+final class NotesJson {
+  private static final String MEMBER = "notes";
+
+  private NotesJson() {}
+
+  static Notes read(JsonObject file) {
+    if (!file.has(MEMBER)) {
+      return Notes.NONE;
+    }
+    try {
+      JsonObject notes = file.getAsJsonObject(MEMBER);
+      Map<String, String> joins = new HashMap<>();
+      notes
+          .getAsJsonObject("joins")
+          .asMap()
+          .forEach((name, text) -> joins.put(name, text.getAsString()));
+      return new Notes(
+          PlanJson.amount(notes, "slowestNanos"), notes.get("whyNoGain").getAsString(), joins);
+    } catch (RuntimeException damaged) {
+      return Notes.NONE;
+    }
+  }
+
+  static void write(Notes notes, JsonObject file) {
+    if (notes.equals(Notes.NONE)) {
+      return;
+    }
+    JsonObject joins = new JsonObject();
+    notes.joins().forEach(joins::addProperty);
+    JsonObject json = new JsonObject();
+    json.addProperty("slowestNanos", notes.slowestNanos());
+    json.addProperty("whyNoGain", notes.whyNoGain());
+    json.add("joins", joins);
+    file.add(MEMBER, json);
+  }
+}
