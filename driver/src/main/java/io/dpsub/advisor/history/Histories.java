@@ -79,6 +79,8 @@ public final class Histories {
     }
     Map<String, FiledHistory> inMemory = new HashMap<>();
     cache.of(store).forEach(filed -> inMemory.put(filed.id.toString(), filed));
+    // A damaged shape may have been put right.
+    shapesChanged = true;
     for (String name : changed) {
       takeUp(name, inMemory.get(name), store.read(name).orElse(null));
     }

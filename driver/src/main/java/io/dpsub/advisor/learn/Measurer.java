@@ -57,7 +57,7 @@ record Measurer(Histories histories, Readings readings, SideJobs side, WaitingSa
       Monitor.global().countNotMeasured(obstacle);
       if (obstacle == Reason.CATALOG_UNAVAILABLE) {
         defer(taken);
-      } else {
+      } else if (read != null) {
         noteRefusal(execution, read, history);
       }
       return;

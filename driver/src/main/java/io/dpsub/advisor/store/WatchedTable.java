@@ -104,7 +104,7 @@ public final class WatchedTable implements WatchedStore {
 
   @Override
   public void awaitExchange(Duration limit) {
-    StatisticsCollector user = users.peekLast();
+    StatisticsCollector user = user();
     if (user != null) {
       await(exchangeNext(user), limit.toNanos());
     }
@@ -126,7 +126,7 @@ public final class WatchedTable implements WatchedStore {
 
   @SuppressWarnings("FutureReturnValueIgnored") // It reports its own failure.
   private synchronized void exchangeIfDue() {
-    StatisticsCollector user = users.peekLast();
+    StatisticsCollector user = user();
     boolean due = System.nanoTime() - nextExchange >= 0 || (!waiting.isEmpty() && !failing);
     if (user != null && due && latest.isDone() && Monitor.global().isEnabled()) {
       exchangeNext(user);
@@ -195,9 +195,17 @@ public final class WatchedTable implements WatchedStore {
     failing = true;
     Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
     // Giving way to the application is no fault, and nor is its closing.
-    if (!users.isEmpty() && !(cause instanceof SQLException e && Unavailable.of(e) != null)) {
+    if (user() != null && !(cause instanceof SQLException e && Unavailable.of(e) != null)) {
       warn("cannot reach " + place() + ": " + cause.getMessage());
     }
+  }
+
+  private @Nullable StatisticsCollector user() {
+    StatisticsCollector user = users.peekLast();
+    for (; user != null && user.isAbandoned(); user = users.peekLast()) {
+      users.remove(user);
+    }
+    return user;
   }
 
   private void warn(String problem) {

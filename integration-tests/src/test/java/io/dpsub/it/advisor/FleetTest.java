@@ -72,8 +72,8 @@ class FleetTest extends WithPairs {
     database.execute("GRANT SELECT ON item, pair TO " + login.name());
     PlansRun.onTable(database).admit(login);
     PlansRun table = PlansRun.onTable(login);
-    Jvm killed = start("dpsub.learn=true");
-    List<Jvm> survivors = List.of(start("dpsub.learn=true"), start("dpsub.learn=true"));
+    Jvm killed = start();
+    List<Jvm> survivors = List.of(start(), start());
 
     for (Jvm jvm : jvms) {
       await(() -> !jvm.plan().isEmpty() && !jvm.plan().equals("native"));
@@ -91,9 +91,9 @@ class FleetTest extends WithPairs {
       }
     }
 
-    // The original would now take minutes, and a JVM that does not learn has no rescue.
+    // The original would now take minutes, so a first run must gain however slow the machine.
     database.execute(Pairs.ENDLESS);
-    Jvm replacement = start("dpsub.learn=false");
+    Jvm replacement = start();
     await(() -> !replacement.plan().isEmpty());
     assertThat(replacement.lines()).first().isEqualTo(RAN + winner);
     assertThat(table.open().list().get(0).verdicts())
@@ -115,7 +115,7 @@ class FleetTest extends WithPairs {
     }
   }
 
-  private Jvm start(String option) throws IOException {
+  private Jvm start() throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -128,7 +128,7 @@ class FleetTest extends WithPairs {
             .redirectErrorStream(true);
     builder
         .environment()
-        .put(URL, login.dpsubUrl(option, "dpsub.stateDir=" + disks.resolve("disk" + jvms.size())));
+        .put(URL, login.dpsubUrl("dpsub.stateDir=" + disks.resolve("disk" + jvms.size())));
     builder.environment().put("DPSUB_STORE", PlansRun.TABLE);
     Jvm jvm = new Jvm(builder.start(), new CopyOnWriteArrayList<>());
     jvms.add(jvm);

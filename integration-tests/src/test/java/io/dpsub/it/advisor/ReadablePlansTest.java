@@ -53,7 +53,7 @@ class ReadablePlansTest extends WithPairs {
   @Test
   void aRowCapIsNamed() throws Exception {
     awaitReason(
-        "SELECT a.shelf FROM item a, item b WHERE (a.id # b.id) % 7 = 0 ORDER BY 1",
+        "SELECT a.shelf, a.id FROM item a, item b WHERE (a.id # b.id) % 7 = 0 ORDER BY 1",
         5, "setMaxRows cuts it");
   }
 

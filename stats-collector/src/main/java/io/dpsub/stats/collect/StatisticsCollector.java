@@ -216,6 +216,11 @@ public final class StatisticsCollector implements AutoCloseable {
     return shared.pool.submit(job);
   }
 
+  /** Whether its data source has been closed or let go of, which closes no handle. */
+  public boolean isAbandoned() {
+    return source.isAbandoned();
+  }
+
   /** How many jobs and reads are waiting or under way. */
   public int pendingJobs() {
     return shared.pool.jobs();
