@@ -11,6 +11,11 @@
     <property name="checks" value="JavadocPackage"/>
     <property name="files" value="src.test.java"/>
   </module>
+  <!-- This package begins in stats-collector, which has its package-info.java. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="JavadocPackage"/>
+    <property name="files" value="driver.src.main.java.io.dpsub.sql.text"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="RedundantImport"/>
