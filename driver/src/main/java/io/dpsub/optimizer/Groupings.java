@@ -130,7 +130,7 @@ final class Groupings {
             tree ->
                 after(before.derivation(), last.site(), tree)
                     .flatMap(Stage::of)
-                    .map(stage -> ordered(stage, tree.shape().contains("[") ? free : recipe))
+                    .map(stage -> ordered(stage, tree.looksUp() ? free : recipe))
                     .stream())
         .toList();
   }
@@ -158,6 +158,11 @@ final class Groupings {
     }
     if (plans.stream().allMatch(plan -> plan.cost() < QUICK_MICROS)) {
       settings = settings.with(Setting.NO_MERGE_JOINS);
+    }
+    // Inside a lookup the server would else prefer bitmaps and hash tables, which are slow to
+    // start.
+    if (plans.stream().anyMatch(plan -> plan.tree().looksUp())) {
+      settings = settings.with(Setting.CHEAP_LOOKUPS);
     }
     if (whole.catalog().tables().stream().anyMatch(Table::foreignPartitions)) {
       settings = settings.with(Setting.PARTITIONWISE);

@@ -45,6 +45,11 @@ public sealed interface GroupTree {
       return parts.stream().filter(Group.class::isInstance).map(Group.class::cast).toList();
     }
 
+    /** Whether it or a group inside it is lateral. */
+    public boolean looksUp() {
+      return lateral || groups().stream().anyMatch(Group::looksUp);
+    }
+
     /** The relations of the input that it starts with. */
     public long first() {
       return parts.get(0) instanceof Group group ? group.first() : parts.get(0).relations();

@@ -8,13 +8,19 @@ import org.jspecify.annotations.Nullable;
 /** Prices each way to extend a plan. Not safe to share between threads. */
 final class GroupingCosts {
   /** Planning one more subquery and starting it. */
-  private static final double GROUP = 60;
+  private static final double GROUP = 30;
 
   /** Starting an aggregate anew for each row. */
   private static final double LOOKUP = 0.8;
 
   /** Each key is copied, hashed and compared. */
   private static final double KEY = 0.04;
+
+  /** Below this many rows, filters are taken to remove fewer than the estimates say. */
+  private static final double FEW_ROWS = 50;
+
+  /** A lookup that leaves nearly as many rows as it finds is only a dearer join. */
+  private static final double LEAST_REDUCTION = 1.3;
 
   private final GroupSizes sizes;
   private final JoinCosts joins;
@@ -49,7 +55,10 @@ final class GroupingCosts {
     for (long rest = right; rest != 0; rest &= rest - 1) {
       scan += joins.scanCost(Long.numberOfTrailingZeros(rest));
     }
-    double rows = left.set() == 0 ? sizes.joined(set) : left.rows() * fanOut(left, set);
+    double rows =
+        left.set() == 0
+            ? sizes.joined(set)
+            : inLookup ? left.rows() * fanOut(left, set) : doubted(left.rows(), fanOut(left, set));
     double cost;
     if (left.set() == 0) {
       cost = scan;
@@ -97,7 +106,7 @@ final class GroupingCosts {
   /** Joins a branch that has been grouped by itself. */
   PartialPlan withTable(PartialPlan plan, PartialPlan table, boolean optional) {
     long set = sizes.withProbes(plan.set() | table.set());
-    double rows = plan.rows() * partners(plan, set, table.set(), table.rows(), optional);
+    double rows = doubted(plan.rows(), partners(plan, set, table.set(), table.rows(), optional));
     double hash =
         Math.min(plan.rows(), table.rows()) * StepTimes.HASH_BUILD
             + Math.max(plan.rows(), table.rows()) * StepTimes.HASH_PROBE;
@@ -105,9 +114,13 @@ final class GroupingCosts {
     return new PartialPlan(set, plan.seen(), rows, cost, plan, table.last());
   }
 
-  /** Looks a branch up for each row. Its plan is for one row of its stem. */
-  PartialPlan withLookup(
-      PartialPlan plan, BranchGraph.Branch branch, PartialPlan lookup, boolean optional) {
+  /** Looks a branch up for each row, if that reduces it. Its plan is for one row of its stem. */
+  @Nullable PartialPlan withLookup(
+      PartialPlan plan,
+      BranchGraph.Branch branch,
+      PartialPlan lookup,
+      boolean optional,
+      boolean inLookup) {
     long inside = sizes.withProbes(branch.relations());
     long set = sizes.withProbes(plan.set() | inside);
     double usual = sizes.joined(lookup.set()) / sizes.joined(sizes.withProbes(branch.stem()));
@@ -115,12 +128,17 @@ final class GroupingCosts {
     double found = lookup.rows() * scale;
     double groups = Math.min(sizes.mostGroups(inside), sizes.joined(inside));
     double each = Math.min(found, partners(plan, set, inside, groups, optional));
-    double rows = plan.rows() * (optional ? Math.max(1, each) : each);
+    if (found < each * LEAST_REDUCTION) {
+      return null;
+    }
+    each = optional ? Math.max(1, each) : each;
+    double rows = inLookup ? plan.rows() * each : doubted(plan.rows(), each);
     double search = Math.min(lookup.cost(), StepTimes.INDEX_SEARCH);
     // Other keys than the stem's usual ones find more or fewer rows, but much of the work stays.
     double work = (lookup.cost() - search) * (scale > 1 ? scale : Math.sqrt(scale));
     double call = LOOKUP + search + work + grouping(found, sizes.showsKeys(inside) ? 1 : 0, each);
-    double cost = plan.cost() + GROUP + plan.rows() * call + joins.outputCost(rows);
+    double cost =
+        plan.cost() + (inLookup ? 0 : GROUP) + plan.rows() * call + joins.outputCost(rows);
     return new PartialPlan(
         set, plan.seen(), rows, cost, plan, new GroupTree.Group(lookup.parts(), true));
   }
@@ -129,6 +147,16 @@ final class GroupingCosts {
   double finished(PartialPlan plan, int groupings) {
     int keys = groupings == 0 ? 0 : Long.bitCount(sizes.keys(plan.set()));
     return plan.cost() + Math.max(1, groupings) * grouping(plan.rows(), keys, 0);
+  }
+
+  /**
+   * People ask about rows that exist, so an estimate of next to none is usually too low. Believing
+   * it would leave the later joins free to multiply.
+   */
+  private static double doubted(double rows, double factor) {
+    double expected = rows * factor;
+    double few = Math.min(rows, FEW_ROWS);
+    return expected >= few ? expected : Math.sqrt(few * expected);
   }
 
   private double fanOut(PartialPlan plan, long set) {

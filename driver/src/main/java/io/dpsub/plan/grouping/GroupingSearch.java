@@ -149,10 +149,10 @@ public final class GroupingSearch {
       }
       if (forms != GroupForms.TABLES) {
         lookup(candidate.branch)
-            .ifPresent(
+            .map(
                 each ->
-                    levels.offer(
-                        costs.withLookup(plan, candidate.branch, each, candidate.optional)));
+                    costs.withLookup(plan, candidate.branch, each, candidate.optional, inLookup))
+            .ifPresent(levels::offer);
       }
       if (forms != GroupForms.LOOKUPS && !inLookup) {
         table(relations)
