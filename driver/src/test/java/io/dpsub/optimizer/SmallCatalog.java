@@ -79,6 +79,7 @@ final class SmallCatalog implements Catalog {
             Table.Foreign.POSTGRES_FDW,
             false,
             List.of(),
+            List.of(),
             false,
             false,
             List.of(),

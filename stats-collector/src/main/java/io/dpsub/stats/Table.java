@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param policies the USING expressions of row-security policies that apply to reads, as SQL
  * @param foreign the wrapper of the table or of any child
  * @param foreignPartitions whether a partition or child is a foreign table
+ * @param partitionKey the plain columns among those that it is partitioned by at the top
  * @param insertable whether it is an ordinary or partitioned table, and neither it nor a partition
  *     is foreign or has a rule or a trigger other than a foreign key's
  * @param rowSecurity whether row security is enabled, with or without a policy
@@ -33,6 +34,7 @@ public record Table(
     List<String> policies,
     Foreign foreign,
     boolean foreignPartitions,
+    List<String> partitionKey,
     List<UniqueKey> keys,
     boolean insertable,
     boolean rowSecurity,
@@ -74,6 +76,7 @@ public record Table(
         Foreign.NONE,
         false,
         List.of(),
+        List.of(),
         viewDefinition == null,
         !policies.isEmpty(),
         List.of(),
@@ -95,6 +98,7 @@ public record Table(
         policies,
         foreign,
         foreignPartitions,
+        partitionKey,
         others,
         insertable,
         rowSecurity,

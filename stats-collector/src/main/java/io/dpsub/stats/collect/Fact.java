@@ -88,6 +88,7 @@ record Fact(@Nullable Object value, long epoch, @Nullable Long readAt) {
                 table.policies(),
                 table.foreign(),
                 table.foreignPartitions(),
+                table.partitionKey(),
                 table.keys(),
                 table.insertable(),
                 table.rowSecurity(),

@@ -39,6 +39,7 @@ final class TableDraft {
   private List<Witness> witnesses = List.of();
   private Table.Foreign foreign = Table.Foreign.NONE;
   private boolean foreignPartitions;
+  private List<String> partitionKey = List.of();
   private boolean insertable = true;
   private boolean rowSecurity;
   private int rowWidth;
@@ -69,6 +70,14 @@ final class TableDraft {
     insertable &= part.insertable();
     exists |= !child;
     partitioned |= !child && part.kind() == 'p';
+  }
+
+  /** Takes column numbers separated by spaces, in which 0 stands for an expression. */
+  void partitionBy(String numbers) {
+    partitionKey =
+        Arrays.stream(numbers.split(" ", -1))
+            .flatMap(number -> leadingColumns(number).stream())
+            .toList();
   }
 
   void addIndex(Index index) {
@@ -152,6 +161,7 @@ final class TableDraft {
             policies,
             foreign,
             foreignPartitions,
+            partitionKey,
             List.copyOf(keys),
             insertable,
             rowSecurity,

@@ -81,7 +81,8 @@ public final class TableReader {
           AND (NOT relhasrules OR (SELECT count(*) FROM pg_rewrite WHERE ev_class = member) = 0)
           AND (NOT relhastriggers OR (SELECT count(*) FROM pg_trigger WHERE tgrelid = member
             AND (SELECT contype FROM pg_constraint WHERE oid = tgconstraint) IS DISTINCT FROM 'f') = 0)
-          AS insertable
+          AS insertable,
+        (SELECT partattrs::text FROM pg_partitioned_table WHERE partrelid = member AND root = member) AS partition_key
       FROM family, LATERAL (
         SELECT relkind, reltuples, relpages, relispartition, relhasrules, relhastriggers FROM pg_class
         WHERE oid = member AND relpersistence <> 't' OFFSET 0) c""";
@@ -190,6 +191,7 @@ public final class TableReader {
             Table.Foreign.valueOf(row.getString("wrapper")),
             row.getBoolean("insertable")),
         row.getBoolean("child"));
+    Optional.ofNullable(row.getString("partition_key")).ifPresent(draft::partitionBy);
   }
 
   private static void define(TableDraft draft, ResultSet row) throws SQLException {

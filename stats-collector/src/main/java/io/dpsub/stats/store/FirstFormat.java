@@ -41,6 +41,7 @@ final class FirstFormat {
         old.policies(),
         local ? Table.Foreign.NONE : Table.Foreign.OTHER,
         !local,
+        /* partitionKey= */ List.of(),
         /* keys= */ List.of(),
         /* insertable= */ false,
         /* rowSecurity= */ true,

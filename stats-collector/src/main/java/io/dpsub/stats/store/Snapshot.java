@@ -182,6 +182,7 @@ public final class Snapshot implements Closeable {
         List.copyOf(table.policies()),
         Objects.requireNonNull(table.foreign()),
         table.foreignPartitions(),
+        List.copyOf(Objects.requireNonNullElse(table.partitionKey(), List.of())),
         List.copyOf(table.keys()),
         table.insertable(),
         table.rowSecurity(),
