@@ -9,6 +9,7 @@ import io.dpsub.rewrite.Recipe;
 import io.dpsub.stats.SessionContext;
 import java.io.PrintWriter;
 import java.util.Objects;
+import java.util.stream.Collectors;
 
 /** {@code plans show}: what runs for each use of one statement, and what it has beaten. */
 record StatementView(PrintWriter out, StoredStatement stored) {
@@ -38,7 +39,7 @@ record StatementView(PrintWriter out, StoredStatement stored) {
       return;
     }
     TextTable table =
-        new TextTable("Plan", "State", ">Time", ">Speed-up", "Rules", "Settings", "Joins");
+        new TextTable("Plan", "State", ">Trial", ">Speed-up", "Rules", "Settings", "Joins");
     for (TriedRecipe tried : verdict.tried()) {
       Recipe recipe = tried.recipe();
       table.row(
@@ -48,7 +49,9 @@ record StatementView(PrintWriter out, StoredStatement stored) {
               ? VerdictText.atLeast(tried.nanos())
               : VerdictText.time(tried.finishedNanos()),
           text.speedUp(tried.finishedNanos()),
-          String.join(", ", recipe.rules()),
+          recipe.steps().stream()
+              .map(step -> step.rule() + "#" + step.site())
+              .collect(Collectors.joining(", ")),
           ListedForm.settings(recipe),
           RecipeWords.joins(recipe, stored.notes()));
     }

@@ -71,8 +71,11 @@ public final class PlanExport {
         || !file.has("statements")
         || !file.get("statements").isJsonArray()) {
       throw new IllegalArgumentException("it was not written by 'dpsub plans export'");
-    } else if (!file.get("format").toString().equals(Integer.toString(Format2.NUMBER))) {
-      throw new IllegalArgumentException("its format is not " + Format2.NUMBER + ", which is ours");
+    }
+    String format = file.get("format").toString();
+    if (!format.equals(Integer.toString(Format2.NUMBER))) {
+      throw new IllegalArgumentException(
+          "its format is %.20s, and this version reads only %d".formatted(format, Format2.NUMBER));
     }
     return file.getAsJsonArray("statements");
   }
