@@ -7,9 +7,9 @@ import io.dpsub.advisor.learn.LearningThreads;
 import io.dpsub.advisor.learn.QuickTexts;
 import io.dpsub.advisor.statement.ReadingCache;
 import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.SharedTable;
-import io.dpsub.advisor.store.StatementStore;
-import io.dpsub.advisor.store.StoreIndex;
+import io.dpsub.advisor.store.WatchedFolder;
 import io.dpsub.advisor.store.WatchedStore;
 import io.dpsub.advisor.store.WatchedTable;
 import io.dpsub.config.Mode;
@@ -59,7 +59,7 @@ final class Databases {
   private Database create(Key key) {
     WatchedStore store =
         key.table() == null
-            ? new StoreIndex(StatementStore.of(key.stateDir(), key.identity()))
+            ? new WatchedFolder(FolderStore.of(key.stateDir(), key.identity()))
             : new WatchedTable(new SharedTable(key.table()));
     Histories histories = new Histories(store, historyCache, System::nanoTime);
     Readings readings = new Readings(key.identity(), readingCache, threads.readers());

@@ -1,6 +1,6 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.plans.ChosenStore;
@@ -31,7 +31,7 @@ public final class ScratchState implements Closeable {
       PathUtils.copyDirectory(stored, StateDirectory.folder(directory, server.identity()));
     }
     if (server.options().planTable() != null) {
-      StatementStore copy = StatementStore.of(directory, server.identity());
+      FolderStore copy = FolderStore.of(directory, server.identity());
       for (StoredStatement local : copy.list()) {
         copy.update(local.id(), old -> null);
       }

@@ -1,9 +1,9 @@
 package io.dpsub.cli.plans;
 
+import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.SharedTable;
 import io.dpsub.advisor.store.StatementId;
-import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.TableStore;
 import io.dpsub.cli.console.Server;
@@ -34,7 +34,7 @@ public final class ChosenStore implements PlanStore {
   public static PlanStore of(Server server) {
     RelationName table = server.options().planTable();
     return table == null
-        ? StatementStore.of(server.stateDir(), server.identity())
+        ? FolderStore.of(server.stateDir(), server.identity())
         : new ChosenStore(server, new SharedTable(table));
   }
 

@@ -1,7 +1,7 @@
 package io.dpsub.cli.tune;
 
+import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.PlanStore;
-import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Interruption;
@@ -73,7 +73,7 @@ public final class TuneCommand implements Callable<Integer> {
     } catch (IOException e) {
       throw new CommandException(
           ExitCode.FAILED,
-          (store instanceof StatementStore ? "cannot write to the state directory: " : "")
+          (store instanceof FolderStore ? "cannot write to the state directory: " : "")
               + Messages.of(e));
     }
     Allowance allowance = Allowance.of(budget);

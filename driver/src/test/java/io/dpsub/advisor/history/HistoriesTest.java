@@ -2,10 +2,10 @@ package io.dpsub.advisor.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dpsub.advisor.store.StatementStore;
-import io.dpsub.advisor.store.StoreIndex;
+import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.Use;
+import io.dpsub.advisor.store.WatchedFolder;
 import io.dpsub.rewrite.Recipe;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,7 +18,7 @@ class HistoriesTest extends HistoryFixture {
 
   private Histories start() {
     Histories histories =
-        new Histories(new StoreIndex(new StatementStore(folder)), new HistoryCache(), clock::get);
+        new Histories(new WatchedFolder(new FolderStore(folder)), new HistoryCache(), clock::get);
     histories.refresh();
     history = histories.of(ID, TEXT);
     return histories;
@@ -79,7 +79,7 @@ class HistoriesTest extends HistoryFixture {
   void aCommandsEditBeatsWhatIsYetToBeSaved() throws IOException {
     Histories own = start();
     learnWinner();
-    new StatementStore(folder)
+    new FolderStore(folder)
         .update(ID, none -> StoredStatement.empty(ID, "").reject(FAST).revised());
     own.save(false);
 
@@ -93,7 +93,7 @@ class HistoriesTest extends HistoryFixture {
     Histories own = start();
     learnWinner();
     own.save(false);
-    new StatementStore(folder)
+    new FolderStore(folder)
         .update(ID, stored -> stored.pin(stored.verdicts().get(0), FAST).revised());
     own.refresh();
 

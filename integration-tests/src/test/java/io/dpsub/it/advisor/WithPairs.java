@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.LastRun;
 import io.dpsub.advisor.statement.Execution;
+import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.StatementId;
-import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.Use;
@@ -115,8 +115,8 @@ abstract class WithPairs {
     return connection.unwrap(org.postgresql.PGConnection.class).getBackendPID();
   }
 
-  final StatementStore store() {
-    return StatementStore.of(
+  final FolderStore store() {
+    return FolderStore.of(
         database.stateDir(), DatabaseIdentity.of(database.url(), new Properties()));
   }
 

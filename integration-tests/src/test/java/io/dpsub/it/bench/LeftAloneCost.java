@@ -1,7 +1,7 @@
 package io.dpsub.it.bench;
 
+import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.StatementId;
-import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.Use;
@@ -103,9 +103,8 @@ final class LeftAloneCost {
 
   /** They begin like the measured statements, which makes them the hardest to tell apart. */
   private static void storeWinnersOfOtherStatements(TestDatabase database) throws IOException {
-    StatementStore store =
-        StatementStore.of(
-            database.stateDir(), DatabaseIdentity.of(database.url(), new Properties()));
+    FolderStore store =
+        FolderStore.of(database.stateDir(), DatabaseIdentity.of(database.url(), new Properties()));
     Standing standing =
         new Standing(
             Recipe.NATIVE.with(Setting.NO_JIT, Setting.CHEAP_LOOKUPS),

@@ -5,7 +5,7 @@ import static io.dpsub.it.evaluate.Shelves.JOINS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
-import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.cli.console.ExitCode;
@@ -151,9 +151,7 @@ class TuneTest {
   }
 
   private List<StoredVerdict> stored() {
-    return StatementStore.of(state(), Server.of(database.url(), Map.of()).identity())
-        .list()
-        .stream()
+    return FolderStore.of(state(), Server.of(database.url(), Map.of()).identity()).list().stream()
         .flatMap(statement -> statement.verdicts().stream())
         .toList();
   }

@@ -2,8 +2,8 @@ package io.dpsub.it.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.StatementId;
-import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.Use;
@@ -41,7 +41,7 @@ class RuleMetadataTest {
     try (Connection connection = database.connect()) {
       StatementId id =
           new StatementId(fingerprint.digest(), ServerSession.read(connection).context());
-      StatementStore.of(database.stateDir(), DatabaseIdentity.of(database.url(), new Properties()))
+      FolderStore.of(database.stateDir(), DatabaseIdentity.of(database.url(), new Properties()))
           .update(
               id, none -> StoredStatement.empty(id, fingerprint.shape()).with(List.of(verdict)));
     }

@@ -1,6 +1,6 @@
 package io.dpsub.it.plans;
 
-import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.StoredStatement;
 import java.io.IOException;
 import java.net.URISyntaxException;
@@ -42,14 +42,14 @@ final class Format1Files {
     }
   }
 
-  static void install(StatementStore store) throws IOException {
+  static void install(FolderStore store) throws IOException {
     Files.createDirectories(folder(store));
     for (Path file : files(resource("format1"))) {
       Files.copy(file, folder(store).resolve(file.getFileName()));
     }
   }
 
-  static Path folder(StatementStore store) {
+  static Path folder(FolderStore store) {
     return store.root().resolve("plans");
   }
 
@@ -59,7 +59,7 @@ final class Format1Files {
     }
   }
 
-  static StoredStatement read(StatementStore store, String tag) {
+  static StoredStatement read(FolderStore store, String tag) {
     return store.list().stream()
         .filter(stored -> stored.id().digest().startsWith(tag))
         .findFirst()

@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.StatementId;
-import io.dpsub.advisor.store.StatementStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
@@ -47,11 +47,11 @@ class PlansCommandTest {
   private static final Recipe WRONG = Recipe.NATIVE.with(Setting.CHEAP_LOOKUPS);
 
   @TempDir Path directory;
-  private StatementStore store;
+  private FolderStore store;
 
   @BeforeEach
   void open() {
-    store = StatementStore.of(directory, DatabaseIdentity.of(URL, new Properties()));
+    store = FolderStore.of(directory, DatabaseIdentity.of(URL, new Properties()));
   }
 
   @Test

@@ -5,13 +5,13 @@ import static io.dpsub.it.plans.Format1Files.REJECTED;
 import static io.dpsub.it.plans.Format1Files.TUNED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.StatementId;
-import io.dpsub.advisor.store.StatementStore;
-import io.dpsub.advisor.store.StoreIndex;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.advisor.store.VerdictOrigin;
+import io.dpsub.advisor.store.WatchedFolder;
 import io.dpsub.evaluate.Standing;
 import io.dpsub.plan.search.JoinOrder;
 import io.dpsub.rewrite.Recipe;
@@ -33,11 +33,11 @@ class RollingDeployTest {
   private static final Recipe OURS = Recipe.NATIVE.with(Setting.WIDE_JOIN_SEARCH);
 
   @TempDir Path directory;
-  private StatementStore store;
+  private FolderStore store;
 
   @BeforeEach
   void install() throws IOException {
-    store = new StatementStore(directory);
+    store = new FolderStore(directory);
     Format1Files.install(store);
   }
 
@@ -110,7 +110,7 @@ class RollingDeployTest {
   void anOlderCommandsLaterPinArrivesAsAnEdit() throws IOException {
     learnOurs(TUNED);
     StoredStatement before = read(TUNED);
-    StoreIndex index = new StoreIndex(store);
+    WatchedFolder index = new WatchedFolder(store);
     index.refresh();
     editOld(before.id(), "TUNED", "PINNED");
     editOld(before.id(), "\"revision\": \\d+", "\"revision\": 77");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.LastRun;
-import io.dpsub.advisor.store.StatementStore;
+import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.it.jdbc.Queries;
 import io.dpsub.it.server.TestDatabase;
@@ -33,7 +33,7 @@ class UpgradeTest {
   private static final String FILTERED = JOINS + " WHERE p.score < 100";
 
   private TestDatabase database;
-  private StatementStore store;
+  private FolderStore store;
 
   @BeforeEach
   void create() throws IOException, SQLException {
@@ -41,8 +41,7 @@ class UpgradeTest {
     database.execute(Files.readString(Format1Files.resource("schema.sql")));
     database.execute("ALTER DATABASE " + database.name() + " SET join_collapse_limit = 1");
     store =
-        StatementStore.of(
-            database.stateDir(), DatabaseIdentity.of(database.url(), new Properties()));
+        FolderStore.of(database.stateDir(), DatabaseIdentity.of(database.url(), new Properties()));
     Format1Files.install(store);
   }
 

@@ -19,15 +19,15 @@ import java.util.stream.Stream;
  * The plan files as a driver uses them. With nothing new a refresh costs two {@code stat} calls,
  * since files are replaced by renaming.
  */
-public final class StoreIndex implements WatchedStore {
+public final class WatchedFolder implements WatchedStore {
   /** A folder's time is coarse, so a second change this soon after the first may not move it. */
   private static final long CLOCK_GRAIN_MILLIS = 2000;
 
-  private final StatementStore store;
+  private final FolderStore store;
   private Map<String, Object> versions = Map.of();
   private List<Long> folderTimes = List.of();
 
-  public StoreIndex(StatementStore store) {
+  public WatchedFolder(FolderStore store) {
     this.store = store;
   }
 

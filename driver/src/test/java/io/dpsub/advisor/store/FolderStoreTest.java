@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class StatementStoreTest {
+class FolderStoreTest {
   private static final StatementId ID = new StatementId("ab12", new SessionContext("a, b", "x"));
   private static final Recipe RECIPE =
       new Recipe(
@@ -38,12 +38,12 @@ class StatementStoreTest {
   private static final int WRITES_PER_PROCESS = 15;
 
   @TempDir Path directory;
-  private StatementStore store;
+  private FolderStore store;
   private Path file;
 
   /** Adds verdicts one by one, as a process of its own. */
   public static void main(String[] args) throws IOException {
-    StatementStore store = new StatementStore(Path.of(args[0]));
+    FolderStore store = new FolderStore(Path.of(args[0]));
     for (int i = 0; i < WRITES_PER_PROCESS; i++) {
       add(store, ID, verdict(Long.parseLong(args[1]) * 100 + i));
     }
@@ -51,7 +51,7 @@ class StatementStoreTest {
 
   @BeforeEach
   void open() {
-    store = new StatementStore(directory.resolve("state"));
+    store = new FolderStore(directory.resolve("state"));
     file = store.folder().resolve(ID + ".json");
   }
 
@@ -87,7 +87,7 @@ class StatementStoreTest {
                   "-XX:TieredStopAtLevel=1",
                   "-cp",
                   System.getProperty("java.class.path"),
-                  StatementStoreTest.class.getName(),
+                  FolderStoreTest.class.getName(),
                   store.root().toString(),
                   number)
               .redirectErrorStream(true)
@@ -218,7 +218,7 @@ class StatementStoreTest {
 
   @Test
   void theIndexReportsEachChangeOnce() throws IOException {
-    StoreIndex index = new StoreIndex(store);
+    WatchedFolder index = new WatchedFolder(store);
     assertThat(index.refresh()).isEmpty();
     for (int change = 0; change < 3; change++) {
       add(store, ID, verdict(change));
@@ -231,7 +231,7 @@ class StatementStoreTest {
 
   /** Passes the limit of files by one. */
   private StatementId fillAndAdd(int present) throws IOException {
-    for (int i = present; i < StatementStore.MOST_STATEMENTS; i++) {
+    for (int i = present; i < FolderStore.MOST_STATEMENTS; i++) {
       Files.createFile(store.folder().resolve(i + ".json"));
     }
     StatementId latest = new StatementId("fe", SessionContext.LOGIN);
@@ -239,7 +239,7 @@ class StatementStoreTest {
     return latest;
   }
 
-  private static void add(StatementStore store, StatementId id, StoredVerdict verdict)
+  private static void add(FolderStore store, StatementId id, StoredVerdict verdict)
       throws IOException {
     StoredStatement blank = StoredStatement.empty(id, "select ?");
     store.update(id, file -> Objects.requireNonNullElse(file, blank).with(List.of(verdict)));

@@ -25,9 +25,9 @@ import java.util.stream.Stream;
  *
  * @param root the folder of that server, database and user
  */
-public record StatementStore(Path root) implements PlanStore {
-  public static StatementStore of(Path stateDir, DatabaseIdentity identity) {
-    return new StatementStore(StateDirectory.folder(stateDir, identity));
+public record FolderStore(Path root) implements PlanStore {
+  public static FolderStore of(Path stateDir, DatabaseIdentity identity) {
+    return new FolderStore(StateDirectory.folder(stateDir, identity));
   }
 
   /** Where it writes. */
