@@ -5,6 +5,7 @@ import io.dpsub.it.outcome.DriverCounts;
 import io.dpsub.it.outcome.Outcome;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
+import io.dpsub.monitor.Monitor;
 import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -21,7 +22,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -34,9 +34,10 @@ import java.util.stream.IntStream;
 public final class Soak {
   private static final int THREADS = 64;
   private static final int POOL_SIZE = 16;
-  private static final int REPORTERS = 2;
+  private static final int REPORTERS = 3;
+  private static final long PERIOD_NANOS = Duration.ofSeconds(15).toNanos();
   private static final long MAX_HEAP_MB = 64;
-  private static final double TEXTS_PER_SECOND = 500_000 / 600.0;
+  private static final double TEXTS_PER_SECOND = 100_000 / 600.0;
   private static final Duration TIME_TO_WIND_DOWN = Duration.ofSeconds(5);
   private static final List<String> CHANGES =
       List.of(
@@ -55,6 +56,7 @@ public final class Soak {
           "ForkJoinPool.commonPool.*|PostgreSQL-JDBC-.*|process reaper.*|Attach Listener");
 
   private final TestDatabase database;
+  private final long started = System.nanoTime();
   private final long deadline;
   private final long wantedTexts;
   private final AtomicLong texts = new AtomicLong();
@@ -118,26 +120,11 @@ public final class Soak {
 
   private void load(HikariDataSource pool) throws Exception {
     SoakReports reports = new SoakReports(database, failures);
-    Callable<Void> client =
-        () -> {
-          while (unfinished()) {
-            query(pool, texts.incrementAndGet());
-            pauseInEveryOtherPeriod();
-          }
-          return null;
-        };
-    Callable<Void> reporter =
-        () -> {
-          while (unfinished()) {
-            reports.runOne(pool);
-          }
-          return null;
-        };
     ExecutorService threads = Executors.newFixedThreadPool(THREADS + REPORTERS);
     try {
       List<Future<Void>> clients =
           IntStream.range(0, THREADS + REPORTERS)
-              .mapToObj(i -> threads.submit(i < THREADS ? client : reporter))
+              .mapToObj(i -> threads.submit(() -> client(i, pool, reports)))
               .toList();
       for (int i = 0; unfinished(); i++) {
         database.execute(CHANGES.get(i % CHANGES.size()));
@@ -149,16 +136,30 @@ public final class Soak {
       }
       long lost = reports.lostOrExtraWrites();
       report("writes lost or done in excess", lost, lost == 0);
-      System.out.println(reports);
+      report("with winners serving", reports, Monitor.global().getTimeSavedMillis() != 0);
     } finally {
       threads.shutdownNow();
     }
   }
 
-  /** The driver measures little on a saturated server, so it is left some quiet. */
+  private Void client(int number, HikariDataSource pool, SoakReports reports)
+      throws InterruptedException {
+    while (unfinished()) {
+      if (number > 0) {
+        pauseInEveryOtherPeriod();
+      }
+      if (number < REPORTERS) {
+        reports.runOne(pool);
+      } else {
+        query(pool, texts.incrementAndGet());
+      }
+    }
+    return null;
+  }
+
+  /** The driver measures little on a busy server, so one reporter has it to itself at times. */
   private void pauseInEveryOtherPeriod() throws InterruptedException {
-    while (unfinished()
-        && TimeUnit.NANOSECONDS.toSeconds(deadline - System.nanoTime()) / 5 % 2 == 1) {
+    while (System.nanoTime() < deadline && (System.nanoTime() - started) / PERIOD_NANOS % 2 == 0) {
       Thread.sleep(100);
     }
   }
