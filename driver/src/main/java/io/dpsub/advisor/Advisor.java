@@ -1,15 +1,12 @@
 package io.dpsub.advisor;
 
 import io.dpsub.advisor.history.ObservedRun;
-import io.dpsub.advisor.history.Progress;
-import io.dpsub.advisor.history.StatementHistory;
 import io.dpsub.advisor.learn.Learner;
 import io.dpsub.advisor.learn.RunSlot;
 import io.dpsub.advisor.learn.RunningCall;
 import io.dpsub.advisor.statement.Execution;
 import io.dpsub.advisor.statement.ReadStatement;
 import io.dpsub.advisor.statement.Readings;
-import io.dpsub.advisor.store.Use;
 import io.dpsub.config.Mode;
 import io.dpsub.config.Options;
 import io.dpsub.monitor.Faults;
@@ -22,9 +19,7 @@ import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.function.LongSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -172,38 +167,8 @@ public final class Advisor implements AutoCloseable {
                   chooser.always(execution, millisLeft) instanceof Rewrite rewrite
                       ? Current.rewrite(rewrite.form(), "mode always", true)
                       : Current.ORIGINAL;
-              case AUTO -> learned(execution, millisLeft);
+              case AUTO -> new CurrentVerdict(chooser, learner()).find(execution, millisLeft);
             });
-  }
-
-  private Current learned(Execution execution, LongSupplier millisLeft) {
-    chooser.awaitStore(execution, millisLeft);
-    database.histories().refresh();
-    ReadStatement read = database.readings().cached(execution, statistics);
-    read = read != null ? read : chooser.read(execution, Readings.PATIENCE.toNanos(), millisLeft);
-    if (read.refusal(execution) != null) {
-      return Current.ORIGINAL;
-    }
-    StatementHistory history = database.histories().of(read.id(), execution.text());
-    Current own = learned(execution, read, history);
-    Execution other = execution.withServerPrepared(!execution.call().serverPrepared());
-    if (!history.progress(read.use(other)).measured()) {
-      return own;
-    }
-    String both = own.description() + "; " + learned(other, read, history).description();
-    return new Current(own.recipe(), own.form(), both, own.settled());
-  }
-
-  private Current learned(Execution execution, ReadStatement read, StatementHistory history) {
-    Advice advice = chooser.winner(execution, read, history);
-    Use use = read.use(execution);
-    Progress progress = history.progress(use);
-    Reason obstacle =
-        Stream.of(Learner.obstacle(execution, read), learner().obstacle(), progress.obstacle())
-            .filter(Objects::nonNull)
-            .findFirst()
-            .orElse(null);
-    return Current.learned(advice, use, progress, options.learn(), obstacle);
   }
 
   /** The catalog may have changed, as after DDL or ANALYZE. */

@@ -57,6 +57,9 @@ record Chooser(
     }
     long allowance = history.readingAllowanceNanos();
     if (allowance <= readings.startUpNanos()) {
+      if (readings.startUpNanos() > 0 && history.savingNanos() > 0) {
+        readings.readAhead(execution, statistics);
+      }
       return new Advice.LeaveAlone(Reason.NOT_MEASURED_FASTER);
     }
     long start = System.nanoTime();

@@ -5,13 +5,12 @@ import io.dpsub.config.Mode;
 import io.dpsub.config.Options;
 import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
-import io.dpsub.pin.ServerSession;
 import io.dpsub.stats.BackgroundThreads;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads code behind the first connection, which the first join would otherwise wait a second for.
+ * Loads code beside the first connection, which a slow statement would otherwise wait a second for.
  */
 final class WarmUp {
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(20);
@@ -39,7 +38,6 @@ final class WarmUp {
   private static void load(Options options) {
     if (options.mode() != Mode.OFF) {
       Advisor.warmUp();
-      ServerSession.warmUp();
     }
     Monitor.global().register();
   }

@@ -184,7 +184,7 @@ public final class Learner {
       ran(execution, run, history, read.use(execution));
     } else if (read != null) {
       Measurer.noteRefusal(execution, read, history);
-    } else if (worthReading && execution.options().learn()) {
+    } else if (worthReading && (execution.options().learn() || history.savingNanos() > 0)) {
       offer(execution, run, history, null);
     }
   }

@@ -49,9 +49,17 @@ record Measurer(Histories histories, Readings readings, SideJobs side, WaitingSa
   void measure(Sample taken, StatisticsCollector statistics) {
     Execution execution = taken.execution();
     StatementHistory history = taken.history();
-    Reason obstacle = SideJobs.lastingObstacle(execution, null);
-    ReadStatement read = obstacle == null ? read(readings, execution, history, statistics) : null;
-    obstacle = SideJobs.lastingObstacle(execution, read);
+    // A winner needs the text read, even if nothing can be measured.
+    boolean worthReading =
+        SideJobs.lastingObstacle(execution, null) == null || history.savingNanos() > 0;
+    ReadStatement read = worthReading ? read(readings, execution, history, statistics) : null;
+    if (read != null && read.refusal(execution) == null && taken.use() == null) {
+      history.ran(read.use(execution), execution.isCapped(), taken.run(), execution.valuesHash());
+    }
+    if (!execution.options().learn()) {
+      return;
+    }
+    Reason obstacle = SideJobs.lastingObstacle(execution, read);
     if (read == null || obstacle != null) {
       history.couldNotMeasure(Objects.requireNonNull(obstacle));
       Monitor.global().countNotMeasured(obstacle);
@@ -63,9 +71,6 @@ record Measurer(Histories histories, Readings readings, SideJobs side, WaitingSa
       return;
     }
     Use use = read.use(execution);
-    if (taken.use() == null) {
-      history.ran(use, execution.isCapped(), taken.run(), execution.valuesHash());
-    }
     // A winner that has stood its recheck, or lost it, leaves the search to go on.
     if (measure(taken.in(use), use, read, statistics) == Assignment.Purpose.RECHECK) {
       measure(taken.in(use), use, read, statistics);

@@ -4,6 +4,8 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dpsub.config.Options;
 import io.dpsub.optimizer.Optimizer;
+import io.dpsub.pin.ServerSession;
+import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.SessionContext;
@@ -13,9 +15,10 @@ import org.jspecify.annotations.Nullable;
 public final class ReadingCache {
   private static final long MOST_BYTES = 16L << 20;
 
-  // What a first reading takes on a small machine, mostly to load classes.
-  private static final long WITH_NO_PARSER_NANOS = 600_000_000;
-  private static final long FIRST_READING_NANOS = 250_000_000;
+  // What a first reading may take on a small machine, mostly to load classes. A wait that ends
+  // too soon is all loss, so these err on the long side.
+  private static final long WITH_NO_PARSER_NANOS = 1_500_000_000;
+  private static final long FIRST_READING_NANOS = 1_000_000_000;
 
   private record Key(
       StatementText text, SessionContext session, DatabaseIdentity database, Options options) {
@@ -44,8 +47,10 @@ public final class ReadingCache {
 
   private volatile long startUpNanos = WITH_NO_PARSER_NANOS;
 
-  /** Loads the parser's classes. */
+  /** Loads the classes that a caller needs to find a verdict, and then the parser's. */
   public void warmUp() {
+    Fingerprint.of(StatementText.of("SELECT 1", false, true));
+    ServerSession.warmUp();
     Optimizer.warmUp();
     startUpNanos = Math.min(startUpNanos, FIRST_READING_NANOS);
   }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.*;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ public final class Readings {
   private final DatabaseIdentity database;
   private final ReadingCache cache;
   private final ThreadPoolExecutor readers;
+  private final AtomicBoolean readingAhead = new AtomicBoolean();
   private volatile long patientFrom = System.nanoTime();
 
   public Readings(DatabaseIdentity database, ReadingCache cache, ThreadPoolExecutor readers) {
@@ -92,19 +94,31 @@ public final class Readings {
         return fromMemory;
       }
     }
-    FutureTask<ReadStatement> task =
-        new FutureTask<>(
-            () -> {
-              try (StatisticsCollector lasting = statistics.forBackground()) {
-                return read(execution, lasting);
-              }
-            });
+    FutureTask<ReadStatement> task = new FutureTask<>(() -> readApart(execution, statistics));
     try {
       readers.execute(task);
       return await(task, nanosLeft).orElseGet(() -> unavailable(execution));
     } finally {
       // Only a waiting caller keeps a text in the queue, which bounds that.
       readers.remove(task);
+    }
+  }
+
+  /** Starts reading a text for a later call, unless one is being read for that already. */
+  public void readAhead(Execution execution, StatisticsCollector statistics) {
+    if (readingAhead.compareAndSet(false, true)) {
+      readers.execute(
+          () -> {
+            Faults.contain(() -> readApart(execution, statistics));
+            readingAhead.set(false);
+          });
+    }
+  }
+
+  /** The caller's connection may close meanwhile. */
+  private ReadStatement readApart(Execution execution, StatisticsCollector statistics) {
+    try (StatisticsCollector lasting = statistics.forBackground()) {
+      return read(execution, lasting);
     }
   }
 

@@ -21,7 +21,9 @@ class StoredWinnerTest extends WithPairs {
   private static final Duration WORTH_ANY_WAIT = Duration.ofMinutes(1);
   private static final String ROWS = "SELECT p.score" + JOINS;
 
-  /** Prints the rows of a new JVM's first execution, and whether it was rewritten. */
+  /**
+   * Prints the rows of a new JVM's first execution, and whether it or a later one was rewritten.
+   */
   public static void main(String[] args) throws SQLException {
     try (Connection connection = DriverManager.getConnection(args[0]);
         Statement statement = connection.createStatement()) {
@@ -30,6 +32,10 @@ class StoredWinnerTest extends WithPairs {
       statement.setFetchSize(Integer.parseInt(args[1]));
       System.out.println(
           column(statement.executeQuery(ROWS)).size() + " " + wasRewritten(statement));
+      for (int run = 0; run < 200 && !wasRewritten(statement); run++) {
+        column(statement.executeQuery(ROWS));
+      }
+      System.out.println("later " + wasRewritten(statement));
     }
   }
 
@@ -44,20 +50,20 @@ class StoredWinnerTest extends WithPairs {
                 List.of("-XX:TieredStopAtLevel=1"),
                 database.dpsubUrl(),
                 fetchSize))
-        .endsWith("200 true");
+        .endsWith("200 true", "later true");
   }
 
   @Test
   void aNewJvmDoesNotWaitForTheParserToSaveLess() throws Exception {
-    storeWinner(ROWS, Duration.ofMillis(20));
+    storeWinner(ROWS, Duration.ofMillis(300));
 
     assertThat(
             NewJvm.run(
                 StoredWinnerTest.class,
                 List.of("-XX:TieredStopAtLevel=1"),
-                database.dpsubUrl(),
+                database.dpsubUrl("dpsub.learn=false"),
                 "0"))
-        .endsWith("200 false");
+        .endsWith("200 false", "later true");
   }
 
   @Test
