@@ -36,10 +36,16 @@ public final class Errors {
             || "RevalidateCachedQuery".equals(message.getRoutine()));
   }
 
-  /** A timeout, a conflict with another transaction, or the end of the session. */
+  /**
+   * A timeout, a conflict with another transaction, the end of the session, or the loss of a
+   * foreign server.
+   */
   public static boolean belongsToCaller(SQLException error) {
     String state = Objects.toString(error.getSQLState(), "");
-    return state.startsWith("57") || state.startsWith("40") || state.equals("55P03");
+    return state.startsWith("57")
+        || state.startsWith("40")
+        || state.equals("55P03")
+        || (state.startsWith("08") && !state.equals("08P01"));
   }
 
   /**

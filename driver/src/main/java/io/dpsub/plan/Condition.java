@@ -26,6 +26,15 @@ public sealed interface Condition {
   /** IS NULL; IS NOT NULL is its {@link Not}. */
   record IsNull(Operand operand) implements Condition {}
 
+  /**
+   * A foreign table's column is among the keys that its join can match. That spares the network
+   * rows, and removes none that the join would keep.
+   */
+  record AmongJoinKeys(Operand operand) implements Condition {
+    /** With more keys than this, the test passes every row. */
+    public static final int MOST = 10_000;
+  }
+
   /** All of the terms. */
   record And(List<Condition> terms) implements Condition {}
 

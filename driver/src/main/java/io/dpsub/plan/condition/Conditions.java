@@ -75,6 +75,8 @@ public final class Conditions {
           change.apply(like.operand()), change.apply(like.pattern()), like.ignoresCase());
     } else if (condition instanceof Condition.IsNull isNull) {
       return new Condition.IsNull(change.apply(isNull.operand()));
+    } else if (condition instanceof Condition.AmongJoinKeys keys) {
+      return new Condition.AmongJoinKeys(change.apply(keys.operand()));
     } else if (condition instanceof Condition.And and) {
       return new Condition.And(and.terms().stream().map(term -> map(term, change)).toList());
     } else if (condition instanceof Condition.Or or) {

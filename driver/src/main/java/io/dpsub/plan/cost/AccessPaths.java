@@ -48,18 +48,19 @@ final class AccessPaths {
   private double scan;
   private double serverScan;
 
-  /** The cost of a nested query is that of its own plan. */
-  AccessPaths(BlockInput input, Bindings bindings, InputCost nestedCost) {
+  /** The cost of a nested query is that of its own plan. Fetching is a foreign table's. */
+  AccessPaths(BlockInput input, Bindings bindings, InputCost nestedCost, double fetching) {
     table = input.table();
     perRow = StepTimes.INDEX_ROW + StepTimes.FILTER * bindings.filterCount();
     double yielded = Math.min(table.rows(), nestedCost.mostRows());
     scan =
         (input.stored() ? 0 : nestedCost.whole())
+            + fetching
             + table.pages() * StepTimes.SCAN_PAGE
             + yielded * (StepTimes.SCAN_ROW + StepTimes.FILTER * bindings.filterCount());
     serverScan = table.pages() + table.rows() * (TUPLE + OPERATOR * bindings.filterCount());
     List<Lookup> found = new ArrayList<>();
-    if (input.stored()) {
+    if (input.stored() && !NetworkCosts.isRemote(input)) {
       table.indexes().forEach(index -> addLookups(index, bindings, found));
     }
     nestedCost

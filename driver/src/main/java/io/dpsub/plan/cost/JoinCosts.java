@@ -43,10 +43,15 @@ public final class JoinCosts implements CostModel {
     this.sizes = sizes;
     this.methods = methods;
     access = new AccessPaths[nestedCosts.size()];
+    NetworkCosts network = new NetworkCosts(estimate, sizes);
     long laterals = 0;
     for (int r = 0; r < access.length; r++) {
       access[r] =
-          new AccessPaths(estimate.inputs().get(r), estimate.bindings(r), nestedCosts.get(r));
+          new AccessPaths(
+              estimate.inputs().get(r),
+              estimate.bindings(r),
+              nestedCosts.get(r),
+              network.fetching(r));
       laterals |= estimate.block().relations().get(r).lateral() ? 1L << r : 0;
     }
     lateral = laterals;

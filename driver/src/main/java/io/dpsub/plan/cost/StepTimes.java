@@ -14,5 +14,11 @@ public final class StepTimes {
   public static final double AGGREGATE = 0.04;
   public static final double SORT_COMPARE = 0.025;
 
+  /** Opening, reading and closing a cursor on another server close by. */
+  public static final double NETWORK_REQUEST = 500;
+
+  /** Printing, sending and parsing a row, and its share of the round trip for each 100. */
+  public static final double NETWORK_ROW = 2;
+
   private StepTimes() {}
 }

@@ -77,6 +77,8 @@ public final class Selectivity {
     } else if (condition instanceof Condition.IsNull isNull) {
       Distribution values = distribution(isNull.operand());
       fraction = values == null ? UNKNOWN_EQUALITY : 1 - values.notNull();
+    } else if (condition instanceof Condition.AmongJoinKeys) {
+      fraction = 1;
     } else if (condition instanceof Condition.And) {
       fraction = ofAll(Conditions.conjuncts(condition));
     } else if (condition instanceof Condition.Or or) {

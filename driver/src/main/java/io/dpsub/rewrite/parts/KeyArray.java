@@ -1,5 +1,6 @@
 package io.dpsub.rewrite.parts;
 
+import io.dpsub.plan.Condition;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.Term;
@@ -21,7 +22,7 @@ import java.util.List;
  * join stays, so any more keys would do. Past the limit, the whole table is fetched.
  */
 public final class KeyArray {
-  public static final int MOST_KEYS = 10_000;
+  private static final int MOST_KEYS = Condition.AmongJoinKeys.MOST;
 
   private KeyArray() {}
 

@@ -68,6 +68,9 @@ public final class ConditionShapes {
       return OPAQUE;
     }
     List<Expr> terms = apply.arguments();
+    if (isKeyArray(apply)) {
+      return new Condition.AmongJoinKeys(operand(terms.get(0).arguments().get(0)));
+    }
     return switch (apply.form()) {
       case AND -> terms.size() > LONGEST_LIST ? OPAQUE : new Condition.And(conditions(terms));
       case OR -> terms.size() > LONGEST_LIST ? OPAQUE : new Condition.Or(conditions(terms));
@@ -127,6 +130,15 @@ public final class ConditionShapes {
     return reference.depth() == 0
         ? new Operand.ColumnRef(column.item().index(), column.name())
         : new Operand.OuterRef(column.item().index(), column.name());
+  }
+
+  /** Whether it reads {@code k = ANY (ARRAY(keys)) OR (SELECT too many keys)}. */
+  private static boolean isKeyArray(Expr condition) {
+    List<Expr> arms = condition.is(Form.OR) ? condition.arguments() : List.of();
+    return arms.size() == 2
+        && arms.get(0).is(Form.ANY)
+        && arms.get(0).arguments().get(1) instanceof Expr.Subquery
+        && arms.get(1) instanceof Expr.Subquery;
   }
 
   /** A chain of {@code IS TRUE IS TRUE ...} needs no parentheses, so nothing limits its depth. */

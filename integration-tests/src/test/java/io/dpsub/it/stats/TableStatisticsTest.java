@@ -113,6 +113,60 @@ class TableStatisticsTest extends StatisticsFixture {
   }
 
   @Test
+  void aParentThatWasNeverAnalyzedHasTheStatisticsOfItsPartitions() throws SQLException {
+    database.execute(
+        """
+        CREATE TABLE visits (id int, day int, page int, note text) PARTITION BY RANGE (day);
+        CREATE TABLE early PARTITION OF visits FOR VALUES FROM (0) TO (1);
+        CREATE TABLE late PARTITION OF visits FOR VALUES FROM (1) TO (4) PARTITION BY RANGE ((id % 1), page);
+        CREATE TABLE late_0 PARTITION OF late DEFAULT;
+        INSERT INTO visits SELECT i, i / 100, i % 10, CASE WHEN i < 100 THEN 'new' END FROM generate_series(0, 399) i;
+        ANALYZE early, late_0""");
+    Table visits = table(catalog, "visits");
+    assertThat(visits.partitionKey()).containsExactly("day");
+    assertThat(table(catalog, "late").partitionKey()).containsExactly("page");
+    assertThat(visits.analyzed()).isTrue();
+    assertThat(visits.columns())
+        .extracting(column -> column.statistics().distinct())
+        .containsExactly(400.0, 4.0, 10.0, 1.0);
+    assertThat(statistics(visits, "id").orElseThrow().histogram()).isEmpty();
+    ColumnStatistics note = statistics(visits, "note").orElseThrow();
+    assertThat(note.nullFraction()).isEqualTo(0.75);
+    assertThat(note.commonValues()).containsExactly("new");
+    assertThat(note.commonFrequencies()).containsExactly(0.25);
+  }
+
+  @Test
+  void partitionsThatAreNotReadAreTakenToBeLikeTheLargest() throws SQLException {
+    database.execute("CREATE TABLE visits (day int, page int) PARTITION BY LIST (day)");
+    for (int day = 0; day < 20; day++) {
+      database.execute(
+          """
+          CREATE TABLE day_%1$d PARTITION OF visits FOR VALUES IN (%1$d);
+          INSERT INTO visits SELECT %1$d, i / 10 FROM generate_series(0, 49) i;
+          ANALYZE day_%1$d"""
+              .formatted(day));
+    }
+    Table visits = table(catalog, "visits");
+    ColumnStatistics day = statistics(visits, "day").orElseThrow();
+    assertThat(day.distinct()).isEqualTo(20);
+    assertThat(day.commonFrequencies()).containsOnly(0.05);
+    assertThat(statistics(visits, "page").orElseThrow().distinct()).isEqualTo(5);
+  }
+
+  @Test
+  void rowSecurityOnAParentKeepsItsPartitionsStatisticsOut() throws SQLException {
+    database.execute(
+        """
+        CREATE TABLE visits (day int) PARTITION BY RANGE (day);
+        CREATE TABLE rest PARTITION OF visits DEFAULT;
+        INSERT INTO visits SELECT generate_series(1, 100);
+        ALTER TABLE visits ENABLE ROW LEVEL SECURITY;
+        ANALYZE rest""");
+    assertThat(statistics(table(catalog, "visits"), "day")).isEmpty();
+  }
+
+  @Test
   void sizesFollowTheFileWithOrWithoutAnalyze() throws SQLException {
     database.execute(
         ITEMS

@@ -74,7 +74,9 @@ public record ListedTable(
     if (table.viewDefinition() != null) {
       return Health.GOOD;
     }
-    if (!table.analyzed()) {
+    // What its partitions' statistics tell does not reach the server's own planner.
+    if (!table.analyzed()
+        || (countedRows < 0 && table.rows() > 0 && !table.partitionKey().isEmpty())) {
       return hidden ? Health.HIDDEN : Health.MISSING;
     }
     // The server counts no changes for a partitioned table, and none across a crash.

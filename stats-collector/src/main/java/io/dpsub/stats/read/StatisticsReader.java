@@ -30,15 +30,32 @@ final class StatisticsReader {
    * The array makes the server start from the schema. With a plain equality it can start from the
    * name, and visit every tenant's table of that name.
    */
-  private static final String COLUMNS =
+  private static final String COLUMNS_OF_C =
       """
-      SELECT c.oid, s.* FROM pg_class c, LATERAL (
+      LATERAL (
         SELECT {{attname}} AS attname, inherited, avg_width, null_frac, n_distinct, correlation, most_common_freqs,
           {{array_to_string(most_common_vals, E'\\x01\\x1f\\x02')}} AS common,
           {{array_to_string(histogram_bounds, E'\\x01\\x1f\\x02')}} AS histogram
         FROM pg_stats WHERE tablename = ANY (ARRAY(SELECT c.relname))
-          AND schemaname = (SELECT nspname FROM pg_namespace WHERE oid = c.relnamespace) OFFSET 0) s
-      WHERE c.oid = ANY (?::int8[]::oid[])""";
+          AND schemaname = (SELECT nspname FROM pg_namespace WHERE oid = c.relnamespace) OFFSET 0) s""";
+
+  private static final String COLUMNS =
+      "SELECT c.oid, s.* FROM pg_class c, %s WHERE c.oid = ANY (?::int8[]::oid[])"
+          .formatted(COLUMNS_OF_C);
+
+  private static final int MOST_PARTITIONS = 8;
+
+  /** Of the largest partitions, at any depth. */
+  private static final String PARTITION_COLUMNS =
+      """
+      SELECT root AS oid, c.reltuples, s.* FROM unnest(?::int8[]::oid[]) root, LATERAL (
+        WITH RECURSIVE family(member) AS (
+          SELECT root UNION SELECT inhrelid FROM family,
+            LATERAL (SELECT inhrelid FROM pg_inherits WHERE inhparent = member OFFSET 0) child)
+        SELECT part.* FROM family, LATERAL (SELECT relname, relnamespace, reltuples FROM pg_class
+          WHERE oid = member AND relkind <> 'p' AND reltuples > 0 OFFSET 0) part
+        ORDER BY reltuples DESC, member LIMIT %d) c, %s"""
+          .formatted(MOST_PARTITIONS, COLUMNS_OF_C);
 
   private static final String GROUPS =
       """
@@ -60,6 +77,9 @@ final class StatisticsReader {
         readable -> {
           if (readable.getBoolean(1)) {
             batch.fill(COLUMNS, StatisticsReader::addColumn);
+            batch
+                .only(TableDraft::needsPartitionStatistics)
+                .fill(PARTITION_COLUMNS, StatisticsReader::addPartitionColumn);
           }
           if (readable.getBoolean(2)) {
             batch.fill(GROUPS, StatisticsReader::addGroups);
@@ -68,24 +88,32 @@ final class StatisticsReader {
   }
 
   private static void addColumn(TableDraft draft, ResultSet row) throws SQLException {
+    draft.addStatistics(
+        ServerText.text(row, "attname"),
+        row.getBoolean("inherited"),
+        PackedValues.pack(column(row, draft.rows())));
+  }
+
+  private static void addPartitionColumn(TableDraft draft, ResultSet row) throws SQLException {
+    double rows = row.getDouble("reltuples");
+    draft.addPartitionStatistics(ServerText.text(row, "attname"), rows, column(row, rows));
+  }
+
+  private static ColumnStatistics column(ResultSet row, double rows) throws SQLException {
     List<String> common = split(ServerText.orNull(row, "common"));
     Float[] frequencies =
         common.isEmpty() ? new Float[0] : (Float[]) row.getArray("most_common_freqs").getArray();
     // The counts differ if a value contains the separator.
     int kept = common.size() == frequencies.length ? Math.min(common.size(), MAX_VALUES) : 0;
     double distinct = row.getDouble("n_distinct");
-    draft.addStatistics(
-        ServerText.text(row, "attname"),
-        row.getBoolean("inherited"),
-        PackedValues.pack(
-            new ColumnStatistics(
-                row.getInt("avg_width"),
-                row.getDouble("null_frac"),
-                distinct < 0 ? Math.max(1, Math.rint(-distinct * draft.rows())) : distinct,
-                common.subList(0, kept),
-                Arrays.stream(frequencies, 0, kept).map(Float::doubleValue).toList(),
-                thin(split(ServerText.orNull(row, "histogram"))),
-                row.getDouble("correlation"))));
+    return new ColumnStatistics(
+        row.getInt("avg_width"),
+        row.getDouble("null_frac"),
+        distinct < 0 ? Math.max(1, Math.rint(-distinct * rows)) : distinct,
+        common.subList(0, kept),
+        Arrays.stream(frequencies, 0, kept).map(Float::doubleValue).toList(),
+        thin(split(ServerText.orNull(row, "histogram"))),
+        row.getDouble("correlation"));
   }
 
   private static void addGroups(TableDraft draft, ResultSet row) throws SQLException {

@@ -30,6 +30,7 @@ final class TableDraft {
   private final String name;
   private final Map<Integer, Column> columns = new LinkedHashMap<>();
   private final Map<String, ColumnStatistics> statistics = new HashMap<>();
+  private final Map<String, PartitionStatistics> ofPartitions = new HashMap<>();
   private final Set<Index> indexes = new LinkedHashSet<>();
   private final List<ForeignKey> foreignKeys = new ArrayList<>();
   private final Map<List<String>, Double> groups = new LinkedHashMap<>();
@@ -115,6 +116,17 @@ final class TableDraft {
     }
   }
 
+  /** Row security hides a table's statistics, so those of its partitions must not show them. */
+  boolean needsPartitionStatistics() {
+    return partitioned && statistics.isEmpty() && !rowSecurity;
+  }
+
+  void addPartitionStatistics(String column, double partitionRows, ColumnStatistics found) {
+    ofPartitions
+        .computeIfAbsent(column, key -> new PartitionStatistics())
+        .add(partitionRows, found);
+  }
+
   void addGroup(List<String> groupColumns, double distinct) {
     groups.merge(groupColumns, distinct, Math::max);
   }
@@ -142,6 +154,11 @@ final class TableDraft {
     if (!exists) {
       return Optional.empty();
     }
+    ofPartitions.forEach(
+        (column, parts) ->
+            statistics.put(
+                column,
+                PackedValues.pack(parts.merged(rows, partitionKey.equals(List.of(column))))));
     return Optional.of(
         new Table(
             schema,
