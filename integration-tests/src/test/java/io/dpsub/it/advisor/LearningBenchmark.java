@@ -24,7 +24,8 @@ import org.apache.commons.math3.stat.StatUtils;
  * <ul>
  *   <li>for each file: {@code learn}, {@code streamed}, {@code first}, {@code stored}, and {@code
  *       insert}, which makes and drops a table in that database and is run only if it is named
- *   <li>on a throwaway server: {@code long} and {@code unimprovable} ({@code -Druns=1000})
+ *   <li>on a throwaway server: {@code long} ({@code -Ditems=14000}) and {@code unimprovable}
+ *       ({@code -Druns=1000})
  * </ul>
  */
 public final class LearningBenchmark {
@@ -79,7 +80,8 @@ public final class LearningBenchmark {
       gain("streamed", withEmptyState(), sql, FETCH_SIZE);
     }
     if (PARTS.contains("first")) {
-      firstRun(sql);
+      firstRun(sql, true);
+      firstRun(sql, false);
     }
     if (PARTS.contains("stored")) {
       newJvm(learned, sql);
@@ -105,8 +107,8 @@ public final class LearningBenchmark {
     }
   }
 
-  /** Nothing is stored, and nothing of the catalog is in memory. */
-  private void firstRun(String sql) throws Exception {
+  /** Nothing is stored, but other statements may have had the same tables looked up. */
+  private void firstRun(String sql, boolean coldCatalog) throws Exception {
     try (TimedRuns theirs = new TimedRuns(url, sql, 0)) {
       double[] times = new double[REPEATS];
       boolean equal = true;
@@ -114,13 +116,20 @@ public final class LearningBenchmark {
       long rescues = MONITOR.getRescues();
       for (int i = 0; i < REPEATS; i++) {
         try (TimedRuns ours = new TimedRuns(withEmptyState(), sql, 0)) {
-          ours.connection.unwrap(Advisor.class).invalidate();
+          if (coldCatalog) {
+            ours.connection.unwrap(Advisor.class).invalidate();
+          }
           times[i] = ours.run();
           equal &= theirs.answer == ours.answer;
         }
         Advisor.awaitBackgroundWork(Duration.ofMinutes(1));
       }
-      String rescued = (MONITOR.getRescues() - rescues) + " of " + REPEATS + " rescued";
+      String rescued =
+          (MONITOR.getRescues() - rescues)
+              + " of "
+              + REPEATS
+              + " rescued, catalog "
+              + (coldCatalog ? "cold" : "in memory");
       print("first", original, StatUtils.percentile(times, 50), equal, rescued);
     }
   }
@@ -148,14 +157,15 @@ public final class LearningBenchmark {
         "the winner answered in " + rewritten + " of " + REPEATS + " new JVMs");
   }
 
-  /** The written order makes some 200 million rows; the best reads a million. */
+  /** The written order makes the square of the items in rows; the best reads 1.5 million. */
   private static void longStatement() throws Exception {
     try (TestDatabase database = Pairs.create()) {
       database.execute(
           """
-          INSERT INTO item SELECT g, 0 FROM generate_series(5000, 19000) g;
+          INSERT INTO item SELECT g, 0 FROM generate_series(5000, 5000 + %d) g;
           INSERT INTO pair SELECT 0, 0, 500 FROM generate_series(1, 1500000);
-          ANALYZE item, pair""");
+          ANALYZE item, pair"""
+              .formatted(Integer.getInteger("items", 14_000)));
       try (TimedRuns warming =
           new TimedRuns(database.dpsubUrl(), Pairs.COUNT + "100 AND a.id > 0", 0)) {
         warming.run();
