@@ -65,28 +65,21 @@ final class Groupings {
     rule = whole.rules().stream().filter(AggregateFirst.class::isInstance).findFirst().orElse(null);
   }
 
+  /** The recipe of the likeliest estimates, if they promise to save so many microseconds. */
+  Optional<Recipe> saving(double micros, Stage stage, JoinPlanner planner, Plan ungrouped) {
+    List<GroupedPlan> plans =
+        micros < ungrouped.cost() ? search(problems(stage), planner, ungrouped, 0) : List.of();
+    return saving(plans) > micros ? recipe(stage, plans) : Optional.empty();
+  }
+
   /** One for each of the first so many ways to search that finds a gain. */
   List<Grouped> of(Stage stage, JoinPlanner planner, Plan ungrouped, int searches) {
-    Map<Integer, GroupingProblem> problems = new TreeMap<>();
-    for (Block block :
-        rule == null || isGrouped(stage.recipe()) ? List.<Block>of() : stage.joins().blocks()) {
-      if (problems.size() < MOST_SEARCHED_BLOCKS && block.output().groupBy() != null) {
-        GroupedBlock.of(stage.statement(), block.id())
-            .ifPresent(found -> problems.put(block.id(), found.problem()));
-      }
-    }
+    Map<Integer, GroupingProblem> problems = problems(stage);
     List<Grouped> found = new ArrayList<>();
     Set<Object> seen = new HashSet<>();
-    for (int search = 0;
-        !problems.isEmpty() && search < Math.min(searches, JoinPlanner.groupingSearches());
-        search++) {
-      List<GroupedPlan> plans = planner.groupings(problems, ungrouped, search);
-      plans =
-          plans.stream()
-              .limit(MOST_BLOCKS)
-              .sorted(Comparator.comparingInt(GroupedPlan::block))
-              .toList();
-      double saving = search == 0 ? plans.stream().mapToDouble(GroupedPlan::saving).sum() : 0;
+    for (int search = 0; search < Math.min(searches, JoinPlanner.groupingSearches()); search++) {
+      List<GroupedPlan> plans = search(problems, planner, ungrouped, search);
+      double saving = search == 0 ? saving(plans) : 0;
       if (seen.add(
           plans.stream()
               .map(plan -> List.of(plan.block(), plan.tree(), plan.nestedLoops()))
@@ -95,6 +88,30 @@ final class Groupings {
       }
     }
     return found;
+  }
+
+  private static List<GroupedPlan> search(
+      Map<Integer, GroupingProblem> problems, JoinPlanner planner, Plan ungrouped, int search) {
+    return planner.groupings(problems, ungrouped, search).stream()
+        .limit(MOST_BLOCKS)
+        .sorted(Comparator.comparingInt(GroupedPlan::block))
+        .toList();
+  }
+
+  private static double saving(List<GroupedPlan> plans) {
+    return plans.stream().mapToDouble(GroupedPlan::saving).sum();
+  }
+
+  private Map<Integer, GroupingProblem> problems(Stage stage) {
+    Map<Integer, GroupingProblem> problems = new TreeMap<>();
+    for (Block block :
+        rule == null || isGrouped(stage.recipe()) ? List.<Block>of() : stage.joins().blocks()) {
+      if (problems.size() < MOST_SEARCHED_BLOCKS && block.output().groupBy() != null) {
+        GroupedBlock.of(stage.statement(), block.id())
+            .ifPresent(found -> problems.put(block.id(), found.problem()));
+      }
+    }
+    return problems;
   }
 
   /** Groups for a recipe that has none, by what its runs showed; else a change to one group. */

@@ -24,13 +24,16 @@ record Neighbours(Understanding understood, PlanInputs inputs) {
 
   List<Recipe> of(Recipe recipe) {
     List<Recipe> near = new ArrayList<>();
+    List<Recipe> last = new ArrayList<>();
     List<Recipe> moves = List.of();
     if (understood instanceof Understanding.Whole whole) {
       Stage stage = whole.after(recipe.steps()).orElse(null);
       if (stage == null) {
         return List.of();
       }
-      near.addAll(furtherSteps(recipe, stage, whole.rules()));
+      // Other rules mostly act on the groups, which are better changed through their tree.
+      (Groupings.isGrouped(recipe) ? last : near)
+          .addAll(furtherSteps(recipe, stage, whole.rules()));
       near.addAll(new Groupings(whole, inputs).near(recipe, stage));
       moves =
           recipe.orders().isEmpty()
@@ -45,6 +48,7 @@ record Neighbours(Understanding understood, PlanInputs inputs) {
     if (understood.tables() > 2) {
       near.add(switched(recipe, Setting.NO_MERGE_JOINS));
     }
+    near.addAll(last);
     near.addAll(moves);
     return Proposals.distinct(near.stream().map(each -> each.with(Setting.NO_JIT)));
   }

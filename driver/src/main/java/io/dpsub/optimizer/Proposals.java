@@ -85,21 +85,19 @@ final class Proposals {
     JoinPlanner planner = whole.written().planner(inputs);
     PricedText written = new PricedText(whole.written(), planner.best());
     return rewrites(whole, written, inputs).stream()
-        .filter(rewrite -> isLargeGain(rewrite.cost(), written))
+        .filter(rewrite -> written.cost() - rewrite.cost() > largeSaving(written))
         .findFirst()
         .map(PricedText::bestRecipe)
         .or(
             () ->
                 new Groupings(whole, inputs)
-                    .of(written.stage(), planner, written.plan(), 1).stream()
-                        .filter(grouped -> isLargeGain(written.cost() - grouped.saving(), written))
-                        .findFirst()
-                        .map(Groupings.Grouped::recipe))
+                    .saving(largeSaving(written), written.stage(), planner, written.plan()))
         .or(() -> Optional.of(written.bestRecipe()).filter(recipe -> !recipe.orders().isEmpty()));
   }
 
-  private static boolean isLargeGain(double cost, PricedText written) {
-    return cost * LARGE_GAIN + LARGE_SAVING_MICROS < written.cost();
+  /** What a rule must promise to save if it is to run unmeasured. */
+  private static double largeSaving(PricedText written) {
+    return written.cost() - (written.cost() - LARGE_SAVING_MICROS) / LARGE_GAIN;
   }
 
   List<Recipe> all(PlanInputs inputs) {

@@ -3,6 +3,7 @@ package io.dpsub.plan.grouping;
 import io.dpsub.plan.JoinKind;
 import io.dpsub.plan.cost.JoinCosts;
 import io.dpsub.plan.cost.StepTimes;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Prices each way to extend a plan. Not safe to share between threads. */
@@ -21,6 +22,9 @@ final class GroupingCosts {
 
   /** A lookup that leaves nearly as many rows as it finds is only a dearer join. */
   private static final double LEAST_REDUCTION = 1.3;
+
+  /** The server sorts the values of each aggregate with DISTINCT. */
+  private static final double DISTINCT = 0.3;
 
   private final GroupSizes sizes;
   private final JoinCosts joins;
@@ -144,9 +148,25 @@ final class GroupingCosts {
   }
 
   /** The whole cost once the block has computed its own aggregates. */
-  double finished(PartialPlan plan, int groupings) {
+  double finished(PartialPlan plan, GroupingProblem problem) {
+    int groupings = problem.groupings();
+    List<GroupTree.Group> groups = new GroupTree.Group(plan.parts(), false).groups();
+    long holders = groups.stream().filter(group -> hasDistinct(group, problem)).count();
+    boolean nested =
+        groups.stream()
+            .flatMap(group -> group.groups().stream())
+            .anyMatch(group -> hasDistinct(group, problem));
+    boolean multiplied = problem.readSideBySide() && (holders == 1 || nested);
+    double rows = multiplied ? Math.max(plan.rows(), sizes.joined(plan.set())) : plan.rows();
     int keys = groupings == 0 ? 0 : Long.bitCount(sizes.keys(plan.set()));
-    return plan.cost() + Math.max(1, groupings) * grouping(plan.rows(), keys, 0);
+    return plan.cost()
+        + Math.max(1, groupings)
+            * (grouping(rows, keys, 0) + rows * problem.distinct().size() * DISTINCT);
+  }
+
+  private static boolean hasDistinct(GroupTree.Group group, GroupingProblem problem) {
+    return problem.distinct().stream()
+        .anyMatch(named -> named != 0 && (named & ~group.relations()) == 0);
   }
 
   /**

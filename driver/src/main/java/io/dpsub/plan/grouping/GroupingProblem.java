@@ -8,8 +8,11 @@ import java.util.List;
  *
  * @param keys the values that may have to become keys of a group
  * @param groupings how many sets of keys the block itself groups by; 0 for one row of aggregates
+ * @param distinct the relations of each aggregate with DISTINCT
+ * @param readSideBySide whether their values stay out of the keys only if several groups have some
  */
-public record GroupingProblem(BranchGraph graph, List<Key> keys, int groupings) {
+public record GroupingProblem(
+    BranchGraph graph, List<Key> keys, int groupings, List<Long> distinct, boolean readSideBySide) {
   /**
    * A column, or a class of equal ones.
    *

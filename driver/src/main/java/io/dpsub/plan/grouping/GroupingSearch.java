@@ -81,7 +81,7 @@ public final class GroupingSearch {
     return search.plans(search.graph.relations(), 0, BEAM).stream()
         .map(
             plan -> {
-              double cost = search.costs.finished(plan, problem.groupings());
+              double cost = search.costs.finished(plan, problem);
               return new GroupedPlan(
                   estimate.block().id(),
                   new GroupTree.Group(plan.parts(), false),

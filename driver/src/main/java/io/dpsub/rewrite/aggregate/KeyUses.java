@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Gathers where a block names each column, for the search to see what a group's keys would be. */
@@ -66,7 +67,12 @@ final class KeyUses {
     List<BoundSelect.Key> groupBy = block.select.groupBy();
     int groupings =
         groupBy == null ? 0 : block.select.select().groupingSets() ? groupBy.size() + 1 : 1;
-    return new GroupingProblem(block.graph(), List.copyOf(keys.values()), groupings);
+    return new GroupingProblem(
+        block.graph(),
+        List.copyOf(keys.values()),
+        groupings,
+        distinct(),
+        !isJoinedOnKeys() && Set.copyOf(distinct()).size() > 1);
   }
 
   /** A guess at whether the groups hand over its columns instead of computing it. */
@@ -77,18 +83,27 @@ final class KeyUses {
         && !call.skipsPadding(call.named(), block.rejection)) {
       return true;
     }
+    return call.kind() == AggregateCall.Kind.DISTINCT
+        && !isJoinedOnKeys()
+        && Set.copyOf(distinct()).size() == 1;
+  }
+
+  /** Whether the block groups by a column that other relations are joined on. */
+  private boolean isJoinedOnKeys() {
     long keyed =
         block.keys.columns().stream()
             .mapToLong(column -> column.item().relations())
             .reduce(0, (a, b) -> a | b);
-    boolean joinedOnKeys =
-        block.settledByKeys(types).stream()
-            .map(column -> keys.get(first(column)))
-            .anyMatch(key -> key != null && (key.usedWith() & ~keyed) != 0);
-    boolean severalBranches =
-        block.calls.stream()
-            .anyMatch(other -> other.kind() == call.kind() && other.named() != call.named());
-    return call.kind() == AggregateCall.Kind.DISTINCT && !joinedOnKeys && !severalBranches;
+    return block.settledByKeys(types).stream()
+        .map(column -> keys.get(first(column)))
+        .anyMatch(key -> key != null && (key.usedWith() & ~keyed) != 0);
+  }
+
+  private List<Long> distinct() {
+    return block.calls.stream()
+        .filter(call -> call.kind() == AggregateCall.Kind.DISTINCT)
+        .map(AggregateCall::named)
+        .toList();
   }
 
   private void addExact(Expr value, long usedWith, boolean shown) {

@@ -89,11 +89,15 @@ public final class LeagueCatalog implements Catalog {
 
   /** The blocks of a query over these tables. */
   public static List<Block> blocks(String sql) {
+    return read(sql).blocks();
+  }
+
+  public static Optimizable read(String sql) {
     Options options = Options.of(Map.of("dpsub.minTables", "1"));
     Reading reading =
         Optimizer.read(StatementText.of(sql, true, true), new LeagueCatalog(), options);
     if (reading instanceof Optimizable statement && !statement.blocks().isEmpty()) {
-      return statement.blocks();
+      return statement;
     }
     throw new AssertionError(reading);
   }
@@ -108,7 +112,10 @@ public final class LeagueCatalog implements Catalog {
   @Override
   public Map<String, Routine> functions(Set<String> names) {
     return names.stream()
-        .collect(Collectors.toMap(name -> name, name -> name.equals("count") ? AGGREGATE : STRICT));
+        .collect(
+            Collectors.toMap(
+                name -> name,
+                name -> Set.of("count", "sum", "max").contains(name) ? AGGREGATE : STRICT));
   }
 
   @Override
