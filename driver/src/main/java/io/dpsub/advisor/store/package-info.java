@@ -1,4 +1,8 @@
-/** Verdicts on disk: one small JSON file for each statement, shared by any number of processes. */
+/**
+ * Where verdicts are kept: a small JSON text for each statement, in a file or in a row of a table,
+ * shared by any number of processes. Commands use a {@code PlanStore}, and drivers a {@code
+ * WatchedStore}.
+ */
 @NullMarked
 package io.dpsub.advisor.store;
 
