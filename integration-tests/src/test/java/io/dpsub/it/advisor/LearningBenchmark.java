@@ -24,7 +24,7 @@ import org.apache.commons.math3.stat.StatUtils;
  * <ul>
  *   <li>for each file: {@code learn}, {@code streamed}, {@code first}, {@code stored}, and {@code
  *       insert}, which makes and drops a table in that database and is run only if it is named
- *   <li>on a throwaway server: {@code long} ({@code -Ditems=14000}) and {@code unimprovable}
+ *   <li>on a throwaway server: {@code long} ({@code -Ditems=11000}) and {@code unimprovable}
  *       ({@code -Druns=1000})
  * </ul>
  */
@@ -165,7 +165,7 @@ public final class LearningBenchmark {
           INSERT INTO item SELECT g, 0 FROM generate_series(5000, 5000 + %d) g;
           INSERT INTO pair SELECT 0, 0, 500 FROM generate_series(1, 1500000);
           ANALYZE item, pair"""
-              .formatted(Integer.getInteger("items", 14_000)));
+              .formatted(Integer.getInteger("items", 11_000)));
       try (TimedRuns warming =
           new TimedRuns(database.dpsubUrl(), Pairs.COUNT + "100 AND a.id > 0", 0)) {
         warming.run();

@@ -105,11 +105,10 @@ class StoredWinnerTest extends WithPairs {
 
   @Test
   void aWinnerThatRaisesOnANewRowIsRetiredForGood() throws Exception {
-    String unsafe =
-        "SELECT count(*) FROM item a JOIN item b ON b.shelf = a.shelf JOIN pair p ON p.first = a.id AND 1 / (p.score + a.id) = 0 WHERE b.id < 500";
+    String unsafe = COUNT + "100 AND 1 / (p.score + a.id) = 0 AND 1 / (p.score + b.id) = 0";
     StatementId id = storeWinner(unsafe, WORTH_ANY_WAIT);
-    // The written order drops this item before it divides, since it is on no shelf.
-    database.execute("INSERT INTO item VALUES (-1, NULL); INSERT INTO pair VALUES (-1, 0, 1)");
+    // The written order drops the new item before it divides, since it is on no shelf.
+    database.execute(trapForTheWinner(1));
     long fallbacks = MONITOR.getFallbacks();
     try (Connection connection = database.connectDpsub("dpsub.learn=false");
         Connection plain = database.connect()) {
