@@ -84,6 +84,31 @@ final class SmallCatalog implements Catalog {
             false,
             List.of(),
             false));
+    tables.put(
+        "sharded",
+        new Table(
+            "public",
+            "sharded",
+            1e6,
+            1e4,
+            true,
+            List.of(
+                new Column("region", "int4", null),
+                new Column("k", "int4", null),
+                new Column("v", "int4", null)),
+            List.of(),
+            List.of(),
+            List.of(),
+            null,
+            List.of(),
+            Table.Foreign.POSTGRES_FDW,
+            true,
+            List.of("region"),
+            List.of(),
+            false,
+            false,
+            List.of(),
+            false));
     define(
         STRICT, "= <> < > <= >= + - * / ~~ !~~ ~~* ~ ? abs lower octet_length now current_setting");
     define(LAX, "|| === concat");

@@ -2,13 +2,15 @@ package io.dpsub.plan.grouping;
 
 import io.dpsub.plan.Operand;
 import io.dpsub.plan.cost.JoinCosts;
+import io.dpsub.plan.estimate.Bindings;
 import io.dpsub.plan.estimate.BlockEstimate;
 import io.dpsub.plan.selectivity.KeyStatistics;
 import io.dpsub.stats.Table;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Estimates the rows of joins, and how many groups they form. Not safe to share between threads.
@@ -82,8 +84,21 @@ final class GroupSizes {
     return combinations.computeIfAbsent(set, this::combinations);
   }
 
+  /** Whether a group of this set is computed on other servers, which then send only its rows. */
+  boolean isGroupedRemotely(long set) {
+    Table table = estimate.inputs().get(Long.numberOfTrailingZeros(set)).table();
+    return Long.bitCount(set) == 1
+        && table.foreign() == Table.Foreign.POSTGRES_FDW
+        && !(table.foreignPartitions() && ShardKeys.added(table).isEmpty());
+  }
+
   /** Takes each key from the relation that has most of them, as a row's columns go together. */
   private double combinations(long set) {
+    Table first = estimate.inputs().get(Long.numberOfTrailingZeros(set)).table();
+    if (Long.bitCount(set) == 1 && first.foreignPartitions()) {
+      return distinct(
+          new Cover(Long.numberOfTrailingZeros(set), keys(set)), ShardKeys.added(first));
+    }
     double groups = 1;
     for (long open = keys(set); open != 0; ) {
       long best = 0;
@@ -93,7 +108,9 @@ final class GroupSizes {
         long covered = keysOf[relation] & open;
         int more = Long.bitCount(covered) - Long.bitCount(best);
         if (covered != 0 && more >= 0) {
-          double distinct = values.computeIfAbsent(new Cover(relation, covered), this::distinct);
+          double distinct =
+              values.computeIfAbsent(
+                  new Cover(relation, covered), cover -> distinct(cover, List.of()));
           if (more > 0 || distinct < fewest) {
             best = covered;
             fewest = distinct;
@@ -106,10 +123,10 @@ final class GroupSizes {
     return groups;
   }
 
-  /** A value is left if any of its rows passes the relation's filters. */
-  private double distinct(Cover cover) {
+  /** A value is left if it passes its column's filters, and any of its rows the others. */
+  private double distinct(Cover cover, List<String> besides) {
     Table table = estimate.inputs().get(cover.relation).table();
-    List<String> columns = new ArrayList<>();
+    Set<String> columns = new LinkedHashSet<>(besides);
     double limited = 1;
     for (long rest = cover.keys; rest != 0; rest &= rest - 1) {
       GroupingProblem.Key key = keys.get(Long.numberOfTrailingZeros(rest));
@@ -128,8 +145,11 @@ final class GroupSizes {
       }
     }
     double rows = Math.max(1, table.rows());
-    double distinct = Math.min(rows, limited * new KeyStatistics(table, columns).distinct());
-    double kept = Math.min(1, joined(1L << cover.relation) / rows);
-    return Math.max(1, distinct * (1 - Math.pow(1 - kept, rows / distinct)));
+    double distinct =
+        Math.min(rows, limited * new KeyStatistics(table, List.copyOf(columns)).distinct());
+    Bindings bindings = estimate.bindings(cover.relation);
+    double allowed = columns.stream().mapToDouble(bindings::fraction).reduce(1, (a, b) -> a * b);
+    double kept = Math.min(1, joined(1L << cover.relation) / Math.max(1, rows * allowed));
+    return Math.max(1, distinct * allowed * (1 - Math.pow(1 - kept, rows / distinct)));
   }
 }

@@ -103,6 +103,10 @@ final class GroupingCosts {
     double groups = Math.min(most, plan.rows());
     double cost =
         plan.cost() + GROUP + grouping(plan.rows(), Long.bitCount(sizes.keys(plan.set())), groups);
+    // A block that the server already sends whole was never charged for its rows.
+    if (sizes.isGroupedRemotely(plan.set()) && plan.cost() > plan.rows() * StepTimes.NETWORK_ROW) {
+      cost -= (plan.rows() - groups) * StepTimes.NETWORK_ROW;
+    }
     return new PartialPlan(
         plan.set(), plan.seen(), groups, cost, null, new GroupTree.Group(plan.parts(), false));
   }

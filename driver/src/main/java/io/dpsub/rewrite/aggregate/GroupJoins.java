@@ -1,6 +1,7 @@
 package io.dpsub.rewrite.aggregate;
 
 import io.dpsub.plan.grouping.GroupTree;
+import io.dpsub.plan.grouping.ShardKeys;
 import io.dpsub.rewrite.parts.JoinChain;
 import io.dpsub.rewrite.parts.Sql;
 import io.dpsub.rewrite.parts.Unsound;
@@ -112,6 +113,12 @@ final class GroupJoins {
     select.groups.add(group);
     if (tree.lateral()) {
       repeat(group, inside, first);
+    } else if (first.relations() == tree.inputs()
+        && tree.groups().isEmpty()
+        && first.node() instanceof FromItem item
+        && item.table() != null) {
+      ShardKeys.added(item.table())
+          .forEach(name -> select.column(new ItemColumn(item, name), false));
     }
     select.from.add(
         group.table(),
