@@ -120,7 +120,9 @@ abstract class WithPairs {
         database.stateDir(), DatabaseIdentity.of(database.url(), new Properties()));
   }
 
-  /** Stores the best recipe by the estimates as a plain statement's winner, as a command would. */
+  /**
+   * Stores the best join order by the estimates as a plain statement's winner, as a command would.
+   */
   final StatementId storeWinner(String sql, Duration original) throws Exception {
     try (Connection connection = database.connectDpsub("dpsub.learn=false")) {
       Advisor advisor = connection.unwrap(Advisor.class);
@@ -129,7 +131,11 @@ abstract class WithPairs {
       Execution execution =
           new Execution(text, Call.of(List.of(), false), session, Options.of(Map.of()));
       Optimizable statement = (Optimizable) advisor.read(execution, () -> Long.MAX_VALUE);
-      Recipe best = statement.propose(advisor.inputs(execution)).get(0);
+      Recipe best =
+          statement.propose(advisor.inputs(execution)).stream()
+              .filter(recipe -> recipe.steps().isEmpty() && !recipe.orders().isEmpty())
+              .findFirst()
+              .orElseThrow();
       StoredVerdict verdict =
           StoredVerdict.of(
               new Use(statement.sizeClass(List.of()), false, statement.traits().writes()),
