@@ -55,13 +55,16 @@ public sealed interface GroupTree {
       return parts.get(0) instanceof Group group ? group.first() : parts.get(0).relations();
     }
 
-    /** The trees in which one group is joined as it is, or has its other form. */
+    /**
+     * The trees in which one group is joined as it is, or a small one has its other form. A large
+     * one would need another order inside.
+     */
     public List<Group> variations() {
       List<Group> found = new ArrayList<>();
       for (int i = 0; i < parts.size(); i++) {
         if (parts.get(i) instanceof Group group) {
           found.add(with(i, group.parts));
-          if (i > 0) {
+          if (i > 0 && Long.bitCount(group.relations()) <= 2) {
             found.add(with(i, List.of(new Group(group.parts, !group.lateral))));
           }
           for (Group varied : group.variations()) {
