@@ -1,6 +1,7 @@
 package io.dpsub.plan.cost;
 
 import io.dpsub.plan.Condition;
+import io.dpsub.plan.JoinKind;
 import io.dpsub.plan.Operand;
 import io.dpsub.plan.Operand.ColumnRef;
 import io.dpsub.plan.condition.BlockConditions;
@@ -69,14 +70,14 @@ record NetworkCosts(BlockEstimate estimate, LongToDoubleFunction sizes) {
         : Math.min(1, keys / new KeyStatistics(table, List.of(column)).distinct());
   }
 
-  /** Those that can supply keys: stored here, and joined by inner joins. */
+  /** Those that can supply keys: stored here, and joined by inner or semi joins. */
   private long localRelations() {
     long local = estimate.all();
     for (int relation = 0; relation < estimate.inputs().size(); relation++) {
       local &= isRemote(estimate.inputs().get(relation)) ? ~(1L << relation) : -1L;
     }
     for (BlockConditions.Directed join : estimate.conditions().directed()) {
-      local &= ~join.right();
+      local &= join.kind() == JoinKind.SEMI ? -1L : ~join.right();
     }
     return local;
   }

@@ -1,8 +1,10 @@
 package io.dpsub.rewrite.parts;
 
 import io.dpsub.plan.Condition;
+import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
+import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.text.Span;
@@ -46,7 +48,8 @@ public final class KeyArray {
                 .toList());
     Unsound.unless(
         (key.suppliers() & ~local) == 0
-            && conditions.stream().noneMatch(term -> sendsKeys(edit.statement(), term, key)));
+            && conditions.stream()
+                .noneMatch(term -> sendsKeys(edit.statement(), term, key.column())));
     long sources = chain.connected(key.suppliers(), local);
     List<Term> filters = chain.filters(named -> named != 0 && (named & ~sources) == 0);
     chain
@@ -54,22 +57,15 @@ public final class KeyArray {
         .forEach(source -> source.node().items().forEach(edit::requireRepeatable));
     filters.forEach(filter -> edit.requireRepeatable(filter.expression()));
     Renaming renaming = new Renaming(edit, edit.select());
-    Sql keys =
+    addArray(
+        edit,
+        key.term(),
+        key.written(),
         Sql.of(
-            "SELECT DISTINCT %s FROM %s%s ORDER BY 1 LIMIT " + (MOST_KEYS + 1),
+            "%s FROM %s%s",
             renaming.value(key.value()),
             FromList.of(chain.linksOf(sources), renaming).sql(),
-            Sql.where(renaming.conjuncts(filters)));
-    Span equality = key.term().expression().span();
-    edit.replace(
-        equality,
-        Sql.of(
-            "(%s AND (%s = ANY (ARRAY(%s)) OR (SELECT count(*) > " + MOST_KEYS + " FROM (%s) %s)))",
-            Sql.copy(equality),
-            Sql.copy(key.written().span()),
-            keys,
-            keys,
-            Sql.name(edit.freshName("keys"))));
+            Sql.where(renaming.conjuncts(filters))));
     edit.promisingIf(
         !filters.isEmpty()
             || chain.linksOf(sources).stream()
@@ -77,10 +73,50 @@ public final class KeyArray {
                 .anyMatch(item -> item.table() == null || item.table().rows() <= MOST_KEYS));
   }
 
-  private static boolean sendsKeys(BoundStatement statement, Term term, JoinKey key) {
+  /** For a conjunct {@code r.k IN (SELECT ...)} whose subquery does not depend on the row. */
+  public static void writeMembers(BlockEdit edit, Term term, Expr.Subquery in) {
+    BoundStatement statement = edit.statement();
+    Expr tested = in.arguments().get(0);
+    ItemColumn column = Unsound.ifNull(statement.column(tested));
+    BoundSelect body =
+        Unsound.ifNull(statement.body(in) instanceof BoundSelect select ? select : null);
+    Unsound.unless(
+        isRemote(column.item())
+            && edit.select().from().owns(column)
+            && !body.place().correlated()
+            && body.outputs().size() == 1
+            && edit.select().conjuncts().stream()
+                .noneMatch(other -> sendsKeys(statement, other, column)));
+    Unsound.ifNull(edit.types().compared(tested, Unsound.ifNull(body.outputs().get(0).value())));
+    edit.requireRepeatable(body);
+    Sql members = Sql.name(edit.freshName("members"));
+    addArray(
+        edit,
+        term,
+        tested,
+        Sql.of("%s.k FROM (%s) %s (k)", members, Sql.copy(in.query().span()), members));
+    edit.promisingIf(body.fromItems().stream().noneMatch(KeyArray::isRemote));
+  }
+
+  /** The source is a select list of one key, with its FROM and WHERE. */
+  private static void addArray(BlockEdit edit, Term term, Expr column, Sql source) {
+    Sql keys = Sql.of("SELECT DISTINCT %s ORDER BY 1 LIMIT " + (MOST_KEYS + 1), source);
+    Span condition = term.expression().span();
+    edit.replace(
+        condition,
+        Sql.of(
+            "(%s AND (%s = ANY (ARRAY(%s)) OR (SELECT count(*) > " + MOST_KEYS + " FROM (%s) %s)))",
+            Sql.copy(condition),
+            Sql.copy(column.span()),
+            keys,
+            keys,
+            Sql.name(edit.freshName("keys"))));
+  }
+
+  private static boolean sendsKeys(BoundStatement statement, Term term, ItemColumn column) {
     Expr first = term.expression().disjuncts().get(0);
     return first.is(Expr.Form.ANY)
-        && key.column().equals(statement.column(first.arguments().get(0)))
+        && column.equals(statement.column(first.arguments().get(0)))
         && first.arguments().get(1) instanceof Expr.Subquery;
   }
 }

@@ -66,6 +66,11 @@ final class PushKeys extends BlockRule {
         offer.site(edit -> lookUp(edit, chain, link, keys));
       }
     }
+    for (Term term : select.conjuncts()) {
+      if (term.expression() instanceof Expr.Subquery in && in.use() == Expr.Use.IN) {
+        offer.site(edit -> KeyArray.writeMembers(edit, term, in));
+      }
+    }
   }
 
   /** Whether a condition on the column can be applied before the work of the query behind it. */

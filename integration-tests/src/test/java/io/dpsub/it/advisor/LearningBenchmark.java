@@ -2,6 +2,7 @@ package io.dpsub.it.advisor;
 
 import io.dpsub.advisor.Advisor;
 import io.dpsub.it.server.TestDatabase;
+import io.dpsub.it.server.TimedRuns;
 import io.dpsub.monitor.Monitor;
 import java.io.IOException;
 import java.nio.file.Files;

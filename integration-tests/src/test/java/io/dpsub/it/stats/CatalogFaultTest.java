@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.dpsub.it.clients.PgBouncer;
+import io.dpsub.it.server.Relay;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestRole;
 import io.dpsub.it.server.TestServer;

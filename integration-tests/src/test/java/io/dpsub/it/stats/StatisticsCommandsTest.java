@@ -35,6 +35,18 @@ class StatisticsCommandsTest extends StatisticsFixture {
   }
 
   @Test
+  void warmAnalyzesAParentWhosePartitionsAloneHaveStatistics() throws SQLException {
+    database.execute(
+        """
+        CREATE TABLE visits (day int) PARTITION BY RANGE (day);
+        CREATE TABLE rest PARTITION OF visits DEFAULT;
+        INSERT INTO visits SELECT generate_series(1, 100); ANALYZE rest""");
+    assertThat(run(database, "warm", "-t", "visits", "--analyze").out())
+        .endsWith("Analyzed (1):\n  public.visits\n");
+    assertThat(run(database, "warm", "--json", "-t", "visits").out()).contains("\"missing\": []");
+  }
+
+  @Test
   void warmSaysWhatItCouldNotDo() throws SQLException {
     TestRole role = database.createRole();
     database.execute(

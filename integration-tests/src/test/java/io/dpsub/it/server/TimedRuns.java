@@ -1,4 +1,4 @@
-package io.dpsub.it.advisor;
+package io.dpsub.it.server;
 
 import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.LastRun;
@@ -12,20 +12,20 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Objects;
 
-/** Runs one statement on one connection for {@link LearningBenchmark}, and times each run. */
-final class TimedRuns implements AutoCloseable {
+/** Runs one statement on one connection for a benchmark, and times each run. */
+public final class TimedRuns implements AutoCloseable {
   private static final int MOST_RUNS = 30;
   private static final int ROUNDS = 5;
 
-  final Connection connection;
+  public final Connection connection;
   private final Statement statement;
   private final String sql;
 
   /** Of the last run: a sum that does not depend on the rows' order, or the update count. */
-  long answer;
+  public long answer;
 
   /** With a fetch size each run is a transaction that has begun, and so cannot be rescued. */
-  TimedRuns(String url, String sql, int fetchSize) throws SQLException {
+  public TimedRuns(String url, String sql, int fetchSize) throws SQLException {
     this.sql = sql;
     connection = DriverManager.getConnection(url);
     connection.setAutoCommit(fetchSize == 0);
@@ -34,7 +34,7 @@ final class TimedRuns implements AutoCloseable {
   }
 
   /** In milliseconds, until the last row is read. */
-  double run() throws SQLException {
+  public double run() throws SQLException {
     if (!connection.getAutoCommit()) {
       statement.execute("SELECT 1");
     }
@@ -48,7 +48,7 @@ final class TimedRuns implements AutoCloseable {
     return millis;
   }
 
-  double median() throws SQLException {
+  public double median() throws SQLException {
     double[] times = new double[ROUNDS];
     for (int i = 0; i < ROUNDS; i++) {
       times[i] = run();
@@ -61,7 +61,7 @@ final class TimedRuns implements AutoCloseable {
    * Runs it, letting the evaluator finish in between, until nothing is left to measure. Gives the
    * first run that a winner served from its start, or 0.
    */
-  int learn() throws SQLException, InterruptedException {
+  public int learn() throws SQLException, InterruptedException {
     int first = 0;
     for (int number = 1; number <= MOST_RUNS; number++) {
       long rescues = Monitor.global().getRescues();
@@ -77,7 +77,7 @@ final class TimedRuns implements AutoCloseable {
     return first;
   }
 
-  void awaitEvaluator() throws SQLException, InterruptedException {
+  public void awaitEvaluator() throws SQLException, InterruptedException {
     connection.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(10));
   }
 

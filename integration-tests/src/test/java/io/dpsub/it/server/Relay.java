@@ -1,46 +1,59 @@
-package io.dpsub.it.stats;
+package io.dpsub.it.server;
 
-import io.dpsub.it.server.SocketTask;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
 
-/** A loopback port that passes bytes to and from a server, or silently drops them. */
-final class Relay implements AutoCloseable {
+/** A loopback port that passes bytes to and from a server, perhaps late, or silently drops them. */
+public final class Relay implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 10, InetAddress.getLoopbackAddress());
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private volatile boolean silent;
+  private volatile long latencyNanos;
 
-  Relay(String host, int port) throws IOException {
+  public Relay(String host, int port) throws IOException {
     SocketTask.start(
         () -> {
           while (!listener.isClosed()) {
             Socket client = listener.accept();
             Socket server = new Socket(host, port);
             sockets.addAll(List.of(client, server));
-            SocketTask.start(() -> copy(client, server));
-            SocketTask.start(() -> copy(server, client));
+            SocketTask.start(() -> copy(client, server, true));
+            SocketTask.start(() -> copy(server, client, false));
           }
         });
   }
 
-  String address() {
-    return "127.0.0.1:" + listener.getLocalPort();
+  public int port() {
+    return listener.getLocalPort();
   }
 
-  void setSilent(boolean silent) {
+  public String address() {
+    return "127.0.0.1:" + port();
+  }
+
+  /** Holds back what clients send, and so adds this much to each round trip. */
+  public void setLatency(Duration latency) {
+    latencyNanos = latency.toNanos();
+  }
+
+  public void setSilent(boolean silent) {
     this.silent = silent;
   }
 
-  private void copy(Socket from, Socket to) throws IOException {
+  private void copy(Socket from, Socket to, boolean delayed) throws IOException {
     try (to) {
+      to.setTcpNoDelay(true);
       InputStream in = from.getInputStream();
       byte[] buffer = new byte[8192];
       for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+        LockSupport.parkNanos(delayed ? latencyNanos : 0);
         to.getOutputStream().write(buffer, 0, silent ? 0 : count);
       }
     }
