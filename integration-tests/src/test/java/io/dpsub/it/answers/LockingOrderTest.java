@@ -39,9 +39,9 @@ class LockingOrderTest extends BesidePgjdbc {
     connect(mode, "prepareThreshold=" + prepareThreshold);
     String sql =
         """
-        SELECT count(*) FROM %s o JOIN %s s ON s.depot = o.depot
+        SELECT count(*) FROM %s s JOIN %s o ON s.depot = o.depot
         JOIN %s l ON l.order_id = o.id AND l.stock_id = s.id WHERE l.id > ?"""
-            .formatted(orders, stock, line);
+            .formatted(stock, orders, line);
     Function<Connection, Outcome> call = connection -> Outcome.of(connection, sql, List.of(0));
 
     for (String locked : TABLES) {

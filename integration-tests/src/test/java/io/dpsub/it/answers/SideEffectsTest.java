@@ -81,14 +81,15 @@ class SideEffectsTest extends BesidePgjdbc {
     TestRole clerk = database.createRole();
     database.execute(
         """
-        GRANT SELECT ON orders, stock, line TO PUBLIC;
-        ALTER TABLE stock ENABLE ROW LEVEL SECURITY;
-        CREATE POLICY visible ON stock USING (id > 0)""");
+        CREATE TABLE notice AS SELECT 1 AS id;
+        GRANT SELECT ON orders, stock, line, notice TO PUBLIC;
+        ALTER TABLE notice ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY visible ON notice USING (id > 0)""");
     connect(clerk, mode);
-    String sql = CHECKED.formatted("stock", "true");
+    String sql = "SELECT count(*), (SELECT count(*) FROM notice)" + JOINS;
     learn(sql);
 
-    database.execute("ALTER POLICY visible ON stock USING (nextval('calls') > 0)");
+    database.execute("ALTER POLICY visible ON notice USING (nextval('calls') > 0)");
 
     assertOriginalAnswers(sql);
     assertEqualCalls(sql);

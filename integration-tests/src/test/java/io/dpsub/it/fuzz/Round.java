@@ -1,6 +1,7 @@
 package io.dpsub.it.fuzz;
 
 import io.dpsub.config.Options;
+import io.dpsub.it.outcome.Difference;
 import io.dpsub.it.outcome.ExpectedAnswer;
 import io.dpsub.it.outcome.Outcome;
 import io.dpsub.it.outcome.SentQuery;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,9 @@ final class Round {
 
   /** Listing reads the catalog anew, which takes longer than all of a query's forms. */
   private static final int PERCENT_LISTED = 10;
+
+  private static final Pattern COMPARES_TEXT =
+      Pattern.compile("(?i)\\bs\"?\\s*(=|<|>|IN|NOT|IS)|(=|FROM)\\s*(\\S*\\.)?\"?s\\b");
 
   private static final List<String> STRAY_WORDS =
       List.of(
@@ -133,9 +138,18 @@ final class Round {
     }
     tally.count(expected.outcome());
     Finding finding = examine(expected, trialSeed, tally);
-    if (finding != null) {
+    if (finding != null && isServersOwn(finding, expected)) {
+      tally.serverFaults++;
+    } else if (finding != null) {
       report(specimen, finding, trialSeed);
     }
+  }
+
+  private boolean isServersOwn(Finding finding, ExpectedAnswer expected) {
+    return finding.kind().startsWith(Difference.ROWS.name())
+        && generator.script().contains("deterministic = false")
+        && COMPARES_TEXT.matcher(expected.query().sql()).find()
+        && expected.variesWithThePlan();
   }
 
   /** Null for a query that has too many rows or takes too long. */

@@ -12,6 +12,9 @@ final class Tally {
   /** Queries and forms that were dropped, because they had too many rows or took too long. */
   long tooCostly;
 
+  /** Queries whose answer the server itself gets wrong in some plan. */
+  long serverFaults;
+
   long queries;
   long invalid;
   long withRows;
@@ -45,6 +48,7 @@ final class Tally {
 
   void add(Tally other) {
     tooCostly += other.tooCostly;
+    serverFaults += other.serverFaults;
     queries += other.queries;
     invalid += other.invalid;
     withRows += other.withRows;
@@ -70,13 +74,24 @@ final class Tally {
   @Override
   public String toString() {
     return """
-        queries=%d invalid=%d withRows=%d forms=%d rewritten=%d reordered=%d drifted=%d tooCostly=%d
+        queries=%d invalid=%d withRows=%d forms=%d rewritten=%d reordered=%d drifted=%d tooCostly=%d serverFaults=%d
           fired=%s
           unwritten=%s
           leftAlone=%s
           findings=%s"""
         .formatted(
-            queries, invalid, withRows, forms, rewritten, reordered, drifted, tooCostly, fired,
-            unwritten, leftAlone, findings);
+            queries,
+            invalid,
+            withRows,
+            forms,
+            rewritten,
+            reordered,
+            drifted,
+            tooCostly,
+            serverFaults,
+            fired,
+            unwritten,
+            leftAlone,
+            findings);
   }
 }

@@ -7,6 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The original's outcome, and how far another plan may depart from it.
@@ -30,7 +31,7 @@ public record ExpectedAnswer(
       return actual.failedOnRow() ? Difference.ROW_ERROR : Difference.OTHER_ERROR;
     }
     if (withOrigins
-        ? !outcome.columns().equals(actual.columns())
+        ? !outcome.origins().equals(actual.origins())
         : !outcome.labelsAndTypes().equals(actual.labelsAndTypes())) {
       return Difference.COLUMNS;
     }
@@ -41,6 +42,20 @@ public record ExpectedAnswer(
         sorted(outcome.rows()).equals(sorted(actual.rows()))
             || (choosesAmongEquals && sorted(canonical(outcome)).equals(sorted(canonical(actual))));
     return !sameRows ? Difference.ROWS : isInOrder(actual) ? Difference.NONE : Difference.ORDER;
+  }
+
+  /**
+   * Whether the original's own rows change with the server's plan. They can under a collation that
+   * is not deterministic: a semi join may remove duplicates by another collation than it compares
+   * by.
+   */
+  public boolean variesWithThePlan() {
+    return Stream.of(
+            "enable_hashagg=off, enable_sort=off",
+            "enable_hashjoin=off, enable_mergejoin=off, enable_material=off",
+            "enable_nestloop=off")
+        .map(settings -> new RunnableForm(List.of(), settings, "", query).on(plain))
+        .anyMatch(other -> from(other, false) == Difference.ROWS);
   }
 
   /**

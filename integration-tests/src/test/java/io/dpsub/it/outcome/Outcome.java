@@ -112,6 +112,11 @@ public record Outcome(List<String> columns, List<String> rows, String error) {
     return error.startsWith("57014");
   }
 
+  /** As {@link #columns}, but the precision of one that has no origin depends on the plan. */
+  public List<String> origins() {
+    return columns.stream().map(column -> column.replaceFirst("\\([-\\d,]+\\) \\.$", "")).toList();
+  }
+
   public List<String> labelsAndTypes() {
     return columns.stream().map(column -> column.substring(0, column.lastIndexOf('('))).toList();
   }
