@@ -115,3 +115,6 @@ SELECT t.city, count(DISTINCT p.goals), avg(DISTINCT p.fee) FILTER (WHERE p.id >
 SELECT count(DISTINCT p.code), count(DISTINCT g.id), count(p.id) FROM team t JOIN player p ON p.team = t.id JOIN game g ON g.team = t.id GROUP BY ROLLUP (t.city);
 SELECT count(DISTINCT p.tags), count(DISTINCT p.spot), count(DISTINCT g.id) FROM team t JOIN player p ON p.team = t.id JOIN game g ON g.team = t.id;
 SELECT count(DISTINCT p.id) FROM team t JOIN player p ON p.team = length(t.budget::text) - 2 GROUP BY t.budget;
+
+-- The empty grouping set, with space after it.
+SELECT t.city, count(*) FROM team t JOIN game g ON g.team = t.id GROUP BY GROUPING SETS ( (t.city) , () ) ;

@@ -258,12 +258,13 @@ final class QueryParser {
   private boolean addGroupingKeys(List<Expr> keys) {
     boolean sets = false;
     do {
+      int start = tokens.offset();
       boolean rollup = (tokens.is("rollup") || tokens.is("cube")) && tokens.word(1).equals("(");
       if (tokens.accept("grouping", "sets") || (rollup && tokens.accept(tokens.word(0)))) {
         tokens.parenthesized(() -> addGroupingKeys(keys));
         sets = true;
       } else if (tokens.word(1).equals(")") && tokens.accept("(", ")")) {
-        keys.add(new Expr.Literal(tokens.since(tokens.offset()), null));
+        keys.add(new Expr.Literal(tokens.since(start), null));
         sets = true;
       } else {
         Expr key = expressions.expression();
