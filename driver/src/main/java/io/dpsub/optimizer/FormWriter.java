@@ -86,6 +86,17 @@ final class FormWriter {
     }
   }
 
+  /** The statement of a form that was written here, with only its steps and its order. */
+  RewrittenSql unguarded(Form form) {
+    if (!(understood instanceof Understanding.Whole whole)) {
+      return statement(asWritten());
+    }
+    Stage stage = whole.after(form.recipe().steps()).orElseThrow();
+    PinnedOrder order = form.order();
+    return statement(
+        stage.derivation().write(order == null ? List.of() : stage.joins().edits(order.joins())));
+  }
+
   /** The stage is null for a query that is known only in outline, which has no cut of its own. */
   private Cuts.Outermost cut(@Nullable Stage stage, int maxRows) {
     int cap = write == null ? maxRows : 0;

@@ -7,6 +7,7 @@ import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.syntax.WriteSyntax;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Refusal;
+import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Table;
 import java.util.Collection;
@@ -114,6 +115,11 @@ public final class Optimizable implements Reading {
    */
   public Optional<Form> apply(Recipe recipe, List<@Nullable Object> values, int maxRows) {
     return recipe.isNative() ? Optional.of(original()) : forms.write(recipe, values, maxRows, true);
+  }
+
+  /** A recipe's statement for a person to keep: without tags, checks or a change to its cut. */
+  public Optional<RewrittenSql> unguarded(Recipe recipe, List<@Nullable Object> values) {
+    return standalone(recipe, values).map(forms::unguarded);
   }
 
   /** A form to be run by hand: its cut is as written, and so needs no row check. */

@@ -36,7 +36,8 @@ import picocli.CommandLine.Option;
       "  dpsub ab --url jdbc:postgresql://localhost/shop --top > top.sql"
     })
 public final class AbCommand implements Callable<Integer> {
-  private static final Duration LEARNING_TIME = Duration.ofSeconds(3);
+  /** Of the promised 30 s, the rest is for starting up and for the last query's overdraft. */
+  private static final Duration EXTRA_TIME = Duration.ofSeconds(25);
 
   @Mixin private ServerOptions serverOptions;
   @Mixin private WorkloadOptions workload;
@@ -56,7 +57,7 @@ public final class AbCommand implements Callable<Integer> {
       names = "--learn",
       paramLabel = "N",
       description =
-          "The most runs that auto gets before it is timed. Default: 30, or down to 10 if slow.")
+          "The most runs that auto gets before it is timed. Default: 30, or as many as fit the time.")
   private @Nullable Integer learningRuns;
 
   @Option(
@@ -118,7 +119,7 @@ public final class AbCommand implements Callable<Integer> {
         chosen == Mode.AUTO
             ? Objects.requireNonNullElse(learningRuns, AbSettings.USUAL_LEARNING_RUNS)
             : 0,
-        learningRuns == null ? LEARNING_TIME : null,
+        learningRuns == null ? EXTRA_TIME : null,
         Objects.requireNonNullElse(runs, 0),
         cap);
   }

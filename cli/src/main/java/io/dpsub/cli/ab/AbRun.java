@@ -24,6 +24,7 @@ public record AbRun(Server server, AbSettings settings, Output output, Interrupt
 
   /** Ctrl-C or a lost server ends the run early, with the results so far. */
   public Report measure(List<WorkloadQuery> queries) throws SQLException {
+    TimeBudget budget = new TimeBudget(settings, queries.size(), System::nanoTime);
     Report.Setup setup = setup(queries.size());
     TextReport text = new TextReport(queries.stream().map(WorkloadQuery::name).toList());
     List<QueryResult> results = new ArrayList<>();
@@ -38,7 +39,8 @@ public record AbRun(Server server, AbSettings settings, Output output, Interrupt
           RunIn.once(connections, settings);
           for (WorkloadQuery query : group) {
             progress.working(query.name());
-            QueryResult result = TimedRounds.run(query, connections, settings);
+            QueryResult result = TimedRounds.run(query, connections, settings, budget);
+            budget.end(result.nativeTime() == null ? 0 : result.nativeTime().medianMs());
             results.add(result);
             if (!output.json()) {
               progress.println(text.row(result));

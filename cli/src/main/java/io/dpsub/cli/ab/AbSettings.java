@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * How a workload is measured.
  *
  * @param learningRuns what mode auto gets for each query before it is measured
- * @param learningTime after which a slow query's learning is cut short, or null for never
+ * @param extraTime the fixed part of the {@link TimeBudget}, or null for no limit
  * @param runs the measured runs of each side, or 0 for as many as the figure needs
  * @param cap the longest that one run may take
  */
@@ -16,7 +16,7 @@ public record AbSettings(
     Mode mode,
     boolean prepared,
     int learningRuns,
-    @Nullable Duration learningTime,
+    @Nullable Duration extraTime,
     int runs,
     Duration cap) {
 

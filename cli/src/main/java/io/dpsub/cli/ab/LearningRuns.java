@@ -3,7 +3,6 @@ package io.dpsub.cli.ab;
 import io.dpsub.sql.text.Reason;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,16 +15,21 @@ import java.util.Optional;
  * @param streamed whether the answer is too large to hold
  */
 record LearningRuns(Run firstNative, Run lastDpsub, List<Run> learning, boolean streamed) {
-  /** Learning that is cut short has still earned the credit to confirm a narrow win. */
-  private static final int LEAST_LEARNING_RUNS = 10;
+  /** The driver tries slower plans only once it has seen a statement again. */
+  private static final int LEAST_LEARNING_RUNS = 2;
 
   /** Each run that hits the cap earns credit, but is too dear to repeat for long. */
   private static final int MOST_CAPPED_LEARNING_RUNS = 5;
 
   static LearningRuns run(
-      Contestant baseline, Contestant dpsub, AbSettings settings, boolean hasParameters)
+      Contestant baseline,
+      Contestant dpsub,
+      AbSettings settings,
+      TimeBudget budget,
+      boolean hasParameters)
       throws SQLException, IOException {
     Run first = baseline.explore();
+    budget.begin(first.millis());
     Run last = null;
     if (first.capped() && !baseline.sawLargeAnswer()) {
       Run explored = dpsub.explore();
@@ -37,16 +41,15 @@ record LearningRuns(Run firstNative, Run lastDpsub, List<Run> learning, boolean 
       baseline.stream();
       dpsub.stream();
     }
-    List<Run> learning = learn(dpsub, settings, settings.warmUps(true, hasParameters));
+    List<Run> learning = learn(dpsub, settings, budget, settings.warmUps(true, hasParameters));
     last = learning.isEmpty() ? last : learning.get(learning.size() - 1);
     // The evaluator may just have found a winner, whose own first runs are still to come.
-
     int missing = settings.warmUps(true, hasParameters);
     boolean slowOriginal =
         last != null
             && learning.size() >= missing
             && !last.rewritten()
-            && last.millis() > Repeats.SLOW_MILLIS;
+            && (last.millis() > Repeats.SLOW_MILLIS || !budget.allowsLearning(last.millis()));
     for (; last == null || (missing > 0 && !last.capped() && !slowOriginal); missing--) {
       last = dpsub.run();
     }
@@ -59,19 +62,18 @@ record LearningRuns(Run firstNative, Run lastDpsub, List<Run> learning, boolean 
   /**
    * Only after the warm-up is a run like the timed ones, and so tells whether those are settled.
    */
-  private static List<Run> learn(Contestant dpsub, AbSettings settings, int warmUps)
+  private static List<Run> learn(
+      Contestant dpsub, AbSettings settings, TimeBudget budget, int warmUps)
       throws SQLException, IOException {
     List<Run> runs = new ArrayList<>();
-    Duration time = settings.learningTime();
-    double spent = 0;
     int capped = 0;
     while (runs.size() < settings.learningRuns()
         && capped < MOST_CAPPED_LEARNING_RUNS
         && (runs.size() < warmUps || !dpsub.settled())
-        && (time == null || spent < time.toMillis() || runs.size() < LEAST_LEARNING_RUNS)) {
+        && (runs.size() < Math.max(warmUps, LEAST_LEARNING_RUNS)
+            || budget.allowsLearning(runs.get(runs.size() - 1).millis()))) {
       Run run = dpsub.run();
       runs.add(run);
-      spent += run.millis();
       capped += run.capped() ? 1 : 0;
     }
     return runs;

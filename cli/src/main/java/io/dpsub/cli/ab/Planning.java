@@ -1,6 +1,7 @@
 package io.dpsub.cli.ab;
 
 import io.dpsub.cli.explain.Workbench;
+import io.dpsub.cli.keep.KeptSql;
 import io.dpsub.cli.report.QueryResult.JoinTrees;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.config.Mode;
@@ -10,11 +11,13 @@ import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Reading;
 import io.dpsub.optimizer.explain.Explanation;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Setting;
 import io.dpsub.sql.text.StatementText;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
@@ -40,6 +43,8 @@ final class Planning {
       double savedByCachingMs,
       String leftAlone,
       String plan,
+      String repair,
+      String sqlToKeep,
       List<JoinTrees> joins) {}
 
   private final WorkloadQuery query;
@@ -84,6 +89,10 @@ final class Planning {
         nativeCached && nativeMs != null ? nativeMs : 0,
         refused == null ? "" : refused.message(),
         running == null ? "" : Explanation.describe(running),
+        running == null ? "" : repair(running),
+        reading instanceof Optimizable statement
+            ? KeptSql.script(statement, recipe, query.values(), false)
+            : "",
         explanation.blocks().stream()
             .map(
                 trees ->
@@ -91,6 +100,17 @@ final class Planning {
                         String.join("\n", trees.written().lines()),
                         String.join("\n", trees.chosen().lines())))
             .toList());
+  }
+
+  /** Every plan turns JIT off, so that is named only where it is all there is. */
+  private static String repair(Form form) {
+    List<String> parts = new ArrayList<>(form.recipe().rules());
+    if (form.order() != null) {
+      parts.add("join order");
+    }
+    Recipe recipe = form.recipe().without(Setting.NO_JIT);
+    recipe.settings().forEach(setting -> parts.add(setting.toString()));
+    return parts.isEmpty() ? Setting.NO_JIT.toString() : String.join(", ", parts);
   }
 
   /** Planning alone can pass the cap. */

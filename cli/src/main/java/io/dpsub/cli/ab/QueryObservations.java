@@ -47,6 +47,8 @@ record QueryObservations(
         bothCapped ? null : dpsub.sample.speedupOver(baseline.sample),
         learning(settings.warmUps(true, !query.values().isEmpty())),
         planning.plan(),
+        planning.repair(),
+        planning.sqlToKeep(),
         planning.joins());
   }
 

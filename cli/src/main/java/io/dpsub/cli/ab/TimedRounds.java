@@ -23,6 +23,7 @@ final class TimedRounds {
   private final AbSettings settings;
   private final Contestant baseline;
   private final Contestant dpsub;
+  private final TimeBudget budget;
   private int rounds;
   private @Nullable Comparison comparison;
 
@@ -33,22 +34,25 @@ final class TimedRounds {
       Connections connections,
       AbSettings settings,
       Contestant baseline,
-      Contestant dpsub) {
+      Contestant dpsub,
+      TimeBudget budget) {
     this.query = query;
     this.connections = connections;
     this.settings = settings;
     this.baseline = baseline;
     this.dpsub = dpsub;
+    this.budget = budget;
   }
 
   /** Throws only when the whole workload cannot go on. */
-  static QueryResult run(WorkloadQuery query, Connections connections, AbSettings settings)
+  static QueryResult run(
+      WorkloadQuery query, Connections connections, AbSettings settings, TimeBudget budget)
       throws SQLException, IOException {
     try (Contestant baseline =
             new Contestant(connections, connections.baseline(), query, settings);
         Contestant dpsub = new Contestant(connections, connections.dpsub(), query, settings)) {
       try {
-        return new TimedRounds(query, connections, settings, baseline, dpsub).measure();
+        return new TimedRounds(query, connections, settings, baseline, dpsub, budget).measure();
       } catch (SQLException e) {
         if (connections.bench().interruption().requested() || !connections.alive()) {
           throw e;
@@ -63,7 +67,8 @@ final class TimedRounds {
   }
 
   private QueryResult measure() throws SQLException, IOException {
-    LearningRuns warmUp = LearningRuns.run(baseline, dpsub, settings, !query.values().isEmpty());
+    LearningRuns warmUp =
+        LearningRuns.run(baseline, dpsub, settings, budget, !query.values().isEmpty());
     Planning planning = new Planning(query, connections, settings);
     Verdict verdict = Verdict.CAPPED;
     if (warmUp.firstNative().capped() && warmUp.lastDpsub().capped()) {
@@ -82,8 +87,7 @@ final class TimedRounds {
     Pair compared = compareAnswers();
     Recipe answered = compared.dpsub().rewritten() ? dpsub.lastRewrite() : Recipe.NATIVE;
     countAsTimed(compared, warmUp);
-    while (round(
-        side -> Repeats.needed(side.sample, baseline.sample, dpsub.sample, settings.runs()))) {
+    while (round(this::runsAgain)) {
       rounds++;
     }
     boolean tookOverSince = dpsub.sample.mostlyRewritten() && !dpsub.lastRewrite().equals(answered);
@@ -101,6 +105,12 @@ final class TimedRounds {
     }
     boolean faster = dpsub.sample.mostlyRewritten() && dpsub.sample.fasterThan(baseline.sample);
     return faster ? Verdict.FASTER : Verdict.EVEN;
+  }
+
+  private boolean runsAgain(Contestant side) {
+    boolean optional = settings.runs() == 0 && side.sample.size() >= 2;
+    return Repeats.needed(side.sample, baseline.sample, dpsub.sample, settings.runs())
+        && (!optional || budget.allowsRound(dpsub.sample.median()));
   }
 
   private Pair compareAnswers() throws SQLException, IOException {

@@ -38,7 +38,7 @@ import picocli.CommandLine.Option;
     },
     footer = {"  dpsub demo", "  dpsub demo --mode always --prepared --html demo.html"})
 public final class DemoCommand implements Callable<Integer> {
-  private static final Duration LEARNING_TIME = Duration.ofSeconds(2);
+  private static final Duration EXTRA_TIME = Duration.ofSeconds(45);
   private static final Duration CAP = Duration.ofSeconds(5);
 
   @Option(names = "--mode", paramLabel = "MODE", description = "auto (default), always or off.")
@@ -56,7 +56,7 @@ public final class DemoCommand implements Callable<Integer> {
   public Integer call() throws IOException, SQLException {
     files.check();
     int learningRuns = mode == Mode.AUTO ? AbSettings.USUAL_LEARNING_RUNS : 0;
-    AbSettings settings = new AbSettings(mode, prepared, learningRuns, LEARNING_TIME, 0, CAP);
+    AbSettings settings = new AbSettings(mode, prepared, learningRuns, EXTRA_TIME, 0, CAP);
     output.note("Starting a throwaway PostgreSQL.");
     Interruption interruption = new Interruption();
     try (interruption;
@@ -65,13 +65,16 @@ public final class DemoCommand implements Callable<Integer> {
       output.note(
           "Generating a shop: 18 tables of made-up data with skew and correlation, 40,000 orders.");
       Server server = state.empty(generateShop(postgres));
-      output.note("Running ORM-style and report-style joins of 4 to 15 tables.\n");
+      output.note(
+          "Running queries of the kinds that applications have, most of them chosen to show a repair.\n");
       List<WorkloadQuery> queries = QueryFiles.parse("demo", resource("queries.sql"), List.of());
       Report report =
           new AbRun(server, settings, output, interruption)
               .measure(ReadOnlyGuard.admit(queries, server));
       files.write(report, output);
-      output.note("\nThis data is generated. To measure your own: dpsub ab --url URL queries/");
+      output.note(
+          "\nThis data is generated, and the queries were chosen to show what dpsub repairs."
+              + "\nExpect less of a whole workload. To measure your own: dpsub ab --url URL queries/");
       return report.exitCode(false);
     } catch (IOException | SQLException | RuntimeException e) {
       if (interruption.requested()) {

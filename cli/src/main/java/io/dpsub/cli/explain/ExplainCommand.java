@@ -11,12 +11,17 @@ import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
+import io.dpsub.cli.keep.KeepOptions;
+import io.dpsub.cli.keep.KeptSql;
 import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.WorkloadOptions;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.evaluate.Call;
 import io.dpsub.evaluate.explain.ServerPlan;
+import io.dpsub.optimizer.Form;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.optimizer.Reading;
 import io.dpsub.optimizer.explain.Explanation;
 import io.dpsub.sql.text.StatementText;
 import java.io.IOException;
@@ -52,6 +57,7 @@ public final class ExplainCommand implements Callable<Integer> {
   @Option(names = "--cap", paramLabel = "TIME", description = "Limit for that run. Default: 30s.")
   private Duration cap = Duration.ofSeconds(30);
 
+  @Mixin private KeepOptions keep;
   @Mixin private Output output;
 
   @Override
@@ -92,7 +98,8 @@ public final class ExplainCommand implements Callable<Integer> {
       throws SQLException {
     StatementText text = query.text();
     Current now = current(bench, server, query);
-    Explanation explanation = Explanation.of(bench.read(text), now.form(), bench.inputs(query));
+    Reading reading = bench.read(text);
+    Explanation explanation = Explanation.of(reading, now.form(), bench.inputs(query));
     bench.validate(query, cap);
     ServerPlan actual = null;
     if (analyze && explanation.form() != null) {
@@ -103,7 +110,12 @@ public final class ExplainCommand implements Callable<Integer> {
       }
       actual = plan;
     }
-    return ExplainedQuery.of(query.name(), explanation, now.description(), actual);
+    Form form = explanation.form();
+    String script =
+        form != null && reading instanceof Optimizable statement
+            ? KeptSql.script(statement, form.recipe(), query.values(), keep.withValues())
+            : "";
+    return ExplainedQuery.of(query.name(), explanation, now.description(), script, actual);
   }
 
   private static Current current(Workbench bench, Server server, WorkloadQuery query) {

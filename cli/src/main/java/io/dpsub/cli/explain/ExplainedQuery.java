@@ -2,6 +2,7 @@ package io.dpsub.cli.explain;
 
 import io.dpsub.cli.console.Durations;
 import io.dpsub.cli.console.TextTable;
+import io.dpsub.cli.keep.KeepOptions;
 import io.dpsub.evaluate.explain.Observation;
 import io.dpsub.evaluate.explain.Observation.Count;
 import io.dpsub.evaluate.explain.ServerPlan;
@@ -34,6 +35,7 @@ record ExplainedQuery(
     List<String> needAnalyze,
     List<Joins> blocks,
     @Nullable String sql,
+    String sqlToKeep,
     @Nullable Double planningMillis,
     @Nullable Double executionMillis) {
 
@@ -49,7 +51,11 @@ record ExplainedQuery(
   }
 
   static ExplainedQuery of(
-      String name, Explanation explanation, String runsNow, @Nullable ServerPlan actual) {
+      String name,
+      Explanation explanation,
+      String runsNow,
+      String sqlToKeep,
+      @Nullable ServerPlan actual) {
     Form form = explanation.form();
     PinnedOrder order = form == null ? null : form.order();
     List<Joins> blocks = new ArrayList<>();
@@ -70,6 +76,7 @@ record ExplainedQuery(
         explanation.unanalyzed(),
         blocks,
         form == null ? null : form.sql().text(),
+        sqlToKeep,
         actual == null ? null : actual.planningNanos() / 1e6,
         actual == null ? null : actual.executionNanos() / 1e6);
   }
@@ -105,5 +112,6 @@ record ExplainedQuery(
           "The server planned it in %s and ran it in %s.%n",
           Durations.format(planningMillis), Durations.format(executionMillis));
     }
+    KeepOptions.print("SQL to keep", sqlToKeep, out);
   }
 }

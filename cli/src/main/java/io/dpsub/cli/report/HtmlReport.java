@@ -50,6 +50,7 @@ public final class HtmlReport {
     query.put("id", id);
     query.put("name", result.name());
     query.put("sql", result.sql());
+    query.put("sqlToKeep", result.verdict() == Verdict.DIFFERENT ? "" : result.sqlToKeep());
     query.put("verdict", result.verdict().label());
     query.put("answer", result.answer());
     query.put("rewritten", result.rewritten() ? "yes" : "no");

@@ -1,5 +1,6 @@
 package io.dpsub.cli.report;
 
+import io.dpsub.cli.keep.KeptSql;
 import io.dpsub.sql.text.Lexer;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param note what a reader should know besides: how the answers differ, or why it was left alone
  * @param rewrittenRuns how many of dpsub's measured runs the driver counted as rewritten
  * @param plan the rules, join order and settings of the rewrite that ran, or nothing
+ * @param repair the same in a word or two
+ * @param sqlToKeep that rewrite as a script, or nothing
  */
 public record QueryResult(
     String name,
@@ -28,6 +31,8 @@ public record QueryResult(
     @Nullable Speedup speedup,
     @Nullable Learning learning,
     String plan,
+    String repair,
+    String sqlToKeep,
     List<JoinTrees> joins) {
 
   /** The message may quote a literal or a row's value. */
@@ -56,6 +61,8 @@ public record QueryResult(
         null,
         null,
         "",
+        "",
+        "",
         List.of());
   }
 
@@ -66,21 +73,11 @@ public record QueryResult(
 
   /** A copy that holds no literal and no value from a row. */
   QueryResult masked() {
-    String shape =
-        Lexer.tokens(sql, true).stream()
-            .map(
-                token ->
-                    switch (token.kind()) {
-                      case STRING, NUMBER, INVALID -> "?";
-                      case COMMENT -> " ";
-                      default -> token.text();
-                    })
-            .collect(Collectors.joining())
-            .strip();
+    int query = KeptSql.queryOffset(sqlToKeep);
     Failure bare = error == null ? null : new Failure(error.side(), error.sqlState(), "");
     return new QueryResult(
         name,
-        shape,
+        mask(sql),
         verdict,
         bare,
         answer,
@@ -92,6 +89,21 @@ public record QueryResult(
         speedup,
         learning,
         plan,
+        repair,
+        sqlToKeep.substring(0, query) + mask(sqlToKeep.substring(query)),
         joins);
+  }
+
+  private static String mask(String text) {
+    return Lexer.tokens(text, true).stream()
+        .map(
+            token ->
+                switch (token.kind()) {
+                  case STRING, NUMBER, INVALID -> "?";
+                  case COMMENT -> " ";
+                  default -> token.text();
+                })
+        .collect(Collectors.joining())
+        .strip();
   }
 }

@@ -133,7 +133,13 @@ final class Wording {
   }
 
   static String note(QueryResult result) {
-    return result.error() == null ? result.note() : result.error().toString();
+    if (result.error() != null) {
+      return result.error().toString();
+    }
+    if (result.repair().isEmpty() || result.verdict() != Verdict.FASTER) {
+      return result.note();
+    }
+    return "by " + result.repair() + (result.note().isEmpty() ? "" : "; " + result.note());
   }
 
   private static boolean capped(@Nullable Timing timing) {

@@ -11,6 +11,7 @@ import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.explain.Workbench;
+import io.dpsub.cli.keep.KeepOptions;
 import io.dpsub.cli.plans.ChosenStore;
 import io.dpsub.cli.tune.TuneResult.Status;
 import io.dpsub.cli.workload.QueryFiles;
@@ -55,6 +56,7 @@ public final class TuneCommand implements Callable<Integer> {
   @Option(names = "--cap", paramLabel = "TIME", description = "Limit for one run. Default: 30s.")
   private Duration cap = Duration.ofSeconds(30);
 
+  @Mixin private KeepOptions keep;
   @Mixin private Output output;
 
   private final List<TuneResult> results = new ArrayList<>();
@@ -90,6 +92,7 @@ public final class TuneCommand implements Callable<Integer> {
       if (output.json()) {
         output.printJson(new Report(store.place(), interruption.requested(), results));
       } else {
+        results.forEach(result -> result.printSqlToKeep(output.out()));
         summarize(store);
       }
       output.out().flush();
@@ -134,7 +137,7 @@ public final class TuneCommand implements Callable<Integer> {
     }
     Allowance share = allowance.share(SHARES_PER_QUERY / (remaining + SHARES_PER_QUERY - 1));
     try {
-      return new Tuner(bench, store, alike, cap).tune(share, allowance);
+      return new Tuner(bench, store, alike, cap, keep).tune(share, allowance);
     } catch (SQLException e) {
       return TuneResult.skipped(name, Status.FAILED, Messages.of(e));
     }
@@ -169,6 +172,8 @@ public final class TuneCommand implements Callable<Integer> {
     if (seen.contains(Status.DIFFERENT_ANSWER)) {
       return ExitCode.DIFFERENT_ANSWER;
     }
-    return seen.contains(Status.FAILED) ? ExitCode.FAILED : ExitCode.OK;
+    return seen.contains(Status.FAILED) || seen.contains(Status.OUT_OF_TIME)
+        ? ExitCode.FAILED
+        : ExitCode.OK;
   }
 }

@@ -2,7 +2,9 @@ package io.dpsub.cli.tune;
 
 import io.dpsub.cli.console.Durations;
 import io.dpsub.cli.console.TextTable;
+import io.dpsub.cli.keep.KeepOptions;
 import io.dpsub.evaluate.Standing;
+import java.io.PrintWriter;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -34,20 +36,23 @@ record TuneResult(
    *
    * @param nativeCapped whether native's time is only the cap that it passed
    * @param compared whether the winner's answer was compared with native's
+   * @param sqlToKeep the winner as a script; empty if native won
    */
   record Times(
       boolean rewritten,
       double nativeMillis,
       double winnerMillis,
       boolean nativeCapped,
-      boolean compared) {
-    static Times of(Standing standing) {
+      boolean compared,
+      String sqlToKeep) {
+    static Times of(Standing standing, String sqlToKeep) {
       return new Times(
           !standing.winner().isNative(),
           standing.originalNanos() / 1e6,
           standing.winnerNanos() / 1e6,
           !standing.originalFinished(),
-          standing.compared());
+          standing.compared(),
+          sqlToKeep);
     }
 
     double speedUp() {
@@ -69,6 +74,18 @@ record TuneResult(
 
   private static boolean isCompared(@Nullable Times times) {
     return times == null || times.compared();
+  }
+
+  void printSqlToKeep(PrintWriter out) {
+    String forPlain = plain == null ? "" : plain.sqlToKeep();
+    String forPrepared = prepared == null ? forPlain : prepared.sqlToKeep();
+    String heading = "SQL to keep for " + name;
+    if (forPlain.equals(forPrepared)) {
+      KeepOptions.print(heading, forPlain, out);
+    } else {
+      KeepOptions.print(heading + ", plain", forPlain, out);
+      KeepOptions.print(heading + ", prepared", forPrepared, out);
+    }
   }
 
   String line(int nameWidth) {

@@ -11,6 +11,8 @@ import io.dpsub.advisor.store.TriedRecipe;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.cli.explain.Workbench;
+import io.dpsub.cli.keep.KeepOptions;
+import io.dpsub.cli.keep.KeptSql;
 import io.dpsub.cli.tune.TuneResult.Status;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.evaluate.Call;
@@ -32,7 +34,8 @@ import java.util.Set;
 import org.postgresql.PGConnection;
 
 /** Finds and stores the winners for queries that share a statement and a size class. */
-record Tuner(Workbench bench, PlanStore store, List<WorkloadQuery> alike, Duration cap) {
+record Tuner(
+    Workbench bench, PlanStore store, List<WorkloadQuery> alike, Duration cap, KeepOptions keep) {
   private static final int MOST_VALUES = 3;
 
   /** Equal for the queries that one verdict covers. */
@@ -77,11 +80,19 @@ record Tuner(Workbench bench, PlanStore store, List<WorkloadQuery> alike, Durati
           "",
           id(first.text()).toString(),
           plain.state.tried().size() + (prepared == null ? 0 : prepared.state.tried().size()),
-          TuneResult.Times.of(plain.standing),
-          prepared == null ? null : TuneResult.Times.of(prepared.standing));
+          times(plain, false),
+          prepared == null ? null : times(prepared, true));
     } catch (NotTuned e) {
       return TuneResult.skipped(first.name(), e.status, Objects.toString(e.getMessage()));
     }
+  }
+
+  private TuneResult.Times times(WinnerSearch search, boolean prepared) throws NotTuned {
+    WorkloadQuery query = alike.get(0);
+    Optimizable statement = WinnerSearch.read(bench, query, prepared);
+    return TuneResult.Times.of(
+        search.standing,
+        KeptSql.script(statement, search.standing.winner(), query.values(), keep.withValues()));
   }
 
   private void run(WinnerSearch search, Allowance share, boolean capped)

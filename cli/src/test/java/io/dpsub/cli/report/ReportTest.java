@@ -87,6 +87,14 @@ class ReportTest {
     assertThat(row.get("learning_runs")).isEmpty();
   }
 
+  @Test
+  void theSqlToKeepHasItsLiteralsMaskedAndItsSettingsNot() throws IOException {
+    assertThat(html(report(FASTER).masked()).replace("&#x3D;", "="))
+        .containsSubsequence("SQL to keep", "join_collapse_limit = 1;", "b = ?;", "COMMIT;")
+        .doesNotContain("4711");
+    assertThat(html(report(FASTER))).containsSubsequence("SQL to keep", "4711");
+  }
+
   private static String html(Report report) throws IOException {
     StringWriter out = new StringWriter();
     HtmlReport.write(report, out);
@@ -119,6 +127,8 @@ class ReportTest {
         new Speedup(nativeMs / dpsubMs, null, null),
         null,
         "",
+        "join order",
+        "BEGIN;\nSET LOCAL join_collapse_limit = 1;\n" + SQL + ";\nCOMMIT;",
         List.of(new QueryResult.JoinTrees("<b>t", "chosen tree")));
   }
 }

@@ -113,6 +113,17 @@ class TuneTest {
     assertThat(stored()).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"--cap=200ms", "--budget=1ms"})
+  void anUnfinishedJobIsAFailingExitCode(String limit) throws Exception {
+    Invocation run =
+        tune(
+            "SELECT count(*) FROM item a WHERE (SELECT max(generate_series) FROM (SELECT generate_series(1, 2000000000)) g) > 0",
+            limit);
+    assertThat(run.out()).contains("not tuned:").doesNotContain("failed");
+    assertThat(run.exitCode()).isEqualTo(ExitCode.FAILED);
+  }
+
   @Test
   void anotherAnswerIsAFailingExitCodeAndStoresNothing() throws Exception {
     Invocation run = tune("SELECT a.id, pinned()" + JOINS);
