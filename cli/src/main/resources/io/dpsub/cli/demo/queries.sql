@@ -1,58 +1,6 @@
--- What an ORM sends: an entity with its associations, and bound parameters.
+-- Most of these were chosen because PostgreSQL plans them badly. The last three need no repair.
 
--- name: orm-product-page
--- parameters: 1234
-select p1_0.id, p1_0.name, p1_0.price, b1_0.name, c1_0.name, s1_0.name
-from products p1_0
-join brands b1_0 on b1_0.id = p1_0.brand_id
-join categories c1_0 on c1_0.id = p1_0.category_id
-join suppliers s1_0 on s1_0.id = b1_0.supplier_id
-where p1_0.id = ?;
-
--- name: orm-order-history
--- parameters: 'customer700@example.com'
-select o1_0.id, o1_0.placed_on, o1_0.status, i1_0.quantity, p1_0.name, b1_0.name, s1_0.shipped_on
-from orders o1_0
-join customers c1_0 on c1_0.id = o1_0.customer_id
-join order_items i1_0 on i1_0.order_id = o1_0.id
-join products p1_0 on p1_0.id = i1_0.product_id
-join brands b1_0 on b1_0.id = p1_0.brand_id
-left join shipments s1_0 on s1_0.order_id = o1_0.id
-where c1_0.email = ?
-order by o1_0.placed_on desc;
-
--- name: orm-open-orders
--- parameters: 'open' 'SE' 20
-select o1_0.id, o1_0.placed_on, c1_0.name, a1_0.city, p1_0.method, c3_0.code
-from orders o1_0
-join customers c1_0 on c1_0.id = o1_0.customer_id
-join addresses a1_0 on a1_0.id = o1_0.address_id
-join countries c2_0 on c2_0.id = a1_0.country_id
-left join payments p1_0 on p1_0.order_id = o1_0.id
-left join coupons c3_0 on c3_0.id = o1_0.coupon_id
-where o1_0.status = ? and c2_0.code = ?
-order by o1_0.placed_on, o1_0.id
-fetch first ? rows only;
-
--- name: orm-order-detail
--- parameters: 31007
-select o1_0.id, o1_0.status, c1_0.name, a1_0.city, c2_0.code, i1_0.quantity, i1_0.price,
-       p1_0.name, b1_0.name, c3_0.name, p2_0.method, s1_0.shipped_on, c4_0.name, c5_0.code
-from orders o1_0
-join customers c1_0 on c1_0.id = o1_0.customer_id
-join addresses a1_0 on a1_0.id = o1_0.address_id
-join countries c2_0 on c2_0.id = a1_0.country_id
-join order_items i1_0 on i1_0.order_id = o1_0.id
-join products p1_0 on p1_0.id = i1_0.product_id
-join brands b1_0 on b1_0.id = p1_0.brand_id
-join categories c3_0 on c3_0.id = p1_0.category_id
-left join payments p2_0 on p2_0.order_id = o1_0.id
-left join shipments s1_0 on s1_0.order_id = o1_0.id
-left join carriers c4_0 on c4_0.id = s1_0.carrier_id
-left join coupons c5_0 on c5_0.id = o1_0.coupon_id
-where o1_0.id = ?;
-
--- name: orm-supplier-returns
+-- name: orm-11-tables
 -- parameters: 'Supplier 41' 'damaged'
 select r1_0.id, r1_0.reason, o1_0.placed_on, c1_0.email, c2_0.code, w1_0.name, c3_0.name, p1_0.name
 from returns r1_0
@@ -69,53 +17,7 @@ join suppliers s2_0 on s2_0.id = b1_0.supplier_id
 where s2_0.name = ? and r1_0.reason = ?
 order by r1_0.id;
 
--- What analysts and reporting tools send: filters on small tables, and sums over large ones.
-
--- name: report-revenue-by-country
-SELECT n.code, count(DISTINCT o.id) AS orders, sum(i.quantity * i.price) AS revenue
-FROM order_items i, orders o, customers c, countries n
-WHERE o.id = i.order_id AND c.id = o.customer_id AND n.id = c.country_id
-  AND o.placed_on >= date '2024-10-01' AND o.status <> 'cancelled'
-GROUP BY n.code
-ORDER BY revenue DESC;
-
--- name: report-unreviewed-returns
-SELECT b.name, count(*) AS items
-FROM order_items i
-JOIN orders o ON o.id = i.order_id
-JOIN products p ON p.id = i.product_id
-JOIN brands b ON b.id = p.brand_id
-WHERE b.premium AND p.price > 100
-  AND EXISTS (SELECT 1 FROM returns r WHERE r.order_item_id = i.id)
-  AND NOT EXISTS (SELECT 1 FROM reviews v
-                  WHERE v.product_id = p.id AND v.customer_id = o.customer_id)
-GROUP BY b.name
-ORDER BY items DESC, b.name
-LIMIT 10;
-
--- name: report-coupon-effect
-SELECT top.name, n.code, sum(i.quantity * i.price * k.percent / 100) AS discount
-FROM order_items i, orders o, coupons k, customers c, countries n, products p, categories cat,
-     categories top
-WHERE o.id = i.order_id AND k.id = o.coupon_id AND c.id = o.customer_id AND n.id = c.country_id
-  AND p.id = i.product_id AND cat.id = p.category_id AND top.id = cat.parent_id
-  AND k.code IN ('SAVE44', 'SAVE45') AND o.placed_on >= date '2024-06-01'
-GROUP BY top.name, n.code
-ORDER BY top.name, n.code;
-
--- name: report-business-freight
-SELECT w.name, count(*) AS items, round(avg(s.shipped_on - o.placed_on), 1) AS days
-FROM shipments s, carriers k, warehouses w, orders o, payments pay, customers c, countries n,
-     order_items i, products p, brands b
-WHERE k.id = s.carrier_id AND w.id = s.warehouse_id AND o.id = s.order_id
-  AND pay.order_id = o.id AND c.id = o.customer_id AND n.id = c.country_id
-  AND i.order_id = o.id AND p.id = i.product_id AND b.id = p.brand_id
-  AND k.name = 'Freight' AND pay.method = 'invoice' AND c.segment = 'business'
-  AND n.currency = 'EUR' AND b.premium
-GROUP BY w.name
-ORDER BY w.name;
-
--- name: report-imports-by-brand
+-- name: report-13-tables
 SELECT b.name, origin.code, sum(i.quantity) AS units
 FROM order_items i
 JOIN orders o ON o.id = i.order_id
@@ -134,7 +36,7 @@ WHERE r.name = 'Europe' AND top.name = 'Garden' AND origin.code = 'JP' AND c.seg
 GROUP BY b.name, origin.code
 ORDER BY units DESC, b.name;
 
--- name: report-quality-trace
+-- name: report-15-tables
 SELECT sup.name AS supplier, k.name AS carrier, count(*) AS returned, min(v.stars) AS stars
 FROM returns ret
 JOIN order_items i ON i.id = ret.order_item_id
@@ -155,3 +57,88 @@ WHERE ret.reason = 'damaged' AND r.name = 'Asia' AND top.name = 'Electronics'
   AND o.placed_on >= date '2024-01-01'
 GROUP BY sup.name, k.name
 ORDER BY returned DESC, supplier, carrier;
+
+-- name: wide-view
+-- parameters: 'Supplier 77'
+SELECT order_id, placed_on, customer, product, quantity
+FROM order_lines
+WHERE supplier = ? AND reason = 'damaged'
+ORDER BY order_id, product, quantity;
+
+-- name: grouped-view
+-- parameters: 'City 9-3'
+SELECT c.name, t.orders, t.spent
+FROM customers c
+JOIN addresses a ON a.customer_id = c.id
+LEFT JOIN customer_totals t ON t.customer_id = c.id
+WHERE a.city = ?
+ORDER BY c.name;
+
+-- name: correlated-average
+SELECT p.name, p.price
+FROM products p
+WHERE p.price > 2 * (SELECT avg(q.price) FROM products q WHERE q.category_id = p.category_id)
+ORDER BY p.name;
+
+-- name: correlated-counts
+SELECT a.city,
+       (SELECT count(*) FROM addresses b WHERE b.city = a.city) AS neighbours
+FROM addresses a
+WHERE a.id <= 300
+ORDER BY a.id;
+
+-- name: not-in
+SELECT c.email
+FROM customers c
+WHERE c.id BETWEEN 11000 AND 11040
+  AND c.id NOT IN (SELECT o.customer_id
+                   FROM orders o JOIN order_items i ON i.order_id = o.id
+                   WHERE i.price > 10)
+ORDER BY c.email;
+
+-- name: or-across-tables
+-- parameters: 'customer700@example.com' 3456
+SELECT o.id, o.placed_on, c.name, i.quantity
+FROM order_items i
+JOIN orders o ON o.id = i.order_id
+JOIN customers c ON c.id = o.customer_id
+WHERE c.email = ? OR i.product_id = ?
+ORDER BY i.id;
+
+-- name: fan-out
+SELECT c.segment, count(DISTINCT o.id) AS orders, count(DISTINCT v.id) AS reviews
+FROM customers c
+LEFT JOIN orders o ON o.customer_id = c.id
+LEFT JOIN reviews v ON v.customer_id = c.id
+GROUP BY c.segment
+ORDER BY c.segment;
+
+-- name: paging
+SELECT o.id, o.placed_on, k.code,
+       (SELECT sum(i.quantity * i.price) FROM order_items i WHERE i.order_id = o.id) AS total
+FROM orders o
+LEFT JOIN coupons k ON k.id = o.coupon_id
+ORDER BY o.id DESC
+LIMIT 20 OFFSET 20000;
+
+-- name: lookup-by-key
+-- parameters: 1234
+select p1_0.id, p1_0.name, p1_0.price, b1_0.name, c1_0.name, s1_0.name
+from products p1_0
+join brands b1_0 on b1_0.id = p1_0.brand_id
+join categories c1_0 on c1_0.id = p1_0.category_id
+join suppliers s1_0 on s1_0.id = b1_0.supplier_id
+where p1_0.id = ?;
+
+-- name: scan-and-sum
+SELECT quantity, count(*) AS items, sum(price) AS value
+FROM order_items
+GROUP BY quantity
+ORDER BY quantity;
+
+-- name: plain-join
+SELECT o.status, count(*) AS orders
+FROM orders o JOIN payments p ON p.id = o.id
+WHERE p.method = 'card'
+GROUP BY o.status
+ORDER BY o.status;

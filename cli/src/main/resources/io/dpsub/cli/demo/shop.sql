@@ -127,6 +127,27 @@ BEGIN
 END
 $$;
 
+CREATE VIEW order_lines AS
+SELECT o.id AS order_id, o.placed_on, c.name AS customer, a.city, n.code AS country, pay.method,
+       i.quantity, p.name AS product, cat.name AS category, b.name AS brand, s.name AS supplier,
+       r.reason
+FROM orders o
+JOIN customers c ON c.id = o.customer_id
+JOIN addresses a ON a.id = o.address_id
+JOIN countries n ON n.id = a.country_id
+JOIN payments pay ON pay.order_id = o.id
+JOIN order_items i ON i.order_id = o.id
+JOIN products p ON p.id = i.product_id
+JOIN categories cat ON cat.id = p.category_id
+JOIN brands b ON b.id = p.brand_id
+JOIN suppliers s ON s.id = b.supplier_id
+LEFT JOIN returns r ON r.order_item_id = i.id;
+
+CREATE VIEW customer_totals AS
+SELECT o.customer_id, count(DISTINCT o.id) AS orders, sum(i.quantity * i.price) AS spent
+FROM orders o JOIN order_items i ON i.order_id = o.id
+GROUP BY o.customer_id;
+
 CREATE UNIQUE INDEX ON customers (email);
 CREATE INDEX ON orders (placed_on);
 VACUUM ANALYZE;

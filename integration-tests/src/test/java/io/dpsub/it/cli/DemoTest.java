@@ -9,14 +9,15 @@ import org.junit.jupiter.api.Test;
 
 class DemoTest {
   @Test
-  void everyQueryIsRewrittenReturnsRowsAndAgrees() {
+  void everyQueryReturnsRowsAndAgrees() {
     Invocation demo = Invocation.of("demo", "--mode=always", "--json");
 
     assertThat(demo.exitCode()).as(demo.err()).isEqualTo(ExitCode.OK);
-    assertThat(demo.err()).contains("This data is generated");
+    assertThat(demo.err()).contains("This data is generated", "were chosen");
     JsonObject summary = demo.json().getAsJsonObject("summary");
-    assertThat(Stream.of("queries", "rewritten", "sameAnswer").map(summary::get))
-        .allMatch(count -> count.getAsInt() == 11);
+    assertThat(Stream.of("queries", "sameAnswer").map(summary::get))
+        .allMatch(count -> count.getAsInt() == 14);
+    assertThat(demo.query(0).get("repair").getAsString()).contains("join order");
     assertThat(demo.json().getAsJsonArray("queries"))
         .allMatch(query -> query.getAsJsonObject().get("rows").getAsLong() > 0);
   }
