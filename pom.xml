@@ -27,6 +27,7 @@
     <!-- An application can bring older ones of these three; .ci/run tests the oldest. -->
     <pgjdbc.version>42.7.15</pgjdbc.version>
     <hikari.version>7.1.0</hikari.version>
+    <micrometer.version>1.15.12</micrometer.version>
     <slf4j.version>2.0.20</slf4j.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>

@@ -24,6 +24,14 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
+    <!-- For DpsubMetrics alone: an application that wants it brings its own. -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>${micrometer.version}</version>
+      <scope>provided</scope>
+      <optional>true</optional>
+    </dependency>
     <!-- These are optional because the jar carries its own copies, the libraries relocated. -->
     <dependency>
       <groupId>io.dpsub</groupId>

@@ -81,16 +81,20 @@ public final class Rewrite implements Advice {
       ObservedRun run = new ObservedRun(served.recipe(), nanos, finished, rows, warmingUp);
       Faults.contain(
           () -> {
-            Monitor.global().addTimeSaved(finished ? served.verdict().nativeNanos() - nanos : 0);
+            addTimeSaved(finished ? served.verdict().nativeNanos() - nanos : 0);
             subject.history().earn(run, served);
             advisor.learner().ran(subject.execution(), run, subject.history(), subject.use());
           });
     }
   }
 
+  private void addTimeSaved(long nanos) {
+    Monitor.global().addTimeSaved(subject.read().id().digest(), nanos);
+  }
+
   /** It gave no answer and was undone, so the original runs. */
   public void undone(Outcome outcome, long nanos) {
-    Monitor.global().addTimeSaved(winner == null ? 0 : -nanos);
+    addTimeSaved(winner == null ? 0 : -nanos);
     if (outcome instanceof Outcome.Overran) {
       Monitor.global().countGuardPassed();
       subject.history().passedGuard(subject.use());

@@ -20,6 +20,7 @@ public final class Monitor implements DpsubMXBean {
 
   private final ReasonCounts leftAlone = new ReasonCounts();
   private final ReasonCounts notMeasured = new ReasonCounts();
+  private final StatementSavings savings = new StatementSavings();
   private final LongAdder rewritten = new LongAdder();
   private final LongAdder reordered = new LongAdder();
   private final LongAdder trials = new LongAdder();
@@ -122,8 +123,13 @@ public final class Monitor implements DpsubMXBean {
     planningNanos.add(nanos);
   }
 
-  public void addTimeSaved(long nanos) {
+  public void addTimeSaved(String statementDigest, long nanos) {
     savedNanos.add(nanos);
+    savings.add(statementDigest, nanos);
+  }
+
+  StatementSavings savings() {
+    return savings;
   }
 
   @Override

@@ -63,6 +63,10 @@ public record Fingerprint(String shape, String digest) {
 
   /** The start of the digest, which rewritten SQL carries in a comment. */
   public String tag() {
+    return tagOf(digest);
+  }
+
+  public static String tagOf(String digest) {
     return digest.substring(0, TAG_LENGTH);
   }
 

@@ -37,6 +37,8 @@ class SpringBootTest {
                         "classpath:clients/migrations",
                         "spring.flyway.baseline-on-migrate",
                         true,
+                        "spring.main.web-application-type",
+                        "none",
                         "spring.main.banner-mode",
                         "off",
                         "spring.mustache.check-template-location",
