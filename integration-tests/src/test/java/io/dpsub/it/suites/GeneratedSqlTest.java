@@ -68,7 +68,7 @@ class GeneratedSqlTest {
       split-or: from Author a where a.born = :n or exists (select 1 from Book b where b.author = a and b.pages = :n)
       push-limit: from Book b left join fetch b.author order by b.pages, b.id limit :n
       push-limit: from Book b left join fetch b.author order by b.id limit :n offset :n
-      push-limit: select a.id, size(a.books) from Author a order by a.id limit :n
+      push-limit: select a.id, size(a.books) from Author a order by a.id limit :n offset :n
       sort-last: select b from Book b join b.author a where a.born = :n order by b.id desc limit :n
       null-safe-join: select a.id, b.id from Author a join Book b on b.pages is not distinct from a.born
       join-to-exists: select distinct a from Author a join a.books b where b.pages > :n
