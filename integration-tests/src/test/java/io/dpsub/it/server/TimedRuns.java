@@ -3,6 +3,7 @@ package io.dpsub.it.server;
 import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.LastRun;
 import io.dpsub.monitor.Monitor;
+import io.dpsub.rewrite.Recipe;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -75,6 +76,11 @@ public final class TimedRuns implements AutoCloseable {
       }
     }
     return first;
+  }
+
+  /** What answered the last run. */
+  public Recipe recipe() throws SQLException {
+    return statement.unwrap(LastRun.class).recipe();
   }
 
   public void awaitEvaluator() throws SQLException, InterruptedException {
