@@ -114,10 +114,9 @@ GROUP BY c.segment
 ORDER BY c.segment;
 
 -- name: paging
-SELECT o.id, o.placed_on, k.code,
+SELECT o.id, o.placed_on, o.status,
        (SELECT sum(i.quantity * i.price) FROM order_items i WHERE i.order_id = o.id) AS total
 FROM orders o
-LEFT JOIN coupons k ON k.id = o.coupon_id
 ORDER BY o.id DESC
 LIMIT 20 OFFSET 20000;
 

@@ -47,7 +47,7 @@ class SqlToKeepTest {
   @ValueSource(
       strings = {
         "SELECT a.label" + Shelves.JOINS + " WHERE score BETWEEN 3 AND 9 ORDER BY 1",
-        "SELECT a.id, 'x  from'\n'y', left(b.label, 2) -- note\n"
+        "SELECT a.id, 'x  from\n y', left(b.label, 2) -- note\n"
             + Shelves.JOINS
             + " ORDER BY a.id LIMIT 7",
         "SELECT a.id, '{\"k\": 1}'::jsonb ? 'k'" + Shelves.JOINS + " ORDER BY 1",
