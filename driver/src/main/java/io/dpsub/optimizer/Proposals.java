@@ -56,7 +56,7 @@ final class Proposals {
           written.recipe(written.planner(inputs.withStrategy(Strategy.NONE)).best()));
     }
     List<Recipe> gainful = new ArrayList<>();
-    List<Recipe> others = new ArrayList<>(settingsOnly());
+    List<Recipe> doubtful = new ArrayList<>();
     PricedText unchanged = new PricedText(written, plans.get(0));
     for (PricedText rewrite : rewrites(whole, unchanged, inputs)) {
       Recipe unordered = rewrite.stage().recipe();
@@ -65,7 +65,7 @@ final class Proposals {
         gainful.addAll(
             List.of(rewrite.bestRecipe(), unordered, unordered.with(Setting.NO_NESTED_LOOPS)));
       } else {
-        others.add(unordered);
+        doubtful.add(unordered);
       }
     }
     List<Groupings.Grouped> grouped =
@@ -75,6 +75,7 @@ final class Proposals {
         grouped.stream().anyMatch(each -> each.saving() > unchanged.cost() * CLEAR_SAVING);
     List<Recipe> joins =
         (groupsFirst ? inTurns(groupings, orders) : inTurns(orders, groupings)).toList();
+    List<Recipe> others = inTurns(settingsOnly(), doubtful).toList();
     return distinct(inTurns(gainful, inTurns(joins, others).toList()));
   }
 

@@ -13,9 +13,13 @@ import io.dpsub.stats.collect.StatisticsCollector;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.Queue;
-import java.util.concurrent.*;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.*;
 import org.jspecify.annotations.Nullable;
 
 /** Learns from the slow runs of one database, one measurement at a time. Thread-safe. */

@@ -2,7 +2,11 @@ package io.dpsub.advisor.learn;
 
 import io.dpsub.stats.BackgroundThreads;
 import java.util.List;
-import java.util.concurrent.*;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** The threads and the memory that the databases of a JVM share. Each thread ends when idle. */

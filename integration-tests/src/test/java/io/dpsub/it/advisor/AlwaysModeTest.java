@@ -1,6 +1,7 @@
 package io.dpsub.it.advisor;
 
-import static io.dpsub.it.advisor.Pairs.*;
+import static io.dpsub.it.advisor.Pairs.COUNT;
+import static io.dpsub.it.advisor.Pairs.JOINS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.advisor.Advisor;
@@ -12,7 +13,6 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.concurrent.*;
 import org.junit.jupiter.api.Test;
 
 /** Mode always, and the comments that choose a mode. */

@@ -1,6 +1,9 @@
 package io.dpsub.it.advisor;
 
-import static io.dpsub.it.advisor.Pairs.*;
+import static io.dpsub.it.advisor.Pairs.COUNT;
+import static io.dpsub.it.advisor.Pairs.JOINS;
+import static io.dpsub.it.advisor.Pairs.SWALLOWING_FUNCTION;
+import static io.dpsub.it.advisor.Pairs.trapForTheWinner;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -15,7 +18,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.*;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

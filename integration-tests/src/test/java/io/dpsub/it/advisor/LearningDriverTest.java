@@ -1,6 +1,8 @@
 package io.dpsub.it.advisor;
 
-import static io.dpsub.it.advisor.Pairs.*;
+import static io.dpsub.it.advisor.Pairs.COUNT;
+import static io.dpsub.it.advisor.Pairs.ENDLESS;
+import static io.dpsub.it.advisor.Pairs.JOINS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.advisor.Advisor;
@@ -15,7 +17,6 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import javax.management.*;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

@@ -1,6 +1,5 @@
 package io.dpsub.it.advisor;
 
-import static io.dpsub.it.advisor.Pairs.*;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.advisor.Advisor;

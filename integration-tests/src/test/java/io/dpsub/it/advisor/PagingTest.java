@@ -1,6 +1,6 @@
 package io.dpsub.it.advisor;
 
-import static io.dpsub.it.advisor.Pairs.*;
+import static io.dpsub.it.advisor.Pairs.JOINS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.advisor.Advisor;

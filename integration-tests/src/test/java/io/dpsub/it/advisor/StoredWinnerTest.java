@@ -1,6 +1,8 @@
 package io.dpsub.it.advisor;
 
-import static io.dpsub.it.advisor.Pairs.*;
+import static io.dpsub.it.advisor.Pairs.COUNT;
+import static io.dpsub.it.advisor.Pairs.JOINS;
+import static io.dpsub.it.advisor.Pairs.trapForTheWinner;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.advisor.store.StatementId;
