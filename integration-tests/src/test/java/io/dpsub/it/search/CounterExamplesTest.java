@@ -15,12 +15,12 @@ import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Runs the counter-examples of docs/design.md, so that the page cannot be wrong about them. */
+/** Runs the counter-examples of docs/internals/join-search.md, so that they cannot be wrong. */
 class CounterExamplesTest {
   @Test
   void eachPairOfOrdersGivesTheRowsThatThePageSays() throws IOException, SQLException {
     List<String[]> examples =
-        Files.readAllLines(Path.of("../docs/design.md")).stream()
+        Files.readAllLines(Path.of("../docs/internals/join-search.md")).stream()
             .dropWhile(line -> !line.startsWith("| Conflict |"))
             .takeWhile(line -> line.startsWith("|"))
             .skip(2)
