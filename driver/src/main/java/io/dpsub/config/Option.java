@@ -17,7 +17,7 @@ public enum Option {
   PIN("pin", "auto", "How the server is made to keep the order", PinMethod.values()),
   STATE_DIR("stateDir", "", "The folder for statistics snapshots and verified plans"),
   STORE("store", "files", "Where plans are kept: files, or table:SCHEMA.NAME to share them"),
-  CAPTURE("capture", "", "A file that records joins and their parameter values, for ab and tune");
+  CAPTURE("capture", "", "A file that records queries and their parameter values, for ab and tune");
 
   /** What the key of every option starts with. */
   public static final String PREFIX = "dpsub.";

@@ -2,7 +2,7 @@ package io.dpsub.plan;
 
 import org.jspecify.annotations.Nullable;
 
-/** A value in a {@link Condition} or an {@link Output}, as far as estimates can use it. */
+/** A value in a {@link Condition} or an {@link BlockOutput}, as far as estimates can use it. */
 public sealed interface Operand {
   /** A column of one of the block's own relations, possibly under a cast. */
   record ColumnRef(int relation, String column) implements Operand {}

@@ -103,7 +103,7 @@ public final class AbCommand implements Callable<Integer> {
         ScratchState scratch = new ScratchState()) {
       Server measured = keepPlans ? server : scratch.copyOf(server);
       AbRun run = new AbRun(measured, settings, output, interruption);
-      Report report = run.measure(ReadOnlyGuard.admit(queries, measured));
+      Report report = run.measure(ReadOnlyGuard.admit(queries, measured, output));
       files.write(report, output);
       return interruption.requested() ? ExitCode.INTERRUPTED : report.exitCode(failIfSlower);
     }

@@ -70,7 +70,7 @@ public final class DemoCommand implements Callable<Integer> {
       List<WorkloadQuery> queries = QueryFiles.parse("demo", resource("queries.sql"), List.of());
       Report report =
           new AbRun(server, settings, output, interruption)
-              .measure(ReadOnlyGuard.admit(queries, server));
+              .measure(ReadOnlyGuard.admit(queries, server, output));
       files.write(report, output);
       output.note(
           "\nThis data is generated, and the queries were chosen to show what dpsub repairs."

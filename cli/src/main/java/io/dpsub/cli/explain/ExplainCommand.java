@@ -72,7 +72,9 @@ public final class ExplainCommand implements Callable<Integer> {
       throw CommandException.badInput("there is no query to explain");
     }
     List<WorkloadQuery> queries =
-        analyze ? ReadOnlyGuard.admit(given, server) : ReadOnlyGuard.withTypes(given, server);
+        analyze
+            ? ReadOnlyGuard.admit(given, server, output)
+            : ReadOnlyGuard.withTypes(given, server);
     List<ExplainedQuery> results = new ArrayList<>();
     try (Interruption interruption = new Interruption()) {
       for (var group : QueryFiles.bySearchPath(queries)) {

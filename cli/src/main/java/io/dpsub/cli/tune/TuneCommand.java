@@ -68,7 +68,7 @@ public final class TuneCommand implements Callable<Integer> {
   @Override
   public Integer call() throws SQLException, IOException {
     Server server = serverOptions.server();
-    List<WorkloadQuery> queries = files.admit(server);
+    List<WorkloadQuery> queries = files.admit(server, output);
     PlanStore store = ChosenStore.of(server);
     try {
       store.checkWritable();

@@ -69,7 +69,7 @@ final class Markers {
         sql.append(token.kind() == Kind.MARKER && (numbered || count == 0) ? "??" : token.text());
       }
     }
-    return new WorkloadQuery(name, origin, sql.toString(), values, null);
+    return new WorkloadQuery(name, origin, sql.toString(), values, null, false);
   }
 
   private boolean marksAnOperand() {

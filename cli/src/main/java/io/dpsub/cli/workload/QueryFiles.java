@@ -113,7 +113,8 @@ public final class QueryFiles {
               file + ", query " + number,
               sql,
               query.parameters(),
-              query.searchPath()));
+              query.searchPath(),
+              true));
     }
     return queries;
   }

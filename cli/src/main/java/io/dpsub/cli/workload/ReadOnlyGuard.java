@@ -1,6 +1,7 @@
 package io.dpsub.cli.workload;
 
 import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.optimizer.Optimizer;
 import io.dpsub.optimizer.Reading;
@@ -14,6 +15,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -34,23 +37,24 @@ public final class ReadOnlyGuard {
 
   /**
    * Refuses the whole workload, before any of it runs, if it holds anything but queries or calls a
-   * volatile function. Returns the queries with a type for each value.
+   * volatile function. Such statements of a capture are only left out, with a note. Returns the
+   * queries with a type for each value.
    */
-  public static List<WorkloadQuery> admit(List<WorkloadQuery> queries, Server server)
+  public static List<WorkloadQuery> admit(List<WorkloadQuery> queries, Server server, Output output)
       throws SQLException {
-    refuseAny(queries, ReadOnlyGuard::notAQuery);
     // This connects first, so that a failed login is reported as one.
-    List<WorkloadQuery> admitted = withTypes(queries, server);
+    List<WorkloadQuery> typed =
+        withTypes(unopposed(queries, ReadOnlyGuard::notAQuery, output), server);
     try (StatisticsCollector collector =
         StatisticsCollector.open(server.identity(), server.source(), server.stateDir())) {
-      refuseAny(
-          queries,
+      return unopposed(
+          typed,
           query -> {
             Catalog catalog = collector.currentCatalog(query.on(server).session(), CATALOG_WAIT);
             return Optimizer.sideEffects(query.text(), catalog).map(Reading.Refused::message);
-          });
+          },
+          output);
     }
-    return admitted;
   }
 
   /** Gives each value a type, and refuses nothing. The queries are described, and not run. */
@@ -76,24 +80,36 @@ public final class ReadOnlyGuard {
     }
   }
 
-  private static void refuseAny(
-      List<WorkloadQuery> queries, Function<WorkloadQuery, Optional<String>> objection) {
-    List<String> refusals =
-        queries.stream()
-            .flatMap(
-                query ->
-                    objection
-                        .apply(query)
-                        .map(why -> query.origin() + ": refused: " + why)
-                        .stream())
-            .distinct()
-            .toList();
-    if (!refusals.isEmpty()) {
-      throw CommandException.badInput(
-          refusals.get(0)
-              + (refusals.size() > 1 ? " (and " + (refusals.size() - 1) + " more)" : "")
-              + "; only queries without side effects are run");
+  private static List<WorkloadQuery> unopposed(
+      List<WorkloadQuery> queries,
+      Function<WorkloadQuery, Optional<String>> objection,
+      Output output) {
+    List<WorkloadQuery> kept = new ArrayList<>();
+    Set<String> refused = new LinkedHashSet<>();
+    Set<String> leftOut = new LinkedHashSet<>();
+    for (WorkloadQuery query : queries) {
+      Optional<String> why = objection.apply(query);
+      if (why.isEmpty()) {
+        kept.add(query);
+      } else if (query.captured()) {
+        leftOut.add(query.origin() + ": left out: " + why.get());
+      } else {
+        refused.add(query.origin() + ": refused: " + why.get());
+      }
     }
+    if (!refused.isEmpty() || kept.isEmpty()) {
+      throw CommandException.badInput(summary(refused.isEmpty() ? leftOut : refused));
+    }
+    if (!leftOut.isEmpty()) {
+      output.note(summary(leftOut));
+    }
+    return kept;
+  }
+
+  private static String summary(Set<String> objections) {
+    return objections.iterator().next()
+        + (objections.size() > 1 ? " (and " + (objections.size() - 1) + " more)" : "")
+        + "; only queries without side effects are run";
   }
 
   private static Optional<String> notAQuery(WorkloadQuery query) {

@@ -1,6 +1,7 @@
 package io.dpsub.cli.workload;
 
 import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -42,7 +43,7 @@ public final class WorkloadOptions {
   }
 
   /** The queries, known to be harmless and ready to bind. */
-  public List<WorkloadQuery> admit(Server server) throws IOException, SQLException {
-    return ReadOnlyGuard.admit(read(), server);
+  public List<WorkloadQuery> admit(Server server, Output output) throws IOException, SQLException {
+    return ReadOnlyGuard.admit(read(), server, output);
   }
 }

@@ -19,16 +19,18 @@ import org.jspecify.annotations.Nullable;
  * @param sql as {@code prepareStatement} takes it: {@code ?} is a marker, {@code ??} the operator
  * @param values one for each marker, as {@code setObject} takes them
  * @param searchPath the one that it was captured under, or null for the login's
+ * @param captured whether the driver recorded it, so that nobody chose it
  */
 public record WorkloadQuery(
     String name,
     String origin,
     String sql,
     List<@Nullable Object> values,
-    @Nullable String searchPath) {
+    @Nullable String searchPath,
+    boolean captured) {
 
   public static WorkloadQuery of(String name, String sql, @Nullable Object... values) {
-    return new WorkloadQuery(name, name, sql, Arrays.asList(values), null);
+    return new WorkloadQuery(name, name, sql, Arrays.asList(values), null, false);
   }
 
   /** A text from pg_stat_statements, with NULL for each of its numbered markers. */
@@ -67,10 +69,10 @@ public record WorkloadQuery(
   }
 
   WorkloadQuery named(String other) {
-    return new WorkloadQuery(other, origin, sql, values, searchPath);
+    return new WorkloadQuery(other, origin, sql, values, searchPath, captured);
   }
 
   WorkloadQuery withValues(List<@Nullable Object> others) {
-    return new WorkloadQuery(name, origin, sql, others, searchPath);
+    return new WorkloadQuery(name, origin, sql, others, searchPath, captured);
   }
 }

@@ -112,7 +112,7 @@ public record FolderStore(Path root) implements PlanStore {
     StoreLock.holding(folder(), () -> true);
   }
 
-  /** By the text of its id, as {@link StoreIndex} gives it. */
+  /** By the text of its id. */
   public Optional<StoredStatement> read(String name) {
     return merged(name).flatMap(PlanFile::visible);
   }

@@ -44,7 +44,7 @@ public final class PinnedExplain {
    * Sends a call's values, which stay until the transaction ends.
    *
    * @param original the query as written, which decides the types of untyped values
-   * @param hasMarkers whether the texts are those of a {@link PreparedStatement}
+   * @param hasMarkers whether the texts are those of a {@link java.sql.PreparedStatement}
    */
   public PinnedExplain(
       Connection connection, RewrittenSql original, boolean hasMarkers, BoundValues bound)

@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One execution of a join.
+ * One execution of a statement.
  *
  * @param prepared whether a question mark in the text is a parameter
  * @param parameters in the order of the markers, to be bound with {@code setObject}

@@ -21,7 +21,6 @@ public final class Rules {
           new PushLimit(),
           new SplitOr(),
           new SortLast(),
-          new AggregateFirst(),
           new AggregateFirst());
 
   private Rules() {}

@@ -36,7 +36,10 @@ public final class BoundStatement {
     catalog = binder.catalog;
   }
 
-  /** Throws a {@link Refusal} unless the server is certain to read every name the same way. */
+  /**
+   * Throws a {@link io.dpsub.sql.text.Refusal} unless the server is certain to read every name the
+   * same way.
+   */
   public static BoundStatement of(StatementText text, Catalog catalog) {
     QueryBinder binder = new QueryBinder(new CatalogFacts(catalog));
     BoundQuery query = binder.statement(ParsedStatement.of(text));

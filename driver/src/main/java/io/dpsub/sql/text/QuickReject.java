@@ -4,8 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Rules out most statements in one pass over their characters, without allocating. */
 public final class QuickReject {
-  private static final int JOIN_TABLES = 3;
-
   private QuickReject() {}
 
   public static @Nullable Reason reason(String sql) {
@@ -35,20 +33,13 @@ public final class QuickReject {
     return dpsub == 0 ? 0 : Math.max(dpsub, afterWord(sql, dpsub, "all"));
   }
 
-  /** Each further table needs a comma, a JOIN or a subquery somewhere after the first FROM. */
+  /** A second table needs a comma, a JOIN or another FROM somewhere after the first FROM. */
   static boolean mayJoin(String sql) {
     int from = find(sql, 0, "from");
-    int tables = from < 0 ? 0 : 1;
-    for (int i = from; from >= 0 && i < sql.length() && tables < JOIN_TABLES; i++) {
-      char c = sql.charAt(i);
-      int letter = c | 0x20;
-      if (c == ','
-          || (letter == 'j' && isWord(sql, i, "join"))
-          || (letter == 's' && isWord(sql, i, "select"))) {
-        tables++;
-      }
-    }
-    return tables == JOIN_TABLES || isWord(sql, skipBlanks(sql, 0), "with");
+    return from >= 0
+        && (sql.indexOf(',', from) >= 0
+            || find(sql, from, "join") >= 0
+            || find(sql, from + 1, "from") >= 0);
   }
 
   private static int afterWord(String sql, int offset, String word) {

@@ -15,7 +15,7 @@ public enum Reason {
   SELECT_INTO("SELECT INTO"),
   LOCKING_CLAUSE("a locking clause"),
   VOLATILE_FUNCTION("a volatile function"),
-  FUNCTION_READS_TABLES("a function that may read tables"),
+  FUNCTION_READS_TABLES("a function that may read tables or settings"),
   SHOWS_ROW_ORDER("the answer shows the row order"),
   TIES_MAY_CROSS_CUT("tied rows may cross a cut, so that pages would lose or repeat them"),
   NOT_A_PLAIN_TARGET(
@@ -31,7 +31,6 @@ public enum Reason {
   STANDBY_TRANSACTION("inside a transaction on a standby, where a savepoint can cost the session"),
   TOO_MANY_SAVEPOINTS("the transaction has used all its savepoints for writes"),
   FAILED_TRANSACTION("the transaction has failed"),
-  UNSUPPORTED_SERVER("the server is not a supported PostgreSQL"),
   RETIRED_AFTER_ERROR("its rewrite raised an error"),
   FAILED_ROW_CHECK("a tie crosses its cut, or it has more rows than a rewrite may give"),
   WINNER_HELD_BACK("its winner did badly, and waits to be measured again"),

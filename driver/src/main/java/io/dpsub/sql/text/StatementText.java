@@ -55,7 +55,7 @@ public final class StatementText {
     return QuickReject.reason(sql);
   }
 
-  /** False unless it may have three tables or a CTE. Allocates nothing. */
+  /** False unless it may have two tables. Allocates nothing. */
   public static boolean mayJoin(String sql) {
     return QuickReject.mayJoin(sql);
   }

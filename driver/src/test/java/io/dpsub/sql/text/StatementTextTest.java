@@ -55,6 +55,7 @@ class StatementTextTest {
       strings = {
         "-- x\n(select 1 from a,b,c)",
         "SELECT*FROM a JOIN b USING(k)WHERE EXISTS(SELECT)",
+        "SELECT (SELECT count(*) FROM b WHERE b.k = a.k) FROM a",
         "explain dpsub select 1"
       })
   void aPossibleJoinIsNot(String sql) {

@@ -223,6 +223,8 @@ class AbTest {
         PreparedStatement statement = app.prepareStatement(JOIN + " AND a.day > ?")) {
       statement.setObject(1, LocalDate.of(2020, 1, 5));
       statement.executeQuery().close();
+      app.createStatement().execute("SELECT random() FROM a");
+      app.createStatement().execute("INSERT INTO a SELECT * FROM a WHERE false");
     }
 
     Invocation run =
@@ -235,6 +237,7 @@ class AbTest {
             "--json",
             capture.toString());
 
+    assertThat(run.err()).contains("query 2: left out", "query 3: left out: INSERT");
     assertThat(run.query(0).get("rows").getAsLong()).isEqualTo(6);
     assertThat(run.query(0).get("rewrittenRuns").getAsInt()).isPositive();
   }

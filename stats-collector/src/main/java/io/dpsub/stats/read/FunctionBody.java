@@ -11,10 +11,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What can be told from the text of an SQL or PL/pgSQL function. Any doubt counts as a query.
+ * What can be told from the text of an SQL or PL/pgSQL function. Any doubt counts as a query, and
+ * so does reading a setting of the server's, which like a plan depends on what the caller has set.
  *
  * @param catchesErrors whether it has an EXCEPTION clause
  * @param calls the names that may be calls or types; keywords and variables among them match
@@ -28,7 +30,9 @@ record FunctionBody(boolean mayRunQuery, boolean catchesErrors, Set<RoutineName>
       Keywords.words(
           """
           table execute insert update delete merge call do open fetch copy explain create alter drop
-          truncate refresh""");
+          truncate refresh pg_show_all_settings""");
+  private static final Pattern APPLICATION_SETTING =
+      Pattern.compile("'(?!dpsub\\.|pg_)[\\w$]+\\.[\\w$.]+'", Pattern.CASE_INSENSITIVE);
   private static final Set<String> FUNCTIONS_WITH_FROM =
       Keywords.words("extract substring trim overlay");
   private static final Map<String, Set<String>> OPERATORS_BEHIND_WORDS =
@@ -86,6 +90,10 @@ record FunctionBody(boolean mayRunQuery, boolean catchesErrors, Set<RoutineName>
               && (beforePrevious.equals("is") || beforePrevious.equals("not"));
       query |= QUERY_WORDS.contains(word);
       query |= word.equals("from") && !comparison && !FUNCTIONS_WITH_FROM.contains(openers.peek());
+      query |=
+          previous.equals("(")
+              && beforePrevious.matches("\"?current_setting\"?")
+              && !APPLICATION_SETTING.matcher(word).matches();
       catches |= word.equals("exception") && !previous.equals("raise");
       beforePrevious = previous;
       previous = word;

@@ -11,6 +11,8 @@ class FunctionBodyTest {
   @ValueSource(
       strings = {
         "SELECT $1 + 1",
+        "SELECT current_setting('app.tenant', true)::int",
+        "RETURN (current_setting('app.tenant'::text))::integer",
         "SELECT $q$ from t $q$, E'\\' from t' /* /* */ from t */",
         "SELECT extract(year FROM $1), trim(both 'x' from $2)",
         "SELECT $1 IS NOT DISTINCT FROM $2",
@@ -35,6 +37,10 @@ class FunctionBodyTest {
         "SELECT U&\"\\0066\"(1)",
         "BEGIN EXECUTE q INTO n; RETURN n; END",
         "SELECT 'a\\', ' FROM t --'",
+        "SELECT current_setting('statement_timeout')",
+        "SELECT pg_catalog.CURRENT_SETTING ($1)",
+        "SELECT \"current_setting\"(('jit'))",
+        "SELECT current_setting('dpsub.jit', true)",
         "TABLE t"
       })
   void mayRunOne(String body) {
