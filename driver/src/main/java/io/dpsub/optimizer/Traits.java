@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param writes whether it is INSERT ... SELECT or CREATE TABLE AS
  * @param harmlessCancel whether it reaches no foreign table and nothing that can swallow a cancel
- * @param measurable whether it reaches nothing that can swallow a cancel, and no foreign table of
+ * @param measurable whether it reaches nothing that can notice measuring, and no foreign table of
  *     another wrapper than postgres_fdw, whose queries may be billed
  * @param sums whether it adds values up, so that the last digits of a float depend on the plan
  * @param picksAmongTies a construct whose choice among tied rows depends on the plan, or null
@@ -27,10 +27,10 @@ public record Traits(
 
   static Traits of(Understanding understood, boolean writes) {
     CatalogFacts catalog = understood.catalog();
-    boolean swallows = catalog.routines().values().stream().anyMatch(Routine::maySwallowCancel);
+    boolean notices = catalog.routines().values().stream().anyMatch(Routine::mayNoticeMeasuring);
     Set<Table.Foreign> wrappers =
         catalog.tables().stream().map(Table::foreign).collect(Collectors.toSet());
-    boolean measurable = !swallows && !wrappers.contains(Table.Foreign.OTHER);
+    boolean measurable = !notices && !wrappers.contains(Table.Foreign.OTHER);
     return new Traits(
         writes,
         measurable && !wrappers.contains(Table.Foreign.POSTGRES_FDW),

@@ -12,7 +12,8 @@ import java.util.List;
  * @param mayReadTables some overload is a user's function that may run queries
  * @param aggregate some overload is an aggregate or window function
  * @param returnsSet some overload returns a set
- * @param maySwallowCancel some overload may reach a handler that turns a cancel into a value
+ * @param mayNoticeMeasuring some overload may reach a handler that turns a cancel into a value,
+ *     or read a setting of the server's, which measuring changes
  * @param witnesses for the users' code that these facts rest on
  * @param packaged every overload is PostgreSQL's own or belongs to an extension
  */
@@ -23,12 +24,12 @@ public record Routine(
     boolean mayReadTables,
     boolean aggregate,
     boolean returnsSet,
-    boolean maySwallowCancel,
+    boolean mayNoticeMeasuring,
     List<Witness> witnesses,
     boolean packaged) {
 
   /**
-   * A scalar one without witnesses, which can swallow a cancel only by way of the tables that it
+   * A scalar one without witnesses, which can notice measuring only by way of the tables that it
    * reads.
    */
   public Routine(

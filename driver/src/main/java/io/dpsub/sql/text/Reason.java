@@ -15,7 +15,7 @@ public enum Reason {
   SELECT_INTO("SELECT INTO"),
   LOCKING_CLAUSE("a locking clause"),
   VOLATILE_FUNCTION("a volatile function"),
-  FUNCTION_READS_TABLES("a function that may read tables or settings"),
+  FUNCTION_READS_TABLES("a function that may read tables"),
   SHOWS_ROW_ORDER("the answer shows the row order"),
   TIES_MAY_CROSS_CUT("tied rows may cross a cut, so that pages would lose or repeat them"),
   NOT_A_PLAIN_TARGET(
@@ -34,7 +34,7 @@ public enum Reason {
   RETIRED_AFTER_ERROR("its rewrite raised an error"),
   FAILED_ROW_CHECK("a tie crosses its cut, or it has more rows than a rewrite may give"),
   WINNER_HELD_BACK("its winner did badly, and waits to be measured again"),
-  NOT_MEASURABLE("it reaches a foreign table or a function that must not be cancelled"),
+  NOT_MEASURABLE("it reaches a foreign table or a function that could notice being measured"),
   NOT_MEASURED_FASTER("no rewrite has been measured faster"),
   SESSION_UNKNOWN("a part of the session is unknown, so it cannot be measured elsewhere"),
   SESSION_NOT_REPEATED("the session's settings could not be repeated on the side connection"),

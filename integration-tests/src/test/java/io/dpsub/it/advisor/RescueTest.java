@@ -110,6 +110,17 @@ class RescueTest extends WithPairs {
   }
 
   @Test
+  void soDoesOneThatWouldShowThePinnedSettings() throws Exception {
+    database.execute(
+        """
+        CREATE FUNCTION jit_for(n int) RETURNS text STABLE LANGUAGE sql
+          AS $$ SELECT current_setting('jit') || n $$""");
+    try (Connection connection = database.connectDpsub()) {
+      runsIntoItsTimeout(connection, "SELECT max(jit_for(p.score))" + JOINS);
+    }
+  }
+
+  @Test
   void theCallersOwnCancelStaysTheirs() throws Exception {
     try (Connection connection = database.connectDpsub();
         Statement statement = connection.createStatement();

@@ -1,4 +1,5 @@
 package io.dpsub.it.faults;
+import java.sql.SQLException;
 
 import static io.dpsub.it.faults.Shop.QUERY;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,12 +20,18 @@ class ServerFaultTest {
     server = TestServer.own();
   }
 
+  /** Only a later connection gets the setting that makes the query slow to plan. */
+  private static TestDatabase withShop() throws SQLException {
+    TestDatabase database = server.createDatabase();
+    database.execute(Shop.TABLES);
+    return database;
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"always", "auto"})
   void rewritingResumesAfterARestart(String mode) throws Exception {
-    try (TestDatabase database = server.createDatabase();
+    try (TestDatabase database = withShop();
         Twins old = new Twins(database, mode)) {
-      database.execute(Shop.TABLES);
       Outcome before = old.learn(QUERY);
       server.restart();
 
@@ -43,8 +50,7 @@ class ServerFaultTest {
   @ParameterizedTest
   @ValueSource(strings = {"always", "auto"})
   void aHotStandbyGetsRewritesToo(String mode) throws Exception {
-    try (TestDatabase database = server.createDatabase()) {
-      database.execute(Shop.TABLES);
+    try (TestDatabase database = withShop()) {
       try (TestServer standby = server.startStandby()) {
         String url = standby.url(database.name());
         String dpsubUrl =

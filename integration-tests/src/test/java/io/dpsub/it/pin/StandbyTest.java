@@ -55,7 +55,7 @@ class StandbyTest {
     String endless =
         Shop.join(
             "r.id = 3 AND p.id < (SELECT count(*) FROM generate_series(1, 99999) a,"
-                + " generate_series(1, 99999) b, generate_series(1, 99999) c)");
+                + " generate_series(1, 99999) b, generate_series(1, 99999) c WHERE a + b + c > 0)");
     try (Connection connection = onStandby(database.dpsubUrl("dpsub.mode=always"))) {
       assertThat(Queries.isRewritten(connection, Shop.join("r.id = 3"))).isTrue();
       connection.setAutoCommit(false);

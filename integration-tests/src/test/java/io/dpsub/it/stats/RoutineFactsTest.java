@@ -208,7 +208,7 @@ class RoutineFactsTest extends StatisticsFixture {
                 + (routine.mayReadTables() ? " reads" : "")
                 + (routine.aggregate() ? " aggregate" : "")
                 + (routine.returnsSet() ? " set" : "")
-                + (routine.maySwallowCancel() && !routine.mayReadTables() ? " swallows" : ""))
+                + (routine.mayNoticeMeasuring() && !routine.mayReadTables() ? " swallows" : ""))
             .strip();
   }
 }

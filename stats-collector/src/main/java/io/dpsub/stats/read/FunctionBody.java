@@ -15,16 +15,16 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What can be told from the text of an SQL or PL/pgSQL function. Any doubt counts as a query, and
- * so does reading a setting of the server's, which like a plan depends on what the caller has set.
+ * What can be told from the text of an SQL or PL/pgSQL function. Any doubt counts as a query.
  *
  * @param catchesErrors whether it has an EXCEPTION clause
+ * @param readsSettings whether it may read a setting that is not an application's own
  * @param calls the names that may be calls or types; keywords and variables among them match
  *     nothing
  */
-record FunctionBody(boolean mayRunQuery, boolean catchesErrors, Set<RoutineName> calls) {
-  static final FunctionBody EMPTY = new FunctionBody(false, false, Set.of());
-  static final FunctionBody UNKNOWN = new FunctionBody(true, true, Set.of());
+record FunctionBody(boolean mayRunQuery, boolean catchesErrors, boolean readsSettings, Set<RoutineName> calls) {
+  static final FunctionBody EMPTY = new FunctionBody(false, false, false, Set.of());
+  static final FunctionBody UNKNOWN = new FunctionBody(true, true, true, Set.of());
 
   private static final Set<String> QUERY_WORDS =
       Keywords.words(
@@ -63,6 +63,7 @@ record FunctionBody(boolean mayRunQuery, boolean catchesErrors, Set<RoutineName>
     String previousName = null;
     boolean query = false;
     boolean catches = false;
+    boolean settings = false;
     for (Token token : tokens) {
       if (isUnreadable(token)) {
         return UNKNOWN;
@@ -90,7 +91,7 @@ record FunctionBody(boolean mayRunQuery, boolean catchesErrors, Set<RoutineName>
               && (beforePrevious.equals("is") || beforePrevious.equals("not"));
       query |= QUERY_WORDS.contains(word);
       query |= word.equals("from") && !comparison && !FUNCTIONS_WITH_FROM.contains(openers.peek());
-      query |=
+      settings |=
           previous.equals("(")
               && beforePrevious.matches("\"?current_setting\"?")
               && !APPLICATION_SETTING.matcher(word).matches();
@@ -99,14 +100,14 @@ record FunctionBody(boolean mayRunQuery, boolean catchesErrors, Set<RoutineName>
       previous = word;
       previousName = name;
     }
-    return new FunctionBody(query, catches, calls);
+    return new FunctionBody(query, catches, settings, calls);
   }
 
   /** The same, with more that it may run. */
   FunctionBody calling(Set<RoutineName> more) {
     Set<RoutineName> all = new HashSet<>(calls);
     all.addAll(more);
-    return new FunctionBody(mayRunQuery, catchesErrors, all);
+    return new FunctionBody(mayRunQuery, catchesErrors, readsSettings, all);
   }
 
   private static void addName(String name, String word, String previous, Set<RoutineName> calls) {

@@ -129,7 +129,7 @@ public final class RoutineReader {
         reads,
         own.stream().anyMatch(Overload::aggregate),
         own.stream().anyMatch(Overload::returnsSet),
-        reads || reached.stream().anyMatch(overload -> overload.body().catchesErrors()),
+        reads || reached.stream().map(Overload::body).anyMatch(body -> body.catchesErrors() || body.readsSettings()),
         reached.stream()
             .flatMap(overload -> overload.witnesses().stream())
             .distinct()

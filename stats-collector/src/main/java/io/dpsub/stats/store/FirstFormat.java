@@ -58,7 +58,7 @@ final class FirstFormat {
         old.mayReadTables(),
         old.aggregate(),
         /* returnsSet= */ !plain,
-        /* maySwallowCancel= */ !old.builtIn(),
+        /* mayNoticeMeasuring= */ !old.builtIn(),
         /* witnesses= */ List.of(),
         /* packaged= */ old.builtIn());
   }

@@ -1,4 +1,5 @@
 package io.dpsub.stats.read;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,8 +12,6 @@ class FunctionBodyTest {
   @ValueSource(
       strings = {
         "SELECT $1 + 1",
-        "SELECT current_setting('app.tenant', true)::int",
-        "RETURN (current_setting('app.tenant'::text))::integer",
         "SELECT $q$ from t $q$, E'\\' from t' /* /* */ from t */",
         "SELECT extract(year FROM $1), trim(both 'x' from $2)",
         "SELECT $1 IS NOT DISTINCT FROM $2",
@@ -37,14 +36,27 @@ class FunctionBodyTest {
         "SELECT U&\"\\0066\"(1)",
         "BEGIN EXECUTE q INTO n; RETURN n; END",
         "SELECT 'a\\', ' FROM t --'",
-        "SELECT current_setting('statement_timeout')",
-        "SELECT pg_catalog.CURRENT_SETTING ($1)",
-        "SELECT \"current_setting\"(('jit'))",
-        "SELECT current_setting('dpsub.jit', true)",
         "TABLE t"
       })
   void mayRunOne(String body) {
     assertThat(FunctionBody.scan(body).mayRunQuery()).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          SELECT current_setting('app.tenant', true)::int       | false
+          RETURN (current_setting('app.tenant'::text))::integer | false
+          SELECT current_setting('statement_timeout')           | true
+          SELECT pg_catalog.CURRENT_SETTING ($1)                | true
+          SELECT "current_setting"(('jit'))                     | true
+          SELECT current_setting('dpsub.jit', true)             | true
+          """)
+  void tellsTheServersSettingsFromAnApplications(String body, boolean ofTheServer) {
+    assertThat(FunctionBody.scan(body).readsSettings()).isEqualTo(ofTheServer);
   }
 
   @Test

@@ -88,10 +88,12 @@ final class Scalars {
       return Scalar.of(
           Family.NUMBER, loose || template.startsWith("c"), template, column.sql(), other.sql());
     }
+    if (dice.percent(30)) {
+      // Beside a column with decimals, a whole number is equal to some values and looks different.
+      return Scalar.of(Family.NUMBER, true, dice.pick("coalesce(@, 5)", "coalesce(@, 0)"), column.sql());
+    }
     return column.inside(
         dice.pick(
-            "coalesce(@, 5)",
-            "coalesce(@, 0)",
             "(@ + 1)",
             "nullif(@, 1)",
             "CASE WHEN @ IS NULL THEN 1 ELSE 0 END",
