@@ -88,7 +88,7 @@ public final class Evaluator {
     return new Evaluation(
         new Screening(state, forms, server, credit, job.call().serverPrepared()),
         new Confirmation(
-            new Ranking(job.standing(), job.rows(), state),
+            new Ranking(job.standing(), job.rows(), state, job.statement().traits().seesSettings()),
             state,
             server,
             new Costs(credit, Math.min(longestRun, lasts))));

@@ -18,10 +18,12 @@ final class Ranking {
   private final List<Difference> differing = new ArrayList<>();
   private final SearchState state;
   private final long seenRows;
+  private final boolean mustCompare;
   private Standing standing;
   private @Nullable AnswerSize answer;
 
-  Ranking(Standing standing, long seenRows, SearchState state) {
+  Ranking(Standing standing, long seenRows, SearchState state, boolean mustCompare) {
+ this.mustCompare = mustCompare;
     this.standing = standing;
     this.seenRows = seenRows;
     this.state = state;
@@ -33,7 +35,7 @@ final class Ranking {
 
   /** Whether a time is so far ahead of the original's that no run of that is needed. */
   boolean isFarAhead(long nanos) {
-    return standing.winner().isNative() && nanos * UNCOMPARED_MARGIN <= standing.originalNanos();
+    return !mustCompare && standing.winner().isNative() && nanos * UNCOMPARED_MARGIN <= standing.originalNanos();
   }
 
   void promote(Tried run, boolean compared, Runs runs) {

@@ -12,9 +12,11 @@ import org.jspecify.annotations.Nullable;
  * What holds for a statement in every form, through its views, policies and functions too.
  *
  * @param writes whether it is INSERT ... SELECT or CREATE TABLE AS
- * @param harmlessCancel whether it reaches no foreign table and nothing that can swallow a cancel
- * @param measurable whether it reaches nothing that can notice measuring, and no foreign table of
+ * @param harmlessCancel whether it reaches no foreign table, and nothing that can swallow a cancel
+ *     or see a deadline
+ * @param measurable whether it reaches nothing that can swallow a cancel, and no foreign table of
  *     another wrapper than postgres_fdw, whose queries may be billed
+ * @param seesSettings whether a user's function could show the pin, which only a comparison tells
  * @param sums whether it adds values up, so that the last digits of a float depend on the plan
  * @param picksAmongTies a construct whose choice among tied rows depends on the plan, or null
  */
@@ -22,19 +24,22 @@ public record Traits(
     boolean writes,
     boolean harmlessCancel,
     boolean measurable,
+    boolean seesSettings,
     boolean sums,
     @Nullable String picksAmongTies) {
 
   static Traits of(Understanding understood, boolean writes) {
     CatalogFacts catalog = understood.catalog();
-    boolean notices = catalog.routines().values().stream().anyMatch(Routine::mayNoticeMeasuring);
+    boolean swallows = catalog.routines().values().stream().anyMatch(Routine::maySwallowCancel);
     Set<Table.Foreign> wrappers =
         catalog.tables().stream().map(Table::foreign).collect(Collectors.toSet());
-    boolean measurable = !notices && !wrappers.contains(Table.Foreign.OTHER);
+    boolean measurable = !swallows && !wrappers.contains(Table.Foreign.OTHER);
+    boolean seesSettings = catalog.routines().values().stream().anyMatch(Routine::readsSettings);
     return new Traits(
         writes,
-        measurable && !wrappers.contains(Table.Foreign.POSTGRES_FDW),
+        measurable && !seesSettings && !wrappers.contains(Table.Foreign.POSTGRES_FDW),
         measurable,
+ seesSettings,
         RowOrder.sums(catalog),
         understood instanceof Understanding.Whole whole
             ? RowOrder.picksAmongTies(whole.written().statement())

@@ -71,7 +71,7 @@ final class SimulatedServer implements Measurements, Candidates {
     return new Evaluation(
         new Screening(state, this, this, credit, false),
         new Confirmation(
-            new Ranking(standing, seenRows, state), state, this, new Costs(credit, cap)));
+            new Ranking(standing, seenRows, state, false), state, this, new Costs(credit, cap)));
   }
 
   long runsOf(Recipe recipe) {

@@ -118,7 +118,7 @@ final class SmallCatalog implements Catalog {
     define(VOLATILE, "random nextval");
     define(READER, "tenant");
     define(
-        new Routine(true, true, false, false, false, true, false, List.of(), true),
+        new Routine(true, true, false, false, false, true, false, false, List.of(), true),
         "unnest generate_series");
     define(new Routine(false, false, false, false, true), "avg");
   }

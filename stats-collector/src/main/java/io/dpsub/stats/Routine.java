@@ -12,8 +12,8 @@ import java.util.List;
  * @param mayReadTables some overload is a user's function that may run queries
  * @param aggregate some overload is an aggregate or window function
  * @param returnsSet some overload returns a set
- * @param mayNoticeMeasuring some overload may reach a handler that turns a cancel into a value,
- *     or read a setting of the server's, which measuring changes
+ * @param maySwallowCancel some overload may reach a handler that turns a cancel into a value
+ * @param readsSettings some overload may read a setting that is not an application's own
  * @param witnesses for the users' code that these facts rest on
  * @param packaged every overload is PostgreSQL's own or belongs to an extension
  */
@@ -24,12 +24,13 @@ public record Routine(
     boolean mayReadTables,
     boolean aggregate,
     boolean returnsSet,
-    boolean mayNoticeMeasuring,
+    boolean maySwallowCancel,
+    boolean readsSettings,
     List<Witness> witnesses,
     boolean packaged) {
 
   /**
-   * A scalar one without witnesses, which can notice measuring only by way of the tables that it
+   * A scalar one without witnesses, which can swallow a cancel only by way of the tables that it
    * reads.
    */
   public Routine(
@@ -46,6 +47,7 @@ public record Routine(
         aggregate,
         false,
         mayReadTables,
+        false,
         List.of(),
         builtIn);
   }

@@ -12,8 +12,9 @@ import java.util.Locale;
  *
  * @param waitedFor whether a session waits for a lock of the measurement's
  * @param freeSlots connections that the server, the database and the role all still allow
- * @param busySessions other clients that are running a statement, or were a moment ago. Their
- *     parallel workers do not count
+ * @param busySessions other clients that are running a statement. One that was a moment ago
+ *     counts half, since a single thread that changes connections leaves one behind. Parallel
+ *     workers and postgres_fdw's sessions work for a client, and do not count
  */
 record ServerActivity(ServerIdentity server, boolean waitedFor, int freeSlots, int busySessions) {
   /**
@@ -37,9 +38,9 @@ record ServerActivity(ServerIdentity server, boolean waitedFor, int freeSlots, i
           nullif(d.datconnlimit, -1) - (SELECT count(*) FROM clients WHERE datid = d.oid),
           CASE WHEN NOT r.rolsuper THEN
             nullif(r.rolconnlimit, -1) - (SELECT count(*) FROM clients WHERE usesysid = r.oid) END),
-        (SELECT count(*) FROM clients
+        (SELECT coalesce(sum(CASE WHEN state <> 'active' THEN 1 ELSE 2 END), 0) / 2 FROM clients
           WHERE pid NOT IN (%1$d, pg_catalog.pg_backend_pid())
-            AND application_name NOT IN ('dpsub statistics', 'dpsub measuring')
+            AND application_name NOT IN ('dpsub statistics', 'dpsub measuring', 'postgres_fdw')
             AND CASE WHEN state IS NULL THEN backend_xmin IS NOT NULL
               WHEN state = 'active' THEN coalesce(wait_event_type, '') NOT IN ('Lock', 'Timeout')
               ELSE state_change > pg_catalog.statement_timestamp() - interval '5 ms' END),

@@ -34,7 +34,7 @@ public enum Reason {
   RETIRED_AFTER_ERROR("its rewrite raised an error"),
   FAILED_ROW_CHECK("a tie crosses its cut, or it has more rows than a rewrite may give"),
   WINNER_HELD_BACK("its winner did badly, and waits to be measured again"),
-  NOT_MEASURABLE("it reaches a foreign table or a function that could notice being measured"),
+  NOT_MEASURABLE("it reaches a foreign table or a function that must not be cancelled"),
   NOT_MEASURED_FASTER("no rewrite has been measured faster"),
   SESSION_UNKNOWN("a part of the session is unknown, so it cannot be measured elsewhere"),
   SESSION_NOT_REPEATED("the session's settings could not be repeated on the side connection"),

@@ -66,7 +66,7 @@ class CallTimeTest {
   @Test
   void thereIsNoDeadlineWhereACancelCouldDoHarm() throws SQLException {
     try (Connection connection = database.connect()) {
-      Traits reachesForeignTable = new Traits(false, false, true, false, null);
+      Traits reachesForeignTable = new Traits(false, false, true, false, false, null);
       Attempt attempt =
           new Attempt(
               LIMIT.pin(), LIMIT.text(), reachesForeignTable, BoundValues.NONE, 30_000, 0, false);

@@ -48,7 +48,7 @@ record TestForm(
   }
 
   Attempt attempt(int deadlineMillis, int firstBatch, Object... values) {
-    Traits traits = new Traits(writes, true, true, false, null);
+    Traits traits = new Traits(writes, true, true, false, false, null);
     return new Attempt(
         pin(), text(), traits, BoundValues.of(List.of(values)), deadlineMillis, firstBatch, false);
   }

@@ -208,7 +208,7 @@ class RoutineFactsTest extends StatisticsFixture {
                 + (routine.mayReadTables() ? " reads" : "")
                 + (routine.aggregate() ? " aggregate" : "")
                 + (routine.returnsSet() ? " set" : "")
-                + (routine.mayNoticeMeasuring() && !routine.mayReadTables() ? " swallows" : ""))
+                + (routine.maySwallowCancel() && !routine.mayReadTables() ? " swallows" : ""))
             .strip();
   }
 }

@@ -129,7 +129,8 @@ public final class RoutineReader {
         reads,
         own.stream().anyMatch(Overload::aggregate),
         own.stream().anyMatch(Overload::returnsSet),
-        reads || reached.stream().map(Overload::body).anyMatch(body -> body.catchesErrors() || body.readsSettings()),
+        reads || reached.stream().anyMatch(overload -> overload.body().catchesErrors()),
+        reached.stream().anyMatch(overload -> overload.body().readsSettings()),
         reached.stream()
             .flatMap(overload -> overload.witnesses().stream())
             .distinct()

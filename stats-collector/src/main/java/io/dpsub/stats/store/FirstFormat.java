@@ -58,7 +58,8 @@ final class FirstFormat {
         old.mayReadTables(),
         old.aggregate(),
         /* returnsSet= */ !plain,
-        /* mayNoticeMeasuring= */ !old.builtIn(),
+        /* maySwallowCancel= */ !old.builtIn(),
+        /* readsSettings= */ !old.builtIn(),
         /* witnesses= */ List.of(),
         /* packaged= */ old.builtIn());
   }
