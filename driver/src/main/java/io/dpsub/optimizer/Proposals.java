@@ -63,7 +63,7 @@ final class Proposals {
       if (gainful.size() < MOST_FIRST && rewrite.cost() < unchanged.cost()) {
         // What a rule adds is often misestimated by the server, which then loops over it.
         gainful.addAll(
-            List.of(rewrite.bestRecipe(), unordered, unordered.with(Setting.NO_NESTED_LOOPS)));
+            List.of(rewrite.bestRecipe(), unordered.with(Setting.NO_NESTED_LOOPS), unordered));
       } else {
         doubtful.add(unordered);
       }

@@ -1,4 +1,7 @@
 package io.dpsub.rewrite.parts;
+import io.dpsub.sql.bind.FromItem;
+import io.dpsub.sql.bind.Origin;
+import io.dpsub.sql.syntax.QuerySyntax;
 
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
@@ -19,14 +22,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scalar subquery that aggregates the rows whose columns equal columns of the enclosing block,
+ * A scalar or lateral subquery that aggregates the rows whose columns equal columns of the enclosing block,
  * and names that block nowhere else in its FROM, WHERE or aggregates. It yields at most one row:
  * any GROUP BY is on those columns.
  *
+ * @param span of the scalar subquery with its parentheses, or of the lateral one without
  * @param filters the conjuncts of its WHERE that are more than a correlation
  */
 public record CorrelatedAggregate(
-    Expr.Subquery subquery,
+    Span span,
     BoundSelect body,
     List<Correlation> correlations,
     List<Term> filters,
@@ -49,9 +53,23 @@ public record CorrelatedAggregate(
 
   public static Optional<CorrelatedAggregate> of(
       BoundStatement statement, BoundSelect enclosing, Expr.Subquery subquery) {
-    if (subquery.use() != Expr.Use.SCALAR
-        || !(statement.body(subquery) instanceof BoundSelect body)
-        || !onlyAggregates(statement, body)) {
+    return subquery.use() == Expr.Use.SCALAR
+            && statement.body(subquery) instanceof BoundSelect body
+            && body.select().items().size() == 1
+        ? of(statement, enclosing, subquery.span(), body)
+        : Optional.empty();
+  }
+
+  public static Optional<CorrelatedAggregate> of(
+      BoundStatement statement, BoundSelect enclosing, FromItem item) {
+    return item.origin() instanceof Origin.Derived && item.query() instanceof BoundSelect body
+        ? of(statement, enclosing, body.syntax().span(), body)
+        : Optional.empty();
+  }
+
+  private static Optional<CorrelatedAggregate> of(
+      BoundStatement statement, BoundSelect enclosing, Span span, BoundSelect body) {
+    if (!onlyAggregates(statement, body)) {
       return Optional.empty();
     }
     List<Correlation> correlations = new ArrayList<>();
@@ -69,7 +87,7 @@ public record CorrelatedAggregate(
             .map(Expr.Apply.class::cast)
             .toList();
     CorrelatedAggregate found =
-        new CorrelatedAggregate(subquery, body, correlations, filters, aggregates);
+        new CorrelatedAggregate(span, body, correlations, filters, aggregates);
     return !correlations.isEmpty() && found.namesNothingElse(statement, enclosing)
         ? Optional.of(found)
         : Optional.empty();
@@ -79,15 +97,15 @@ public record CorrelatedAggregate(
     CatalogFacts catalog = statement.catalog();
     return body.aggregates()
         && body.place().correlated()
-        && body.select().items().size() == 1
         && !body.windows()
         && !body.select().groupingSets()
         && body.ctes().isEmpty()
         && body.syntax().offset() == null
         && (body.syntax().limit() == null || body.syntax().limitsToOneRow())
         && !statement.multipliesRows(body)
-        && !body.select().items().get(0).value().hasCollation()
-        && !body.select().items().get(0).value().mayLackType()
+        && body.select().items().stream()
+            .map(QuerySyntax.Item::value)
+            .noneMatch(value -> value.hasCollation() || value.mayLackType() || value.expands())
         && body.outputNodes().noneMatch(Expr.Subquery.class::isInstance)
         && body.outputNodes()
             .filter(catalog::isAggregate)
@@ -95,7 +113,8 @@ public record CorrelatedAggregate(
             .allMatch(name -> KNOWN_WHEN_EMPTY.contains(name) && catalog.isStandard(name));
   }
 
-  private static List<Correlation> correlations(
+  /** Those that one conjunct of a subquery implies. */
+  static List<Correlation> correlations(
       BoundStatement statement, BoundSelect enclosing, BoundSelect body, Expr condition) {
     Map<List<ItemColumn>, Correlation> common = null;
     for (Expr arm : condition.disjuncts()) {
@@ -136,7 +155,7 @@ public record CorrelatedAggregate(
     List<Span> calls = aggregates.stream().map(Expr::span).toList();
     List<Span> outputs =
         Stream.concat(
-                Stream.of(body.select().items().get(0).value()),
+                body.select().items().stream().map(QuerySyntax.Item::value),
                 Stream.ofNullable(body.select().having()))
             .map(Expr::span)
             .toList();
@@ -155,6 +174,10 @@ public record CorrelatedAggregate(
     return body.groupBy() == null
         || body.groupBy().stream()
             .allMatch(key -> statement.column(key) != null && keys.contains(statement.column(key)));
+  }
+
+  public boolean isLateral() {
+    return body.place().use() == null;
   }
 
   /** Equal for subqueries that read the same rows for each row of the enclosing block. */

@@ -60,7 +60,7 @@ public final class KeyArray {
     addArray(
         edit,
         key.term(),
-        key.written(),
+        Sql.copy(key.written().span()),
         Sql.of(
             "%s FROM %s%s",
             renaming.value(key.value()),
@@ -73,33 +73,18 @@ public final class KeyArray {
                 .anyMatch(item -> item.table() == null || item.table().rows() <= MOST_KEYS));
   }
 
-  /** For a conjunct {@code r.k IN (SELECT ...)} whose subquery does not depend on the row. */
-  public static void writeMembers(BlockEdit edit, Term term, Expr.Subquery in) {
-    BoundStatement statement = edit.statement();
-    Expr tested = in.arguments().get(0);
-    ItemColumn column = Unsound.ifNull(statement.column(tested));
-    BoundSelect body =
-        Unsound.ifNull(statement.body(in) instanceof BoundSelect select ? select : null);
+  /** For a conjunct with IN or EXISTS. */
+  public static void writeMembers(BlockEdit edit, Term term, Expr.Subquery test) {
+    SemiJoinKeys keys = SemiJoinKeys.of(edit, test, column -> isRemote(column.item()));
     Unsound.unless(
-        isRemote(column.item())
-            && edit.select().from().owns(column)
-            && !body.place().correlated()
-            && body.outputs().size() == 1
-            && edit.select().conjuncts().stream()
-                .noneMatch(other -> sendsKeys(statement, other, column)));
-    Unsound.ifNull(edit.types().compared(tested, Unsound.ifNull(body.outputs().get(0).value())));
-    edit.requireRepeatable(body);
-    Sql members = Sql.name(edit.freshName("members"));
-    addArray(
-        edit,
-        term,
-        tested,
-        Sql.of("%s.k FROM (%s) %s (k)", members, Sql.copy(in.query().span()), members));
-    edit.promisingIf(body.fromItems().stream().noneMatch(KeyArray::isRemote));
+        edit.select().conjuncts().stream()
+            .noneMatch(other -> sendsKeys(edit.statement(), other, keys.column())));
+    addArray(edit, term, new Renaming(edit, edit.select()).column(keys.column()), keys.source());
+    edit.promisingIf(keys.tables().stream().noneMatch(KeyArray::isRemote));
   }
 
   /** The source is a select list of one key, with its FROM and WHERE. */
-  private static void addArray(BlockEdit edit, Term term, Expr column, Sql source) {
+  private static void addArray(BlockEdit edit, Term term, Sql column, Sql source) {
     Sql keys = Sql.of("SELECT DISTINCT %s ORDER BY 1 LIMIT " + (MOST_KEYS + 1), source);
     Span condition = term.expression().span();
     edit.replace(
@@ -107,7 +92,7 @@ public final class KeyArray {
         Sql.of(
             "(%s AND (%s = ANY (ARRAY(%s)) OR (SELECT count(*) > " + MOST_KEYS + " FROM (%s) %s)))",
             Sql.copy(condition),
-            Sql.copy(column.span()),
+            column,
             keys,
             keys,
             Sql.name(edit.freshName("keys"))));

@@ -60,7 +60,11 @@ public final class Renaming {
 
   /** From now on this expression is written as something else, wherever it is copied. */
   public void substitute(Expr expression, Sql other) {
-    substitutes.put(expression.span(), other);
+    substitute(expression.span(), other);
+  }
+
+  public void substitute(Span span, Sql other) {
+    substitutes.put(span, other);
   }
 
   /** An expression that can stand beside any operator. */

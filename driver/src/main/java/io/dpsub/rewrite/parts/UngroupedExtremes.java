@@ -64,7 +64,8 @@ public final class UngroupedExtremes {
                                             && output.column().equals(statement.column(key)))));
   }
 
-  private static boolean isExtreme(BoundStatement statement, @Nullable Expr value) {
+  /** Whether it is the {@code min} or {@code max} of a column. */
+  public static boolean isExtreme(BoundStatement statement, @Nullable Expr value) {
     return value instanceof Expr.Apply call
         && call.is(Expr.Form.CALL)
         && (call.name().equals("min") || call.name().equals("max"))

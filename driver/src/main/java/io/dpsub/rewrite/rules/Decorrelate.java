@@ -1,4 +1,7 @@
 package io.dpsub.rewrite.rules;
+import io.dpsub.sql.bind.FromItem;
+import io.dpsub.rewrite.parts.Labels;
+import io.dpsub.sql.syntax.QuerySyntax;
 
 import io.dpsub.rewrite.parts.Aliases;
 import io.dpsub.rewrite.parts.BlockEdit;
@@ -34,7 +37,8 @@ import java.util.stream.Stream;
  * </pre>
  *
  * <p>Over no rows a count is 0 and the other aggregates are NULL; under GROUP BY or a HAVING that
- * fails, there is no row and the whole value is NULL. See {@link CorrelatedAggregate} for the
+ * fails, there is no row and the whole value is NULL. A lateral subquery stays, but
+ * only to compute its columns from the group. See {@link CorrelatedAggregate} for the
  * subqueries that qualify.
  */
 final class Decorrelate extends BlockRule {
@@ -45,21 +49,32 @@ final class Decorrelate extends BlockRule {
 
   @Override
   protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
-    Map<Object, List<CorrelatedAggregate>> alike = new LinkedHashMap<>();
-    // After grouping, the new columns could not be named.
-    Stream.of(
-            select.where(),
-            select.grouped() ? List.<Term>of() : select.items(),
-            select.grouped() ? List.<Term>of() : select.rest())
-        .flatMap(List::stream)
-        .flatMap(term -> term.subqueries().stream())
-        .flatMap(subquery -> CorrelatedAggregate.of(statement, select, subquery).stream())
-        .forEach(
-            found ->
-                alike
-                    .computeIfAbsent(found.rowsRead(statement), rows -> new ArrayList<>())
-                    .add(found));
-    alike.values().forEach(subqueries -> offer.site(edit -> join(edit, subqueries)));
+    Stream<CorrelatedAggregate> scalar =
+        subqueries(statement, select)
+            .flatMap(subquery -> CorrelatedAggregate.of(statement, select, subquery).stream());
+    Stream<CorrelatedAggregate> lateral =
+        select.fromItems().stream()
+            .flatMap(item -> CorrelatedAggregate.of(statement, select, item).stream());
+    Stream.concat(scalar, lateral)
+        .collect(
+            Collectors.groupingBy(
+                found -> found.rowsRead(statement), LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .forEach(subqueries -> offer.site(edit -> join(edit, subqueries)));
+  }
+
+  /** After grouping, the new columns could not be named. */
+  private static Stream<Expr.Subquery> subqueries(BoundStatement statement, BoundSelect select) {
+    Stream<Expr> outputs =
+        select.grouped()
+            ? select
+                .outputNodes()
+                .filter(statement.catalog()::isAggregate)
+                .flatMap(call -> call.nodes().stream())
+            : select.outputNodes();
+    return Stream.concat(
+        select.where().stream().flatMap(term -> term.subqueries().stream()),
+        outputs.filter(Expr.Subquery.class::isInstance).map(Expr.Subquery.class::cast));
   }
 
   private static void join(BlockEdit edit, List<CorrelatedAggregate> subqueries) {
@@ -82,9 +97,11 @@ final class Decorrelate extends BlockRule {
     }
     List<Sql> columns = new ArrayList<>(keys);
     Map<Object, Sql> aggregates = new HashMap<>();
+    Renaming tables = new Renaming(edit, select);
     for (CorrelatedAggregate subquery : subqueries) {
-      outer.substitute(
-          subquery.subquery(), value(edit, subquery, first.body(), alias, columns, aggregates));
+      (subquery.isLateral() ? tables : outer)
+          .substitute(
+              subquery.span(), value(edit, subquery, first.body(), alias, columns, aggregates));
     }
     Sql labels =
         Sql.text(
@@ -105,11 +122,15 @@ final class Decorrelate extends BlockRule {
     // It is joined right after the last relation that it needs.
     int after =
         chain.links().indexOf(chain.linksOf(named).get(chain.linksOf(named).size() - 1)) + 1;
-    Renaming unchanged = new Renaming(edit, select);
+    for (JoinChain.Link link : chain.links().subList(0, after)) {
+      for (FromItem item : link.node().items()) {
+        Unsound.unless(subqueries.stream().noneMatch(each -> item.span().contains(each.span())));
+      }
+    }
     FromList from =
-        FromList.of(chain.links().subList(0, after), unchanged)
+        FromList.of(chain.links().subList(0, after), tables)
             .add(grouped, on, 0, named)
-            .add(chain.links().subList(after, chain.links().size()), unchanged);
+            .add(chain.links().subList(after, chain.links().size()), tables);
     outer.applyToOutputs();
     edit.replaceFrom(from.sql(), outer.conjuncts(chain.filters()));
   }
@@ -142,9 +163,18 @@ final class Decorrelate extends BlockRule {
     }
     Optional.ofNullable(body.select().having())
         .ifPresent(having -> hasRow.add(outside.conjunct(having)));
+    if (subquery.isLateral()) {
+      List<Sql> items = body.select().items().stream().map(item -> labelled(edit, outside, item)).toList();
+      return Sql.of("SELECT %s%s", Sql.list(items), Sql.where(hasRow));
+    }
     Sql value = outside.copy(body.select().items().get(0).value().span());
     return hasRow.isEmpty()
         ? Sql.of("(%s)", value)
         : Sql.of("CASE WHEN %s THEN %s END", Sql.and(hasRow), value);
+  }
+
+  private static Sql labelled(BlockEdit edit, Renaming renaming, QuerySyntax.Item item) {
+    String label = item.alias() != null ? item.alias() : Labels.of(item.value(), edit.statement());
+    return Sql.of("%s AS %s", renaming.value(item.value()), Sql.name(Unsound.ifNull(label)));
   }
 }

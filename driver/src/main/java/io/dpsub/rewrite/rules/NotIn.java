@@ -24,7 +24,7 @@ import java.util.List;
  * </pre>
  *
  * <p>A row with a NULL is still unequal to one that differs in another column, so for rows the last
- * two tests compare as well. It needs a conjunct of WHERE or ON, the standard operators, which are
+ * two tests compare as well. It needs a term of WHERE or ON under AND and OR alone, the standard operators, which are
  * NULL for NULLs alone, and two sides that can be repeated.
  */
 final class NotIn extends BlockRule {
@@ -35,8 +35,7 @@ final class NotIn extends BlockRule {
 
   @Override
   protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
-    for (Term term : select.conjuncts()) {
-      Expr condition = term.expression();
+    for (Expr condition : select.filterTerms()) {
       boolean negated = condition.is(Expr.Form.NOT);
       if ((negated ? condition.arguments().get(0) : condition) instanceof Expr.Subquery subquery
           && subquery.use() == (negated ? Expr.Use.IN : Expr.Use.DIFFERENT_FROM_ALL)) {

@@ -1,4 +1,6 @@
 package io.dpsub.rewrite.rules;
+import io.dpsub.rewrite.parts.Membership;
+import io.dpsub.rewrite.parts.SemiJoinKeys;
 
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
@@ -34,7 +36,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The conditions stay outside the table's own text, so the server decides how far down they can
  * go, and a view keeps its owner's rights. The table runs once for each key, and so must be
- * repeatable. {@link KeyArray} and {@link UngroupedExtremes} are the rule's other forms.
+ * repeatable. The keys may also come from IN or EXISTS, or go into the grouped subquery of an IN.
+ * {@link KeyArray} and {@link UngroupedExtremes} are the rule's other forms.
  */
 final class PushKeys extends BlockRule {
   @Override
@@ -45,10 +48,25 @@ final class PushKeys extends BlockRule {
   @Override
   protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
     if (select.fromItems().stream()
-        .noneMatch(item -> item.query() != null || KeyArray.isRemote(item))) {
-      return;
+        .anyMatch(item -> item.query() != null || KeyArray.isRemote(item))) {
+      JoinChain chain = JoinChain.of(statement, select);
+      offerJoins(statement, select, chain, offer);
+      offerSemiJoins(select, chain, offer);
     }
-    JoinChain chain = JoinChain.of(statement, select);
+    for (Expr condition : select.filterTerms()) {
+      if (condition instanceof Expr.Subquery in
+          && in.use() == Expr.Use.IN
+          && statement.body(in) instanceof BoundSelect body
+          && body.groupBy() != null
+          && !body.place().correlated()
+          && body.outputs().stream().anyMatch(key -> passes(statement, body, key.column()))) {
+        offer.site(edit -> lookUpMember(edit, in));
+      }
+    }
+  }
+
+  private static void offerJoins(
+      BoundStatement statement, BoundSelect select, JoinChain chain, Offer offer) {
     for (JoinChain.Link link : chain.links()) {
       if (!(link.node() instanceof FromItem item) || item.lateralScope() != null) {
         continue;
@@ -66,9 +84,17 @@ final class PushKeys extends BlockRule {
         offer.site(edit -> lookUp(edit, chain, link, keys));
       }
     }
+  }
+
+  private static void offerSemiJoins(BoundSelect select, JoinChain chain, Offer offer) {
     for (Term term : select.conjuncts()) {
-      if (term.expression() instanceof Expr.Subquery in && in.use() == Expr.Use.IN) {
-        offer.site(edit -> KeyArray.writeMembers(edit, term, in));
+      if (term.expression() instanceof Expr.Subquery test) {
+        offer.site(edit -> KeyArray.writeMembers(edit, term, test));
+      }
+    }
+    for (Term term : chain.filters()) {
+      if (term.expression() instanceof Expr.Subquery test) {
+        offer.site(edit -> lookUpEach(edit, chain, test));
       }
     }
   }
@@ -132,5 +158,38 @@ final class PushKeys extends BlockRule {
             "SELECT * FROM %s%s OFFSET 0",
             renaming.from(item), Sql.where(renaming.conjuncts(inside))),
         inside);
+  }
+
+  /** The table is read once for each distinct key that IN or EXISTS allows. The test stays. */
+  private static void lookUpEach(BlockEdit edit, JoinChain chain, Expr.Subquery test) {
+    SemiJoinKeys keys =
+        SemiJoinKeys.of(
+            edit,
+            test,
+            column -> column.item().query() != null && reaches(edit.statement(), column));
+    FromItem item = keys.column().item();
+    JoinChain.Link link = chain.linksOf(item.relations()).get(0);
+    Unsound.unless(link.node().equals(item) && !link.optional() && item.lateralScope() == null);
+    edit.requireRepeatable(item);
+    Renaming renaming = new Renaming(edit, edit.select());
+    Sql key = Sql.name(edit.freshName("key"));
+    Sql found = Sql.name(edit.freshName("found"));
+    Sql lookup =
+        Sql.of(
+            "SELECT * FROM %s WHERE %s = %s OFFSET 0",
+            renaming.from(item), renaming.column(keys.column()), key);
+    new Lateral(edit, chain, link, List.of())
+        .write(
+            Sql.of(
+                "SELECT %s.* FROM (SELECT DISTINCT %s) %s (%s), LATERAL (%s) %s",
+                found, keys.source(), key, key, lookup, found),
+            List.of());
+  }
+
+  /** The fence keeps the server from making a join of it again. */
+  private static void lookUpMember(BlockEdit edit, Expr.Subquery in) {
+    edit.requireRepeatable(in);
+    Membership membership = new Membership(edit, in);
+    edit.replace(in.span(), membership.exists(Sql.of("%s OFFSET 0", membership.equal())));
   }
 }

@@ -1,4 +1,7 @@
 package io.dpsub.rewrite.rules;
+import io.dpsub.sql.syntax.Expr;
+import java.util.stream.Stream;
+import io.dpsub.rewrite.parts.UngroupedExtremes;
 
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.Projection;
@@ -30,10 +33,9 @@ final class SortLast extends BlockRule {
 
   @Override
   protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
-    if (select.orderBy().isEmpty()
-        || select.syntax().limitCount() == null
-        || select.conjuncts().isEmpty()
-        || select.grouped()) {
+    boolean cuts =
+        !select.orderBy().isEmpty() && select.syntax().limitCount() != null && !select.grouped();
+    if (select.conjuncts().isEmpty() || !(cuts || takesOnlyExtremes(statement, select))) {
       return;
     }
     offer.site(
@@ -50,9 +52,24 @@ final class SortLast extends BlockRule {
                       Sql.where(inside.conjuncts(select.where())))),
               List.of());
           edit.promisingIf(
-              !select.select().distinct()
-                  && mayReadInOrder(statement.column(select.orderBy().get(0))));
+              cuts
+                  ? !select.select().distinct()
+                      && mayReadInOrder(statement.column(select.orderBy().get(0)))
+                  : aggregates(statement, select)
+                      .allMatch(call -> mayReadInOrder(statement.column(call.arguments().get(0)))));
         });
+  }
+
+  /** The server reads these of a single table as if they were a sort and a cut. */
+  private static boolean takesOnlyExtremes(BoundStatement statement, BoundSelect select) {
+    return select.aggregates()
+        && select.groupBy() == null
+        && select.fromItems().size() == 1
+        && aggregates(statement, select).allMatch(call -> UngroupedExtremes.isExtreme(statement, call));
+  }
+
+  private static Stream<Expr> aggregates(BoundStatement statement, BoundSelect select) {
+    return select.outputNodes().filter(statement.catalog()::isAggregate);
   }
 
   private static boolean mayReadInOrder(@Nullable ItemColumn key) {

@@ -1,22 +1,22 @@
 package io.dpsub.rewrite.rules;
-
 import io.dpsub.rewrite.parts.BlockRule;
-import io.dpsub.rewrite.parts.Membership;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
-import io.dpsub.sql.bind.Term;
+import io.dpsub.rewrite.parts.CountComparison;
 import io.dpsub.sql.syntax.Expr;
+import io.dpsub.rewrite.parts.Membership;
 
 /**
- * Lets the server join a correlated IN, which it otherwise runs once for each row.
+ * Lets the server join a correlated subquery, which it otherwise runs once for each row.
  *
  * <pre>
  * WHERE x IN (SELECT y FROM t WHERE t.k = a.k)
  * WHERE EXISTS (SELECT 1 FROM t WHERE t.k = a.k AND x = y)
  * </pre>
  *
- * <p>Where IN is NULL, EXISTS is false, so the two must be alike: in a conjunct of WHERE or ON. A
- * subquery that groups, cuts or has windows is compared from outside.
+ * <p>Where IN is NULL, EXISTS is false, so the two must be alike: in WHERE or ON, under AND and OR
+ * alone. A subquery that groups, cuts or has windows is compared from outside. {@link CountComparison} is
+ * the rule's other form.
  */
 final class SubqueryToExists extends BlockRule {
   @Override
@@ -26,8 +26,8 @@ final class SubqueryToExists extends BlockRule {
 
   @Override
   protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
-    for (Term term : select.conjuncts()) {
-      if (term.expression() instanceof Expr.Subquery in
+    for (Expr condition : select.filterTerms()) {
+      if (condition instanceof Expr.Subquery in
           && in.use() == Expr.Use.IN
           && statement.body(in).place().correlated()) {
         offer.site(
@@ -38,6 +38,7 @@ final class SubqueryToExists extends BlockRule {
               edit.replace(in.span(), membership.exists(membership.equal()));
             });
       }
+      CountComparison.of(statement, condition).ifPresent(test -> offer.site(test::write));
     }
   }
 }

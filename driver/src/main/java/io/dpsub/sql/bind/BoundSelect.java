@@ -1,4 +1,5 @@
 package io.dpsub.sql.bind;
+import io.dpsub.advisor.store.Use;
 
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;
@@ -55,6 +56,13 @@ public record BoundSelect(
   /** The conjuncts of its ON and WHERE clauses. */
   public List<Term> conjuncts() {
     return Stream.concat(from.joins().stream().flatMap(join -> join.on().stream()), where.stream())
+        .toList();
+  }
+
+  /** The conditions of ON and WHERE that nothing but AND and OR stands above. */
+  public List<Expr> filterTerms() {
+    return conjuncts().stream()
+        .flatMap(term -> term.expression().junctionTerms().stream())
         .toList();
   }
 

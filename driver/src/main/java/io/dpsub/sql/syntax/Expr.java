@@ -112,6 +112,13 @@ public sealed interface Expr {
         : List.of(this);
   }
 
+  /** The terms between ANDs and ORs. In a filter, each drops a row by NULL as it does by false. */
+  default List<Expr> junctionTerms() {
+    return is(Form.AND) || is(Form.OR)
+        ? arguments().stream().flatMap(term -> term.junctionTerms().stream()).toList()
+        : List.of(this);
+  }
+
   /** Every node outside subqueries, each before its arguments. */
   default List<Expr> nodes() {
     List<Expr> nodes = new ArrayList<>();

@@ -32,7 +32,7 @@ final class Joins {
     reach = new Reach(ranges, outer);
     int special = dice.percent(75) ? size - 1 : dice.between(0, size - 1);
     for (int i = 0; i < size; i++) {
-      boolean lateral = i > 0 && dice.percent(3);
+      boolean lateral = i > 0 && dice.percent(aims.contains(Shape.SCALAR_AGGREGATE) ? 40 : 3);
       ranges.add(lateral ? lateral(outer) : range(i == special || dice.percent(12), outer));
     }
     from = join(outer);
@@ -105,7 +105,11 @@ final class Joins {
   }
 
   private Range lateral(Reach outer) {
-    Selected query = statement.relation(new Reach(List.copyOf(ranges), outer));
+    Reach before = new Reach(List.copyOf(ranges), outer);
+    Selected query =
+        aims.contains(Shape.SCALAR_AGGREGATE)
+            ? new SubqueryShapes(statement, before).lateralAggregates()
+            : statement.relation(before);
     hasLateral = true;
     return aliased(TEXT.of("LATERAL (@)", query.sql()), query.columns());
   }

@@ -32,7 +32,7 @@ final class SubqueryShapes {
     for (Shape aim : aims) {
       for (int count = dice.percent(12) ? 2 : 1; count > 0; count--) {
         switch (aim) {
-          case CORRELATED_IN -> conjuncts.add(seldomHidden(membership(false, true)));
+          case CORRELATED_IN -> conjuncts.add(seldomHidden(dice.percent(80) ? membership(false, true) : countTest()));
           case NOT_IN -> conjuncts.add(seldomHidden(membership(true, dice.percent(20))));
           case OR_ACROSS_TABLES -> conjuncts.add(disjunction());
           case SCALAR_AGGREGATE -> {
@@ -40,9 +40,9 @@ final class SubqueryShapes {
               conjuncts.add(seldomHidden(comparison()));
             }
           }
-          case AGGREGATE_OVER_JOIN, FILTERING_JOIN, CUT_OVER_JOIN -> {
-            if (dice.percent(12)) {
-              conjuncts.add(dice.percent(70) ? exists() : membership(false, false));
+          case AGGREGATE_OVER_JOIN, FILTERING_JOIN, CUT_OVER_JOIN, GROUPED_TABLE -> {
+            if (dice.percent(aim == Shape.GROUPED_TABLE ? 40 : 12)) {
+              conjuncts.add(dice.percent(55) ? exists() : membership(false, false));
             }
           }
           default -> {}
@@ -106,6 +106,19 @@ final class SubqueryShapes {
     return aggregate.inside("(SELECT @ @@@)", inner.sql(), rest, having);
   }
 
+  /** The same as a lateral table, with one or two columns. */
+  Selected lateralAggregates() {
+    Joins inner = block();
+    inner.require(inner.correlation());
+    Projection list = new Projection(statement, true);
+    list.add(scalars.numericAggregate(inner.ranges(), inner.reach()));
+    if (dice.percent(50)) {
+      list.add(scalars.overAggregates(inner.ranges(), inner.reach()));
+    }
+    return new Selected(
+        QUERY.of("SELECT @ @@", list.sql(), inner.sql(), list.having(inner, 20)), list.columns());
+  }
+
   /** A value from one row. Without a key or a LIMIT there may be more, which is an error. */
   private Scalar lookup(Joins inner) {
     Scalar value = scalars.value(inner.ranges(), inner.reach());
@@ -135,12 +148,27 @@ final class SubqueryShapes {
     };
   }
 
+  private Fragment countTest() {
+    Joins inner = block();
+    inner.require(inner.correlation());
+    Fragment count =
+        VALUE.of(
+            "(SELECT count(@) @@)",
+            dice.percent(50)
+                ? dice.pick("*", "*", "1", "NULL")
+                : VALUE.of(dice.pick("@", "DISTINCT @"), scalars.value(inner.ranges(), inner.reach()).sql()),
+            inner.sql(),
+            dice.percent(90) ? "" : dice.pick(" HAVING count(*) > 1", " LIMIT 0", " GROUP BY ()"));
+    return CONDITION.of(
+        dice.pick("@ > 0", "0 < @", "@ = 0", "@ <> 0", "@ >= 1", "@ < 1", "@ > 1", "0 > @", "1 = @"), count);
+  }
+
   private Fragment seldomHidden(Fragment condition) {
     return switch (dice.between(0, 29)) {
       case 0 -> CONDITION.of("NOT (@)", condition);
       case 1 ->
           CONDITION.of(dice.pick("(@) IS NOT TRUE", "(@) IS NULL", "(@) IS NOT FALSE"), condition);
-      case 2, 3 ->
+      case 2, 3, 5, 6 ->
           CONDITION.of("(@ OR @)", condition, scalars.filter(dice.pick(reach.ranges()), reach));
       case 4 -> CONDITION.of("(@)", condition);
       default -> condition;

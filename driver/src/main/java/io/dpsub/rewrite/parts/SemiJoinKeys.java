@@ -1,0 +1,75 @@
+package io.dpsub.rewrite.parts;
+import io.dpsub.sql.bind.BoundSelect;
+import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.bind.FromItem;
+import io.dpsub.sql.bind.ItemColumn;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import io.dpsub.sql.text.Span;
+import io.dpsub.sql.bind.Term;
+
+/**
+ * The values that a conjunct with IN or EXISTS allows a column, and perhaps some more.
+ *
+ * @param source a select list of one key, with its FROM and WHERE. It names nothing of the block
+ * @param tables those that it reads
+ */
+public record SemiJoinKeys(ItemColumn column, Sql source, List<FromItem> tables) {
+  /** For a column of the block that is wanted. Throws {@link Unsound} if there is none. */
+  public static SemiJoinKeys of(BlockEdit edit, Expr.Subquery test, Predicate<ItemColumn> wanted) {
+    BoundSelect body =
+        Unsound.ifNull(edit.statement().body(test) instanceof BoundSelect select ? select : null);
+    edit.requireRepeatable(body);
+    return test.use() == Expr.Use.EXISTS
+        ? ofExists(edit, body, wanted)
+        : ofIn(edit, test, body, wanted);
+  }
+
+  private static SemiJoinKeys ofIn(
+      BlockEdit edit, Expr.Subquery in, BoundSelect body, Predicate<ItemColumn> wanted) {
+    Unsound.unless(
+        in.use() == Expr.Use.IN && !body.place().correlated() && body.outputs().size() == 1);
+    Expr tested = in.arguments().get(0);
+    ItemColumn column = Unsound.ifNull(edit.statement().column(tested));
+    Unsound.unless(edit.select().from().owns(column) && wanted.test(column));
+    Unsound.ifNull(edit.types().compared(tested, Unsound.ifNull(body.outputs().get(0).value())));
+    Sql members = Sql.name(edit.freshName("members"));
+    Sql source = Sql.of("%s.k FROM (%s) %s (k)", members, Sql.copy(in.query().span()), members);
+    return new SemiJoinKeys(column, source, body.fromItems());
+  }
+
+  /** Conditions that name the block are left out. Aggregates would give a row without any. */
+  private static SemiJoinKeys ofExists(
+      BlockEdit edit, BoundSelect body, Predicate<ItemColumn> wanted) {
+    BoundStatement statement = edit.statement();
+    Predicate<Span> standsAlone = span -> statement.relationsNamed(edit.select(), span) == 0;
+    Unsound.unless(
+        !body.grouped()
+            && body.ctes().isEmpty()
+            && body.fromItems().stream().map(FromItem::span).allMatch(standsAlone)
+            && body.from().terms().stream().allMatch(on -> standsAlone.test(on.expression().span())));
+    CorrelatedAggregate.Correlation key =
+        Unsound.ifNull(
+            body.where().stream()
+                .flatMap(
+                    term ->
+                        CorrelatedAggregate.correlations(
+                            statement, edit.select(), body, term.expression())
+                            .stream())
+                .filter(each -> wanted.test(Objects.requireNonNull(statement.column(each.outer()))))
+                .findFirst()
+                .orElse(null));
+    Unsound.ifNull(edit.types().compared(key.inner(), key.outer()));
+    Renaming inside = new Renaming(edit, body);
+    List<Term> filters =
+        body.where().stream().filter(term -> standsAlone.test(term.expression().span())).toList();
+    Sql source =
+        Sql.of(
+            "%s FROM %s%s",
+            inside.value(key.inner()), inside.from(), Sql.where(inside.conjuncts(filters)));
+    return new SemiJoinKeys(
+        Objects.requireNonNull(statement.column(key.outer())), source, body.fromItems());
+  }
+}
