@@ -58,7 +58,8 @@ final class Proposals {
     List<Recipe> gainful = new ArrayList<>();
     List<Recipe> doubtful = new ArrayList<>();
     PricedText unchanged = new PricedText(written, plans.get(0));
-    for (PricedText rewrite : rewrites(whole, unchanged, inputs)) {
+    List<PricedText> rewrites = rewrites(whole, unchanged, inputs);
+    for (PricedText rewrite : rewrites) {
       Recipe unordered = rewrite.stage().recipe();
       if (gainful.size() < MOST_FIRST && rewrite.cost() < unchanged.cost()) {
         // What a rule adds is often misestimated by the server, which then loops over it.
@@ -68,8 +69,14 @@ final class Proposals {
         doubtful.add(unordered);
       }
     }
-    List<Groupings.Grouped> grouped =
-        new Groupings(whole, inputs).of(written, planner, plans.get(0), Integer.MAX_VALUE);
+    Groupings search = new Groupings(whole, inputs);
+    List<Groupings.Grouped> grouped = search.of(written, planner, plans.get(0), Integer.MAX_VALUE);
+    for (PricedText opened : rewrites) {
+      if (grouped.isEmpty() && new RuleSearch(whole.rules()).opensWay(opened)) {
+        Stage stage = opened.stage();
+        grouped = search.of(stage, stage.planner(inputs), opened.plan(), Integer.MAX_VALUE);
+      }
+    }
     List<Recipe> groupings = grouped.stream().map(Groupings.Grouped::recipe).toList();
     boolean groupsFirst =
         grouped.stream().anyMatch(each -> each.saving() > unchanged.cost() * CLEAR_SAVING);
@@ -121,8 +128,9 @@ final class Proposals {
       Understanding.Whole whole, PricedText written, PlanInputs inputs) {
     List<PricedText> kept = new ArrayList<>();
     Set<List<String>> kinds = new HashSet<>();
-    for (PricedText rewrite : new RuleSearch(whole.rules()).from(written, inputs)) {
-      if (kinds.add(rewrite.stage().recipe().rules()) || kept.size() < MOST_REWRITES) {
+    RuleSearch search = new RuleSearch(whole.rules());
+    for (PricedText rewrite : search.from(written, inputs)) {
+      if (kinds.add(rewrite.stage().recipe().rules()) || search.opensWay(rewrite) || kept.size() < MOST_REWRITES) {
         kept.add(rewrite);
       }
     }

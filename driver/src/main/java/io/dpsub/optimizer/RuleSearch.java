@@ -1,4 +1,7 @@
 package io.dpsub.optimizer;
+import java.util.function.Consumer;
+import java.util.HashSet;
+import java.util.Set;
 
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.rewrite.Derivation;
@@ -16,7 +19,8 @@ import java.util.stream.IntStream;
 
 /**
  * Finds a bounded number of promising ways to apply rules to a text: each rule wherever it can go,
- * each site alone, and then the same again from whichever text the estimates like best.
+ * each site alone, and then the same again from the texts that open the way for other
+ * rules, and from whichever the estimates like best.
  */
 final class RuleSearch {
   private static final int MOST_SINGLE_STEPS = 6;
@@ -30,6 +34,7 @@ final class RuleSearch {
   private static final double LEAST_GAIN = 1.2;
 
   private final List<Rule> rules;
+  private final Set<List<Step>> expanded = new HashSet<>();
   private int charactersLeft = MOST_CHARACTERS;
 
   RuleSearch(List<Rule> rules) {
@@ -40,26 +45,44 @@ final class RuleSearch {
   /** The cheapest first. */
   List<PricedText> from(PricedText start, PlanInputs inputs) {
     Map<String, PricedText> found = new LinkedHashMap<>();
-    PricedText from = start;
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-      Derivation derivation = from.stage().derivation();
-      List<Derivation> next = new ArrayList<>();
-      rules.forEach(rule -> everywhere(derivation, rule).ifPresent(next::add));
-      next.addAll(round == 0 ? oneStepFrom(derivation) : List.of());
-      for (Derivation each : next) {
-        String text = each.statement().text().body();
-        if (!found.containsKey(text)) {
-          Stage.of(each).ifPresent(stage -> found.put(text, PricedText.of(stage, inputs)));
-        }
+    Consumer<Derivation> price =
+        each ->
+            found.computeIfAbsent(
+                each.statement().text().body(),
+                text -> Stage.of(each).map(stage -> PricedText.of(stage, inputs)).orElse(null));
+    Derivation written = start.stage().derivation();
+    eachRuleEverywhere(written).forEach(price);
+    oneStepFrom(written).forEach(price);
+    for (PricedText opened : List.copyOf(found.values())) {
+      if (opensWay(opened)) {
+        eachRuleEverywhere(opened.stage().derivation()).forEach(price);
       }
+    }
+    PricedText from = start;
+    for (int round = 1; round < MOST_ROUNDS; round++) {
       PricedText best =
           found.values().stream().min(Comparator.comparingDouble(PricedText::cost)).orElse(from);
       if (best.cost() * LEAST_GAIN >= from.cost()) {
         break;
       }
       from = best;
+      eachRuleEverywhere(from.stage().derivation()).forEach(price);
     }
     return found.values().stream().sorted(Comparator.comparingDouble(PricedText::cost)).toList();
+  }
+
+  /** Whether a text comes from one rule that opens the way for others, at all of its sites. */
+  boolean opensWay(PricedText text) {
+    return rules.stream()
+        .filter(rule -> rule.opensWay() && text.stage().recipe().rules().equals(List.of(rule.name())))
+        .anyMatch(rule -> text.stage().derivation().sites(rule).isEmpty());
+  }
+
+  /** Nothing for a text that has been through this before. */
+  private List<Derivation> eachRuleEverywhere(Derivation start) {
+    return expanded.add(start.steps())
+        ? rules.stream().flatMap(rule -> everywhere(start, rule).stream()).toList()
+        : List.of();
   }
 
   /** The rules take turns, so that one with many sites leaves room for the others. */

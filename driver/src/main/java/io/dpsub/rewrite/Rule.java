@@ -18,6 +18,11 @@ public interface Rule {
    */
   List<Site> sites(BoundStatement statement);
 
+  /** Whether other rules can gain from its result where it gains nothing itself. */
+  default boolean opensWay() {
+    return false;
+  }
+
   /** The site of a step that has a shape; nothing unless the rule is sound there. */
   default Optional<Site> shaped(BoundStatement statement, Step step) {
     return Optional.empty();

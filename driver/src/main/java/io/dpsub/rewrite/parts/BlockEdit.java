@@ -1,4 +1,6 @@
 package io.dpsub.rewrite.parts;
+import io.dpsub.sql.bind.Columns;
+import io.dpsub.sql.bind.ItemColumn;
 
 import io.dpsub.rewrite.Site;
 import io.dpsub.sql.bind.BoundQuery;
@@ -113,6 +115,17 @@ public final class BlockEdit {
 
   public void relyOn(Claim claim) {
     draft.claims.add(claim);
+  }
+
+  /** The columns that a star stands for, which must all be known and have names of their own. */
+  public List<ItemColumn> allColumns(FromItem item) {
+    Columns columns = item.columns();
+    Unsound.unless(
+        !columns.open()
+            && !columns.names().isEmpty()
+            && Set.copyOf(columns.names()).size() == columns.names().size());
+    draft.claims.addAll(columns.claimsOfCompleteness());
+    return columns.names().stream().map(name -> new ItemColumn(item, name)).toList();
   }
 
   /** The query is about to be copied, or run once for each of many rows. */

@@ -15,7 +15,8 @@ import java.util.stream.Stream;
 /**
  * The two sides of {@code x IN (SELECT y ...)}, for asking with EXISTS about the subquery's rows.
  * Conditions go into the subquery's own WHERE if it only joins and filters, since the server joins
- * only such an EXISTS when it is correlated. Otherwise they stand outside it.
+ * only such an EXISTS when it is correlated, and would carry out a needless DISTINCT or ORDER BY.
+ * Otherwise they stand outside it.
  */
 public final class Membership {
   private final List<Sql> tested = new ArrayList<>();
@@ -37,8 +38,8 @@ public final class Membership {
     }
     Unsound.unless(!tested.isEmpty());
     merged =
-        body.place().correlated()
-            && body instanceof BoundSelect select
+        body instanceof BoundSelect select
+            && (body.place().correlated() || !select.mergeable())
             && takesConditions(edit.statement(), select);
     if (merged && body instanceof BoundSelect select) {
       Renaming inner = new Renaming(edit, select);

@@ -65,17 +65,9 @@ record OutputEdits(BlockEdit edit, BoundSelect select, Renaming renaming) {
     if (!renaming.moves(item)) {
       return Sql.text(Unsound.ifNull(select.from().namespace().qualifier(item)) + ".*");
     }
-    Columns columns = item.columns();
-    Unsound.unless(
-        !columns.open()
-            && !columns.names().isEmpty()
-            && Set.copyOf(columns.names()).size() == columns.names().size());
-    columns.claimsOfCompleteness().forEach(edit::relyOn);
     return Sql.list(
-        columns.names().stream()
-            .map(
-                name ->
-                    Sql.of("%s AS %s", renaming.column(new ItemColumn(item, name)), Sql.name(name)))
+        edit.allColumns(item).stream()
+            .map(column -> Sql.of("%s AS %s", renaming.column(column), Sql.name(column.name())))
             .toList());
   }
 

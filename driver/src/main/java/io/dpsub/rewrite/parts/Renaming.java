@@ -111,16 +111,21 @@ public final class Renaming {
 
   /** A join whose inputs are written by the given function. */
   public Sql joined(BoundJoin join, Function<FromNode, Sql> input) {
-    String keywords =
-        (join.natural() ? " NATURAL " : " ")
-            + (join.side() == FromSyntax.Side.INNER ? "" : join.side() + " ")
-            + "JOIN ";
     Sql condition =
         join.natural()
             ? Sql.text("")
             : join.using().isEmpty()
                 ? Sql.of(" ON %s", Sql.and(conjuncts(join.on())))
                 : Sql.of(" USING (%s)", Sql.list(join.using().stream().map(Sql::name).toList()));
+    return joined(join, input, condition);
+  }
+
+  /** The same with another ON or USING clause, which starts with a space. */
+  public static Sql joined(BoundJoin join, Function<FromNode, Sql> input, Sql condition) {
+    String keywords =
+        (join.natural() ? " NATURAL " : " ")
+            + (join.side() == FromSyntax.Side.INNER ? "" : join.side() + " ")
+            + "JOIN ";
     return Sql.of(
         "(%s" + keywords + "%s%s)", input.apply(join.left()), input.apply(join.right()), condition);
   }
@@ -155,7 +160,7 @@ public final class Renaming {
   }
 
   /** The relation or merging join of this block that a name belongs to, or null. */
-  @Nullable FromNode ownerInBlock(Expr.Name name) {
+  public @Nullable FromNode ownerInBlock(Expr.Name name) {
     FromNode owner = Unsound.ifNull(statement.reference(name).owner());
     FromNode first = owner;
     while (first instanceof BoundJoin join) {

@@ -1,4 +1,5 @@
 package io.dpsub.rewrite.parts;
+import io.dpsub.sql.bind.BoundQuery;
 
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
@@ -37,11 +38,10 @@ public final class UngroupedExtremes {
 
   private UngroupedExtremes() {}
 
-  /** Whether it is a derived table that takes only extremes from groups of one table. */
-  public static boolean fits(BoundStatement statement, FromItem item) {
-    return item.origin() instanceof Origin.Derived
-        && item.columnAliases().isEmpty()
-        && item.query() instanceof BoundSelect body
+  /** Whether it takes only extremes from groups of one table. */
+  public static boolean fits(BoundStatement statement, @Nullable BoundQuery query) {
+    return query instanceof BoundSelect body
+        && body.place().editable()
         && body.groupBy() != null
         && body.aggregates()
         && body.fromItems().size() == 1
@@ -51,6 +51,7 @@ public final class UngroupedExtremes {
         && body.select().having() == null
         && body.syntax().cuts().isEmpty()
         && body.ctes().isEmpty()
+        && !statement.multipliesRows(body)
         && !body.columns().open()
         && body.outputs().stream()
             .allMatch(
@@ -74,10 +75,30 @@ public final class UngroupedExtremes {
         && statement.column(call.arguments().get(0)) != null;
   }
 
+  /** For a derived table or CTE whose grouping columns are fixed by its join's keys. */
   public static void write(
       BlockEdit edit, JoinChain chain, JoinChain.Link link, List<JoinKey> keys) {
+    FromItem item = (FromItem) link.node();
+    List<JoinKey> used = new ArrayList<>();
+    Sql query = lookup(edit, (BoundSelect) Unsound.ifNull(item.query()), item.columns().names(), keys, used);
+    Unsound.unless(!used.isEmpty());
+    new Lateral(edit, chain, link, used)
+        .write(Sql.of("%s OFFSET 0", query), used.stream().map(JoinKey::term).toList());
+  }
+
+  /** For a SELECT whose own WHERE fixes them all. */
+  public static void writeInPlace(BlockEdit edit) {
+    BoundSelect select = edit.select();
+    edit.replace(
+        select.syntax().span(),
+        lookup(edit, select, select.columns().names(), List.of(), new ArrayList<>()));
+  }
+
+  /** Adds the keys that it needs to {@code used}. */
+  private static Sql lookup(
+      BlockEdit edit, BoundSelect body, List<String> labels, List<JoinKey> keys, List<JoinKey> used) {
     BoundStatement statement = edit.statement();
-    BoundSelect body = (BoundSelect) Unsound.ifNull(((FromItem) link.node()).query());
+    Unsound.unless(labels.size() == body.outputs().size());
     edit.requireRepeatable(body);
     FromItem table = body.fromItems().get(0);
     String alias = edit.freshName("group");
@@ -86,7 +107,6 @@ public final class UngroupedExtremes {
             edit, body, -1, value -> Sql.column(alias, Unsound.ifNull(value.column()).name()));
     List<Sql> where = inside.conjuncts(body.where());
     List<Sql> columns = new ArrayList<>();
-    List<JoinKey> used = new ArrayList<>();
     for (ItemColumn column :
         Unsound.ifNull(body.groupBy()).stream()
             .map(key -> Unsound.ifNull(statement.column(key)))
@@ -122,7 +142,7 @@ public final class UngroupedExtremes {
           Sql.of(
               "%s AS %s",
               output.column() == null ? Sql.of("(SELECT %s %s)", written, rows) : written,
-              Sql.name(output.label())));
+              Sql.name(labels.get(outputs.size()))));
       order =
           order == null && output.column() == null ? inside.value(value.arguments().get(0)) : order;
     }
@@ -130,10 +150,7 @@ public final class UngroupedExtremes {
         Sql.of(
             "(SELECT %s %s ORDER BY %s LIMIT 1) %s",
             Sql.list(columns), rows, Unsound.ifNull(order), Sql.name(alias));
-    new Lateral(edit, chain, link, used)
-        .write(
-            Sql.of("SELECT %s FROM %s OFFSET 0", Sql.list(outputs), first),
-            used.stream().map(JoinKey::term).toList());
+    return Sql.of("SELECT %s FROM %s", Sql.list(outputs), first);
   }
 
   private static boolean fixes(

@@ -27,6 +27,11 @@ final class InlineCte implements Rule {
   }
 
   @Override
+  public boolean opensWay() {
+    return true;
+  }
+
+  @Override
   public List<Site> sites(BoundStatement statement) {
     List<Site> sites = new ArrayList<>();
     for (BoundCte cte : statement.undecidedCtes()) {

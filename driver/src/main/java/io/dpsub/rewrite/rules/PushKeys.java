@@ -53,6 +53,9 @@ final class PushKeys extends BlockRule {
       offerJoins(statement, select, chain, offer);
       offerSemiJoins(select, chain, offer);
     }
+    if (UngroupedExtremes.fits(statement, select)) {
+      offer.site(UngroupedExtremes::writeInPlace);
+    }
     for (Expr condition : select.filterTerms()) {
       if (condition instanceof Expr.Subquery in
           && in.use() == Expr.Use.IN
@@ -77,7 +80,7 @@ final class PushKeys extends BlockRule {
               .toList();
       if (KeyArray.isRemote(item)) {
         keys.forEach(key -> offer.site(edit -> KeyArray.write(edit, chain, link, key)));
-      } else if (UngroupedExtremes.fits(statement, item)) {
+      } else if (UngroupedExtremes.fits(statement, item.query())) {
         offer.site(edit -> UngroupedExtremes.write(edit, chain, link, keys));
       }
       if (!keys.isEmpty() && item.query() != null) {

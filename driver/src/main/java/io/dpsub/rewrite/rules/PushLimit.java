@@ -31,8 +31,8 @@ import java.util.Optional;
  * </pre>
  *
  * <p>A left join gives at least one row for each of its left input, so it takes no more of those
- * than limit and offset together; it may give more, so the cut is made again. With no join left to
- * do, the whole cut moves. No filter or sort key may name what comes later, and nothing may see the
+ * than limit and offset together; it may give more, so the cut is made again. If no join that is
+ * left can give more, the whole cut moves. No filter or sort key may name what comes later, and nothing may see the
  * rows before the cut: DISTINCT, grouping, a window, a set-returning function.
  */
 final class PushLimit extends BlockRule {
@@ -70,7 +70,10 @@ final class PushLimit extends BlockRule {
             && chain.links().get(0).node() instanceof FromItem only
             && only.query() instanceof BoundSelect inner
             && inner.syntax().limit() != null));
-    Sql cut = later.isEmpty() ? moveWholeCut(edit) : enoughRows(edit, first);
+    Sql cut =
+        later.stream().allMatch(PushLimit::keepsRowCount) && (later.isEmpty() || select.syntax().offsetCount() != null)
+            ? moveWholeCut(edit, !later.isEmpty())
+            : enoughRows(edit, first);
     Projection top = new Projection(edit, first, "top");
     Sql query =
         Sql.of(
@@ -103,13 +106,20 @@ final class PushLimit extends BlockRule {
     return edit.statement().relationsNamed(edit.select(), value.span());
   }
 
+  /** Whether a left join gives exactly one row for each of its left input. */
+  private static boolean keepsRowCount(JoinChain.Link link) {
+    return link.node() instanceof FromItem item
+        && item.query() instanceof BoundSelect body
+        && body.syntax().limitsToOneRow();
+  }
+
   /** The server already puts off a dear select list, but not past the rows that OFFSET skips. */
-  private static Sql moveWholeCut(BlockEdit edit) {
+  private static Sql moveWholeCut(BlockEdit edit, boolean joinsLater) {
     BoundSelect select = edit.select();
     QuerySyntax syntax = select.syntax();
     Unsound.unless(
         syntax.offsetCount() != null
-            && select.items().stream().anyMatch(item -> !item.subqueries().isEmpty()));
+            && (joinsLater || select.items().stream().anyMatch(item -> !item.subqueries().isEmpty())));
     List<Span> clauses = new ArrayList<>(List.of(Unsound.ifNull(syntax.offset()).span()));
     Optional.ofNullable(syntax.limit()).ifPresent(limit -> clauses.add(limit.span()));
     clauses.forEach(clause -> edit.replace(clause, Sql.text("")));

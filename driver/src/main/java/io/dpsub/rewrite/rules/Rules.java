@@ -8,7 +8,8 @@ public final class Rules {
   /** When several rules are combined, they apply in this order. */
   public static final List<Rule> ALL =
       List.of(
-          new InlineCte(),
+          new UsingToOn(),
+ new InlineCte(),
           new MaterializeCte(),
           new SubqueryToExists(),
           new NotIn(),

@@ -59,6 +59,9 @@ final class DerivedShapes {
       return ungrouped(joins, key);
     }
     list.groupBy(key, true);
+    if (dice.percent(15)) {
+      joins.require(Fragment.Kind.CONDITION.of("@ = @", key.sql(), scalars.number(0, 2)));
+    }
     if (dice.percent(25)) {
       list.groupBy(scalars.any(ranges, reach), dice.percent(80));
     }

@@ -32,7 +32,7 @@ final class Joins {
     reach = new Reach(ranges, outer);
     int special = dice.percent(75) ? size - 1 : dice.between(0, size - 1);
     for (int i = 0; i < size; i++) {
-      boolean lateral = i > 0 && dice.percent(aims.contains(Shape.SCALAR_AGGREGATE) ? 40 : 3);
+      boolean lateral = i > 0 && dice.percent(aims.contains(Shape.SCALAR_AGGREGATE) ? 40 : aims.contains(Shape.CUT_OVER_LEFT_JOIN) ? 20 : 3);
       ranges.add(lateral ? lateral(outer) : range(i == special || dice.percent(12), outer));
     }
     from = join(outer);
@@ -109,7 +109,9 @@ final class Joins {
     Selected query =
         aims.contains(Shape.SCALAR_AGGREGATE)
             ? new SubqueryShapes(statement, before).lateralAggregates()
-            : statement.relation(before);
+            : aims.contains(Shape.CUT_OVER_LEFT_JOIN)
+                ? new SubqueryShapes(statement, before).lateralFirstRow()
+                : statement.relation(before);
     hasLateral = true;
     return aliased(TEXT.of("LATERAL (@)", query.sql()), query.columns());
   }
@@ -157,6 +159,7 @@ final class Joins {
     boolean commas = !aims.contains(Shape.CUT_OVER_LEFT_JOIN) && dice.percent(28);
     boolean star = dice.percent(40);
     Fragment tree = ranges.get(0).sql();
+    boolean byName = ranges.get(0).has("k");
     for (int i = 1; i < ranges.size(); i++) {
       Range range = ranges.get(i);
       Reach visible = commas ? reach : new Reach(ranges.subList(0, i + 1), outer);
@@ -170,8 +173,12 @@ final class Joins {
         tree = FROM.of(dice.percent(90) ? "@, @" : "@ CROSS JOIN @", tree, range.sql());
         continue;
       }
-      if (i == 1 && range.has("k") && ranges.get(0).has("k") && statement.spelling.joinsByName()) {
+      byName &= range.has("k") && (aims.contains(Shape.JOIN_BY_NAME) || statement.spelling.joinsByName());
+      if (byName) {
         tree = FROM.of("@@@ USING (k)", tree, kind(), range.sql());
+        if (dice.percent(30)) {
+          conjuncts.add(CONDITION.of(dice.pick("k > 0", "k IS NULL", "(SELECT k + 1) > 1")));
+        }
         continue;
       }
       if (i + 1 < ranges.size() && !hasLateral && dice.percent(10)) {

@@ -19,6 +19,7 @@ public enum Shape {
   NULL_SAFE_JOIN(2, "null-safe-join"),
   FILTERING_JOIN(2, "join-to-exists"),
   AGGREGATE_OVER_JOIN(12, "aggregate-first"),
+  JOIN_BY_NAME(2, "using-to-on"),
   REPEATED_SCAN(2, "fuse-aggregates"),
   SET_OPERATION(2, "join-to-exists");
 

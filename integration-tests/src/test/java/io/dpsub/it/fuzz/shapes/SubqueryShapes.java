@@ -119,6 +119,18 @@ final class SubqueryShapes {
         QUERY.of("SELECT @ @@", list.sql(), inner.sql(), list.having(inner, 20)), list.columns());
   }
 
+  /** A lateral table with the first row of those that match. */
+  Selected lateralFirstRow() {
+    Joins inner = block();
+    inner.require(inner.correlation());
+    Projection list = new Projection(statement, true);
+    list.add(scalars.key(inner.ranges().get(0), inner.reach()));
+    list.merged();
+    return new Selected(
+        QUERY.of("SELECT @ @ ORDER BY 1 LIMIT @", list.sql(), inner.sql(), dice.pick("1", "1", "2")),
+        list.columns());
+  }
+
   /** A value from one row. Without a key or a LIMIT there may be more, which is an error. */
   private Scalar lookup(Joins inner) {
     Scalar value = scalars.value(inner.ranges(), inner.reach());
