@@ -8,7 +8,7 @@
   <artifactId>dpsub-parent</artifactId>
   <version>0.2.0</version>
   <packaging>pom</packaging>
-  <description>A JDBC driver that chooses faster join orders for PostgreSQL</description>
+  <description>A JDBC driver that makes PostgreSQL's slow queries faster</description>
 
   <modules>
     <module>stats-collector</module>
@@ -86,7 +86,7 @@
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
     </dependency>
-    <!-- javac warns about pgjdbc's and Calcite's annotations when it cannot find them. -->
+    <!-- javac warns about pgjdbc's annotations when it cannot find them. -->
     <dependency>
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>
@@ -128,6 +128,10 @@
           <version>3.16.0</version>
           <configuration>
             <parameters>true</parameters>
+            <!-- Linking each concatenation at run time delays a new JVM's first statements. -->
+            <compilerArgs>
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
           </configuration>
         </plugin>
         <plugin>
@@ -249,7 +253,7 @@
                 <configuration>
                   <fork>true</fork>
                   <failOnWarning>true</failOnWarning>
-                  <compilerArgs>
+                  <compilerArgs combine.children="append">
                     <arg>-Xlint:all,-processing,-path,-classfile,-try</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>

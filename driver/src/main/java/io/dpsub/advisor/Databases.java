@@ -5,6 +5,7 @@ import io.dpsub.advisor.history.HistoryCache;
 import io.dpsub.advisor.learn.Learner;
 import io.dpsub.advisor.learn.LearningThreads;
 import io.dpsub.advisor.learn.QuickTexts;
+import io.dpsub.advisor.statement.Preloader;
 import io.dpsub.advisor.statement.ReadingCache;
 import io.dpsub.advisor.statement.Readings;
 import io.dpsub.advisor.store.FolderStore;
@@ -14,6 +15,7 @@ import io.dpsub.advisor.store.WatchedStore;
 import io.dpsub.advisor.store.WatchedTable;
 import io.dpsub.config.Mode;
 import io.dpsub.config.Options;
+import io.dpsub.monitor.Faults;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.collect.StatisticsCollector;
@@ -43,10 +45,14 @@ final class Databases {
   /** The database, with the connection counted among its users. */
   synchronized Database join(DatabaseIdentity identity, Options options, StatisticsCollector user) {
     RelationName table = options.mode() == Mode.OFF ? null : options.planTable();
-    Database database =
-        databases.computeIfAbsent(new Key(identity, options.stateDir(), table), this::create);
+    Key key = new Key(identity, options.stateDir(), table);
+    boolean first = !databases.containsKey(key);
+    Database database = databases.computeIfAbsent(key, this::create);
     database.histories().store().join(user);
     database.learner().join(user);
+    if (first && options.mode() == Mode.AUTO && !database.histories().store().isEmpty()) {
+      threads.readers().execute(() -> Faults.contain(() -> preload(database, options, user)));
+    }
     for (var oldest = databases.values().iterator();
         databases.size() > MOST_UNUSED && oldest.hasNext(); ) {
       if (!oldest.next().learner().isInUse()) {
@@ -54,6 +60,13 @@ final class Databases {
       }
     }
     return database;
+  }
+
+  private void preload(Database database, Options options, StatisticsCollector user) {
+    try (StatisticsCollector statistics = user.forBackground()) {
+      new Preloader(readingCache, options, database.learner()::isInUse)
+          .preload(database.histories().storedWinners(Readings.PATIENCE), statistics);
+    }
   }
 
   private Database create(Key key) {

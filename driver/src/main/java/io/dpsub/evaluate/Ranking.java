@@ -23,7 +23,7 @@ final class Ranking {
   private @Nullable AnswerSize answer;
 
   Ranking(Standing standing, long seenRows, SearchState state, boolean mustCompare) {
- this.mustCompare = mustCompare;
+    this.mustCompare = mustCompare;
     this.standing = standing;
     this.seenRows = seenRows;
     this.state = state;
@@ -35,7 +35,9 @@ final class Ranking {
 
   /** Whether a time is so far ahead of the original's that no run of that is needed. */
   boolean isFarAhead(long nanos) {
-    return !mustCompare && standing.winner().isNative() && nanos * UNCOMPARED_MARGIN <= standing.originalNanos();
+    return !mustCompare
+        && standing.winner().isNative()
+        && nanos * UNCOMPARED_MARGIN <= standing.originalNanos();
   }
 
   void promote(Tried run, boolean compared, Runs runs) {

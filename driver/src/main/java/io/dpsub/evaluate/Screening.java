@@ -175,7 +175,11 @@ final class Screening {
         credit.uncharged(
             () ->
                 source.get().stream()
-                    .filter(recipe -> state.isNew(recipe) && candidates.allows(recipe))
+                    .filter(state::isNew)
+                    // A rescue cannot wait for every proposal to be written out.
+                    .filter(
+                        recipe ->
+                            most == MOST_RECIPES ? !recipe.isNative() : candidates.allows(recipe))
                     .limit(room)
                     .toList());
     state.enqueue(recipes, ahead);
@@ -187,7 +191,7 @@ final class Screening {
    */
   void screen(Recipe recipe, long deadlineNanos) throws SQLException {
     if (!recipe.isNative() && !credit.uncharged(() -> candidates.allows(recipe))) {
-      state.ruleOut(recipe);
+      state.drop(recipe);
       return;
     }
     long planning = planningWithin(recipe);

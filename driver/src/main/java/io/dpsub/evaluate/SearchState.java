@@ -98,6 +98,11 @@ public final class SearchState {
     record(Tried.out(recipe));
   }
 
+  /** Takes a recipe that cannot be run out of the queue. It does not count as tried. */
+  void drop(Recipe recipe) {
+    open.removeIf(each -> each.recipe().equals(recipe));
+  }
+
   boolean isNew(Recipe recipe) {
     return !met.contains(recipe.effect());
   }

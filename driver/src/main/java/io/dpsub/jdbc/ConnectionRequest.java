@@ -107,7 +107,7 @@ record ConnectionRequest(String url, Properties properties, Map<String, String> 
     if (!Libraries.areSupported()) {
       return pgjdbc.open();
     }
-    WarmUp.start(checked);
+    WarmUp.loadCode(checked);
     Connection bare = StatisticsCollector.connectAhead(pgjdbc);
     BaseConnection base = bare.unwrap(BaseConnection.class);
     if (!ServerSession.isSupported(base)) {

@@ -51,7 +51,8 @@ final class DpsubConnection extends ForwardingConnection {
     this.backend = backend;
     this.lease = lease;
     this.onClose = onClose;
-    WarmUp.start(options);
+    WarmUp.loadCode(options);
+    WarmUp.loadPlans(lease, options);
   }
 
   @Nullable Advisor advisor() {

@@ -7,50 +7,58 @@ import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.stats.BackgroundThreads;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
-/**
- * Loads code beside the first connection, which a slow statement would otherwise wait a second for.
- */
+/** Does beside a JVM's first connection what a slow statement would otherwise wait for. */
 final class WarmUp {
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(20);
-  private static volatile @Nullable Thread thread;
+  private static final Map<Part, Thread> THREADS = new ConcurrentHashMap<>();
+
+  private enum Part {
+    CODE,
+    STORED_PLANS
+  }
 
   private WarmUp() {}
 
-  static void start(Options options) {
-    if (thread == null) {
-      startOnce(options);
-    }
-  }
-
-  private static synchronized void startOnce(Options options) {
-    if (thread == null) {
-      Thread loader =
-          BackgroundThreads.named("dpsub-warm-up")
-              .newThread(() -> Faults.contain(() -> load(options)));
-      loader.start();
-      thread = loader;
-    }
-  }
-
   /** In the order of need: the parser serves background work, and JMX no statement at all. */
-  private static void load(Options options) {
-    if (options.mode() != Mode.OFF) {
-      Advisor.warmUp();
-    }
-    Monitor.global().register();
+  static void loadCode(Options options) {
+    once(
+        Part.CODE,
+        () -> {
+          if (options.mode() != Mode.OFF) {
+            Advisor.warmUp();
+          }
+          Monitor.global().register();
+        });
   }
 
-  /** Waits for the thread, so that nothing of it is left. The next connection starts another. */
-  static synchronized void finish() {
-    Thread loader = thread;
-    if (loader == null) {
-      return;
+  /** An advisor gets its stored winners ready as soon as it is opened. */
+  static void loadPlans(AdvisorLease lease, Options options) {
+    if (options.mode() == Mode.AUTO) {
+      once(Part.STORED_PLANS, lease::advisor);
     }
+  }
+
+  private static void once(Part part, Runnable work) {
+    THREADS.computeIfAbsent(
+        part,
+        absent -> {
+          Thread thread =
+              BackgroundThreads.named("dpsub-warm-up").newThread(() -> Faults.contain(work));
+          thread.start();
+          return thread;
+        });
+  }
+
+  /** Waits for the threads, so that nothing of them is left. The next connection starts others. */
+  static void finish() {
     try {
-      loader.join(LONGEST_WAIT.toMillis());
-      thread = null;
+      for (Thread thread : THREADS.values()) {
+        thread.join(LONGEST_WAIT.toMillis());
+      }
+      THREADS.clear();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

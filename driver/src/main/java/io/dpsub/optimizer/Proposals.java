@@ -130,7 +130,9 @@ final class Proposals {
     Set<List<String>> kinds = new HashSet<>();
     RuleSearch search = new RuleSearch(whole.rules());
     for (PricedText rewrite : search.from(written, inputs)) {
-      if (kinds.add(rewrite.stage().recipe().rules()) || search.opensWay(rewrite) || kept.size() < MOST_REWRITES) {
+      if (kinds.add(rewrite.stage().recipe().rules())
+          || search.opensWay(rewrite)
+          || kept.size() < MOST_REWRITES) {
         kept.add(rewrite);
       }
     }

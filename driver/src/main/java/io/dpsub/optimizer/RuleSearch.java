@@ -1,7 +1,4 @@
 package io.dpsub.optimizer;
-import java.util.function.Consumer;
-import java.util.HashSet;
-import java.util.Set;
 
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.rewrite.Derivation;
@@ -11,16 +8,19 @@ import io.dpsub.rewrite.Step;
 import io.dpsub.rewrite.rules.AggregateFirst;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
  * Finds a bounded number of promising ways to apply rules to a text: each rule wherever it can go,
- * each site alone, and then the same again from the texts that open the way for other
- * rules, and from whichever the estimates like best.
+ * each site alone, and then the same again from the texts that open the way for other rules, and
+ * from whichever the estimates like best.
  */
 final class RuleSearch {
   private static final int MOST_SINGLE_STEPS = 6;
@@ -74,7 +74,8 @@ final class RuleSearch {
   /** Whether a text comes from one rule that opens the way for others, at all of its sites. */
   boolean opensWay(PricedText text) {
     return rules.stream()
-        .filter(rule -> rule.opensWay() && text.stage().recipe().rules().equals(List.of(rule.name())))
+        .filter(
+            rule -> rule.opensWay() && text.stage().recipe().rules().equals(List.of(rule.name())))
         .anyMatch(rule -> text.stage().derivation().sites(rule).isEmpty());
   }
 

@@ -39,7 +39,7 @@ public record Traits(
         writes,
         measurable && !seesSettings && !wrappers.contains(Table.Foreign.POSTGRES_FDW),
         measurable,
- seesSettings,
+        seesSettings,
         RowOrder.sums(catalog),
         understood instanceof Understanding.Whole whole
             ? RowOrder.picksAmongTies(whole.written().statement())

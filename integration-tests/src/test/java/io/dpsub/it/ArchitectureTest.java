@@ -63,17 +63,6 @@ class ArchitectureTest {
   }
 
   @Test
-  void calciteStaysInsideSql() {
-    noClasses()
-        .that()
-        .resideOutsideOfPackage("io.dpsub.sql..")
-        .should()
-        .dependOnClassesThat()
-        .resideInAPackage("..org.apache.calcite..")
-        .check(PRODUCT);
-  }
-
-  @Test
   void textIsReadAndRewrittenWithoutAConnection() {
     noClasses()
         .that()

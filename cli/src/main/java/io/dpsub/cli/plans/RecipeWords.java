@@ -14,7 +14,9 @@ final class RecipeWords {
           entry("using-to-on", "USING is spelled out, so that other rules can act on its joins"),
           entry("inline-cte", "each reader of a CTE gets its own copy, which its filters reach"),
           entry("materialize-cte", "a CTE is computed once"),
-          entry("subquery-to-exists", "a correlated IN or count becomes an EXISTS that can be joined"),
+          entry(
+              "subquery-to-exists",
+              "a correlated IN or count becomes an EXISTS that can be joined"),
           entry("not-in", "NOT IN becomes an anti join"),
           entry("null-safe-join", "IS NOT DISTINCT FROM gets an equality that can be hashed"),
           entry("decorrelate", "a correlated aggregate is computed for all rows in one pass"),

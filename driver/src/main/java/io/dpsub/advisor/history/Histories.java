@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -88,6 +89,17 @@ public final class Histories {
       filter = ShapeFilter.anyOf(withWinners.values());
     }
     publish();
+  }
+
+  /** What is stored of the statements that have winners. It waits for a table's first reading. */
+  public List<StoredStatement> storedWinners(Duration patience) {
+    store.awaitFirstReading(patience);
+    List<String> names;
+    synchronized (this) {
+      refresh();
+      names = List.copyOf(withWinners.keySet());
+    }
+    return names.stream().flatMap(name -> store.read(name).stream()).toList();
   }
 
   /** Whether the last close should wait for {@link #save}. */

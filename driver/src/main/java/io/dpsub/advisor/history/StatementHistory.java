@@ -114,6 +114,10 @@ public final class StatementHistory {
     return isMeasuringDue(use) ? assignment(use, purpose, run, values) : null;
   }
 
+  public synchronized boolean hasRun() {
+    return credit.runs() > 0;
+  }
+
   /** How long a run must have taken before a rescue is considered. */
   public synchronized long rescueAfterNanos() {
     boolean known =

@@ -12,10 +12,8 @@ import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.time.Duration;
 import java.util.Deque;
-import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
@@ -35,6 +33,8 @@ public final class Learner {
 
   private static final Duration WAIT_AT_LAST_CLOSE = Duration.ofMillis(100);
 
+  private static final Duration WAIT_FOR_NEXT_FIRST_RUN = Duration.ofMillis(80);
+
   private record Report(Execution execution, ObservedRun run) {}
 
   private final LearningThreads threads;
@@ -44,13 +44,16 @@ public final class Learner {
   private final WaitingSamples samples;
   private final Ticker.Registration ticks = new Ticker.Registration(new Turns());
   private final BlockingQueue<Report> reports = new LinkedBlockingQueue<>();
-  private final Queue<RunningCall> rescues = new ConcurrentLinkedQueue<>();
+  private final BlockingQueue<RunningCall> rescues = new LinkedBlockingQueue<>();
   private final Semaphore measuring = new Semaphore(1);
 
   /** One for each open connection of the application's. */
   private final Deque<StatisticsCollector> users = new ConcurrentLinkedDeque<>();
 
   private @Nullable Future<?> polling;
+
+  /** Whether the last job was for a statement's first run. Whoever holds the permit may use it. */
+  private boolean sawNewStatement;
 
   public Learner(LearningThreads threads, Histories histories, Readings readings) {
     this.threads = threads;
@@ -219,14 +222,29 @@ public final class Learner {
     if (user == null) {
       return;
     }
-    RunningCall call = rescues.poll();
+    RunningCall call = nextRescue();
     Sample sample = call == null ? samples.take() : null;
     try (StatisticsCollector statistics = user.forBackground()) {
       if (call != null) {
-        new Rescuer(histories, readings, side).rescue(call, statistics);
+        sawNewStatement = new Rescuer(histories, readings, side).rescue(call, statistics);
       } else if (sample != null) {
         new Measurer(histories, readings, side, samples).measure(sample, statistics);
       }
+    }
+  }
+
+  /**
+   * New statements come in runs, as when a report starts. A search for the last one would keep the
+   * next from being rescued, and compete with it.
+   */
+  private @Nullable RunningCall nextRescue() {
+    long millis = sawNewStatement ? WAIT_FOR_NEXT_FIRST_RUN.toMillis() : 0;
+    sawNewStatement = false;
+    try {
+      return rescues.poll(millis, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException shutDown) {
+      Thread.currentThread().interrupt();
+      return null;
     }
   }
 

@@ -18,14 +18,23 @@ import io.dpsub.stats.collect.StatisticsCollector;
  * then asks for advice again, and finds the winner.
  */
 record Rescuer(Histories histories, Readings readings, SideJobs side) {
-  private static final long SCREEN_AFTER_NANOS = 50_000_000;
-
-  void rescue(RunningCall call, StatisticsCollector statistics) {
+  /** Says whether this is the statement's first run. */
+  boolean rescue(RunningCall call, StatisticsCollector statistics) {
     Execution execution = call.describe();
     if (execution == null || SideJobs.lastingObstacle(execution, null) != null) {
-      return;
+      return false;
     }
     StatementHistory history = histories.of(readings.id(execution), execution.text());
+    boolean first = !history.hasRun();
+    rescue(call, execution, history, statistics);
+    return first;
+  }
+
+  private void rescue(
+      RunningCall call,
+      Execution execution,
+      StatementHistory history,
+      StatisticsCollector statistics) {
     if (!execution.options().learn() && history.savingNanos() == 0) {
       return;
     }
@@ -40,10 +49,6 @@ record Rescuer(Histories histories, Readings readings, SideJobs side) {
         || read.statement().traits().writes()
         || readings.cached(execution, statistics) == null
         || call.hasEnded()) {
-      return;
-    }
-    if (call.elapsedNanos() < SCREEN_AFTER_NANOS) {
-      call.lookAgainAt(SCREEN_AFTER_NANOS);
       return;
     }
     Use use = read.use(execution);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A run of the original on the application's connection, which a rescue may overtake. */
 public final class RunningCall implements RunningOriginal {
-  /** Its text is read from then on, so that screening can start on time. */
+  /** Its recipes are sought from then on, so that screening can start on time. */
   private static final long FIRST_LOOK_NANOS = 15_000_000;
 
   private static final long NO_FURTHER_LOOK = Long.MAX_VALUE;

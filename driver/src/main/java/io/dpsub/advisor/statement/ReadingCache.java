@@ -15,10 +15,11 @@ import org.jspecify.annotations.Nullable;
 public final class ReadingCache {
   private static final long MOST_BYTES = 16L << 20;
 
-  // What a first reading may take on a small machine, mostly to load classes. A wait that ends
-  // too soon is all loss, so these err on the long side.
-  private static final long WITH_NO_PARSER_NANOS = 1_500_000_000;
-  private static final long FIRST_READING_NANOS = 1_000_000_000;
+  /**
+   * What a first reading may take on a small machine, mostly to load classes. A wait that ends too
+   * soon is all loss, so this errs on the long side.
+   */
+  private static final long FIRST_READING_NANOS = 500_000_000;
 
   private record Key(
       StatementText text, SessionContext session, DatabaseIdentity database, Options options) {
@@ -45,14 +46,17 @@ public final class ReadingCache {
           .weigher((Key key, ReadStatement statement) -> statement.bytes())
           .build();
 
-  private volatile long startUpNanos = WITH_NO_PARSER_NANOS;
+  private volatile long startUpNanos = FIRST_READING_NANOS;
 
   /** Loads the classes that a caller needs to find a verdict, and then the parser's. */
   public void warmUp() {
     Fingerprint.of(StatementText.of("SELECT 1", false, true));
     ServerSession.warmUp();
     Optimizer.warmUp();
-    startUpNanos = Math.min(startUpNanos, FIRST_READING_NANOS);
+  }
+
+  void warmedUp() {
+    startUpNanos = 0;
   }
 
   /** What the next reading is expected to take beyond its usual time. */
@@ -65,7 +69,7 @@ public final class ReadingCache {
   }
 
   void put(DatabaseIdentity database, Execution execution, ReadStatement statement) {
-    startUpNanos = 0;
+    warmedUp();
     cache.put(key(database, execution), statement);
   }
 

@@ -12,9 +12,9 @@ import java.util.Locale;
  *
  * @param waitedFor whether a session waits for a lock of the measurement's
  * @param freeSlots connections that the server, the database and the role all still allow
- * @param busySessions other clients that are running a statement. One that was a moment ago
- *     counts half, since a single thread that changes connections leaves one behind. Parallel
- *     workers and postgres_fdw's sessions work for a client, and do not count
+ * @param busySessions other clients that are running a statement. One that was a moment ago counts
+ *     half, since a single thread that changes connections leaves one behind. Parallel workers and
+ *     postgres_fdw's sessions work for a client, and do not count
  */
 record ServerActivity(ServerIdentity server, boolean waitedFor, int freeSlots, int busySessions) {
   /**

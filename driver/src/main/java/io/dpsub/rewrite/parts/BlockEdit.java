@@ -1,13 +1,13 @@
 package io.dpsub.rewrite.parts;
-import io.dpsub.sql.bind.Columns;
-import io.dpsub.sql.bind.ItemColumn;
 
 import io.dpsub.rewrite.Site;
 import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Claim;
+import io.dpsub.sql.bind.Columns;
 import io.dpsub.sql.bind.FromItem;
+import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.facts.ColumnTypes;
 import io.dpsub.sql.facts.Repeatability;

@@ -1,14 +1,14 @@
 package io.dpsub.rewrite.parts;
-import io.dpsub.sql.bind.FromItem;
-import io.dpsub.sql.bind.Origin;
-import io.dpsub.sql.syntax.QuerySyntax;
 
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.CatalogFacts;
+import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
+import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.sql.text.Keywords;
 import io.dpsub.sql.text.Span;
 import java.util.ArrayList;
@@ -22,9 +22,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scalar or lateral subquery that aggregates the rows whose columns equal columns of the enclosing block,
- * and names that block nowhere else in its FROM, WHERE or aggregates. It yields at most one row:
- * any GROUP BY is on those columns.
+ * A scalar or lateral subquery that aggregates the rows whose columns equal columns of the
+ * enclosing block, and names that block nowhere else in its FROM, WHERE or aggregates. It yields at
+ * most one row: any GROUP BY is on those columns.
  *
  * @param span of the scalar subquery with its parentheses, or of the lateral one without
  * @param filters the conjuncts of its WHERE that are more than a correlation

@@ -1,12 +1,13 @@
 package io.dpsub.rewrite.parts;
+
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
-import java.util.stream.Collectors;
 import io.dpsub.sql.syntax.Expr;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A count that is only compared with none, for which one row is enough.

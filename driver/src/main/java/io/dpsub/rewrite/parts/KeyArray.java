@@ -1,7 +1,6 @@
 package io.dpsub.rewrite.parts;
 
 import io.dpsub.plan.Condition;
-import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;

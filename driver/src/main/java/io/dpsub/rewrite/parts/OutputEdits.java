@@ -3,7 +3,6 @@ package io.dpsub.rewrite.parts;
 import io.dpsub.sql.bind.BoundJoin;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
-import io.dpsub.sql.bind.Columns;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.bind.OutputColumn;

@@ -1,14 +1,15 @@
 package io.dpsub.rewrite.parts;
+
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
-import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
+import io.dpsub.sql.bind.Term;
+import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.text.Span;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
-import io.dpsub.sql.text.Span;
-import io.dpsub.sql.bind.Term;
 
 /**
  * The values that a conjunct with IN or EXISTS allows a column, and perhaps some more.
@@ -49,7 +50,8 @@ public record SemiJoinKeys(ItemColumn column, Sql source, List<FromItem> tables)
         !body.grouped()
             && body.ctes().isEmpty()
             && body.fromItems().stream().map(FromItem::span).allMatch(standsAlone)
-            && body.from().terms().stream().allMatch(on -> standsAlone.test(on.expression().span())));
+            && body.from().terms().stream()
+                .allMatch(on -> standsAlone.test(on.expression().span())));
     CorrelatedAggregate.Correlation key =
         Unsound.ifNull(
             body.where().stream()

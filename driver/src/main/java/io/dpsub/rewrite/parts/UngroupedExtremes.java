@@ -1,11 +1,10 @@
 package io.dpsub.rewrite.parts;
-import io.dpsub.sql.bind.BoundQuery;
 
+import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
-import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.bind.OutputColumn;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.text.Keywords;
@@ -80,7 +79,9 @@ public final class UngroupedExtremes {
       BlockEdit edit, JoinChain chain, JoinChain.Link link, List<JoinKey> keys) {
     FromItem item = (FromItem) link.node();
     List<JoinKey> used = new ArrayList<>();
-    Sql query = lookup(edit, (BoundSelect) Unsound.ifNull(item.query()), item.columns().names(), keys, used);
+    Sql query =
+        lookup(
+            edit, (BoundSelect) Unsound.ifNull(item.query()), item.columns().names(), keys, used);
     Unsound.unless(!used.isEmpty());
     new Lateral(edit, chain, link, used)
         .write(Sql.of("%s OFFSET 0", query), used.stream().map(JoinKey::term).toList());
@@ -96,7 +97,11 @@ public final class UngroupedExtremes {
 
   /** Adds the keys that it needs to {@code used}. */
   private static Sql lookup(
-      BlockEdit edit, BoundSelect body, List<String> labels, List<JoinKey> keys, List<JoinKey> used) {
+      BlockEdit edit,
+      BoundSelect body,
+      List<String> labels,
+      List<JoinKey> keys,
+      List<JoinKey> used) {
     BoundStatement statement = edit.statement();
     Unsound.unless(labels.size() == body.outputs().size());
     edit.requireRepeatable(body);

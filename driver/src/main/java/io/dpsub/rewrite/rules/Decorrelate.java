@@ -1,7 +1,4 @@
 package io.dpsub.rewrite.rules;
-import io.dpsub.sql.bind.FromItem;
-import io.dpsub.rewrite.parts.Labels;
-import io.dpsub.sql.syntax.QuerySyntax;
 
 import io.dpsub.rewrite.parts.Aliases;
 import io.dpsub.rewrite.parts.BlockEdit;
@@ -9,14 +6,16 @@ import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.CorrelatedAggregate;
 import io.dpsub.rewrite.parts.FromList;
 import io.dpsub.rewrite.parts.JoinChain;
+import io.dpsub.rewrite.parts.Labels;
 import io.dpsub.rewrite.parts.Renaming;
 import io.dpsub.rewrite.parts.Sql;
 import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
-import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.syntax.QuerySyntax;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -37,9 +36,8 @@ import java.util.stream.Stream;
  * </pre>
  *
  * <p>Over no rows a count is 0 and the other aggregates are NULL; under GROUP BY or a HAVING that
- * fails, there is no row and the whole value is NULL. A lateral subquery stays, but
- * only to compute its columns from the group. See {@link CorrelatedAggregate} for the
- * subqueries that qualify.
+ * fails, there is no row and the whole value is NULL. A lateral subquery stays, but only to compute
+ * its columns from the group. See {@link CorrelatedAggregate} for the subqueries that qualify.
  */
 final class Decorrelate extends BlockRule {
   @Override
@@ -164,7 +162,8 @@ final class Decorrelate extends BlockRule {
     Optional.ofNullable(body.select().having())
         .ifPresent(having -> hasRow.add(outside.conjunct(having)));
     if (subquery.isLateral()) {
-      List<Sql> items = body.select().items().stream().map(item -> labelled(edit, outside, item)).toList();
+      List<Sql> items =
+          body.select().items().stream().map(item -> labelled(edit, outside, item)).toList();
       return Sql.of("SELECT %s%s", Sql.list(items), Sql.where(hasRow));
     }
     Sql value = outside.copy(body.select().items().get(0).value().span());

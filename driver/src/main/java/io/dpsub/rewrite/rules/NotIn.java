@@ -8,7 +8,6 @@ import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.CatalogFacts;
-import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.stats.Routine;
 import java.util.List;
@@ -24,8 +23,8 @@ import java.util.List;
  * </pre>
  *
  * <p>A row with a NULL is still unequal to one that differs in another column, so for rows the last
- * two tests compare as well. It needs a term of WHERE or ON under AND and OR alone, the standard operators, which are
- * NULL for NULLs alone, and two sides that can be repeated.
+ * two tests compare as well. It needs a term of WHERE or ON under AND and OR alone, the standard
+ * operators, which are NULL for NULLs alone, and two sides that can be repeated.
  */
 final class NotIn extends BlockRule {
   @Override

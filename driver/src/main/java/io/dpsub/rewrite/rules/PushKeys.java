@@ -1,6 +1,4 @@
 package io.dpsub.rewrite.rules;
-import io.dpsub.rewrite.parts.Membership;
-import io.dpsub.rewrite.parts.SemiJoinKeys;
 
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
@@ -8,7 +6,9 @@ import io.dpsub.rewrite.parts.JoinChain;
 import io.dpsub.rewrite.parts.JoinKey;
 import io.dpsub.rewrite.parts.KeyArray;
 import io.dpsub.rewrite.parts.Lateral;
+import io.dpsub.rewrite.parts.Membership;
 import io.dpsub.rewrite.parts.Renaming;
+import io.dpsub.rewrite.parts.SemiJoinKeys;
 import io.dpsub.rewrite.parts.Sql;
 import io.dpsub.rewrite.parts.UngroupedExtremes;
 import io.dpsub.rewrite.parts.Unsound;

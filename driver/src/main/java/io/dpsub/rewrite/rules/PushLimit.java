@@ -32,8 +32,8 @@ import java.util.Optional;
  *
  * <p>A left join gives at least one row for each of its left input, so it takes no more of those
  * than limit and offset together; it may give more, so the cut is made again. If no join that is
- * left can give more, the whole cut moves. No filter or sort key may name what comes later, and nothing may see the
- * rows before the cut: DISTINCT, grouping, a window, a set-returning function.
+ * left can give more, the whole cut moves. No filter or sort key may name what comes later, and
+ * nothing may see the rows before the cut: DISTINCT, grouping, a window, a set-returning function.
  */
 final class PushLimit extends BlockRule {
   @Override
@@ -71,7 +71,8 @@ final class PushLimit extends BlockRule {
             && only.query() instanceof BoundSelect inner
             && inner.syntax().limit() != null));
     Sql cut =
-        later.stream().allMatch(PushLimit::keepsRowCount) && (later.isEmpty() || select.syntax().offsetCount() != null)
+        later.stream().allMatch(PushLimit::keepsRowCount)
+                && (later.isEmpty() || select.syntax().offsetCount() != null)
             ? moveWholeCut(edit, !later.isEmpty())
             : enoughRows(edit, first);
     Projection top = new Projection(edit, first, "top");
@@ -119,7 +120,8 @@ final class PushLimit extends BlockRule {
     QuerySyntax syntax = select.syntax();
     Unsound.unless(
         syntax.offsetCount() != null
-            && (joinsLater || select.items().stream().anyMatch(item -> !item.subqueries().isEmpty())));
+            && (joinsLater
+                || select.items().stream().anyMatch(item -> !item.subqueries().isEmpty())));
     List<Span> clauses = new ArrayList<>(List.of(Unsound.ifNull(syntax.offset()).span()));
     Optional.ofNullable(syntax.limit()).ifPresent(limit -> clauses.add(limit.span()));
     clauses.forEach(clause -> edit.replace(clause, Sql.text("")));

@@ -9,7 +9,7 @@ public final class Rules {
   public static final List<Rule> ALL =
       List.of(
           new UsingToOn(),
- new InlineCte(),
+          new InlineCte(),
           new MaterializeCte(),
           new SubqueryToExists(),
           new NotIn(),

@@ -1,17 +1,17 @@
 package io.dpsub.rewrite.rules;
-import io.dpsub.sql.syntax.Expr;
-import java.util.stream.Stream;
-import io.dpsub.rewrite.parts.UngroupedExtremes;
 
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.Projection;
 import io.dpsub.rewrite.parts.Renaming;
 import io.dpsub.rewrite.parts.Sql;
+import io.dpsub.rewrite.parts.UngroupedExtremes;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.ItemColumn;
+import io.dpsub.sql.syntax.Expr;
 import io.dpsub.stats.Table;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,7 +65,8 @@ final class SortLast extends BlockRule {
     return select.aggregates()
         && select.groupBy() == null
         && select.fromItems().size() == 1
-        && aggregates(statement, select).allMatch(call -> UngroupedExtremes.isExtreme(statement, call));
+        && aggregates(statement, select)
+            .allMatch(call -> UngroupedExtremes.isExtreme(statement, call));
   }
 
   private static Stream<Expr> aggregates(BoundStatement statement, BoundSelect select) {

@@ -1,10 +1,11 @@
 package io.dpsub.rewrite.rules;
+
 import io.dpsub.rewrite.parts.BlockRule;
+import io.dpsub.rewrite.parts.CountComparison;
+import io.dpsub.rewrite.parts.Membership;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
-import io.dpsub.rewrite.parts.CountComparison;
 import io.dpsub.sql.syntax.Expr;
-import io.dpsub.rewrite.parts.Membership;
 
 /**
  * Lets the server join a correlated subquery, which it otherwise runs once for each row.
@@ -15,8 +16,8 @@ import io.dpsub.rewrite.parts.Membership;
  * </pre>
  *
  * <p>Where IN is NULL, EXISTS is false, so the two must be alike: in WHERE or ON, under AND and OR
- * alone. A subquery that groups, cuts or has windows is compared from outside. {@link CountComparison} is
- * the rule's other form.
+ * alone. A subquery that groups, cuts or has windows is compared from outside. {@link
+ * CountComparison} is the rule's other form.
  */
 final class SubqueryToExists extends BlockRule {
   @Override

@@ -1,27 +1,28 @@
 package io.dpsub.rewrite.rules;
+
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
+import io.dpsub.rewrite.parts.Renaming;
+import io.dpsub.rewrite.parts.Sql;
+import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.BoundJoin;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Claim;
-import io.dpsub.sql.facts.ColumnTypes;
-import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.FromNode;
-import java.util.HashSet;
 import io.dpsub.sql.bind.ItemColumn;
-import io.dpsub.sql.text.Keywords;
-import java.util.List;
 import io.dpsub.sql.bind.Namespace;
-import java.util.Objects;
-import io.dpsub.rewrite.parts.Renaming;
-import java.util.Set;
-import io.dpsub.sql.text.Span;
-import io.dpsub.rewrite.parts.Sql;
-import java.util.stream.Stream;
-import io.dpsub.rewrite.parts.Unsound;
+import io.dpsub.sql.facts.ColumnTypes;
+import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.FromSyntax.Side;
+import io.dpsub.sql.text.Keywords;
+import io.dpsub.sql.text.Span;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Spells USING out, so that the other rules can take its joins apart.
@@ -73,7 +74,8 @@ final class UsingToOn extends BlockRule {
       }
     }
     for (Span star : select.hidesOutputs() ? List.<Span>of() : select.stars()) {
-      Stream<ItemColumn> columns = select.from().trees().stream().flatMap(tree -> shown(edit, tree));
+      Stream<ItemColumn> columns =
+          select.from().trees().stream().flatMap(tree -> shown(edit, tree));
       edit.replace(star, Sql.list(columns.map(renaming::column).toList()));
     }
     edit.replaceFrom(

@@ -1,5 +1,4 @@
 package io.dpsub.sql.bind;
-import io.dpsub.advisor.store.Use;
 
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;

@@ -3,6 +3,8 @@ package io.dpsub.sql.syntax;
 import io.dpsub.sql.syntax.FromSyntax.Alias;
 import io.dpsub.sql.syntax.FromSyntax.Content;
 import io.dpsub.sql.syntax.FromSyntax.Item;
+import io.dpsub.sql.syntax.FromSyntax.Join;
+import io.dpsub.sql.syntax.FromSyntax.Side;
 import io.dpsub.sql.text.Keywords;
 import io.dpsub.sql.text.Limits;
 import io.dpsub.sql.text.Reason;
@@ -11,13 +13,10 @@ import io.dpsub.sql.text.Span;
 import io.dpsub.sql.text.TokenCursor;
 import io.dpsub.stats.RelationName;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 
-/**
- * Masks one FROM clause: each relation and each join condition becomes a placeholder in a {@link
- * JoinSkeleton}. Parentheses go around every join on the right of another, where the two grammars
- * would disagree.
- */
+/** Reads one FROM clause. */
 final class FromParser {
   private static final Set<String> JOIN_STARTS =
       Keywords.words("join inner left right full cross natural");
@@ -27,7 +26,6 @@ final class FromParser {
   private final Mentions mentions;
   private final QueryParser queries;
   private final ExpressionParser expressions;
-  private final JoinSkeleton skeleton = new JoinSkeleton();
   private int relations;
 
   FromParser(
@@ -39,63 +37,54 @@ final class FromParser {
   }
 
   List<FromSyntax> items() {
-    return tokens.list(() -> skeleton.parse(joins()));
+    return tokens.list(this::joins);
   }
 
   int relations() {
     return relations;
   }
 
-  private String joins() {
-    String masked = primary();
+  private FromSyntax joins() {
+    FromSyntax tree = primary();
     while (JOIN_STARTS.contains(tokens.word(0))) {
       if (tokens.accept("cross", "join")) {
-        masked += " CROSS JOIN " + asOperand(primary());
+        tree = new Join(Side.INNER, tree, primary(), null, List.of(), false);
       } else if (tokens.accept("natural")) {
-        masked += " NATURAL" + joinKeyword() + asOperand(primary());
+        tree = new Join(side(), tree, primary(), null, List.of(), true);
       } else {
-        masked += joinKeyword() + asOperand(joins()) + condition();
+        tree = withCondition(side(), tree, joins());
       }
     }
-    return masked;
+    return tree;
   }
 
-  private static String asOperand(String masked) {
-    return JoinSkeleton.isJoin(masked) ? "(" + masked + ")" : masked;
-  }
-
-  private String joinKeyword() {
-    String side = tokens.word(0);
-    if (tokens.acceptAny(OUTER)) {
-      tokens.accept("outer");
-    } else {
-      tokens.accept("inner");
-      side = "inner";
-    }
+  private Side side() {
+    String word = tokens.word(0);
+    boolean outer = tokens.acceptAny(OUTER);
+    tokens.accept(outer ? "outer" : "inner");
     tokens.expect("join");
-    return " " + side + " JOIN ";
+    return outer ? Side.valueOf(word.toUpperCase(Locale.ROOT)) : Side.INNER;
   }
 
-  private String condition() {
+  private Join withCondition(Side side, FromSyntax left, FromSyntax right) {
     if (tokens.accept("using")) {
       mentions.operators.add("=");
-      return skeleton.maskUsing(tokens.parenthesized(() -> tokens.list(tokens::name)));
+      List<String> columns = tokens.parenthesized(() -> tokens.list(tokens::name));
+      return new Join(side, left, right, null, columns, false);
     }
     tokens.expect("on");
-    return skeleton.maskOn(expressions.expression());
+    return new Join(side, left, right, expressions.expression(), List.of(), false);
   }
 
-  private String primary() {
+  private FromSyntax primary() {
     int start = tokens.offset();
     if (tokens.is("(") && !queries.atSubquery()) {
-      String inner = tokens.parenthesized(this::joins);
-      if (!JoinSkeleton.isJoin(inner)) {
+      FromSyntax inner = tokens.parenthesized(this::joins);
+      if (!(inner instanceof Join)) {
         throw tokens.unexpected();
       }
       boolean aliased = tokens.is("as") || tokens.isName(0);
-      return aliased
-          ? item(start, new FromSyntax.AliasedJoin(tokens.since(start), skeleton.parse(inner)))
-          : inner;
+      return aliased ? item(start, new FromSyntax.AliasedJoin(tokens.since(start), inner)) : inner;
     }
     if (++relations > Limits.BLOCK_RELATIONS) {
       throw new Refusal(Reason.TOO_MANY_TABLES);
@@ -143,7 +132,7 @@ final class FromParser {
     return new RelationName(schema, name);
   }
 
-  private String item(int start, Content content) {
+  private Item item(int start, Content content) {
     Span contentSpan = tokens.since(start);
     Alias alias = null;
     if (tokens.accept("as") || tokens.isName(0)) {
@@ -158,7 +147,7 @@ final class FromParser {
     if (tokens.is("tablesample")) {
       throw new Refusal(Reason.VOLATILE_FUNCTION, "TABLESAMPLE");
     }
-    return skeleton.mask(new Item(tokens.since(start), contentSpan, content, alias));
+    return new Item(tokens.since(start), contentSpan, content, alias);
   }
 
   /** A function that returns records has a type after each column's name. */

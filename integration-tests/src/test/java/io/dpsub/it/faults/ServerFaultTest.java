@@ -1,5 +1,4 @@
 package io.dpsub.it.faults;
-import java.sql.SQLException;
 
 import static io.dpsub.it.faults.Shop.QUERY;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dpsub.it.outcome.Outcome;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
+import java.sql.SQLException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -116,7 +116,7 @@ public final class Container {
 
   private static boolean isDrivers(String name) {
     return name.matches(
-        "(io\\.dpsub\\.(?!it\\.)|com\\.zaxxer\\.|com\\.github\\.benmanes\\.|com\\.google\\.|org\\.apache\\.calcite\\.).*");
+        "(io\\.dpsub\\.(?!it\\.)|com\\.zaxxer\\.|com\\.github\\.benmanes\\.|com\\.google\\.).*");
   }
 
   /** Defines some classes itself, instead of asking its parent. */

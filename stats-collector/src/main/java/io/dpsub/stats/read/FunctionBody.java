@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param calls the names that may be calls or types; keywords and variables among them match
  *     nothing
  */
-record FunctionBody(boolean mayRunQuery, boolean catchesErrors, boolean readsSettings, Set<RoutineName> calls) {
+record FunctionBody(
+    boolean mayRunQuery, boolean catchesErrors, boolean readsSettings, Set<RoutineName> calls) {
   static final FunctionBody EMPTY = new FunctionBody(false, false, false, Set.of());
   static final FunctionBody UNKNOWN = new FunctionBody(true, true, true, Set.of());
 

@@ -32,7 +32,12 @@ final class Joins {
     reach = new Reach(ranges, outer);
     int special = dice.percent(75) ? size - 1 : dice.between(0, size - 1);
     for (int i = 0; i < size; i++) {
-      boolean lateral = i > 0 && dice.percent(aims.contains(Shape.SCALAR_AGGREGATE) ? 40 : aims.contains(Shape.CUT_OVER_LEFT_JOIN) ? 20 : 3);
+      boolean lateral =
+          i > 0
+              && dice.percent(
+                  aims.contains(Shape.SCALAR_AGGREGATE)
+                      ? 40
+                      : aims.contains(Shape.CUT_OVER_LEFT_JOIN) ? 20 : 3);
       ranges.add(lateral ? lateral(outer) : range(i == special || dice.percent(12), outer));
     }
     from = join(outer);
@@ -173,7 +178,8 @@ final class Joins {
         tree = FROM.of(dice.percent(90) ? "@, @" : "@ CROSS JOIN @", tree, range.sql());
         continue;
       }
-      byName &= range.has("k") && (aims.contains(Shape.JOIN_BY_NAME) || statement.spelling.joinsByName());
+      byName &=
+          range.has("k") && (aims.contains(Shape.JOIN_BY_NAME) || statement.spelling.joinsByName());
       if (byName) {
         tree = FROM.of("@@@ USING (k)", tree, kind(), range.sql());
         if (dice.percent(30)) {

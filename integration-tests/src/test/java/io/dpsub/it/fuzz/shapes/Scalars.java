@@ -90,7 +90,8 @@ final class Scalars {
     }
     if (dice.percent(30)) {
       // Beside a column with decimals, a whole number is equal to some values and looks different.
-      return Scalar.of(Family.NUMBER, true, dice.pick("coalesce(@, 5)", "coalesce(@, 0)"), column.sql());
+      return Scalar.of(
+          Family.NUMBER, true, dice.pick("coalesce(@, 5)", "coalesce(@, 0)"), column.sql());
     }
     return column.inside(
         dice.pick(

@@ -175,7 +175,9 @@ final class ShapeSelect {
       list.add(scalars.overAggregates(ranges, reach));
     }
     if (aims.contains(Shape.SCALAR_AGGREGATE) && dice.percent(60)) {
-      list.add(Scalar.of(Family.NUMBER, true, dice.pick("sum(@)", "count(@)"), subqueries.scalar(true).sql()));
+      list.add(
+          Scalar.of(
+              Family.NUMBER, true, dice.pick("sum(@)", "count(@)"), subqueries.scalar(true).sql()));
     }
     if (dice.percent(3)) {
       list.add(

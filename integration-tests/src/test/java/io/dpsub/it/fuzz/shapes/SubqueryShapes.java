@@ -32,7 +32,8 @@ final class SubqueryShapes {
     for (Shape aim : aims) {
       for (int count = dice.percent(12) ? 2 : 1; count > 0; count--) {
         switch (aim) {
-          case CORRELATED_IN -> conjuncts.add(seldomHidden(dice.percent(80) ? membership(false, true) : countTest()));
+          case CORRELATED_IN ->
+              conjuncts.add(seldomHidden(dice.percent(80) ? membership(false, true) : countTest()));
           case NOT_IN -> conjuncts.add(seldomHidden(membership(true, dice.percent(20))));
           case OR_ACROSS_TABLES -> conjuncts.add(disjunction());
           case SCALAR_AGGREGATE -> {
@@ -127,7 +128,8 @@ final class SubqueryShapes {
     list.add(scalars.key(inner.ranges().get(0), inner.reach()));
     list.merged();
     return new Selected(
-        QUERY.of("SELECT @ @ ORDER BY 1 LIMIT @", list.sql(), inner.sql(), dice.pick("1", "1", "2")),
+        QUERY.of(
+            "SELECT @ @ ORDER BY 1 LIMIT @", list.sql(), inner.sql(), dice.pick("1", "1", "2")),
         list.columns());
   }
 
@@ -168,11 +170,15 @@ final class SubqueryShapes {
             "(SELECT count(@) @@)",
             dice.percent(50)
                 ? dice.pick("*", "*", "1", "NULL")
-                : VALUE.of(dice.pick("@", "DISTINCT @"), scalars.value(inner.ranges(), inner.reach()).sql()),
+                : VALUE.of(
+                    dice.pick("@", "DISTINCT @"),
+                    scalars.value(inner.ranges(), inner.reach()).sql()),
             inner.sql(),
             dice.percent(90) ? "" : dice.pick(" HAVING count(*) > 1", " LIMIT 0", " GROUP BY ()"));
     return CONDITION.of(
-        dice.pick("@ > 0", "0 < @", "@ = 0", "@ <> 0", "@ >= 1", "@ < 1", "@ > 1", "0 > @", "1 = @"), count);
+        dice.pick(
+            "@ > 0", "0 < @", "@ = 0", "@ <> 0", "@ >= 1", "@ < 1", "@ > 1", "0 > @", "1 = @"),
+        count);
   }
 
   private Fragment seldomHidden(Fragment condition) {

@@ -1,0 +1,45 @@
+package io.dpsub.advisor.statement;
+
+import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.config.Options;
+import io.dpsub.config.PinMethod;
+import io.dpsub.monitor.Faults;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.optimizer.Optimizer;
+import io.dpsub.pin.Pin;
+import io.dpsub.sql.text.StatementText;
+import io.dpsub.stats.Catalog;
+import io.dpsub.stats.collect.StatisticsCollector;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Applies stored winners to their statements' shapes, and throws the forms away. That loads the
+ * code and the catalog facts which a new JVM's first runs would otherwise wait for.
+ *
+ * @param wanted false once the application has no connection open
+ */
+public record Preloader(ReadingCache cache, Options options, BooleanSupplier wanted) {
+  private static final int MOST_STATEMENTS = 64;
+
+  public void preload(List<StoredStatement> winners, StatisticsCollector statistics) {
+    winners.stream()
+        .sorted(Comparator.comparingLong(StoredStatement::slowestNanos).reversed())
+        .limit(MOST_STATEMENTS)
+        .takeWhile(stored -> wanted.getAsBoolean())
+        .forEach(stored -> Faults.contain(() -> preload(stored, statistics)));
+  }
+
+  private void preload(StoredStatement stored, StatisticsCollector statistics) {
+    Catalog catalog = statistics.catalog(stored.id().session(), Readings.PATIENCE);
+    StatementText text = StatementText.of(stored.shape(), true, true);
+    if (Optimizer.read(text, catalog, options) instanceof Optimizable statement) {
+      statement.sizeClass(List.of());
+      stored.verdicts().stream()
+          .flatMap(verdict -> statement.apply(verdict.winner(), List.of(), 0).stream())
+          .forEach(form -> Pin.of(PinMethod.SETTINGS, form));
+      cache.warmedUp();
+    }
+  }
+}
