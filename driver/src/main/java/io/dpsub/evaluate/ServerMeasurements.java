@@ -1,4 +1,5 @@
 package io.dpsub.evaluate;
+import io.dpsub.stats.Table;
 
 import io.dpsub.evaluate.Forms.Pinned;
 import io.dpsub.evaluate.explain.Explained;
@@ -124,7 +125,8 @@ final class ServerMeasurements implements Measurements {
 
   /** A cancel can break postgres_fdw's remote transaction, and then every later run fails. */
   private void requireUnbroken() throws SQLException {
-    if (cancelledOnce && !job.statement().traits().harmlessCancel()) {
+    if (cancelledOnce
+ && job.statement().tables().stream().anyMatch(table -> table.foreign() != Table.Foreign.NONE)) {
       throw new SQLException("An earlier deadline may have broken a remote transaction");
     }
   }

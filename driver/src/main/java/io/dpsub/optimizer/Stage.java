@@ -1,4 +1,5 @@
 package io.dpsub.optimizer;
+import io.dpsub.sql.facts.Collations;
 
 import io.dpsub.plan.Block;
 import io.dpsub.plan.planner.JoinPlanner;
@@ -19,13 +20,14 @@ import java.util.Optional;
 
 /** The text that some steps leave, with its blocks and its cuts. */
 record Stage(Derivation derivation, JoinBlocks joins, Cuts cuts, boolean canRaise) {
-  /** Throws a {@link Refusal} for a cut that no other plan can serve. */
+  /** Throws a {@link Refusal} for a cut or semi join that no other plan can serve. */
   Stage(Derivation derivation) {
     this(
         derivation,
         new JoinBlocks(derivation.statement()),
         new Cuts(derivation.statement()),
         RowErrors.canRaise(derivation.statement()));
+    Collations.requireExactSemiJoins(derivation.statement());
   }
 
   static Optional<Stage> of(Derivation derivation) {

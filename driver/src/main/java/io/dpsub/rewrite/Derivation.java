@@ -30,15 +30,18 @@ public record Derivation(
     return new Derivation(List.of(), written, unmoved, Set.of());
   }
 
-  /** None for a statement whose aggregates could belong to another query than they stand in. */
   public List<Site> sites(Rule rule) {
-    List<Site> sites = rule.sites(statement);
+    return usable(rule.sites(statement));
+  }
+
+  /** None for a statement whose aggregates could belong to another query than they stand in. */
+  private List<Site> usable(List<Site> sites) {
     return sites.isEmpty() || statement.mayHaveOuterAggregates() ? List.of() : sites;
   }
 
   /** Nothing if the rule has no such site. */
   public Optional<Derivation> after(Rule rule, int number) {
-    List<Site> sites = sites(rule);
+    List<Site> sites = usable(rule.firstSites(statement, number + 1));
     return number < 0 || number >= sites.size()
         ? Optional.empty()
         : after(new Step(rule.name(), number), sites.get(number));

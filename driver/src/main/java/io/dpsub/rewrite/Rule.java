@@ -18,6 +18,11 @@ public interface Rule {
    */
   List<Site> sites(BoundStatement statement);
 
+  /** At least so many of the {@link #sites}, if there are. The rest need not be worked out. */
+  default List<Site> firstSites(BoundStatement statement, int count) {
+    return sites(statement);
+  }
+
   /** Whether other rules can gain from its result where it gains nothing itself. */
   default boolean opensWay() {
     return false;

@@ -23,14 +23,20 @@ public abstract class BlockRule implements Rule {
 
   @Override
   public final List<Site> sites(BoundStatement statement) {
+    return firstSites(statement, MOST_SITES);
+  }
+
+  @Override
+  public final List<Site> firstSites(BoundStatement statement, int count) {
+    int most = Math.min(count, MOST_SITES);
     List<Site> sites = new ArrayList<>();
     for (BoundSelect select : statement.selects()) {
-      if (select.place().editable() && !select.fromItems().isEmpty()) {
+      if (sites.size() < most && select.place().editable() && !select.fromItems().isEmpty()) {
         offerSites(
             statement,
             select,
             writing -> {
-              if (sites.size() < MOST_SITES) {
+              if (sites.size() < most) {
                 BlockEdit.attempt(statement, select, writing).ifPresent(sites::add);
               }
             });

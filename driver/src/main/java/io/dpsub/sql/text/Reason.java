@@ -15,6 +15,7 @@ public enum Reason {
   SELECT_INTO("SELECT INTO"),
   LOCKING_CLAUSE("a locking clause"),
   VOLATILE_FUNCTION("a volatile function"),
+  INEXACT_COLLATION("a subquery may be joined under a collation that is not deterministic"),
   FUNCTION_READS_TABLES("a function that may read tables"),
   SHOWS_ROW_ORDER("the answer shows the row order"),
   TIES_MAY_CROSS_CUT("tied rows may cross a cut, so that pages would lose or repeat them"),

@@ -33,8 +33,6 @@ final class Round {
   /** Listing reads the catalog anew, which takes longer than all of a query's forms. */
   private static final int PERCENT_LISTED = 10;
 
-  private static final Pattern COMPARES_TEXT =
-      Pattern.compile("(?i)\\bs\"?\\s*(=|<|>|IN|NOT|IS)|(=|FROM)\\s*(\\S*\\.)?\"?s\\b");
 
   private static final List<String> STRAY_WORDS =
       List.of(
@@ -138,18 +136,9 @@ final class Round {
     }
     tally.count(expected.outcome());
     Finding finding = examine(expected, trialSeed, tally);
-    if (finding != null && isServersOwn(finding, expected)) {
-      tally.serverFaults++;
-    } else if (finding != null) {
+    if (finding != null) {
       report(specimen, finding, trialSeed);
     }
-  }
-
-  private boolean isServersOwn(Finding finding, ExpectedAnswer expected) {
-    return finding.kind().startsWith(Difference.ROWS.name())
-        && generator.script().contains("deterministic = false")
-        && COMPARES_TEXT.matcher(expected.query().sql()).find()
-        && expected.variesWithThePlan();
   }
 
   /** Null for a query that has too many rows or takes too long. */

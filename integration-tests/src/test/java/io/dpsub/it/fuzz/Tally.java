@@ -12,8 +12,6 @@ final class Tally {
   /** Queries and forms that were dropped, because they had too many rows or took too long. */
   long tooCostly;
 
-  /** Queries whose answer the server itself gets wrong in some plan. */
-  long serverFaults;
 
   long queries;
   long invalid;
@@ -48,7 +46,6 @@ final class Tally {
 
   void add(Tally other) {
     tooCostly += other.tooCostly;
-    serverFaults += other.serverFaults;
     queries += other.queries;
     invalid += other.invalid;
     withRows += other.withRows;
@@ -74,7 +71,7 @@ final class Tally {
   @Override
   public String toString() {
     return """
-        queries=%d invalid=%d withRows=%d forms=%d rewritten=%d reordered=%d drifted=%d tooCostly=%d serverFaults=%d
+        queries=%d invalid=%d withRows=%d forms=%d rewritten=%d reordered=%d drifted=%d tooCostly=%d
           fired=%s
           unwritten=%s
           leftAlone=%s
@@ -88,7 +85,6 @@ final class Tally {
             reordered,
             drifted,
             tooCostly,
-            serverFaults,
             fired,
             unwritten,
             leftAlone,

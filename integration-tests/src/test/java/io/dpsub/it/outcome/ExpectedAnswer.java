@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /**
  * The original's outcome, and how far another plan may depart from it.
  *
- * @param choosesAmongEquals whether 1.0 may stand for 1.00, and 'x' for 'X', as the key of a group
+ * @param choosesAmongEquals whether 1.0 may stand for 1.00, and 'x' for 'X ', as the key of a group
  */
 public record ExpectedAnswer(
     Connection plain, SentQuery query, Outcome outcome, boolean choosesAmongEquals) {
@@ -42,20 +42,6 @@ public record ExpectedAnswer(
         sorted(outcome.rows()).equals(sorted(actual.rows()))
             || (choosesAmongEquals && sorted(canonical(outcome)).equals(sorted(canonical(actual))));
     return !sameRows ? Difference.ROWS : isInOrder(actual) ? Difference.NONE : Difference.ORDER;
-  }
-
-  /**
-   * Whether the original's own rows change with the server's plan. They can under a collation that
-   * is not deterministic: a semi join may remove duplicates by another collation than it compares
-   * by.
-   */
-  public boolean variesWithThePlan() {
-    return Stream.of(
-            "enable_hashagg=off, enable_sort=off",
-            "enable_hashjoin=off, enable_mergejoin=off, enable_material=off",
-            "enable_nestloop=off")
-        .map(settings -> new RunnableForm(List.of(), settings, "", query).on(plain))
-        .anyMatch(other -> from(other, false) == Difference.ROWS);
   }
 
   /**
@@ -115,6 +101,7 @@ public record ExpectedAnswer(
   private static List<String> canonical(Outcome answer) {
     return answer.rows().stream()
         .map(row -> TRAILING_ZEROS.matcher(row).replaceAll("$1").toLowerCase(Locale.ROOT))
+.map(row -> row.replaceAll(" +(?=\\||$)", ""))
         .toList();
   }
 

@@ -1,0 +1,62 @@
+package io.dpsub.sql.facts;
+import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.syntax.Expr;
+import java.util.HashSet;
+import io.dpsub.sql.bind.ItemColumn;
+import org.jspecify.annotations.Nullable;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
+import java.util.stream.Stream;
+import io.dpsub.sql.bind.Term;
+import io.dpsub.stats.Column;
+
+/**
+ * The server may remove a semi join's duplicates by one collation and compare by another. If that
+ * one is not deterministic, some plans repeat rows, and so no plan can stand in for another.
+ */
+public final class Collations {
+  private Collations() {}
+
+  public static void requireExactSemiJoins(BoundStatement statement) {
+    if (statement.catalog().tables().stream()
+            .flatMap(table -> table.columns().stream())
+            .noneMatch(Column::nondeterministic)
+        || nodes(statement).noneMatch(node -> isLoose(statement.column(node)))) {
+      return;
+    }
+    ColumnTypes types = new ColumnTypes(statement, new HashSet<>());
+    if (nodes(statement)
+        .filter(Expr.Subquery.class::isInstance)
+        .flatMap(subquery -> keys(statement, (Expr.Subquery) subquery))
+        .anyMatch(key -> !key.constant() && types.of(key) == null)) {
+      throw new Refusal(Reason.INEXACT_COLLATION);
+    }
+  }
+
+  private static Stream<Expr> nodes(BoundStatement statement) {
+    return statement.queries().stream()
+        .flatMap(query -> query.terms().stream())
+        .flatMap(term -> term.expression().nodes().stream());
+  }
+
+  private static boolean isLoose(@Nullable ItemColumn column) {
+    Column entry = column == null ? null : column.sourceEntry();
+    return entry != null && entry.nondeterministic();
+  }
+
+  /** The values that a subquery could be joined on. */
+  private static Stream<Expr> keys(BoundStatement statement, Expr.Subquery subquery) {
+    if (subquery.use() != Expr.Use.IN && subquery.use() != Expr.Use.EXISTS) {
+      return Stream.empty();
+    }
+    Stream<Expr> tested =
+        subquery.arguments().stream()
+            .flatMap(value -> value.is(Expr.Form.ROW) ? value.arguments().stream() : Stream.of(value));
+    Stream<Expr> compared =
+        statement.body(subquery).terms().stream()
+            .map(Term::expression)
+            .filter(term -> term.isEquality() && term.arguments().stream().noneMatch(Expr::constant))
+            .flatMap(equality -> equality.arguments().stream());
+    return Stream.concat(tested, compared);
+  }
+}
