@@ -180,8 +180,13 @@ public record CorrelatedAggregate(
     return body.place().use() == null;
   }
 
-  /** Equal for subqueries that read the same rows for each row of the enclosing block. */
+  /**
+   * Equal for subqueries that read the same rows for each row of the enclosing block. The text is
+   * not enough: a lateral subquery sees only the relations before it, so a name can mean another.
+   */
   public Object rowsRead(BoundStatement statement) {
-    return Aliases.ignoring(statement, body, body.select().fromAndWhere());
+    return List.of(
+        Aliases.ignoring(statement, body, body.select().fromAndWhere()),
+        correlations.stream().map(each -> statement.column(each.outer())).toList());
   }
 }
