@@ -29,6 +29,7 @@ record OutputEdits(BlockEdit edit, BoundSelect select, Renaming renaming) {
   private static final Set<String> UNGROUPABLE = Keywords.words("json xml point _json");
 
   List<Edit> all() {
+    Unsound.unless(!mayGroupByUnknownColumn());
     List<Edit> edits = new ArrayList<>();
     for (QuerySyntax.Item item : select.select().items()) {
       if (item.value() instanceof Expr.Name star && star.star()) {
@@ -44,6 +45,14 @@ record OutputEdits(BlockEdit edit, BoundSelect select, Renaming renaming) {
       edits.add(0, Sql.of("%s, %s", Sql.list(dependent), out -> out.copy(first)).replacing(first));
     }
     return edits;
+  }
+
+  /** In GROUP BY a column comes before a label, even a column that the driver cannot see. */
+  private boolean mayGroupByUnknownColumn() {
+    List<BoundSelect.Key> keys = select.groupBy();
+    return keys != null
+        && keys.stream().anyMatch(key -> key.written() instanceof Expr.Name && key.output() != null)
+        && select.fromItems().stream().anyMatch(item -> item.columns().open());
   }
 
   private Sql spelledOut(Expr.Name star) {
