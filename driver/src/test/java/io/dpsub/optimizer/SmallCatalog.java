@@ -41,6 +41,12 @@ final class SmallCatalog implements Catalog {
     table("orders", "id customer day:date code:bpchar", null);
     table("lines", "id order_id no price:numeric weight:float8 code:varchar", null);
     table("customers", "id name:text", null);
+    table("events", "id big:int8 doc:json tags:_int4 nick:caseless", null);
+    table("moods", "mood:mood", null);
+    table("unread", "k", "SELECT k FROM public.d WHERE (xmlelement(NAME x) IS DOCUMENT)");
+    table("tops", "k top", "SELECT k, max(y) AS top FROM public.b GROUP BY k");
+    table("counted", "k", "SELECT k FROM public.a WHERE ((SELECT count(*) FROM public.b) > 0)");
+    key("events", "id");
     key("orders", "id");
     key("orders", "code");
     key("lines", "id");
@@ -111,12 +117,15 @@ final class SmallCatalog implements Catalog {
             false));
     define(
         STRICT, "= <> < > <= >= + - * / ~~ !~~ ~~* ~ ? abs lower octet_length now current_setting");
+    define(STRICT, "^ sqrt");
     define(LAX, "|| === concat");
+    define(AGGREGATE, "corr regr_count regr_slope stddev");
     define(
         AGGREGATE,
         "count sum min max bool_or string_agg array_agg row_number rank percentile_cont");
     define(VOLATILE, "random nextval");
     define(READER, "tenant");
+    define(new Routine(false, true, false, false, false), "least");
     define(
         new Routine(true, true, false, false, false, true, false, false, List.of(), true),
         "unnest generate_series");
@@ -137,9 +146,12 @@ final class SmallCatalog implements Catalog {
         .collect(Collectors.toMap(name -> name, routines::get));
   }
 
+  /** A user's cast of a mood may turn NULL into a value, or a value into NULL. */
   @Override
   public Map<String, Routine> types(Set<String> names) {
-    return Map.of();
+    return names.contains("mood")
+        ? Map.of("mood", new Routine(false, false, false, false, false))
+        : Map.of();
   }
 
   @Override
@@ -151,7 +163,11 @@ final class SmallCatalog implements Catalog {
     List<Column> typed =
         Stream.of(columns.split(" "))
             .map(column -> (column + ":int4").split(":"))
-            .map(parts -> new Column(parts[0], parts[1], null))
+            .map(
+                parts ->
+                    parts[1].equals("caseless")
+                        ? new Column(parts[0], "text", null, null, true)
+                        : new Column(parts[0], parts[1], null))
             .toList();
     tables.put(
         name,
