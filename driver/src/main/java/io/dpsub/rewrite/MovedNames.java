@@ -1,4 +1,6 @@
 package io.dpsub.rewrite;
+import java.util.stream.IntStream;
+import java.util.List;
 
 import io.dpsub.sql.bind.BoundJoin;
 import io.dpsub.sql.bind.BoundStatement;
@@ -53,16 +55,19 @@ record MovedNames(BoundStatement before, BoundStatement after, SqlWriter writer,
     return claims;
   }
 
+  /** A join that merges columns is known by its relations. */
   private boolean isSame(@Nullable Reference old, Reference now) {
-    if (old != null && old.owner() instanceof FromItem was && now.owner() instanceof FromItem is) {
-      int end = writer.oldEnd(is.span().end());
-      // An item that the rule wrote stands in for the one whose name it has.
-      return end == was.span().end() || (end < 0 && Objects.equals(is.name(), was.name()));
-    }
-    return old != null
-        && old.owner() instanceof BoundJoin
-        && now.owner() instanceof BoundJoin
-        && old.depth() == now.depth();
+    List<FromItem> were = old == null || old.owner() == null ? List.of() : old.owner().items();
+    List<FromItem> are = now.owner() == null ? List.of() : now.owner().items();
+    return !were.isEmpty()
+        && were.size() == are.size()
+        && IntStream.range(0, were.size()).allMatch(i -> isSame(were.get(i), are.get(i)));
+  }
+
+  /** An item that the rule wrote stands in for the one whose name it has. */
+  private boolean isSame(FromItem was, FromItem is) {
+    int end = writer.oldEnd(is.span().end());
+    return end == was.span().end() || (end < 0 && Objects.equals(is.name(), was.name()));
   }
 
   /** A CTE can hide a table, or another CTE, from text that moves. */

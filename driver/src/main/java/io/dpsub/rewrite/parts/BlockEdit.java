@@ -1,7 +1,6 @@
 package io.dpsub.rewrite.parts;
 
 import io.dpsub.rewrite.Site;
-import io.dpsub.sql.bind.BoundJoin;
 import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
@@ -168,7 +167,6 @@ public final class BlockEdit {
         statement.reach(select).stream()
             .flatMap(query -> query.fromItems().stream())
             .noneMatch(this::recursesHere));
-    Unsound.unless(!mayCaptureMergedColumn());
     return new Site(
         draft.promising,
         draft.edits,
@@ -176,25 +174,6 @@ public final class BlockEdit {
         draft.wholeStatement
             ? Objects.requireNonNull(statement.query().syntax()).span()
             : select.syntax().span());
-  }
-
-  /** A name of an outer query's merged column could pass unnoticed to a join in here. */
-  private boolean mayCaptureMergedColumn() {
-    List<BoundSelect> reached =
-        statement.reach(select).stream()
-            .filter(query -> query instanceof BoundSelect && query.place().editable())
-            .map(BoundSelect.class::cast)
-            .toList();
-    List<BoundJoin> merging =
-        reached.stream()
-            .flatMap(query -> query.from().joins().stream())
-            .filter(BoundJoin::mergesColumns)
-            .toList();
-    return !merging.isEmpty()
-        && reached.stream()
-            .flatMap(query -> statement.namesIn(query.syntax().span()).stream())
-            .map(name -> statement.reference(name).owner())
-            .anyMatch(owner -> owner instanceof BoundJoin && !merging.contains(owner));
   }
 
   private boolean recursesHere(FromItem item) {
