@@ -1,5 +1,4 @@
 package io.dpsub.evaluate;
-import io.dpsub.stats.Table;
 
 import io.dpsub.evaluate.Forms.Pinned;
 import io.dpsub.evaluate.explain.Explained;
@@ -11,6 +10,7 @@ import io.dpsub.optimizer.Optimizable;
 import io.dpsub.pin.Pin;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.RewrittenSql;
+import io.dpsub.stats.Table;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
@@ -126,7 +126,8 @@ final class ServerMeasurements implements Measurements {
   /** A cancel can break postgres_fdw's remote transaction, and then every later run fails. */
   private void requireUnbroken() throws SQLException {
     if (cancelledOnce
- && job.statement().tables().stream().anyMatch(table -> table.foreign() != Table.Foreign.NONE)) {
+        && job.statement().tables().stream()
+            .anyMatch(table -> table.foreign() != Table.Foreign.NONE)) {
       throw new SQLException("An earlier deadline may have broken a remote transaction");
     }
   }

@@ -1,5 +1,4 @@
 package io.dpsub.optimizer;
-import io.dpsub.sql.facts.Collations;
 
 import io.dpsub.plan.Block;
 import io.dpsub.plan.planner.JoinPlanner;
@@ -10,6 +9,7 @@ import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.facts.Collations;
 import io.dpsub.sql.facts.Cuts;
 import io.dpsub.sql.facts.RowErrors;
 import io.dpsub.sql.joins.JoinBlocks;

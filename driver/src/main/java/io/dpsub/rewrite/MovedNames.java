@@ -1,8 +1,5 @@
 package io.dpsub.rewrite;
-import java.util.stream.IntStream;
-import java.util.List;
 
-import io.dpsub.sql.bind.BoundJoin;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.bind.FromItem;
@@ -14,9 +11,11 @@ import io.dpsub.sql.text.Span;
 import io.dpsub.sql.text.SqlWriter;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,14 +1,15 @@
 package io.dpsub.sql.facts;
+
 import io.dpsub.sql.bind.BoundStatement;
-import io.dpsub.sql.syntax.Expr;
-import java.util.HashSet;
 import io.dpsub.sql.bind.ItemColumn;
-import org.jspecify.annotations.Nullable;
+import io.dpsub.sql.bind.Term;
+import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Refusal;
-import java.util.stream.Stream;
-import io.dpsub.sql.bind.Term;
 import io.dpsub.stats.Column;
+import java.util.HashSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The server may remove a semi join's duplicates by one collation and compare by another. If that
@@ -51,11 +52,13 @@ public final class Collations {
     }
     Stream<Expr> tested =
         subquery.arguments().stream()
-            .flatMap(value -> value.is(Expr.Form.ROW) ? value.arguments().stream() : Stream.of(value));
+            .flatMap(
+                value -> value.is(Expr.Form.ROW) ? value.arguments().stream() : Stream.of(value));
     Stream<Expr> compared =
         statement.body(subquery).terms().stream()
             .map(Term::expression)
-            .filter(term -> term.isEquality() && term.arguments().stream().noneMatch(Expr::constant))
+            .filter(
+                term -> term.isEquality() && term.arguments().stream().noneMatch(Expr::constant))
             .flatMap(equality -> equality.arguments().stream());
     return Stream.concat(tested, compared);
   }

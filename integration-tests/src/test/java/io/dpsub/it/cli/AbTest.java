@@ -22,7 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,7 +37,7 @@ class AbTest {
   /** Tells a pinned run from a native one, so that a test can make dpsub's side misbehave. */
   private static final String PINNED = "public.pinned()";
 
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
 
   @TempDir Path folder;
 
@@ -58,11 +58,6 @@ class AbTest {
         CREATE VIEW lottery AS SELECT random() AS draw;
         ANALYZE
         """);
-  }
-
-  @AfterAll
-  static void dropDatabase() throws Exception {
-    database.close();
   }
 
   @Test

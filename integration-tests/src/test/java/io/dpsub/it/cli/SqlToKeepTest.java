@@ -16,7 +16,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,17 +30,12 @@ class SqlToKeepTest {
           + " LEFT JOIN item c ON c.id = b.id + ? JOIN pair p ON p.first = a.id AND p.second = b.id"
           + " WHERE p.score < ? ORDER BY 1";
 
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
   @TempDir Path folder;
 
   @BeforeAll
   static void createTables() throws Exception {
     database = Shelves.create(TestServer.shared());
-  }
-
-  @AfterAll
-  static void dropDatabase() {
-    database.close();
   }
 
   @ParameterizedTest

@@ -26,7 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,17 +35,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The written order is slower by a factor of hundreds, so no verdict here depends on noise. */
 class TuneTest {
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
   @TempDir Path folder;
 
   @BeforeAll
   static void createTables() throws Exception {
     database = Shelves.create(TestServer.shared());
-  }
-
-  @AfterAll
-  static void dropDatabase() {
-    database.close();
   }
 
   @Test

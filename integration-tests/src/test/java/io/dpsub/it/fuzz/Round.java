@@ -1,7 +1,6 @@
 package io.dpsub.it.fuzz;
 
 import io.dpsub.config.Options;
-import io.dpsub.it.outcome.Difference;
 import io.dpsub.it.outcome.ExpectedAnswer;
 import io.dpsub.it.outcome.Outcome;
 import io.dpsub.it.outcome.SentQuery;
@@ -20,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +30,6 @@ final class Round {
 
   /** Listing reads the catalog anew, which takes longer than all of a query's forms. */
   private static final int PERCENT_LISTED = 10;
-
 
   private static final List<String> STRAY_WORDS =
       List.of(

@@ -12,7 +12,6 @@ final class Tally {
   /** Queries and forms that were dropped, because they had too many rows or took too long. */
   long tooCostly;
 
-
   long queries;
   long invalid;
   long withRows;
@@ -77,17 +76,7 @@ final class Tally {
           leftAlone=%s
           findings=%s"""
         .formatted(
-            queries,
-            invalid,
-            withRows,
-            forms,
-            rewritten,
-            reordered,
-            drifted,
-            tooCostly,
-            fired,
-            unwritten,
-            leftAlone,
-            findings);
+            queries, invalid, withRows, forms, rewritten, reordered, drifted, tooCostly, fired,
+            unwritten, leftAlone, findings);
   }
 }

@@ -29,7 +29,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,16 +43,11 @@ import org.postgresql.jdbc.PgConnection;
 /** The ways to connect, and what is left behind. */
 class DriverTest {
   private static final String JOIN = Shop.join("r.id = 3");
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
 
   @BeforeAll
   static void create() throws SQLException {
     database = Shop.create(TestServer.shared());
-  }
-
-  @AfterAll
-  static void drop() {
-    database.close();
   }
 
   @Test

@@ -8,7 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,7 +19,7 @@ import org.postgresql.jdbc.PgStatement;
 /** The caller's cancels and timeouts end a rewritten join as they end any other, and only once. */
 class InterruptionTest {
   private static final String JOIN = Shop.join("r.id = 3");
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
 
   private interface Interruption {
     void arrange(Statement statement, Connection admin) throws SQLException;
@@ -28,11 +28,6 @@ class InterruptionTest {
   @BeforeAll
   static void create() throws SQLException {
     database = Shop.create(TestServer.shared());
-  }
-
-  @AfterAll
-  static void drop() {
-    database.close();
   }
 
   /** The join waits for a lock that is never given up, so a retry would hang. */

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -33,18 +33,13 @@ class ScenesTest {
               "transactions", Scenes::transactions,
               "COPY and LISTEN", Scenes::copyAndListen));
 
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
   private static Differential differential;
 
   @BeforeAll
   static void create() throws SQLException {
     database = Shop.create(TestServer.shared());
     differential = new Differential(database);
-  }
-
-  @AfterAll
-  static void drop() {
-    database.close();
   }
 
   static Stream<Arguments> scenes() {

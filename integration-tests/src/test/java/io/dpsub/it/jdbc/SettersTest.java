@@ -27,7 +27,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.sql.rowset.serial.SerialBlob;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,7 +42,7 @@ class SettersTest {
       "SELECT ?::text AS shown, p.id FROM purchase p JOIN customer c ON c.id = p.customer_id AND p.id > ?"
           + " JOIN region r ON r.id = c.region_id AND r.id = ? WHERE c.id < ? ORDER BY p.id";
 
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
 
   private interface Setter {
     void set(PreparedStatement statement) throws Exception;
@@ -51,11 +51,6 @@ class SettersTest {
   @BeforeAll
   static void create() throws SQLException {
     database = Shop.create(TestServer.shared());
-  }
-
-  @AfterAll
-  static void drop() {
-    database.close();
   }
 
   @SuppressWarnings("deprecation")

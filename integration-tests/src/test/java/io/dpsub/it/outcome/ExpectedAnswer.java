@@ -7,7 +7,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * The original's outcome, and how far another plan may depart from it.
@@ -101,7 +100,7 @@ public record ExpectedAnswer(
   private static List<String> canonical(Outcome answer) {
     return answer.rows().stream()
         .map(row -> TRAILING_ZEROS.matcher(row).replaceAll("$1").toLowerCase(Locale.ROOT))
-.map(row -> row.replaceAll(" +(?=\\||$)", ""))
+        .map(row -> row.replaceAll(" +(?=\\||$)", ""))
         .toList();
   }
 

@@ -22,7 +22,7 @@ import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.postgresql.PGConnection;
@@ -33,16 +33,11 @@ class BoundValuesTest {
       TestForm.of(
           "SELECT concat_ws('|', ? + 1, ?, ? - date '2024-01-01'::timestamp, ?, ?, ?, pg_typeof(?))");
 
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
 
   @BeforeAll
   static void create() {
     database = TestServer.shared().createDatabase();
-  }
-
-  @AfterAll
-  static void drop() {
-    database.close();
   }
 
   /** Everything that the values came from is changed or closed before they are used. */

@@ -16,7 +16,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,16 +26,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CallTimeTest {
   private static final TestForm ENDLESS = TestForm.of("SELECT pg_sleep(100)");
   private static final TestForm LIMIT = TestForm.of("SELECT current_setting('statement_timeout')");
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
 
   @BeforeAll
   static void create() {
     database = TestServer.shared().createDatabase();
-  }
-
-  @AfterAll
-  static void drop() {
-    database.close();
   }
 
   private static List<String> answer(Outcome outcome) throws SQLException {

@@ -16,7 +16,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,16 +27,11 @@ import org.postgresql.core.TransactionState;
 import org.postgresql.jdbc.PgStatement;
 
 class DeadlineTest {
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
 
   @BeforeAll
   static void create() throws SQLException {
     database = TestServer.shared().createDatabase();
-  }
-
-  @AfterAll
-  static void drop() {
-    database.close();
   }
 
   private static PinnedQuery open(Connection connection, String sql, boolean prepared)

@@ -13,7 +13,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,16 +23,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Each extension's tests are skipped on a server that cannot load it. */
 class HintsTest {
   private static final String JOIN = Shop.join("r.name = 'region 3'");
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
 
   @BeforeAll
   static void create() throws SQLException {
     database = Shop.create(TestServer.shared());
-  }
-
-  @AfterAll
-  static void drop() {
-    database.close();
   }
 
   private static Connection with(String extension, String... options) throws SQLException {

@@ -13,7 +13,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,16 +25,11 @@ class RowLimitsTest {
   private static final String SEVEN_GOOD = "SELECT i + 0 / (8 - i) FROM generate_series(1, 9) i";
 
   private static final String FIVE = "SELECT generate_series(1, 5)";
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
 
   @BeforeAll
   static void create() {
     database = TestServer.shared().createDatabase();
-  }
-
-  @AfterAll
-  static void drop() {
-    database.close();
   }
 
   private static ResultSet rows(Outcome outcome) {

@@ -12,7 +12,7 @@ import io.dpsub.pin.StoppableCall;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.FutureTask;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,16 +22,11 @@ import org.postgresql.core.TransactionState;
 
 class StoppableCallTest {
   private static final String ENDLESS = "SELECT pg_sleep(100)";
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
 
   @BeforeAll
   static void create() {
     database = TestServer.shared().createDatabase();
-  }
-
-  @AfterAll
-  static void drop() {
-    database.close();
   }
 
   private static <T> FutureTask<T> onceAsleep(SqlCall<T> action) {

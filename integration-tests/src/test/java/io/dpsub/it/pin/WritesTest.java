@@ -12,7 +12,7 @@ import io.dpsub.sql.text.Reason;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,16 +23,11 @@ import org.postgresql.core.TransactionState;
 class WritesTest {
   private static final String TABLE = "CREATE TEMP TABLE t (id serial, n int CHECK (n < 10))";
   private static final String THREE = "INSERT INTO t (n) SELECT generate_series(1, 3)";
-  private static TestDatabase database;
+  @AutoClose private static TestDatabase database;
 
   @BeforeAll
   static void create() {
     database = TestServer.shared().createDatabase();
-  }
-
-  @AfterAll
-  static void drop() {
-    database.close();
   }
 
   private static Outcome updated(long count) {
