@@ -16,7 +16,7 @@ final class Evaluation {
   private static final double CLEAR_LEAD = 1.6;
 
   private static final double LEAD_WHEN_STALLED = 1.2;
-  private static final int TRIES_TO_STALL = 8;
+  private static final int TRIES_TO_STALL = 3;
 
   /** While a comparison waits for credit, only runs that cost this part of it are made. */
   private static final int SAVING_UP = 5;

@@ -1,6 +1,7 @@
 package io.dpsub.evaluate;
 
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Setting;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.OptionalLong;
@@ -12,6 +13,7 @@ final class Screening {
   private static final int MOST_RECIPES = 100;
   private static final int MOST_WITHOUT_GAIN = 24;
   private static final int NEIGHBOURS_AT_ONCE = 6;
+  private static final int RUN_AGAIN_AT_FIRST_SIGHT = 8;
 
   /** Behind a plan that is this much faster, the original has little left to show. */
   private static final int FAR_AHEAD = 10;
@@ -106,22 +108,32 @@ final class Screening {
     heldBack = false;
     Run cheapest = null;
     double least = Double.MAX_VALUE;
-    double weight = 1;
+    int rank = 0;
     for (Tried open : state.open()) {
       OptionalLong deadline =
           deadlines.after(open.nanos(), state.plans.planningNanos(open.recipe()), !serverPrepared);
       if (deadline.isPresent()) {
         Run run = run(open.recipe(), deadline.getAsLong());
-        if (!seenAgain && isLong(run, deadlines)) {
+        double weight = seenAgain ? (1 + rank) * doubt(run) : 1 + 0.05 * rank;
+        boolean again = open.nanos() > 0 && rank >= RUN_AGAIN_AT_FIRST_SIGHT;
+        if (!seenAgain && (again || isLong(run, deadlines))) {
           heldBack = true;
         } else if (weight * run.costNanos() < least) {
           cheapest = run;
           least = weight * run.costNanos();
         }
-        weight += seenAgain ? 1 : 0.05;
+        rank++;
       }
     }
     return cheapest;
+  }
+
+  /** A plan that has run long may be in a loop without end, unless it has no nested loops. */
+  private static double doubt(Run run) {
+    return run.deadlineNanos() > QUICK_NANOS
+            && run.recipe().settings().contains(Setting.NO_NESTED_LOOPS)
+        ? 0.3
+        : 1;
   }
 
   private boolean isLong(Run run, Deadlines deadlines) {
@@ -162,7 +174,7 @@ final class Screening {
       return false;
     }
     Tried best = state.finished().stream().findFirst().orElse(null);
-    return best != null && enqueue(() -> candidates.near(best.recipe()), NEIGHBOURS_AT_ONCE, false);
+    return best != null && enqueue(() -> candidates.near(best.recipe()), NEIGHBOURS_AT_ONCE, true);
   }
 
   /** What real runs suggest goes ahead of what the estimates did. */
