@@ -36,7 +36,8 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
     int pairs =
         PairedTimes.pairsFor(challenger.nanos(), incumbentNanos)
             - (begun == null ? 0 : begun.pairs());
-    long incumbent = original ? costs.ofOriginal(standing) : standing.winnerNanos();
+    long incumbent =
+        original ? costs.ofOriginal(standing, challenger.nanos()) : standing.winnerNanos();
     return Math.max(1, pairs) * (incumbent + challenger.nanos() * 3 / 2);
   }
 
@@ -58,10 +59,17 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
           state.ruleOut(recipe);
           return null;
         }
-        if (first && original && !costs.affordsOriginal(before, ranking.isFarAhead(own.nanos()))) {
+        long needed = costs.ofOriginal(before, own.nanos());
+        if (first
+            && original
+            && !costs.affordsOriginal(before, needed, ranking.isFarAhead(own.nanos()))) {
           return promoteUncompared(own, challenger);
         }
-        Tried other = incumbent.run(costs.deadline(before.winnerNanos(), Standing.FAR));
+        Tried other =
+            incumbent.run(
+                original && !before.originalFinished()
+                    ? costs.deadline(needed, 1)
+                    : costs.deadline(before.winnerNanos(), Standing.FAR));
         if (!other.finished()) {
           return incumbentStopped(other, own, challenger);
         }
@@ -100,7 +108,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
           return demote();
         }
         boolean ahead = own.nanos() < before.originalNanos();
-        if (first && !costs.affordsOriginal(before, ahead)) {
+        if (first && !costs.affordsOriginal(before, costs.ofOriginal(before), ahead)) {
           return ahead ? null : Ending.OUT_OF_CREDIT;
         }
         Tried other = original.run(costs.deadline(before.originalNanos(), Standing.FAR));

@@ -19,14 +19,21 @@ record Costs(Credit credit, long longestRun) {
         : Math.min(Standing.FAR * nanos, longestRun);
   }
 
+  /** The same beside a challenger, which one that has never finished need only fall far behind. */
+  long ofOriginal(Standing standing, long challengerNanos) {
+    long farBehind = (long) (RESERVE * Ranking.UNCOMPARED_MARGIN * challengerNanos);
+    return standing.originalFinished() || farBehind <= standing.originalNanos()
+        ? ofOriginal(standing)
+        : Math.min(ofOriginal(standing), farBehind);
+  }
+
   boolean originalCanRun(Standing standing) {
     return standing.originalNanos() < longestRun;
   }
 
   /** A confirmation that has begun, and cannot do without the original, may overdraw a little. */
-  boolean affordsOriginal(Standing standing, boolean dispensable) {
-    return originalCanRun(standing)
-        && credit.left() * (dispensable ? RESERVE : 2) >= ofOriginal(standing);
+  boolean affordsOriginal(Standing standing, long neededNanos, boolean dispensable) {
+    return originalCanRun(standing) && credit.left() * (dispensable ? RESERVE : 2) >= neededNanos;
   }
 
   /** Some times what is expected, as far as the credit goes. */

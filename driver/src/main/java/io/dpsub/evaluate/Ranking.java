@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The standing as a job changes it, and the checks that a plan's answer must pass. */
 final class Ranking {
   /** The margin on which a plan is promoted without a run of the original. */
-  private static final int UNCOMPARED_MARGIN = 10;
+  static final int UNCOMPARED_MARGIN = 10;
 
   private final List<Difference> differing = new ArrayList<>();
   private final SearchState state;

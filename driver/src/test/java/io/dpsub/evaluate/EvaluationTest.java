@@ -47,6 +47,17 @@ class EvaluationTest {
   }
 
   @Test
+  void anOriginalThatNeverFinishedRunsOnlyUntilItIsFarBehind() {
+    SimulatedServer server = new SimulatedServer(PLENTY);
+    Recipe plan = server.propose(300);
+
+    Findings findings = server.evaluate(Standing.ofOriginal(2000 * MS, false), 5000, true);
+
+    assertThat(findings.standing())
+        .isEqualTo(new Standing(plan, 300 * MS, 3500 * MS, false, false));
+  }
+
+  @Test
   void theBestSoFarLowersTheBar() {
     SimulatedServer server = new SimulatedServer(3200);
     server.propose(10);

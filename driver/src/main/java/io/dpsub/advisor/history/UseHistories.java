@@ -76,7 +76,8 @@ final class UseHistories {
     return Stream.of(
             new Use(use.sizeClass(), use.prepared(), false),
             new Use(use.sizeClass(), false, use.serial()),
-            new Use(use.sizeClass(), false, false))
+            new Use(use.sizeClass(), false, false),
+            new Use(use.sizeClass(), use.prepared(), true))
         .filter(similar -> !similar.equals(use))
         .flatMap(similar -> Stream.ofNullable(uses.get(similar)))
         .filter(UseHistory::isMeasured)
