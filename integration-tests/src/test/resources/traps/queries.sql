@@ -118,3 +118,6 @@ SELECT count(DISTINCT p.id) FROM team t JOIN player p ON p.team = length(t.budge
 
 -- The empty grouping set, with space after it.
 SELECT t.city, count(*) FROM team t JOIN game g ON g.team = t.id GROUP BY GROUPING SETS ( (t.city) , () ) ;
+
+-- A constant that is rolled up is NULL wherever it stands.
+SELECT 0, count(*) FROM team t JOIN game g ON g.team = t.id WHERE t.id < 0 GROUP BY ROLLUP (1);

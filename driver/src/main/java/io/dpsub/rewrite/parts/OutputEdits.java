@@ -29,7 +29,7 @@ record OutputEdits(BlockEdit edit, BoundSelect select, Renaming renaming) {
   private static final Set<String> UNGROUPABLE = Keywords.words("json xml point _json");
 
   List<Edit> all() {
-    Unsound.unless(!mayGroupByUnknownColumn());
+    Unsound.unless(!mayGroupByUnknownColumn() && !rollsUpConstant());
     List<Edit> edits = new ArrayList<>();
     for (QuerySyntax.Item item : select.select().items()) {
       if (item.value() instanceof Expr.Name star && star.star()) {
@@ -45,6 +45,14 @@ record OutputEdits(BlockEdit edit, BoundSelect select, Renaming renaming) {
       edits.add(0, Sql.of("%s, %s", Sql.list(dependent), out -> out.copy(first)).replacing(first));
     }
     return edits;
+  }
+
+  /** Where such a key is rolled up, the server also turns an equal constant of ours into NULL. */
+  private boolean rollsUpConstant() {
+    return select.select().groupingSets()
+        && Objects.requireNonNullElse(select.groupBy(), List.<BoundSelect.Key>of()).stream()
+            .map(key -> key.output() == null ? key.written() : key.output().value())
+            .anyMatch(value -> value != null && value.constant());
   }
 
   /** In GROUP BY a column comes before a label, even a column that the driver cannot see. */
