@@ -5,8 +5,8 @@ import io.dpsub.advisor.learn.Learner;
 import io.dpsub.advisor.learn.RunSlot;
 import io.dpsub.advisor.learn.RunningCall;
 import io.dpsub.advisor.statement.Execution;
-import io.dpsub.advisor.statement.ReadStatement;
-import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.statement.ParsedText;
+import io.dpsub.advisor.statement.StatementReader;
 import io.dpsub.config.Mode;
 import io.dpsub.config.Options;
 import io.dpsub.monitor.Faults;
@@ -139,7 +139,7 @@ public final class Advisor implements AutoCloseable {
         Reason.INTERNAL_ERROR,
         () -> {
           learner().report(execution, run);
-          ReadStatement read = database.readings().cached(execution, statistics);
+          ParsedText read = database.readings().cached(execution, statistics);
           Reading.Refused refusal = read == null ? null : read.refusal(execution);
           return refusal == null ? Reason.NOT_MEASURED_FASTER : refusal.reason();
         });
@@ -147,13 +147,13 @@ public final class Advisor implements AutoCloseable {
 
   /** Reads a statement anew, for a user to see. */
   public Reading read(Execution execution, LongSupplier millisLeft) {
-    Duration wait = Chooser.patience(execution, Readings.PATIENCE.toNanos(), millisLeft);
+    Duration wait = Chooser.patience(execution, StatementReader.PATIENCE.toNanos(), millisLeft);
     return database.readings().readAnew(execution, statistics, wait);
   }
 
   /** What a search for this execution depends on. */
   public PlanInputs inputs(Execution execution) {
-    return Readings.inputs(execution, statistics);
+    return StatementReader.inputs(execution, statistics);
   }
 
   /** What would run for this execution now. It waits for the catalog, and never throws. */

@@ -4,9 +4,9 @@ import io.dpsub.advisor.history.Histories;
 import io.dpsub.advisor.history.StatementHistory;
 import io.dpsub.advisor.history.Winner;
 import io.dpsub.advisor.statement.Execution;
+import io.dpsub.advisor.statement.ParsedText;
 import io.dpsub.advisor.statement.PinnedForm;
-import io.dpsub.advisor.statement.ReadStatement;
-import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.statement.StatementReader;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Reading;
@@ -19,15 +19,18 @@ import java.util.function.LongSupplier;
 
 /** Chooses between the original and a form, by the mode. */
 record Chooser(
-    Advisor advisor, Histories histories, Readings readings, StatisticsCollector statistics) {
+    Advisor advisor,
+    Histories histories,
+    StatementReader readings,
+    StatisticsCollector statistics) {
   /** The caller's own run must still fit its timeout, should the wait be in vain. */
   private static final int SHARE_OF_TIMEOUT = 4;
 
   /** The best form by the estimates, for which the caller waits. */
   Advice always(Execution execution, LongSupplier millisLeft) {
-    ReadStatement read = readings.cached(execution, statistics);
+    ParsedText read = readings.cached(execution, statistics);
     if (read == null) {
-      read = read(execution, 2 * Readings.PATIENCE.toNanos(), millisLeft);
+      read = read(execution, 2 * StatementReader.PATIENCE.toNanos(), millisLeft);
     }
     Reading.Refused refusal = read.refusal(execution);
     if (refusal != null) {
@@ -35,7 +38,7 @@ record Chooser(
     }
     Use use = read.use(execution);
     PinnedForm best =
-        read.best(use, execution, () -> Readings.inputs(execution, statistics)).orElse(null);
+        read.best(use, execution, () -> StatementReader.inputs(execution, statistics)).orElse(null);
     if (best == null) {
       return new Advice.LeaveAlone(read.statement().whyNoBest().reason());
     }
@@ -49,7 +52,7 @@ record Chooser(
   /** The winner, if there is one and reading the text costs less than it saves. */
   Advice auto(Execution execution, LongSupplier millisLeft) {
     awaitStore(execution, millisLeft);
-    ReadStatement read = readings.cached(execution, statistics);
+    ParsedText read = readings.cached(execution, statistics);
     StatementHistory history =
         histories.of(read == null ? readings.id(execution) : read.id(), execution.text());
     if (read != null) {
@@ -72,7 +75,7 @@ record Chooser(
     return advice;
   }
 
-  Advice winner(Execution execution, ReadStatement read, StatementHistory history) {
+  Advice winner(Execution execution, ParsedText read, StatementHistory history) {
     Reading.Refused refusal = read.refusal(execution);
     if (refusal != null) {
       return new Advice.LeaveAlone(refusal.reason());
@@ -92,7 +95,7 @@ record Chooser(
         : new Advice.LeaveAlone(Reason.STREAMED_AND_CAN_RAISE);
   }
 
-  ReadStatement read(Execution execution, long mostNanos, LongSupplier millisLeft) {
+  ParsedText read(Execution execution, long mostNanos, LongSupplier millisLeft) {
     long end = System.nanoTime() + patience(execution, mostNanos, millisLeft).toNanos();
     return readings.readWithin(
         execution, statistics, () -> millisLeft.getAsLong() > 0 ? end - System.nanoTime() : 0);

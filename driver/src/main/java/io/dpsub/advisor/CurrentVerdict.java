@@ -4,8 +4,8 @@ import io.dpsub.advisor.history.Progress;
 import io.dpsub.advisor.history.StatementHistory;
 import io.dpsub.advisor.learn.Learner;
 import io.dpsub.advisor.statement.Execution;
-import io.dpsub.advisor.statement.ReadStatement;
-import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.statement.ParsedText;
+import io.dpsub.advisor.statement.StatementReader;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.sql.text.Reason;
 import java.util.Objects;
@@ -17,8 +17,11 @@ record CurrentVerdict(Chooser chooser, Learner learner) {
   Current find(Execution execution, LongSupplier millisLeft) {
     chooser.awaitStore(execution, millisLeft);
     chooser.histories().refresh();
-    ReadStatement read = chooser.readings().cached(execution, chooser.statistics());
-    read = read != null ? read : chooser.read(execution, Readings.PATIENCE.toNanos(), millisLeft);
+    ParsedText read = chooser.readings().cached(execution, chooser.statistics());
+    read =
+        read != null
+            ? read
+            : chooser.read(execution, StatementReader.PATIENCE.toNanos(), millisLeft);
     if (read.refusal(execution) != null) {
       return Current.ORIGINAL;
     }
@@ -32,7 +35,7 @@ record CurrentVerdict(Chooser chooser, Learner learner) {
     return new Current(own.recipe(), own.form(), both, own.settled());
   }
 
-  private Current describe(Execution execution, ReadStatement read, StatementHistory history) {
+  private Current describe(Execution execution, ParsedText read, StatementHistory history) {
     Advice advice = chooser.winner(execution, read, history);
     Use use = read.use(execution);
     Progress progress = history.progress(use);

@@ -5,9 +5,9 @@ import io.dpsub.advisor.history.HistoryCache;
 import io.dpsub.advisor.learn.Learner;
 import io.dpsub.advisor.learn.LearningThreads;
 import io.dpsub.advisor.learn.QuickTexts;
+import io.dpsub.advisor.statement.ParseCache;
 import io.dpsub.advisor.statement.Preloader;
-import io.dpsub.advisor.statement.ReadingCache;
-import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.statement.StatementReader;
 import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.SharedTable;
 import io.dpsub.advisor.store.WatchedFolder;
@@ -31,13 +31,14 @@ final class Databases {
   private static final int MOST_UNUSED = 64;
 
   /** It outlasts the connections to it. */
-  record Database(Histories histories, Readings readings, Learner learner, QuickTexts quickTexts) {}
+  record Database(
+      Histories histories, StatementReader readings, Learner learner, QuickTexts quickTexts) {}
 
   private record Key(DatabaseIdentity identity, Path stateDir, @Nullable RelationName table) {}
 
   private final LearningThreads threads = new LearningThreads();
   private final HistoryCache historyCache = new HistoryCache();
-  private final ReadingCache readingCache = new ReadingCache();
+  private final ParseCache readingCache = new ParseCache();
 
   /** The least recently opened first. */
   private final Map<Key, Database> databases = new LinkedHashMap<>(4, 0.75f, true);
@@ -65,7 +66,7 @@ final class Databases {
   private void preload(Database database, Options options, StatisticsCollector user) {
     try (StatisticsCollector statistics = user.forBackground()) {
       new Preloader(readingCache, options, database.learner()::isInUse)
-          .preload(database.histories().storedWinners(Readings.PATIENCE), statistics);
+          .preload(database.histories().storedWinners(StatementReader.PATIENCE), statistics);
     }
   }
 
@@ -75,7 +76,7 @@ final class Databases {
             ? new WatchedFolder(FolderStore.of(key.stateDir(), key.identity()))
             : new WatchedTable(new SharedTable(key.table()));
     Histories histories = new Histories(store, historyCache, System::nanoTime);
-    Readings readings = new Readings(key.identity(), readingCache, threads.readers());
+    StatementReader readings = new StatementReader(key.identity(), readingCache, threads.readers());
     return new Database(
         histories, readings, new Learner(threads, histories, readings), new QuickTexts());
   }

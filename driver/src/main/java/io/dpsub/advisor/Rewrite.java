@@ -4,8 +4,8 @@ import io.dpsub.advisor.history.ObservedRun;
 import io.dpsub.advisor.history.StatementHistory;
 import io.dpsub.advisor.history.Winner;
 import io.dpsub.advisor.statement.Execution;
+import io.dpsub.advisor.statement.ParsedText;
 import io.dpsub.advisor.statement.PinnedForm;
-import io.dpsub.advisor.statement.ReadStatement;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
@@ -27,7 +27,7 @@ public final class Rewrite implements Advice {
   private static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(Rewrite.class);
 
   /** The statement that it is for. */
-  record Subject(Execution execution, ReadStatement read, StatementHistory history, Use use) {}
+  record Subject(Execution execution, ParsedText read, StatementHistory history, Use use) {}
 
   private final Advisor advisor;
   private final Subject subject;
@@ -108,7 +108,7 @@ public final class Rewrite implements Advice {
 
   /** It raised this error, and then the original ran without one. */
   public void blame(SQLException error) {
-    ReadStatement read = subject.read();
+    ParsedText read = subject.read();
     Faults.contain(
         () -> {
           if (Witness.isStale(error)

@@ -4,8 +4,8 @@ import io.dpsub.advisor.history.Histories;
 import io.dpsub.advisor.history.ObservedRun;
 import io.dpsub.advisor.history.StatementHistory;
 import io.dpsub.advisor.statement.Execution;
-import io.dpsub.advisor.statement.ReadStatement;
-import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.statement.ParsedText;
+import io.dpsub.advisor.statement.StatementReader;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.monitor.Faults;
 import io.dpsub.sql.text.Reason;
@@ -39,7 +39,7 @@ public final class Learner {
 
   private final LearningThreads threads;
   private final Histories histories;
-  private final Readings readings;
+  private final StatementReader readings;
   private final SideJobs side = new SideJobs();
   private final WaitingSamples samples;
   private final Ticker.Registration ticks = new Ticker.Registration(new Turns());
@@ -55,7 +55,7 @@ public final class Learner {
   /** Whether the last job was for a statement's first run. Whoever holds the permit may use it. */
   private boolean sawNewStatement;
 
-  public Learner(LearningThreads threads, Histories histories, Readings readings) {
+  public Learner(LearningThreads threads, Histories histories, StatementReader readings) {
     this.threads = threads;
     this.histories = histories;
     this.readings = readings;
@@ -125,7 +125,7 @@ public final class Learner {
   }
 
   /** Why this execution can never be measured, or null. */
-  public static @Nullable Reason obstacle(Execution execution, ReadStatement read) {
+  public static @Nullable Reason obstacle(Execution execution, ParsedText read) {
     return SideJobs.lastingObstacle(execution, read);
   }
 
@@ -186,7 +186,7 @@ public final class Learner {
     StatementHistory history = histories.of(readings.id(execution), execution.text());
     boolean worthReading = history.earn(run);
     StatisticsCollector statistics = users.peekLast();
-    ReadStatement read = statistics == null ? null : readings.cached(execution, statistics);
+    ParsedText read = statistics == null ? null : readings.cached(execution, statistics);
     if (read != null && read.refusal(execution) == null) {
       ran(execution, run, history, read.use(execution));
     } else if (read != null) {

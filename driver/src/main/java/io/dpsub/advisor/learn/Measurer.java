@@ -4,8 +4,8 @@ import io.dpsub.advisor.history.Assignment;
 import io.dpsub.advisor.history.Histories;
 import io.dpsub.advisor.history.StatementHistory;
 import io.dpsub.advisor.statement.Execution;
-import io.dpsub.advisor.statement.ReadStatement;
-import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.statement.ParsedText;
+import io.dpsub.advisor.statement.StatementReader;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.evaluate.Evaluator;
 import io.dpsub.evaluate.Findings;
@@ -18,16 +18,17 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a sample through reading and measuring, as far as its statement's credit goes. */
-record Measurer(Histories histories, Readings readings, SideJobs side, WaitingSamples samples) {
+record Measurer(
+    Histories histories, StatementReader readings, SideJobs side, WaitingSamples samples) {
   private static final long RETRY_NANOS = 500_000_000;
 
   /** Reads a text in the background, and tells its history what that took and showed. */
-  static ReadStatement read(
-      Readings readings,
+  static ParsedText read(
+      StatementReader readings,
       Execution execution,
       StatementHistory history,
       StatisticsCollector statistics) {
-    ReadStatement read = readings.cached(execution, statistics);
+    ParsedText read = readings.cached(execution, statistics);
     if (read == null) {
       long start = System.nanoTime();
       read = readings.read(execution, statistics);
@@ -39,7 +40,7 @@ record Measurer(Histories histories, Readings readings, SideJobs side, WaitingSa
     return read;
   }
 
-  static void noteRefusal(Execution execution, ReadStatement read, StatementHistory history) {
+  static void noteRefusal(Execution execution, ParsedText read, StatementHistory history) {
     Reading.Refused refusal = read.refusal(execution);
     if (refusal != null) {
       history.notes().refused(read.reading(), refusal);
@@ -52,7 +53,7 @@ record Measurer(Histories histories, Readings readings, SideJobs side, WaitingSa
     // A winner needs the text read, even if nothing can be measured.
     boolean worthReading =
         SideJobs.lastingObstacle(execution, null) == null || history.savingNanos() > 0;
-    ReadStatement read = worthReading ? read(readings, execution, history, statistics) : null;
+    ParsedText read = worthReading ? read(readings, execution, history, statistics) : null;
     if (read != null && read.refusal(execution) == null && taken.use() == null) {
       history.ran(read.use(execution), execution.isCapped(), taken.run(), execution.valuesHash());
     }
@@ -79,7 +80,7 @@ record Measurer(Histories histories, Readings readings, SideJobs side, WaitingSa
 
   /** The purpose of the job, if one was done to its end. */
   private Assignment.@Nullable Purpose measure(
-      Sample sample, Use use, ReadStatement read, StatisticsCollector statistics) {
+      Sample sample, Use use, ParsedText read, StatisticsCollector statistics) {
     Assignment assignment =
         sample.history().assign(use, sample.run(), sample.execution().valuesHash());
     if (assignment == null) {

@@ -6,9 +6,9 @@ import io.dpsub.advisor.history.ObservedRun;
 import io.dpsub.advisor.history.StatementHistory;
 import io.dpsub.advisor.history.Winner;
 import io.dpsub.advisor.statement.Execution;
+import io.dpsub.advisor.statement.ParsedText;
 import io.dpsub.advisor.statement.PinnedForm;
-import io.dpsub.advisor.statement.ReadStatement;
-import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.statement.StatementReader;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.stats.collect.StatisticsCollector;
@@ -17,7 +17,7 @@ import io.dpsub.stats.collect.StatisticsCollector;
  * Looks for a plan beside a run that is taking long, and stops that run once it has one. The caller
  * then asks for advice again, and finds the winner.
  */
-record Rescuer(Histories histories, Readings readings, SideJobs side) {
+record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
   /** Says whether this is the statement's first run. */
   boolean rescue(RunningCall call, StatisticsCollector statistics) {
     Execution execution = call.describe();
@@ -43,7 +43,7 @@ record Rescuer(Histories histories, Readings readings, SideJobs side) {
       call.lookAgainAt(worthALook);
       return;
     }
-    ReadStatement read = Measurer.read(readings, execution, history, statistics);
+    ParsedText read = Measurer.read(readings, execution, history, statistics);
     if (SideJobs.lastingObstacle(execution, read) != null
         || !read.statement().traits().harmlessCancel()
         || read.statement().traits().writes()
@@ -68,7 +68,7 @@ record Rescuer(Histories histories, Readings readings, SideJobs side) {
 
   /** Says whether there is a winner for the call; it stops the call only if that saves time. */
   private static boolean stopsForWinner(
-      RunningCall call, Execution execution, StatementHistory history, ReadStatement read) {
+      RunningCall call, Execution execution, StatementHistory history, ParsedText read) {
     Use use = read.use(execution);
     Winner winner = history.winner(use, execution.isCapped());
     PinnedForm form =

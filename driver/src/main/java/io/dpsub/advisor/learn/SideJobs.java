@@ -2,8 +2,8 @@ package io.dpsub.advisor.learn;
 
 import io.dpsub.advisor.history.Assignment;
 import io.dpsub.advisor.statement.Execution;
-import io.dpsub.advisor.statement.ReadStatement;
-import io.dpsub.advisor.statement.Readings;
+import io.dpsub.advisor.statement.ParsedText;
+import io.dpsub.advisor.statement.StatementReader;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.evaluate.Evaluator;
 import io.dpsub.evaluate.Findings;
@@ -39,7 +39,7 @@ final class SideJobs {
   private volatile @Nullable MeasuringTransaction underWay;
 
   /** Why this execution can never be measured, or null. */
-  static @Nullable Reason lastingObstacle(Execution execution, @Nullable ReadStatement read) {
+  static @Nullable Reason lastingObstacle(Execution execution, @Nullable ParsedText read) {
     Reason obstacle = SideConnection.obstacle(execution.session(), execution.text().body());
     if (obstacle != null || read == null) {
       return obstacle;
@@ -66,7 +66,7 @@ final class SideJobs {
   /** Nothing if there was no side connection; the history then knows why. */
   Optional<Findings> run(
       Sample sample,
-      ReadStatement read,
+      ParsedText read,
       Assignment assignment,
       StatisticsCollector statistics,
       Method method) {
@@ -106,11 +106,11 @@ final class SideJobs {
   }
 
   private static Job job(
-      Sample sample, ReadStatement read, Assignment assignment, StatisticsCollector statistics) {
+      Sample sample, ParsedText read, Assignment assignment, StatisticsCollector statistics) {
     Execution execution = sample.execution();
     return new Job(
         read.statement(),
-        Readings.inputs(execution, statistics),
+        StatementReader.inputs(execution, statistics),
         execution.session().method(execution.options().pin()),
         execution.call(),
         assignment.standing(),

@@ -20,7 +20,7 @@ import java.util.function.BooleanSupplier;
  *
  * @param wanted false once the application has no connection open
  */
-public record Preloader(ReadingCache cache, Options options, BooleanSupplier wanted) {
+public record Preloader(ParseCache cache, Options options, BooleanSupplier wanted) {
   private static final int MOST_STATEMENTS = 64;
 
   public void preload(List<StoredStatement> winners, StatisticsCollector statistics) {
@@ -32,7 +32,7 @@ public record Preloader(ReadingCache cache, Options options, BooleanSupplier wan
   }
 
   private void preload(StoredStatement stored, StatisticsCollector statistics) {
-    Catalog catalog = statistics.catalog(stored.id().session(), Readings.PATIENCE);
+    Catalog catalog = statistics.catalog(stored.id().session(), StatementReader.PATIENCE);
     StatementText text = StatementText.of(stored.shape(), true, true);
     if (Optimizer.read(text, catalog, options) instanceof Optimizable statement) {
       statement.sizeClass(List.of());

@@ -27,7 +27,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the statements of one database against its catalog, each text once. Thread-safe. */
-public final class Readings {
+public final class StatementReader {
   /** How long a look-up in the catalog may take when somebody has chosen to wait for it. */
   public static final Duration PATIENCE = Duration.ofSeconds(5);
 
@@ -35,12 +35,12 @@ public final class Readings {
   private static final long BETWEEN_LOOKS_AT_THE_CALLER = 10_000_000;
 
   private final DatabaseIdentity database;
-  private final ReadingCache cache;
+  private final ParseCache cache;
   private final ThreadPoolExecutor readers;
   private final AtomicBoolean readingAhead = new AtomicBoolean();
   private volatile long patientFrom = System.nanoTime();
 
-  public Readings(DatabaseIdentity database, ReadingCache cache, ThreadPoolExecutor readers) {
+  public StatementReader(DatabaseIdentity database, ParseCache cache, ThreadPoolExecutor readers) {
     this.database = database;
     this.cache = cache;
     this.readers = readers;
@@ -59,15 +59,15 @@ public final class Readings {
   }
 
   public StatementId id(Execution execution) {
-    ReadStatement known = cache.get(database, execution);
+    ParsedText known = cache.get(database, execution);
     return known != null
         ? known.id()
         : new StatementId(Fingerprint.of(execution.text()).digest(), execution.session().context());
   }
 
   /** Null if it was never read, or the catalog has changed since. */
-  public @Nullable ReadStatement cached(Execution execution, StatisticsCollector statistics) {
-    ReadStatement known = cache.get(database, execution);
+  public @Nullable ParsedText cached(Execution execution, StatisticsCollector statistics) {
+    ParsedText known = cache.get(database, execution);
     return known != null && known.generation() == statistics.generation() ? known : null;
   }
 
@@ -77,8 +77,8 @@ public final class Readings {
   }
 
   /** Reads on this thread, which must be one of ours. */
-  public ReadStatement read(Execution execution, StatisticsCollector statistics) {
-    ReadStatement known = cached(execution, statistics);
+  public ParsedText read(Execution execution, StatisticsCollector statistics) {
+    ParsedText known = cached(execution, statistics);
     return known != null ? known : read(execution, statistics, PATIENCE);
   }
 
@@ -87,18 +87,18 @@ public final class Readings {
    *
    * @param nanosLeft asked again and again, since the caller may cancel
    */
-  public ReadStatement readWithin(
+  public ParsedText readWithin(
       Execution execution, StatisticsCollector statistics, LongSupplier nanosLeft) {
     long start = System.nanoTime();
     // A catalog that hangs must not hold up every statement.
     boolean impatient = start - patientFrom < 0;
     if (startUpNanos() == 0 || impatient) {
-      ReadStatement fromMemory = read(execution, statistics, Duration.ZERO);
+      ParsedText fromMemory = read(execution, statistics, Duration.ZERO);
       if (impatient || !isUnavailable(fromMemory.reading())) {
         return fromMemory;
       }
     }
-    FutureTask<ReadStatement> task = new FutureTask<>(() -> readApart(execution, statistics));
+    FutureTask<ParsedText> task = new FutureTask<>(() -> readApart(execution, statistics));
     try {
       readers.execute(task);
       return await(task, nanosLeft).orElseGet(() -> unavailable(execution));
@@ -120,7 +120,7 @@ public final class Readings {
   }
 
   /** The caller's connection may close meanwhile. */
-  private ReadStatement readApart(Execution execution, StatisticsCollector statistics) {
+  private ParsedText readApart(Execution execution, StatisticsCollector statistics) {
     try (StatisticsCollector lasting = statistics.forBackground()) {
       return read(execution, lasting);
     }
@@ -131,7 +131,7 @@ public final class Readings {
     return parse(execution, statistics.currentCatalog(execution.session().context(), wait));
   }
 
-  private static Optional<ReadStatement> await(Future<ReadStatement> task, LongSupplier nanosLeft) {
+  private static Optional<ParsedText> await(Future<ParsedText> task, LongSupplier nanosLeft) {
     for (long left = nanosLeft.getAsLong(); left > 0; left = nanosLeft.getAsLong()) {
       try {
         return Optional.of(
@@ -148,11 +148,11 @@ public final class Readings {
     return Optional.empty();
   }
 
-  private ReadStatement read(Execution execution, StatisticsCollector statistics, Duration wait) {
+  private ParsedText read(Execution execution, StatisticsCollector statistics, Duration wait) {
     long generation = statistics.generation();
     long start = System.nanoTime();
     Reading reading = parse(execution, statistics.catalog(execution.session().context(), wait));
-    ReadStatement read = new ReadStatement(id(execution), execution.text(), reading, generation);
+    ParsedText read = new ParsedText(id(execution), execution.text(), reading, generation);
     if (!isUnavailable(reading)) {
       cache.put(database, execution, read);
     } else if (System.nanoTime() - start >= PATIENCE.toNanos()) {
@@ -177,8 +177,8 @@ public final class Readings {
     return reading;
   }
 
-  private ReadStatement unavailable(Execution execution) {
-    return new ReadStatement(
+  private ParsedText unavailable(Execution execution) {
+    return new ParsedText(
         id(execution), execution.text(), new Reading.Refused(Reason.CATALOG_UNAVAILABLE), -1);
   }
 

@@ -24,7 +24,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One text as it was read against the catalog, and the forms written of it so far. Thread-safe. */
-public final class ReadStatement {
+public final class ParsedText {
   private static final int MOST_FORMS = 8;
   private static final int OWN_BYTES = 600;
   private static final int TEXT_BYTES_PER_CHARACTER = 4;
@@ -40,7 +40,7 @@ public final class ReadStatement {
   private final int characters;
   private final Map<Wanted, Optional<PinnedForm>> forms = new ConcurrentHashMap<>(2);
 
-  ReadStatement(StatementId id, StatementText text, Reading reading, long generation) {
+  ParsedText(StatementId id, StatementText text, Reading reading, long generation) {
     this.id = id;
     this.reading = reading;
     this.generation = generation;

@@ -12,7 +12,7 @@ import io.dpsub.stats.SessionContext;
 import org.jspecify.annotations.Nullable;
 
 /** The readings of all databases, bounded in bytes, and how far the parser has warmed up. */
-public final class ReadingCache {
+public final class ParseCache {
   private static final long MOST_BYTES = 16L << 20;
 
   /**
@@ -39,11 +39,11 @@ public final class ReadingCache {
     }
   }
 
-  private final Cache<Key, ReadStatement> cache =
+  private final Cache<Key, ParsedText> cache =
       Caffeine.newBuilder()
           .executor(Runnable::run)
           .maximumWeight(Math.min(MOST_BYTES, Runtime.getRuntime().maxMemory() / 8))
-          .weigher((Key key, ReadStatement statement) -> statement.bytes())
+          .weigher((Key key, ParsedText statement) -> statement.bytes())
           .build();
 
   private volatile long startUpNanos = FIRST_READING_NANOS;
@@ -64,11 +64,11 @@ public final class ReadingCache {
     return startUpNanos;
   }
 
-  @Nullable ReadStatement get(DatabaseIdentity database, Execution execution) {
+  @Nullable ParsedText get(DatabaseIdentity database, Execution execution) {
     return cache.getIfPresent(key(database, execution));
   }
 
-  void put(DatabaseIdentity database, Execution execution, ReadStatement statement) {
+  void put(DatabaseIdentity database, Execution execution, ParsedText statement) {
     warmedUp();
     cache.put(key(database, execution), statement);
   }
