@@ -19,6 +19,8 @@ public enum Reason {
   FUNCTION_READS_TABLES("a function that may read tables"),
   SHOWS_ROW_ORDER("the answer shows the row order"),
   TIES_MAY_CROSS_CUT("tied rows may cross a cut, so that pages would lose or repeat them"),
+  DEPENDS_ON_TIES("the answer can depend on which of several tied rows the plan picks"),
+  APPROXIMATE_INDEX("an index may give approximate answers"),
   NOT_A_PLAIN_TARGET(
       "it writes to a view, a foreign table, or one with rules, triggers or policies"),
   SHOWS_SETTINGS("the answer could show the settings of the pin"),
