@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param canRaise whether it could raise an error on a row that the original never evaluates
  * @param rowCheck null if any number of rows is right
  * @param reordered whether it joins other sets of relations than the statement as written does
+ * @param shape a digest of the blocks, relations and joins that its steps leave, whatever their
+ *     literals, lists and spacing; empty if it has neither steps nor orders
  */
 public record Form(
     Recipe recipe,
@@ -25,4 +27,18 @@ public record Form(
     String precondition,
     boolean canRaise,
     @Nullable RowCheck rowCheck,
-    boolean reordered) {}
+    boolean reordered,
+    String shape) {
+  /** One that changes no block. */
+  public Form(
+      Recipe recipe,
+      RewrittenSql sql,
+      RewrittenSql query,
+      @Nullable PinnedOrder order,
+      String precondition,
+      boolean canRaise,
+      @Nullable RowCheck rowCheck,
+      boolean reordered) {
+    this(recipe, sql, query, order, precondition, canRaise, rowCheck, reordered, "");
+  }
+}

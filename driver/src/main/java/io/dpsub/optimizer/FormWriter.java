@@ -176,7 +176,8 @@ final class FormWriter {
         precondition.sql(),
         stage.canRaise(),
         check,
-        order != null && order.differsFromWritten());
+        order != null && order.differsFromWritten(),
+        moved ? stage.shape() : "");
   }
 
   /**

@@ -8,11 +8,16 @@ import io.dpsub.plan.search.JoinOrder;
 import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
+import io.dpsub.sql.bind.BoundQuery;
+import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.FromItem;
+import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.facts.Collations;
 import io.dpsub.sql.facts.Cuts;
 import io.dpsub.sql.facts.RowErrors;
 import io.dpsub.sql.joins.JoinBlocks;
+import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.Refusal;
 import java.util.HashMap;
 import java.util.Map;
@@ -41,6 +46,24 @@ record Stage(Derivation derivation, JoinBlocks joins, Cuts cuts, boolean canRais
 
   BoundStatement statement() {
     return derivation.statement();
+  }
+
+  /** A digest of what steps and orders refer to. */
+  String shape() {
+    StringBuilder outline = new StringBuilder();
+    for (BoundQuery query : statement().queries()) {
+      outline.append(query.getClass().getSimpleName()).append(query.place().use());
+      query.ctes().forEach(cte -> outline.append(cte.syntax().evaluation()));
+      for (FromItem item : query.fromItems()) {
+        outline.append(item.origin() instanceof Origin.Stored stored ? stored.name().name() : '?');
+        outline.append(item.dependencies()).append(' ');
+      }
+      if (query instanceof BoundSelect select) {
+        outline.append(select.grouped());
+        select.from().joins().forEach(join -> outline.append(join.side()).append(join.relations()));
+      }
+    }
+    return Fingerprint.tagOf(Fingerprint.digestOf(outline.toString()));
   }
 
   boolean hasOrderToChoose() {

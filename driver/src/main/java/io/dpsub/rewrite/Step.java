@@ -6,27 +6,52 @@ import java.util.regex.Pattern;
 /**
  * One use of a rule.
  *
- * @param site counts the rule's sites from 0, in the text that the steps before have left. Beside a
- *     shape it is the number of a block
- * @param shape for a rule with too many forms to list, the one to write, in the indexes of the
- *     block's relations; otherwise empty
+ * @param place what it acts on, in the text that the steps before have left: the number of a block,
+ *     a colon, and the rule's own name for a relation, condition or variant there. Steps that were
+ *     stored before sites had names have {@code #} and an ordinal among the rule's sites
  */
-public record Step(String rule, int site, String shape) {
-  private static final Pattern SHAPE = Pattern.compile("[]\\[()0-9 ]{0,1000}");
+public record Step(String rule, String place) {
+  private static final Pattern PLACE =
+      Pattern.compile("#-?\\d{1,10}|\\d{1,9}:[]\\[()0-9a-z -]{0,1000}");
 
   public Step {
     Objects.requireNonNull(rule, "rule");
-    if (!SHAPE.matcher(shape).matches()) {
-      throw new IllegalArgumentException("A shape has only indexes and brackets");
+    if (!PLACE.matcher(place).matches()) {
+      throw new IllegalArgumentException("A step's place is a block and a variant, or an ordinal");
     }
   }
 
-  public Step(String rule, int site) {
-    this(rule, site, "");
+  /** The rule's site with this ordinal, counted from 0. */
+  public Step(String rule, int ordinal) {
+    this(rule, "#" + ordinal);
+  }
+
+  /** As format 2 has it: the number is an ordinal, but beside a shape it is a block's. */
+  public Step(String rule, int site, String shape) {
+    this(rule, shape.isEmpty() ? "#" + site : site + ":" + shape);
+  }
+
+  public static Step at(String rule, int block, String variant) {
+    return new Step(rule, block + ":" + variant);
+  }
+
+  /** Whether it has only an ordinal, which a change to the rule may have given to another site. */
+  public boolean isNumbered() {
+    return place.startsWith("#");
+  }
+
+  /** Its ordinal if it {@link #isNumbered}, and otherwise its block. */
+  public int site() {
+    return Integer.parseInt(isNumbered() ? place.substring(1) : place.split(":", 2)[0]);
+  }
+
+  /** Its variant; empty if it {@link #isNumbered}. */
+  public String shape() {
+    return isNumbered() ? "" : place.split(":", 2)[1];
   }
 
   @Override
   public String toString() {
-    return rule + "#" + site + (shape.isEmpty() ? "" : " " + shape);
+    return rule + "#" + site() + (isNumbered() ? "" : " " + shape());
   }
 }

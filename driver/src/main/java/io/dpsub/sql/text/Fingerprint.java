@@ -118,7 +118,7 @@ public record Fingerprint(String shape, String digest) {
     return previous;
   }
 
-  private static String digestOf(String shape) {
+  public static String digestOf(String shape) {
     try {
       byte[] hash =
           MessageDigest.getInstance("SHA-256").digest(shape.getBytes(StandardCharsets.UTF_8));
