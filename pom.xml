@@ -86,7 +86,7 @@
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
     </dependency>
-    <!-- javac warns about pgjdbc's annotations when it cannot find them. -->
+    <!-- javac warns about pgjdbc's and Calcite's annotations when it cannot find them. -->
     <dependency>
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>

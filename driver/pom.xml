@@ -54,6 +54,43 @@
       <artifactId>guava</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Only the parser is used, which needs none of their own dependencies but Guava. -->
+    <dependency>
+      <groupId>org.apache.calcite</groupId>
+      <artifactId>calcite-core</artifactId>
+      <version>1.42.0</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.calcite</groupId>
+      <artifactId>calcite-linq4j</artifactId>
+      <version>1.42.0</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.calcite.avatica</groupId>
+      <artifactId>avatica-core</artifactId>
+      <version>1.28.0</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- For the standalone jar alone: an application brings its own binding. -->
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -68,7 +105,7 @@
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
-          <!-- The Maven artifact: the application's own Guava, Gson and Caffeine can be any version. -->
+          <!-- The Maven artifact: the application's own copies of these can be any version. -->
           <execution>
             <id>hide-libraries</id>
             <goals>
@@ -77,6 +114,7 @@
             <configuration>
               <artifactSet>
                 <includes>
+                  <include>org.apache.calcite*:*</include>
                   <include>com.google.guava:*</include>
                   <include>com.google.code.gson:*</include>
                   <include>com.github.ben-manes.caffeine:*</include>
@@ -85,6 +123,30 @@
               </artifactSet>
               <minimizeJar>true</minimizeJar>
               <filters>
+                <!-- Calcite's own JDBC drivers cannot load here, and would stop DriverManager. -->
+                <filter>
+                  <artifact>org.apache.calcite*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/services/**</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <exclude>codegen/**</exclude>
+                    <exclude>*.*</exclude>
+                    <!-- Large, and reachable from the parser on paper only. -->
+                    <exclude>org/apache/calcite/adapter/**</exclude>
+                    <exclude>org/apache/calcite/avatica/proto/**</exclude>
+                    <exclude>org/apache/calcite/avatica/remote/**</exclude>
+                    <exclude>org/apache/calcite/interpreter/**</exclude>
+                    <exclude>org/apache/calcite/linq4j/tree/**</exclude>
+                    <exclude>org/apache/calcite/plan/visualizer/**</exclude>
+                    <exclude>org/apache/calcite/rel/metadata/**</exclude>
+                    <exclude>org/apache/calcite/rel/rules/**</exclude>
+                    <exclude>org/apache/calcite/sql2rel/**</exclude>
+                    <!-- Its type annotations are malformed, so nobody could shade this jar again. -->
+                    <exclude>org/apache/calcite/runtime/SqlFunctions*</exclude>
+                  </excludes>
+                </filter>
                 <filter>
                   <artifact>com.google.*:*</artifact>
                   <excludes>
@@ -107,6 +169,10 @@
                 </filter>
               </filters>
               <relocations>
+                <relocation>
+                  <pattern>org.apache.calcite</pattern>
+                  <shadedPattern>io.dpsub.shaded.org.apache.calcite</shadedPattern>
+                </relocation>
                 <relocation>
                   <pattern>com.github.benmanes.caffeine</pattern>
                   <shadedPattern>io.dpsub.shaded.com.github.benmanes.caffeine</shadedPattern>
@@ -152,6 +218,7 @@
               <outputFile>${project.build.directory}/dpsub-jdbc-standalone.jar</outputFile>
               <artifactSet>
                 <excludes>
+                  <exclude>org.apache.calcite*:*</exclude>
                   <exclude>com.google.guava:*</exclude>
                   <exclude>com.google.code.gson:*</exclude>
                   <exclude>com.github.ben-manes.caffeine:*</exclude>

@@ -38,6 +38,7 @@ class ArchitectureTest {
           "config",
           "monitor",
           "optimizer",
+          "reread",
           "pin",
           "evaluate",
           "advisor",
@@ -70,6 +71,27 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.sql..", "org.postgresql..")
+        .check(PRODUCT);
+  }
+
+  /** Loading Calcite takes long, so nothing on a caller's path may lead to it. */
+  @Test
+  void onlyMeasuringAndLearningReachCalcite() {
+    noClasses()
+        .that()
+        .haveNameNotMatching(".*CalciteReading.*")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("..org.apache.calcite..")
+        .check(PRODUCT);
+    noClasses()
+        .that()
+        .resideInAnyPackage("io.dpsub.pin..", "io.dpsub.jdbc..")
+        .or()
+        .haveNameMatching(".*Rescue.*")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.dpsub.reread..")
         .check(PRODUCT);
   }
 

@@ -12,6 +12,9 @@ import io.dpsub.optimizer.Optimizer;
 import io.dpsub.optimizer.Reading;
 import io.dpsub.optimizer.RowCheck;
 import io.dpsub.plan.planner.PlanInputs;
+import io.dpsub.reread.SecondReader;
+import io.dpsub.reread.SecondReader.Opinion;
+import io.dpsub.reread.SecondReader.Verdict;
 import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Rule;
@@ -110,6 +113,11 @@ final class FormTrial {
           tally.unwritten.merge(recipe.rules().get(0), 1L, Long::sum);
         }
         continue;
+      }
+      Opinion opinion = SecondReader.read(statement, form);
+      tally.reread.merge(opinion.verdict().name(), 1L, Long::sum);
+      if (opinion.verdict() == Verdict.DISAGREES && !expected.outcome().failed()) {
+        return new Finding("MISREAD", opinion.detail() + " in " + form.sql().text());
       }
       RowCheck rows = form.rowCheck();
       Finding finding =

@@ -28,6 +28,9 @@ final class Tally {
   /** By rule, the sites that it listed, but that gave no form. */
   final Map<String, Long> unwritten = new TreeMap<>();
 
+  /** Forms, by what Calcite made of them. */
+  final Map<String, Long> reread = new TreeMap<>();
+
   final Map<String, Long> leftAlone = new TreeMap<>();
   final Map<String, Long> findings = new TreeMap<>();
   final List<String> failures = new ArrayList<>();
@@ -54,6 +57,7 @@ final class Tally {
     drifted += other.drifted;
     add(fired, other.fired);
     add(unwritten, other.unwritten);
+    add(reread, other.reread);
     add(leftAlone, other.leftAlone);
     add(findings, other.findings);
     failures.addAll(other.failures);
@@ -73,10 +77,11 @@ final class Tally {
         queries=%d invalid=%d withRows=%d forms=%d rewritten=%d reordered=%d drifted=%d tooCostly=%d
           fired=%s
           unwritten=%s
+          reread=%s
           leftAlone=%s
           findings=%s"""
         .formatted(
             queries, invalid, withRows, forms, rewritten, reordered, drifted, tooCostly, fired,
-            unwritten, leftAlone, findings);
+            unwritten, reread, leftAlone, findings);
   }
 }
