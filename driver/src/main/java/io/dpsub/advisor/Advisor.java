@@ -3,7 +3,7 @@ package io.dpsub.advisor;
 import io.dpsub.advisor.history.ObservedRun;
 import io.dpsub.advisor.learn.Learner;
 import io.dpsub.advisor.learn.RunSlot;
-import io.dpsub.advisor.learn.RunningCall;
+import io.dpsub.advisor.learn.WatchedRun;
 import io.dpsub.advisor.statement.Execution;
 import io.dpsub.advisor.statement.ParsedText;
 import io.dpsub.advisor.statement.StatementReader;
@@ -119,8 +119,8 @@ public final class Advisor implements AutoCloseable {
             });
   }
 
-  /** Lets a run of the original be rescued, until {@link RunningCall#end}. */
-  public RunningCall watch(RunSlot slot, RunningCall.Caller caller, long startNanos) {
+  /** Lets a run of the original be rescued, until {@link WatchedRun#end}. */
+  public WatchedRun watch(RunSlot slot, WatchedRun.Caller caller, long startNanos) {
     return learner().watch(slot, caller, startNanos);
   }
 

@@ -90,9 +90,7 @@ record Chooser(
       history.doesNotFit(use);
       return new Advice.LeaveAlone(Reason.NOT_MEASURED_FASTER);
     }
-    return winner.canServe(form.form(), execution.call())
-        ? new Rewrite(advisor, new Rewrite.Subject(execution, read, history, use), form, winner)
-        : new Advice.LeaveAlone(Reason.STREAMED_AND_CAN_RAISE);
+    return new Rewrite(advisor, new Rewrite.Subject(execution, read, history, use), form, winner);
   }
 
   ParsedText read(Execution execution, long mostNanos, LongSupplier millisLeft) {

@@ -13,9 +13,9 @@ import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Traits;
 import io.dpsub.pin.Attempt;
 import io.dpsub.pin.Binder;
+import io.dpsub.pin.Guard;
 import io.dpsub.pin.Outcome;
 import io.dpsub.rewrite.Recipe;
-import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.stats.Witness;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -54,17 +54,16 @@ public final class Rewrite implements Advice {
   /** The attempt, with the caller's comments and, where a cancel is harmless, under the guard. */
   public Attempt attempt(Binder values) {
     Execution execution = subject.execution();
-    RewrittenSql sql = form().sql();
     // Recovering from a cancel would disarm transaction_timeout.
-    boolean guarded = winner != null && !execution.session().transactionTimeout();
-    long guardMillis = guarded && winner != null ? winner.guardNanos() / 1_000_000 : 0;
+    Guard guard =
+        winner == null || execution.session().transactionTimeout() ? Guard.NONE : winner.guard();
     return new Attempt(
         pinned.pin(),
-        new RewrittenSql(execution.text().withComments(sql.text()), sql.parameterOrder()),
+        form().sql(),
+        execution.text(),
         traits(),
         values,
-        (int) Math.min(guardMillis, Integer.MAX_VALUE),
-        winner == null ? 0 : winner.firstBatch(),
+        guard,
         execution.call().serverPrepared());
   }
 

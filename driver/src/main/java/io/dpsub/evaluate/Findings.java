@@ -22,15 +22,7 @@ public record Findings(
     Ending ending) {
 
   /** The bytes are roughly those on the wire. */
-  public record AnswerSize(long rows, long bytes) {
-    private static final int LARGEST_FIRST_BATCH = 10_000;
-    private static final long SMALL_BYTES = 4 << 20;
-
-    /** The rows that a cursor's first batch may grow to, for a form that needs them all in it. */
-    public int firstBatch(int fetchSize) {
-      return bytes < SMALL_BYTES ? Math.max(fetchSize, LARGEST_FIRST_BATCH) : fetchSize;
-    }
-  }
+  public record AnswerSize(long rows, long bytes) {}
 
   /** The detail holds no value from a row. */
   public record Difference(Recipe recipe, String detail) {}

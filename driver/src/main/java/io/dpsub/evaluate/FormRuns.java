@@ -6,10 +6,10 @@ import io.dpsub.evaluate.answer.Answer;
 import io.dpsub.evaluate.answer.ComparedQuery;
 import io.dpsub.evaluate.answer.Comparison;
 import io.dpsub.optimizer.Form;
-import io.dpsub.optimizer.RowCheck;
 import io.dpsub.pin.Errors;
 import io.dpsub.pin.Outcome;
 import io.dpsub.pin.PinnedQuery;
+import io.dpsub.pin.RowBound;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Witness;
@@ -21,7 +21,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Objects;
-import java.util.OptionalLong;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -135,18 +134,18 @@ final class FormRuns implements Measurements.Runs {
   }
 
   private Tried rewrite(long deadline) throws SQLException, IOException {
-    RowCheck check = form.rowCheck();
-    OptionalLong mostRows =
-        check == null ? OptionalLong.of(PinnedQuery.ANY_ROWS) : check.mostRows(job.call().values());
-    if (mostRows.isEmpty()) {
+    Call call = job.call();
+    RowBound bound =
+        RowBound.of(pinned.pin(), call.values(), call.maxRows(), call.fetchSize()).orElse(null);
+    if (bound == null) {
       return Tried.out(form.recipe());
     }
     long start = clock.getAsLong();
     try (PinnedQuery pinnedQuery =
-        PinnedQuery.open(limits.connection(), pinned.pin(), query, text.prepared())) {
+        PinnedQuery.open(limits.connection(), pinned.pin(), query, text.prepared(), bound)) {
       configure(pinnedQuery.statement());
       pinnedQuery.bind(job.call().bound());
-      Outcome outcome = pinnedQuery.run(RunLimits.millis(deadline), mostRows.getAsLong());
+      Outcome outcome = pinnedQuery.run(RunLimits.millis(deadline), bound.mostInClient());
       if (outcome instanceof Outcome.Failed failed && Witness.isStale(failed.cause())) {
         throw new SQLException("The catalog has changed", "40000");
       }
@@ -155,12 +154,7 @@ final class FormRuns implements Measurements.Runs {
             ? Tried.overran(form.recipe(), deadline)
             : Tried.out(form.recipe());
       }
-      Tried run = read(rows.rows(), start, deadline);
-      int streamed = job.call().fetchSize();
-      boolean needsOneBatch = streamed > 0 && (form.canRaise() || check != null);
-      return needsOneBatch && size().rows() > size().firstBatch(streamed)
-          ? Tried.out(form.recipe())
-          : run;
+      return read(rows.rows(), start, deadline);
     }
   }
 

@@ -6,7 +6,7 @@ import io.dpsub.config.Options;
 import io.dpsub.jdbc.session.EffectScanner;
 import io.dpsub.jdbc.session.SessionEffect;
 import io.dpsub.monitor.Faults;
-import io.dpsub.pin.SqlCall;
+import io.dpsub.pin.SqlAction;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.ShapeFilter;
 import io.dpsub.sql.text.StatementText;
@@ -65,7 +65,7 @@ final class DpsubConnection extends ForwardingConnection {
   }
 
   /** Makes a call that reaches the server, and takes note of its effect. */
-  <T> T send(SessionEffect effect, SqlCall<T> call) throws SQLException {
+  <T> T send(SessionEffect effect, SqlAction<T> call) throws SQLException {
     if (effect.mayWaitForReaders()) {
       lease.giveWay();
     }

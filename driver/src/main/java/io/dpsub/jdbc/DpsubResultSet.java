@@ -1,6 +1,6 @@
 package io.dpsub.jdbc;
 
-import io.dpsub.pin.SqlCall;
+import io.dpsub.pin.SqlAction;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 class DpsubResultSet extends ForwardingResultSet {
   private final SubstitutingStatement statement;
   private @Nullable FetchTimer timer;
-  private @Nullable SqlCall<ResultSetMetaData> describer;
+  private @Nullable SqlAction<ResultSetMetaData> describer;
   private @Nullable ResultSetMetaData described;
 
   DpsubResultSet(SubstitutingStatement statement, ResultSet delegate) {
@@ -20,7 +20,7 @@ class DpsubResultSet extends ForwardingResultSet {
   }
 
   /** Takes the metadata from elsewhere, once it is wanted. */
-  final void describeBy(SqlCall<ResultSetMetaData> call) {
+  final void describeBy(SqlAction<ResultSetMetaData> call) {
     describer = call;
   }
 

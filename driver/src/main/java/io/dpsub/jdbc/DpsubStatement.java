@@ -7,7 +7,7 @@ import io.dpsub.jdbc.session.SessionEffect;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.pin.Attempts;
 import io.dpsub.pin.CallerStatement;
-import io.dpsub.pin.SqlCall;
+import io.dpsub.pin.SqlAction;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.Reason;
 import java.sql.Connection;
@@ -137,16 +137,16 @@ class DpsubStatement extends SubstitutingStatement implements CallerStatement {
     return effect;
   }
 
-  private <T> T leaveAlone(String sql, SqlCall<T> original) throws SQLException {
+  private <T> T leaveAlone(String sql, SqlAction<T> original) throws SQLException {
     return pass(Reason.UNSUPPORTED_CALL, EffectScanner.effectOf(sql), original);
   }
 
-  private <T> T run(String sql, int keys, JdbcCall.Returns<T> returns, SqlCall<T> original)
+  private <T> T run(String sql, int keys, JdbcCall.Returns<T> returns, SqlAction<T> original)
       throws SQLException {
     return keys == NO_GENERATED_KEYS ? run(sql, returns, original) : leaveAlone(sql, original);
   }
 
-  private <T> T run(String sql, JdbcCall.Returns<T> returns, SqlCall<T> original)
+  private <T> T run(String sql, JdbcCall.Returns<T> returns, SqlAction<T> original)
       throws SQLException {
     if (this instanceof PreparedStatement) {
       return original.call(); // pgjdbc refuses a text here.
@@ -158,7 +158,7 @@ class DpsubStatement extends SubstitutingStatement implements CallerStatement {
   }
 
   /** Leaves a call to pgjdbc. */
-  final <T> T pass(Reason reason, SessionEffect effect, SqlCall<T> original) throws SQLException {
+  final <T> T pass(Reason reason, SessionEffect effect, SqlAction<T> original) throws SQLException {
     Monitor.global().countLeftAlone(reason);
     closeSubstitute();
     return connection.send(effect, original);
@@ -170,7 +170,7 @@ class DpsubStatement extends SubstitutingStatement implements CallerStatement {
       SessionEffect effect,
       Parameters parameters,
       JdbcCall.Returns<T> returns,
-      SqlCall<T> original)
+      SqlAction<T> original)
       throws SQLException {
     StatementRunner current = runner == null ? new StatementRunner(this) : runner;
     runner = current;

@@ -5,7 +5,7 @@ import io.dpsub.jdbc.session.SessionEffect;
 import io.dpsub.pin.BoundValues;
 import io.dpsub.pin.OriginalColumns;
 import io.dpsub.pin.Outcome;
-import io.dpsub.pin.SqlCall;
+import io.dpsub.pin.SqlAction;
 import io.dpsub.sql.text.StatementText;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -36,14 +36,14 @@ final class JdbcCall<T> {
   private final String sql;
   private final Parameters parameters;
   private final Returns<T> returns;
-  private final SqlCall<T> original;
+  private final SqlAction<T> original;
 
   JdbcCall(
       DpsubStatement caller,
       String sql,
       Parameters parameters,
       Returns<T> returns,
-      SqlCall<T> original) {
+      SqlAction<T> original) {
     this.caller = caller;
     this.sql = sql;
     this.parameters = parameters;
@@ -57,7 +57,7 @@ final class JdbcCall<T> {
   }
 
   /** The call as the caller made it. */
-  SqlCall<T> original() {
+  SqlAction<T> original() {
     return original;
   }
 
@@ -87,7 +87,7 @@ final class JdbcCall<T> {
     boolean standardStrings = base.getStandardConformingStrings();
     boolean escapeProcessing = caller.escapeProcessing();
     long thisCall = connection.calls();
-    SqlCall<ResultSetMetaData> ask =
+    SqlAction<ResultSetMetaData> ask =
         () -> {
           StatementText text =
               StatementText.of(sql, caller instanceof PreparedStatement, standardStrings);

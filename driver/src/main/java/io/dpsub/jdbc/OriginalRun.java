@@ -2,7 +2,7 @@ package io.dpsub.jdbc;
 
 import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.history.ObservedRun;
-import io.dpsub.advisor.learn.RunningCall;
+import io.dpsub.advisor.learn.WatchedRun;
 import io.dpsub.advisor.statement.Execution;
 import io.dpsub.monitor.Faults;
 import io.dpsub.pin.Errors;
@@ -21,7 +21,7 @@ import org.postgresql.jdbc.PgStatement;
  * A run of the original in mode auto. It is timed, shown to the ticker so that it can be rescued,
  * and handed over if it was slow. For a quick one that is all the work there is.
  */
-final class OriginalRun implements RunningCall.Caller {
+final class OriginalRun implements WatchedRun.Caller {
   private final StatementCall call;
   private final Advisor advisor;
   private @Nullable ServerSession session;
@@ -91,7 +91,7 @@ final class OriginalRun implements RunningCall.Caller {
     if (mayBeStopped == null) {
       return Optional.of(call.caller.attempts.original(jdbc.original()));
     }
-    RunningCall shown = advisor.watch(call.connection.backend.runs().slot, this, start);
+    WatchedRun shown = advisor.watch(call.connection.backend.runs().slot, this, start);
     try {
       return mayBeStopped.run(jdbc.original());
     } finally {

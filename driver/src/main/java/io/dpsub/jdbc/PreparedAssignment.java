@@ -1,7 +1,7 @@
 package io.dpsub.jdbc;
 
 import io.dpsub.jdbc.session.SessionEffect;
-import io.dpsub.pin.SqlCall;
+import io.dpsub.pin.SqlAction;
 import io.dpsub.sql.text.Reason;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -24,7 +24,7 @@ final class PreparedAssignment extends RecordingPreparedStatement {
     return send(prepared::execute);
   }
 
-  private <T> T send(SqlCall<T> call) throws SQLException {
+  private <T> T send(SqlAction<T> call) throws SQLException {
     return pass(Reason.VOLATILE_FUNCTION, effect.with(parameters.values()), call);
   }
 }

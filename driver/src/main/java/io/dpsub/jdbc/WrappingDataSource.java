@@ -9,7 +9,7 @@ import io.dpsub.jdbc.wrap.DeferredConnection;
 import io.dpsub.jdbc.wrap.SharedSource;
 import io.dpsub.jdbc.wrap.WaitingCallers;
 import io.dpsub.pin.ServerSession;
-import io.dpsub.pin.SqlCall;
+import io.dpsub.pin.SqlAction;
 import io.dpsub.stats.ConnectionSettings;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.collect.StatisticsCollector;
@@ -59,7 +59,7 @@ final class WrappingDataSource extends ForwardingWrapper implements DataSource {
     return connect(() -> source.getConnection(user, password));
   }
 
-  private Connection connect(SqlCall<Connection> opener) throws SQLException {
+  private Connection connect(SqlAction<Connection> opener) throws SQLException {
     Connection connection = callers.during(() -> StatisticsCollector.connectAhead(opener::call));
     return DeferredConnection.isLazy(connection)
         ? DeferredConnection.of(
@@ -71,7 +71,7 @@ final class WrappingDataSource extends ForwardingWrapper implements DataSource {
         : present(connection, opener);
   }
 
-  private Connection present(Connection connection, SqlCall<Connection> opener)
+  private Connection present(Connection connection, SqlAction<Connection> opener)
       throws SQLException {
     if (connection instanceof DpsubConnection || !connection.isWrapperFor(BaseConnection.class)) {
       return connection;
@@ -90,7 +90,7 @@ final class WrappingDataSource extends ForwardingWrapper implements DataSource {
         : connect(opener);
   }
 
-  private Known meet(BaseConnection base, SqlCall<Connection> opener) throws SQLException {
+  private Known meet(BaseConnection base, SqlAction<Connection> opener) throws SQLException {
     String url = base.getMetaData().getURL();
     WrappedDatabase database =
         databases.computeIfAbsent(

@@ -8,6 +8,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.jdbc.AutoSave;
@@ -96,40 +97,46 @@ public final class Attempts {
     boolean writes = attempt.traits().writes();
     UndoScope scope = UndoScope.of(connection);
     AutoSave autosave = connection.getAutosave();
+    int fetchSize = !writes && streams() ? caller.driverStatement().getFetchSize() : 0;
+    RowBound rows = RowBound.of(pin, attempt.values().values(), maxRows(), fetchSize).orElse(null);
+    if (rows == null || (writes && pin.canRaise())) {
+      return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
+    } else if (rows.countsInClient()
+        && DriverInternals.maxResultBuffer(connection) != Long.MAX_VALUE) {
+      // One row more than pgjdbc would hold could pass the limit, which closes the connection.
+      return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
+    }
     // Under autosave=always the original would run in a savepoint too.
     if (scope == UndoScope.SAVEPOINT
         && autosave != AutoSave.ALWAYS
         && UndoScope.isStandby(connection)) {
-      if (!pin.cannotFail() || autosave != AutoSave.NEVER) {
+      if (!pin.cannotFail() || rows.onServer() || autosave != AutoSave.NEVER) {
         return new Outcome.Declined(Reason.STANDBY_TRANSACTION);
       }
       scope = UndoScope.UNPROTECTED;
     }
-    RowBound rows =
-        RowBound.of(attempt, maxRows(), streams() ? caller.driverStatement().getFetchSize() : 0)
-            .orElse(null);
-    if (rows == null || (writes && pin.canRaise())) {
-      return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
-    } else if (rows.atOnce() && DriverInternals.maxResultBuffer(connection) != Long.MAX_VALUE) {
-      // More rows than pgjdbc would hold could pass the limit, which closes the connection.
-      return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
+    boolean guarded =
+        !writes && attempt.traits().harmlessCancel() && scope != UndoScope.UNPROTECTED;
+    OptionalInt deadline = guarded ? deadline(attempt.guard()) : OptionalInt.of(0);
+    if (deadline.isEmpty()) {
+      return new Outcome.Declined(Reason.NO_TIME_FOR_GUARD);
     } else if (writes && scope == UndoScope.SAVEPOINT && !savepoints.take()) {
       return new Outcome.Declined(Reason.TOO_MANY_SAVEPOINTS);
     }
     caller.closeResults();
     PinnedQuery pinned;
     try {
-      pinned = open(attempt, scope, rows.atOnce());
+      pinned = open(attempt, scope, rows);
     } catch (SQLException e) {
       return new Outcome.Declined(Reason.UNSUPPORTED_CALL); // The original will say what is wrong.
     }
-    boolean guarded =
-        !writes
-            && attempt.traits().harmlessCancel()
-            && scope != UndoScope.UNPROTECTED
-            && attempt.deadlineMillis() < millisLeft();
     checkNotCancelled();
-    return pinned.run(guarded ? attempt.deadlineMillis() : 0, rows.most());
+    return pinned.run(deadline.getAsInt(), rows.mostInClient());
+  }
+
+  private OptionalInt deadline(Guard guard) throws SQLException {
+    return time.deadline(
+        guard, caller.driverStatement().getQueryTimeoutMs(), connection.getNetworkTimeout());
   }
 
   /** Runs {@code EXPLAIN} for a form under its pin, whatever the caller's cap. */
@@ -149,8 +156,8 @@ public final class Attempts {
     return pinned.run(0);
   }
 
-  /** Rows that are wanted at once are asked for as scrollable, which also lets them be counted. */
-  private PinnedQuery open(Attempt attempt, UndoScope scope, boolean atOnce) throws SQLException {
+  /** Rows that have to be counted here are asked for as scrollable. */
+  private PinnedQuery open(Attempt attempt, UndoScope scope, RowBound rows) throws SQLException {
     PgStatement from = caller.driverStatement();
     Pin pin = attempt.pin();
     int type = from.getResultSetType();
@@ -158,16 +165,19 @@ public final class Attempts {
         new Delivery.Kind(
             isPrepared(),
             attempt.traits().writes(),
-            atOnce && type == ResultSet.TYPE_FORWARD_ONLY
+            rows.countsInClient() && type == ResultSet.TYPE_FORWARD_ONLY
                 ? ResultSet.TYPE_SCROLL_INSENSITIVE
                 : type,
             from.getResultSetHoldability(),
             DriverInternals.forcesBinary(from));
     Delivery delivery = Delivery.of(connection, pin, kind, scope);
+    RewrittenSql bounded = rows.around(attempt.sql());
+    RewrittenSql sql =
+        new RewrittenSql(attempt.original().withComments(bounded.text()), bounded.parameterOrder());
     PinnedQuery pinned = query;
-    if (pinned == null || !pinned.isFor(pin, attempt.sql(), delivery)) {
+    if (pinned == null || !pinned.isFor(pin, sql, delivery)) {
       close();
-      pinned = new PinnedQuery(connection, pin, attempt.sql(), delivery);
+      pinned = new PinnedQuery(connection, pin, sql, delivery);
       query = pinned;
     }
     PgStatement to = pinned.statement();
@@ -195,7 +205,7 @@ public final class Attempts {
   }
 
   /** Makes the caller's own call, in the time that is left. */
-  public <T> T original(SqlCall<T> call) throws SQLException {
+  public <T> T original(SqlAction<T> call) throws SQLException {
     checkNotCancelled();
     PgStatement statement = caller.driverStatement();
     long own = statement.getQueryTimeoutMs();

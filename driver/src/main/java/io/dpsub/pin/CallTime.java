@@ -1,6 +1,7 @@
 package io.dpsub.pin;
 
 import java.time.Duration;
+import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 
 /** The time that one call of the application's may take, over all its attempts. */
@@ -31,6 +32,12 @@ final class CallTime {
   long leftMillis(long queryTimeoutMillis) {
     long limit = earlier(queryTimeoutMillis, statementTimeoutMillis);
     return limit == 0 ? Long.MAX_VALUE : Math.max(0, limit - millisSince(startNanos));
+  }
+
+  /** As {@link Guard#deadline}. The socket's timeout counts too: it closes the connection. */
+  OptionalInt deadline(Guard guard, long queryTimeoutMillis, long socketTimeoutMillis) {
+    long limit = earlier(earlier(queryTimeoutMillis, statementTimeoutMillis), socketTimeoutMillis);
+    return guard.deadline(limit, millisSince(startNanos));
   }
 
   /**

@@ -45,7 +45,7 @@ record Commands(BaseConnection connection) {
    * pgjdbc's savepoints would interleave with ours, in ways that differ from version to version:
    * releasing either takes the other with it.
    */
-  <T> T withoutAutosave(SqlCall<T> call) throws SQLException {
+  <T> T withoutAutosave(SqlAction<T> call) throws SQLException {
     AutoSave autosave = connection.getAutosave();
     if (autosave == AutoSave.NEVER) {
       return call.call();

@@ -14,7 +14,7 @@ public sealed interface Outcome {
     List<SQLWarning> warnings();
   }
 
-  /** Rows that had to be counted or read at once are scrollable, whatever was asked for. */
+  /** Rows that had to be counted are scrollable, whatever was asked for. */
   record Rows(ResultSet rows, List<SQLWarning> warnings) implements Answer {}
 
   /** A write is done. */
@@ -26,7 +26,7 @@ public sealed interface Outcome {
   /** An error that the original statement might not raise. */
   record Failed(SQLException cause) implements Outcome {}
 
-  /** A tie crosses the cut, a cap drops rows, or the answer does not fit the first batch. */
+  /** A tie crosses the cut, or a cap drops rows. */
   record TooManyRows() implements Outcome {}
 
   /** The form cannot be used for this call, through no fault of its own. It was not sent. */

@@ -48,9 +48,21 @@ public final class PinnedQuery implements AutoCloseable {
    */
   public static PinnedQuery open(Connection connection, Pin pin, RewrittenSql sql, boolean prepared)
       throws SQLException {
+    return open(connection, pin, sql, prepared, pin.rowCheck() != null);
+  }
+
+  /** Opens a query as it would be sent for a call with this bound. */
+  public static PinnedQuery open(
+      Connection connection, Pin pin, RewrittenSql sql, boolean prepared, RowBound rows)
+      throws SQLException {
+    return open(connection, pin, rows.around(sql), prepared, rows.countsInClient());
+  }
+
+  private static PinnedQuery open(
+      Connection connection, Pin pin, RewrittenSql sql, boolean prepared, boolean counted)
+      throws SQLException {
     BaseConnection base = connection.unwrap(BaseConnection.class);
-    int type =
-        pin.rowCheck() == null ? ResultSet.TYPE_FORWARD_ONLY : ResultSet.TYPE_SCROLL_INSENSITIVE;
+    int type = counted ? ResultSet.TYPE_SCROLL_INSENSITIVE : ResultSet.TYPE_FORWARD_ONLY;
     Delivery.Kind kind = new Delivery.Kind(prepared, false, type, base.getHoldability(), false);
     showActivity(connection, base);
     return new PinnedQuery(base, pin, sql, Delivery.of(base, pin, kind, UndoScope.of(base)));
@@ -182,6 +194,9 @@ public final class PinnedQuery implements AutoCloseable {
     try {
       if (retry) {
         undo.completely();
+        if (RowBound.wasPassed(own)) {
+          return new Outcome.TooManyRows();
+        }
         return overran ? new Outcome.Overran() : new Outcome.Failed(own);
       }
       undo.asTheOriginalWould(autosaves);

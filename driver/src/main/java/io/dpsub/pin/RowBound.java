@@ -1,39 +1,84 @@
 package io.dpsub.pin;
 
 import io.dpsub.optimizer.RowCheck;
+import io.dpsub.sql.text.RewrittenSql;
+import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How a form's rows must be read for one call.
+ * How one call makes sure that no error, and no row too many, shows after a form's first row has
+ * been passed on.
  *
  * @param most with more rows than this the original has to run
- * @param atOnce whether they must all arrive before the first is passed on
+ * @param cap the caller's {@code setMaxRows}, or 0
+ * @param onServer whether the server has to see to it, as the rows may take several fetches
  */
-record RowBound(long most, boolean atOnce) {
+public record RowBound(long most, int cap, boolean onServer) {
+  private static final String TOO_MANY = "dpsub: too many rows";
+
   /**
    * Nothing if the row check cannot tell.
    *
-   * @param cap the caller's {@code setMaxRows}, or 0
-   * @param fetchSize the caller's if it streams, or 0
+   * @param fetchSize the caller's if it reads rows through a cursor, or 0
    */
-  static Optional<RowBound> of(Attempt attempt, int cap, int fetchSize) {
-    RowCheck check = attempt.pin().rowCheck();
-    if (attempt.traits().writes()
-        || (check == null && (fetchSize == 0 || !attempt.pin().canRaise()))) {
-      return Optional.of(new RowBound(PinnedQuery.ANY_ROWS, false));
+  public static Optional<RowBound> of(
+      Pin pin, List<@Nullable Object> values, int cap, int fetchSize) {
+    RowCheck check = pin.rowCheck();
+    long capped = cap == 0 ? PinnedQuery.ANY_ROWS : cap;
+    if (check == null) {
+      boolean onServer = pin.canRaise() && fetchSize > 0 && capped > fetchSize;
+      return Optional.of(new RowBound(PinnedQuery.ANY_ROWS, cap, onServer));
     }
-    long most = PinnedQuery.ANY_ROWS;
-    if (check != null) {
-      OptionalLong allowed = check.mostRows(attempt.values().values());
-      if (allowed.isEmpty()) {
-        return Optional.empty();
-      }
-      most = Math.min(allowed.getAsLong(), cap == 0 ? most : cap);
+    OptionalLong allowed = check.mostRows(values);
+    if (allowed.isEmpty()) {
+      return Optional.empty();
     }
-    // An error or a tie in a later batch would show after rows have been passed on.
-    int batch = Math.max(attempt.firstBatch(), fetchSize);
-    boolean fits = fetchSize == 0 || (cap > 0 && cap <= batch);
-    return Optional.of(new RowBound(fits ? most : Math.min(most, batch), true));
+    long most = Math.min(allowed.getAsLong(), capped);
+    return Optional.of(new RowBound(most, cap, fetchSize > 0 && most >= fetchSize));
+  }
+
+  /** What {@link PinnedQuery#run(int, long)} is left to check, by reading the rows at once. */
+  public long mostInClient() {
+    return onServer ? PinnedQuery.ANY_ROWS : most;
+  }
+
+  boolean countsInClient() {
+    return mostInClient() != PinnedQuery.ANY_ROWS;
+  }
+
+  /**
+   * The query to send. Counting makes the server store the rows before it returns the first, and a
+   * scan of the store keeps their order, their labels and their columns' origins.
+   */
+  public RewrittenSql around(RewrittenSql query) {
+    if (!onServer) {
+      return query;
+    }
+    boolean checked = most != PinnedQuery.ANY_ROWS;
+    String limit = checked ? " LIMIT " + (most + 1) : cap > 0 ? " LIMIT " + cap : "";
+    String verdict =
+        "CASE WHEN pg_catalog.count(*) OPERATOR(pg_catalog.<=) "
+            + most
+            + " THEN 't' ELSE '"
+            + TOO_MANY
+            + "' END";
+    return new RewrittenSql(
+        "WITH dpsub_rows AS MATERIALIZED ("
+            + query.text()
+            + "\n) SELECT * FROM dpsub_rows WHERE pg_catalog.boolin(pg_catalog.textout((SELECT "
+            + verdict
+            + " FROM (SELECT FROM dpsub_rows"
+            + limit
+            + ") AS head)))",
+        query.parameterOrder());
+  }
+
+  /** Whether this is the server's way to say that the rows were too many. */
+  static boolean wasPassed(SQLException error) {
+    return "22P02".equals(error.getSQLState())
+        && String.valueOf(error.getMessage()).contains(TOO_MANY);
   }
 }

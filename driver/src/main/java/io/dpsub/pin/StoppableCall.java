@@ -33,7 +33,7 @@ public final class StoppableCall {
    *
    * @throws SQLException for any other error, the caller's own cancel and timeout among them
    */
-  public <T> Optional<T> run(SqlCall<T> call) throws SQLException {
+  public <T> Optional<T> run(SqlAction<T> call) throws SQLException {
     setRunning(true);
     try {
       return Optional.of(attempts.original(call));

@@ -1,11 +1,9 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.sql.text.Reason;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * The runs of one query before it is timed.
@@ -32,9 +30,7 @@ record LearningRuns(Run firstNative, Run lastDpsub, List<Run> learning, boolean 
     budget.begin(first.millis());
     Run last = null;
     if (first.capped() && !baseline.sawLargeAnswer()) {
-      Run explored = dpsub.explore();
-      boolean hampered = dpsub.leftAlone().equals(Optional.of(Reason.STREAMED_AND_CAN_RAISE));
-      last = hampered ? null : explored;
+      last = dpsub.explore();
     }
     boolean streamed = baseline.sawLargeAnswer() || dpsub.sawLargeAnswer();
     if (streamed) {

@@ -1,9 +1,10 @@
 package io.dpsub.advisor.history;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.VerdictOrigin;
-import io.dpsub.evaluate.Call;
-import io.dpsub.optimizer.Form;
+import io.dpsub.pin.Guard;
 import io.dpsub.rewrite.Recipe;
 
 /** The recipe that serves a use of a statement, with what was measured of it. */
@@ -14,8 +15,6 @@ public record Winner(StoredVerdict verdict) {
   private static final long GUARD_MARGIN_NANOS = 50_000_000;
 
   private static final int RESCUE_MARGIN = 4;
-  private static final long SMALL_ANSWER_BYTES = 4L << 20;
-  private static final int LARGEST_FIRST_BATCH = 10_000;
 
   public Recipe recipe() {
     return verdict.winner();
@@ -33,16 +32,12 @@ public record Winner(StoredVerdict verdict) {
         : GUARD_FACTOR * slowest + GUARD_MARGIN_NANOS;
   }
 
-  /** The rows that a stream's first batch may grow to, or 0 where that could take much memory. */
-  public int firstBatch() {
-    return verdict.bytes() >= 0 && verdict.bytes() < SMALL_ANSWER_BYTES ? LARGEST_FIRST_BATCH : 0;
-  }
-
-  /** False if its answer is known not to fit a stream's first batch, where this form's has to. */
-  public boolean canServe(Form form, Call call) {
-    return call.fetchSize() == 0
-        || (!form.canRaise() && form.rowCheck() == null)
-        || verdict.rows() <= Math.max(call.fetchSize(), firstBatch());
+  public Guard guard() {
+    return new Guard(
+        NANOSECONDS.toMillis(guardNanos()),
+        NANOSECONDS.toMillis(verdict.winnerNanos()),
+        NANOSECONDS.toMillis(verdict.slowestNativeNanos()),
+        verdict.nativeFinished() ? NANOSECONDS.toMillis(verdict.nativeNanos()) : Guard.NEVER);
   }
 
   /** Whether cancelling an original that has run this long, and starting over, should save time. */

@@ -44,7 +44,7 @@ public final class Learner {
   private final WaitingSamples samples;
   private final Ticker.Registration ticks = new Ticker.Registration(new Turns());
   private final BlockingQueue<Report> reports = new LinkedBlockingQueue<>();
-  private final BlockingQueue<RunningCall> rescues = new LinkedBlockingQueue<>();
+  private final BlockingQueue<WatchedRun> rescues = new LinkedBlockingQueue<>();
   private final Semaphore measuring = new Semaphore(1);
 
   /** One for each open connection of the application's. */
@@ -95,9 +95,9 @@ public final class Learner {
     return !users.isEmpty();
   }
 
-  /** Shows the ticker a run that may be rescued, until {@link RunningCall#end}. */
-  public RunningCall watch(RunSlot slot, RunningCall.Caller caller, long startNanos) {
-    RunningCall call = new RunningCall(this, slot, caller, startNanos);
+  /** Shows the ticker a run that may be rescued, until {@link WatchedRun#end}. */
+  public WatchedRun watch(RunSlot slot, WatchedRun.Caller caller, long startNanos) {
+    WatchedRun call = new WatchedRun(this, slot, caller, startNanos);
     slot.show(call, threads.ticker);
     return call;
   }
@@ -154,7 +154,7 @@ public final class Learner {
     side.stop();
   }
 
-  void offerRescue(RunningCall call) {
+  void offerRescue(WatchedRun call) {
     rescues.add(call);
     threads.ticker.include(ticks);
     startWork();
@@ -222,7 +222,7 @@ public final class Learner {
     if (user == null) {
       return;
     }
-    RunningCall call = nextRescue();
+    WatchedRun call = nextRescue();
     Sample sample = call == null ? samples.take() : null;
     try (StatisticsCollector statistics = user.forBackground()) {
       if (call != null) {
@@ -237,7 +237,7 @@ public final class Learner {
    * New statements come in runs, as when a report starts. A search for the last one would keep the
    * next from being rescued, and compete with it.
    */
-  private @Nullable RunningCall nextRescue() {
+  private @Nullable WatchedRun nextRescue() {
     long millis = sawNewStatement ? WAIT_FOR_NEXT_FIRST_RUN.toMillis() : 0;
     sawNewStatement = false;
     try {
@@ -252,7 +252,7 @@ public final class Learner {
     @Override
     public void tick() {
       takeInReports();
-      rescues.removeIf(RunningCall::hasEnded);
+      rescues.removeIf(WatchedRun::hasEnded);
       samples.dropOlderThan(isInUse() ? SAMPLE_LIFE : SAMPLE_LIFE_WHEN_CLOSED);
       startWork();
     }

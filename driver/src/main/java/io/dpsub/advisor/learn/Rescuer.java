@@ -19,7 +19,7 @@ import io.dpsub.stats.collect.StatisticsCollector;
  */
 record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
   /** Says whether this is the statement's first run. */
-  boolean rescue(RunningCall call, StatisticsCollector statistics) {
+  boolean rescue(WatchedRun call, StatisticsCollector statistics) {
     Execution execution = call.describe();
     if (execution == null || SideJobs.lastingObstacle(execution, null) != null) {
       return false;
@@ -31,7 +31,7 @@ record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
   }
 
   private void rescue(
-      RunningCall call,
+      WatchedRun call,
       Execution execution,
       StatementHistory history,
       StatisticsCollector statistics) {
@@ -68,12 +68,12 @@ record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
 
   /** Says whether there is a winner for the call; it stops the call only if that saves time. */
   private static boolean stopsForWinner(
-      RunningCall call, Execution execution, StatementHistory history, ParsedText read) {
+      WatchedRun call, Execution execution, StatementHistory history, ParsedText read) {
     Use use = read.use(execution);
     Winner winner = history.winner(use, execution.isCapped());
     PinnedForm form =
         winner == null ? null : read.winner(winner.verdict(), use, execution).orElse(null);
-    if (winner == null || form == null || !winner.canServe(form.form(), execution.call())) {
+    if (winner == null || form == null) {
       return winner != null;
     }
     long elapsed = call.elapsedNanos();

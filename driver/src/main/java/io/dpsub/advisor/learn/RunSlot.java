@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RunSlot implements Ticker.Task {
   private final Ticker.Registration registration = new Ticker.Registration(this);
-  private volatile @Nullable RunningCall current;
+  private volatile @Nullable WatchedRun current;
 
-  void show(RunningCall call, Ticker ticker) {
+  void show(WatchedRun call, Ticker ticker) {
     current = call;
     ticker.include(registration);
   }
@@ -21,7 +21,7 @@ public final class RunSlot implements Ticker.Task {
 
   @Override
   public void tick() {
-    RunningCall call = current;
+    WatchedRun call = current;
     if (call != null) {
       call.look();
     }

@@ -1,6 +1,6 @@
 package io.dpsub.jdbc.wrap;
 
-import io.dpsub.pin.SqlCall;
+import io.dpsub.pin.SqlAction;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -23,10 +23,10 @@ public final class DeferredConnection implements InvocationHandler {
               + "|(get|clear)Warnings|commit|rollback|close|isClosed|toString");
 
   private final Connection lazy;
-  private final SqlCall<Connection> wrapper;
+  private final SqlAction<Connection> wrapper;
   private @Nullable Connection wrapped;
 
-  private DeferredConnection(Connection lazy, SqlCall<Connection> wrapper) {
+  private DeferredConnection(Connection lazy, SqlAction<Connection> wrapper) {
     this.lazy = lazy;
     this.wrapper = wrapper;
   }
@@ -37,7 +37,7 @@ public final class DeferredConnection implements InvocationHandler {
   }
 
   /** The call gives the connection that is used from the first statement on. */
-  public static Connection of(Connection lazy, SqlCall<Connection> wrapper) {
+  public static Connection of(Connection lazy, SqlAction<Connection> wrapper) {
     return (Connection)
         Proxy.newProxyInstance(
             DeferredConnection.class.getClassLoader(),

@@ -1,6 +1,6 @@
 package io.dpsub.jdbc.wrap;
 
-import io.dpsub.pin.SqlCall;
+import io.dpsub.pin.SqlAction;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.collect.Unavailable;
@@ -23,13 +23,13 @@ public final class SharedSource {
   private final WaitingCallers callers;
   private final Predicate<BaseConnection> lentAnywhere;
   private final ConnectionLedger ledger = new ConnectionLedger();
-  private volatile SqlCall<Connection> opener;
+  private volatile SqlAction<Connection> opener;
   private volatile IntSupplier connectionLimit = () -> Integer.MAX_VALUE;
 
   /** The predicate says whether the application is using a connection, to whichever database. */
   public SharedSource(
       DatabaseIdentity identity,
-      SqlCall<Connection> opener,
+      SqlAction<Connection> opener,
       WaitingCallers callers,
       Predicate<BaseConnection> lentAnywhere) {
     this.lentAnywhere = lentAnywhere;
@@ -51,7 +51,7 @@ public final class SharedSource {
    * Notes that the application got a connection, by a call whose password is thus known to work.
    * False if we were using that connection: the application must ask its source again.
    */
-  public boolean lend(Connection handle, BaseConnection physical, SqlCall<Connection> call) {
+  public boolean lend(Connection handle, BaseConnection physical, SqlAction<Connection> call) {
     opener = call;
     return ledger.lend(physical, handle);
   }

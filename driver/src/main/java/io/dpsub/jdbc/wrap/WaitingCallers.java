@@ -1,6 +1,6 @@
 package io.dpsub.jdbc.wrap;
 
-import io.dpsub.pin.SqlCall;
+import io.dpsub.pin.SqlAction;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -20,7 +20,7 @@ public final class WaitingCallers {
   private volatile long lastWaitEnded;
 
   /** Makes the application's call for a connection. */
-  public <T> T during(SqlCall<T> opener) throws SQLException {
+  public <T> T during(SqlAction<T> opener) throws SQLException {
     long start = System.nanoTime();
     if (waiting.get() == 0) {
       lastProgress = start;

@@ -29,7 +29,7 @@ public enum Reason {
   MERGED_BY_SERVER("the server can merge a view or derived table that a pin would freeze"),
   CATALOG_UNAVAILABLE("the catalog could not be read"),
   UPDATABLE_RESULT("an updatable result set"),
-  STREAMED_AND_CAN_RAISE("streamed, with a predicate that can raise an error"),
+  NO_TIME_FOR_GUARD("its timeout leaves no time for both the winner and the original"),
   UNSUPPORTED_CALL("a JDBC call that is always passed through"),
   STANDBY_TRANSACTION("inside a transaction on a standby, where a savepoint can cost the session"),
   TOO_MANY_SAVEPOINTS("the transaction has used all its savepoints for writes"),

@@ -150,6 +150,40 @@ class GuardTest extends WithPairs {
     }
   }
 
+  /** The usual guard, of three times the original's time, would outlast each of these limits. */
+  @ParameterizedTest
+  @ValueSource(strings = {"options=-c statement_timeout=9s", "queryTimeout", "socketTimeout=9"})
+  void underATimeoutTheGuardLeavesTheOriginalTimeToAnswer(String limit) throws Exception {
+    storeWinner(COUNT + 100, Duration.ofMillis(6500));
+    boolean ofStatement = limit.equals("queryTimeout");
+    try (Connection connection =
+            database.connectDpsub("dpsub.learn=false", ofStatement ? "socketTimeout=0" : limit);
+        Statement statement = connection.createStatement()) {
+      runsNow(connection, COUNT + 100);
+      statement.setQueryTimeout(ofStatement ? 9 : 0);
+
+      assertThat(runPastTheGuard(statement, COUNT + 100)).containsExactly(99);
+    }
+  }
+
+  @Test
+  void withNoTimeForBothTheOriginalRunsUnlessItWouldTimeOut() throws Exception {
+    storeWinner(COUNT + 100, Duration.ofSeconds(100));
+    try (Connection connection = database.connectDpsub("dpsub.learn=false");
+        Statement statement = connection.createStatement()) {
+      runsNow(connection, COUNT + 100);
+
+      statement.setQueryTimeout(90);
+      assertThat(column(statement.executeQuery(COUNT + 100))).containsExactly(99);
+      assertThat(wasRewritten(statement)).isTrue();
+
+      DriverCounts before = DriverCounts.now();
+      statement.setQueryTimeout(110);
+      assertThat(column(statement.executeQuery(COUNT + 100))).containsExactly(99);
+      assertThat(before.since().leftAlone()).containsOnlyKeys("NO_TIME_FOR_GUARD");
+    }
+  }
+
   private List<Integer> runPastTheGuard(Statement statement, String sql) throws SQLException {
     database.execute(FOR_MINUTES);
     List<Integer> rows = column(statement.executeQuery(sql));

@@ -8,9 +8,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
-import io.dpsub.optimizer.Traits;
 import io.dpsub.pin.Attempt;
-import io.dpsub.pin.BoundValues;
+import io.dpsub.pin.Guard;
 import io.dpsub.pin.Outcome;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -43,7 +42,7 @@ class CallTimeTest {
     try (Connection connection = database.connect("options=-c statement_timeout=20s")) {
       TestCaller caller = new TestCaller(connection, prepared);
       caller.statement.setMaxRows(1);
-      assertThat(caller.run(TestForm.of("SELECT pg_sleep(10)").attempt(20, 0)))
+      assertThat(caller.run(TestForm.of("SELECT pg_sleep(10)").attempt(20)))
           .isInstanceOf(Outcome.Overran.class);
     }
   }
@@ -53,18 +52,28 @@ class CallTimeTest {
   void aDeadlineNeverExtendsTheSessionsTimeout(boolean prepared) throws SQLException {
     try (Connection connection = database.connect("options=-c statement_timeout=1min")) {
       TestCaller caller = new TestCaller(connection, prepared);
-      assertThat(answer(caller.run(LIMIT.attempt(120_000, 0)))).containsExactly("1min");
-      assertThat(answer(caller.run(LIMIT.attempt(30_000, 0)))).containsExactly("30s");
+      assertThat(answer(caller.run(LIMIT.attempt(120_000)))).containsExactly("1min");
+      assertThat(answer(caller.run(LIMIT.attempt(30_000)))).containsExactly("30s");
+    }
+  }
+
+  @Test
+  void anOriginalThatNeverFinishedKeepsTheGuardOnlyWhileBothFit() throws SQLException {
+    try (Connection connection = database.connect()) {
+      TestCaller caller = new TestCaller(connection, true);
+      Attempt attempt = LIMIT.attempt(new Guard(300_000, 10, 100_000, Guard.NEVER), true);
+
+      caller.statement.setQueryTimeout(1000);
+      assertThat(answer(caller.run(attempt))).containsExactly("5min");
+      caller.statement.setQueryTimeout(101);
+      assertThat(answer(caller.run(attempt))).containsExactly("0");
     }
   }
 
   @Test
   void thereIsNoDeadlineWhereACancelCouldDoHarm() throws SQLException {
     try (Connection connection = database.connect()) {
-      Traits reachesForeignTable = new Traits(false, false, true, false, false, null);
-      Attempt attempt =
-          new Attempt(
-              LIMIT.pin(), LIMIT.text(), reachesForeignTable, BoundValues.NONE, 30_000, 0, false);
+      Attempt attempt = LIMIT.attempt(new Guard(30_000, 0, 0, 0), false);
       assertThat(answer(new TestCaller(connection, true).run(attempt))).containsExactly("0");
     }
   }
@@ -80,7 +89,7 @@ class CallTimeTest {
       } else {
         caller.statement.setQueryTimeout(60);
       }
-      assertThat(caller.attempts.run(ENDLESS.attempt(200, 0))).isInstanceOf(Outcome.Overran.class);
+      assertThat(caller.attempts.run(ENDLESS.attempt(200))).isInstanceOf(Outcome.Overran.class);
       assertThat(caller.attempts.original(caller.statement::getQueryTimeoutMs))
           .isBetween(1L, 59_850L);
       assertThat(caller.statement.getQueryTimeout()).isEqualTo(ofSession ? 0 : 60);
@@ -125,7 +134,7 @@ class CallTimeTest {
       connection.setAutoCommit(false);
       execute(connection, "INSERT INTO far VALUES (0)");
       TestCaller caller = new TestCaller(connection, true);
-      assertThat(caller.run(ENDLESS.attempt(20, 0))).isInstanceOf(Outcome.Overran.class);
+      assertThat(caller.run(ENDLESS.attempt(20))).isInstanceOf(Outcome.Overran.class);
       assertThat(caller.run(TestForm.of("SELECT 1 / n FROM far").attempt()))
           .isInstanceOf(Outcome.Failed.class);
       connection.commit();

@@ -93,7 +93,7 @@ class StandbyTest {
       TestForm settings =
           TestForm.of(
               "SELECT current_setting('enable_nestloop') || current_setting('statement_timeout')");
-      assertThat(column(((Outcome.Rows) caller.run(settings.attempt(5000, 0))).rows()))
+      assertThat(column(((Outcome.Rows) caller.run(settings.attempt(5000))).rows()))
           .containsExactly("off0");
       assertThat(column(connection, "SHOW enable_nestloop")).containsExactly("on");
       assertThat(caller.run(settings.raising().attempt()))

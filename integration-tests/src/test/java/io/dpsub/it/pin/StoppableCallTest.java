@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
-import io.dpsub.pin.SqlCall;
+import io.dpsub.pin.SqlAction;
 import io.dpsub.pin.StoppableCall;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -29,7 +29,7 @@ class StoppableCallTest {
     database = TestServer.shared().createDatabase();
   }
 
-  private static <T> FutureTask<T> onceAsleep(SqlCall<T> action) {
+  private static <T> FutureTask<T> onceAsleep(SqlAction<T> action) {
     FutureTask<T> task =
         new FutureTask<>(
             () -> {

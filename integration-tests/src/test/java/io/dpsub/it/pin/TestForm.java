@@ -6,10 +6,12 @@ import io.dpsub.optimizer.RowCheck;
 import io.dpsub.optimizer.Traits;
 import io.dpsub.pin.Attempt;
 import io.dpsub.pin.BoundValues;
+import io.dpsub.pin.Guard;
 import io.dpsub.pin.Pin;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.sql.text.RewrittenSql;
+import io.dpsub.sql.text.StatementText;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -47,13 +49,23 @@ record TestForm(
         new Form(recipe, text(), text(), null, precondition, canRaise, check, false));
   }
 
-  Attempt attempt(int deadlineMillis, int firstBatch, Object... values) {
-    Traits traits = new Traits(writes, true, true, false, false, null);
+  Attempt attempt(int deadlineMillis, Object... values) {
+    return attempt(new Guard(deadlineMillis, 0, 0, 0), true, values);
+  }
+
+  Attempt attempt(Guard guard, boolean harmlessCancel, Object... values) {
+    Traits traits = new Traits(writes, harmlessCancel, true, false, false, null);
     return new Attempt(
-        pin(), text(), traits, BoundValues.of(List.of(values)), deadlineMillis, firstBatch, false);
+        pin(),
+        text(),
+        StatementText.of(sql, true, true),
+        traits,
+        BoundValues.of(List.of(values)),
+        guard,
+        false);
   }
 
   Attempt attempt() {
-    return attempt(0, 0);
+    return attempt(0);
   }
 }

@@ -75,7 +75,7 @@ class WritesTest {
       String sql =
           "CREATE TEMP TABLE made AS SELECT current_setting('enable_nestloop')"
               + " || current_setting('statement_timeout') FROM generate_series(1, 2)";
-      assertThat(new TestCaller(connection, true).run(TestForm.of(sql).attempt(5000, 0)))
+      assertThat(new TestCaller(connection, true).run(TestForm.of(sql).attempt(5000)))
           .isEqualTo(updated(2));
       assertThat(column(connection, "TABLE made")).containsExactly("off0", "off0");
     }

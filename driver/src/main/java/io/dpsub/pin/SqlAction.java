@@ -4,6 +4,6 @@ import java.sql.SQLException;
 
 /** A call to pgjdbc. */
 @FunctionalInterface
-public interface SqlCall<T> {
+public interface SqlAction<T> {
   T call() throws SQLException;
 }

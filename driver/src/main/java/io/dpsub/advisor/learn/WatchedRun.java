@@ -6,7 +6,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A run of the original on the application's connection, which a rescue may overtake. */
-public final class RunningCall implements RunningOriginal {
+public final class WatchedRun implements RunningOriginal {
   /** Its recipes are sought from then on, so that screening can start on time. */
   private static final long FIRST_LOOK_NANOS = 15_000_000;
 
@@ -29,7 +29,7 @@ public final class RunningCall implements RunningOriginal {
   private boolean ended;
   private boolean awaited;
 
-  RunningCall(Learner learner, RunSlot slot, Caller caller, long start) {
+  WatchedRun(Learner learner, RunSlot slot, Caller caller, long start) {
     this.learner = learner;
     this.slot = slot;
     this.caller = caller;
