@@ -9,13 +9,31 @@ import org.jspecify.annotations.Nullable;
  * @param statistics null when the column was never analyzed or the role cannot see its statistics
  * @param virtualExpression the SQL that a virtual generated column runs when read, otherwise null
  * @param nondeterministic whether its collation can take different strings for equal
+ * @param declared null if it comes from an older snapshot
  */
 public record Column(
     String name,
     String type,
     @Nullable ColumnStatistics statistics,
     @Nullable String virtualExpression,
-    boolean nondeterministic) {
+    boolean nondeterministic,
+    @Nullable Declared declared) {
+  /**
+   * What a column was declared as. Two that are equal here can stand for each other anywhere.
+   *
+   * @param type the number of its type or domain
+   * @param collation its number, or 0
+   */
+  public record Declared(long type, int modifier, long collation, boolean enumerated) {}
+
+  public Column(
+      String name,
+      String type,
+      @Nullable ColumnStatistics statistics,
+      @Nullable String virtualExpression,
+      boolean nondeterministic) {
+    this(name, type, statistics, virtualExpression, nondeterministic, null);
+  }
 
   /** A stored column with an ordinary collation. */
   public Column(String name, String type, @Nullable ColumnStatistics statistics) {
@@ -23,6 +41,6 @@ public record Column(
   }
 
   public Column withStatistics(@Nullable ColumnStatistics other) {
-    return new Column(name, type, other, virtualExpression, nondeterministic);
+    return new Column(name, type, other, virtualExpression, nondeterministic, declared);
   }
 }

@@ -89,7 +89,8 @@ public final class TableReader {
 
   private static final String COLUMNS =
       """
-      SELECT attrelid AS oid, attnum, {{attname}} AS name, attlen,
+      SELECT attrelid AS oid, attnum, {{attname}} AS name, attlen, atttypid, atttypmod, attcollation,
+        typtype = 'e' AS enumerated,
         {{CASE WHEN typtype <> 'd' THEN typname ELSE (
           WITH RECURSIVE chain AS (
             SELECT t.typname, t.typbasetype
@@ -177,7 +178,12 @@ public final class TableReader {
             ServerText.text(row, "type"),
             null,
             ServerText.orNull(row, "expression"),
-            row.getBoolean("nondeterministic")),
+            row.getBoolean("nondeterministic"),
+            new Column.Declared(
+                row.getLong("atttypid"),
+                row.getInt("atttypmod"),
+                row.getLong("attcollation"),
+                row.getBoolean("enumerated"))),
         row.getInt("attlen"));
   }
 
