@@ -35,8 +35,14 @@ final class FormWriter {
   private final StatementText text;
   private final @Nullable WriteSyntax write;
   private final Understanding understood;
+  private final Set<Witness> tieWitnesses;
 
-  FormWriter(StatementText text, @Nullable WriteSyntax write, Understanding understood) {
+  FormWriter(
+      StatementText text,
+      @Nullable WriteSyntax write,
+      Understanding understood,
+      Set<Witness> tieWitnesses) {
+    this.tieWitnesses = tieWitnesses;
     this.text = text;
     this.write = write;
     this.understood = understood;
@@ -142,6 +148,7 @@ final class FormWriter {
     Set<Claim> claims = new HashSet<>(stage.derivation().claims());
     Set<Witness> witnesses = Effects.witnesses(understood.catalog());
     witnesses.addAll(cut.witnesses());
+    witnesses.addAll(tieWitnesses);
     witnesses.addAll(Effects.witnesses(stage.statement().catalog()));
     if (order != null) {
       edits.addAll(stage.joins().edits(order.joins()));

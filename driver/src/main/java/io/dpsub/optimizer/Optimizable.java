@@ -4,6 +4,7 @@ import io.dpsub.plan.Block;
 import io.dpsub.plan.estimate.SizeClassifier;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.facts.Ties;
 import io.dpsub.sql.syntax.WriteSyntax;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Refusal;
@@ -27,10 +28,14 @@ public final class Optimizable implements Reading {
   Optimizable(StatementText text, @Nullable WriteSyntax write, Understanding understood) {
     this.text = text;
     this.understood = understood;
-    forms = new FormWriter(text, write, understood);
+    Ties ties =
+        understood instanceof Understanding.Whole whole
+            ? Ties.of(whole.written().statement())
+            : Ties.of(understood.catalog());
+    forms = new FormWriter(text, write, understood, ties.witnesses());
     proposals = new Proposals(understood);
     classifier = SizeClassifier.of(blocks());
-    traits = Traits.of(understood, write != null);
+    traits = Traits.of(understood, write != null, ties);
   }
 
   public StatementText text() {
@@ -80,11 +85,21 @@ public final class Optimizable implements Reading {
 
   /** The recipe for when there is only one try; nothing if the estimates promise no gain. */
   public Optional<Recipe> best(PlanInputs inputs) {
-    return forms.cutsUnordered() ? Optional.empty() : proposals.best(inputs);
+    return forms.cutsUnordered() || traits.picksAmongTies() != null
+        ? Optional.empty()
+        : proposals.best(inputs);
   }
 
   /** The reason to give when there is no {@link #best} recipe. */
   public Reading.Refused whyNoBest() {
+    String picker = traits.picksAmongTies();
+    return picker == null || understood instanceof Understanding.InOutline
+        ? whyUnordered()
+        : new Reading.Refused(Reason.DEPENDS_ON_TIES, picker);
+  }
+
+  /** What keeps its joins from being ordered, if anything but the estimates does. */
+  public Reading.Refused whyUnordered() {
     if (understood instanceof Understanding.InOutline outlined) {
       return outlined.why();
     }

@@ -2,6 +2,7 @@ package io.dpsub.optimizer;
 
 import io.dpsub.sql.bind.CatalogFacts;
 import io.dpsub.sql.facts.RowOrder;
+import io.dpsub.sql.facts.Ties;
 import io.dpsub.stats.Routine;
 import io.dpsub.stats.Table;
 import java.util.Set;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *     another wrapper than postgres_fdw, whose queries may be billed
  * @param seesSettings whether a user's function could show the pin, which only a comparison tells
  * @param sums whether it adds values up, so that the last digits of a float depend on the plan
- * @param picksAmongTies a construct whose choice among tied rows depends on the plan, or null
+ * @param picksAmongTies a construct whose choice among tied rows or equal values is the plan's;
+ *     null if SQL determines the answer
  */
 public record Traits(
     boolean writes,
@@ -28,7 +30,7 @@ public record Traits(
     boolean sums,
     @Nullable String picksAmongTies) {
 
-  static Traits of(Understanding understood, boolean writes) {
+  static Traits of(Understanding understood, boolean writes, Ties ties) {
     CatalogFacts catalog = understood.catalog();
     boolean swallows = catalog.routines().values().stream().anyMatch(Routine::maySwallowCancel);
     Set<Table.Foreign> wrappers =
@@ -41,8 +43,6 @@ public record Traits(
         measurable,
         seesSettings,
         RowOrder.sums(catalog),
-        understood instanceof Understanding.Whole whole
-            ? RowOrder.picksAmongTies(whole.written().statement())
-            : null);
+        ties.picker());
   }
 }

@@ -38,8 +38,8 @@ final class Outcomes {
     if (!(reading instanceof Optimizable statement)) {
       return "unchanged: " + ((Reading.Refused) reading).message();
     }
-    if (statement.whyNoBest().reason() != Reason.MERGED_BY_SERVER) {
-      return "no order: " + statement.whyNoBest().message();
+    if (statement.whyUnordered().reason() != Reason.MERGED_BY_SERVER) {
+      return "no order: " + statement.whyUnordered().message();
     }
     Deque<String> remaining = new ArrayDeque<>(List.of(orders));
     Map<Integer, JoinOrder> chosen = new HashMap<>();

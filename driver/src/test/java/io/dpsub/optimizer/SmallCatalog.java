@@ -42,11 +42,15 @@ final class SmallCatalog implements Catalog {
     table("lines", "id order_id no price:numeric weight:float8 code:varchar", null);
     table("customers", "id name:text", null);
     table("events", "id big:int8 doc:json tags:_int4 nick:caseless", null);
+    table("sales", "id:int8 amount:cents rate:numeric took:interval email:citext day:date", null);
+    table("latest", "k", "SELECT DISTINCT ON (b.k) y AS k FROM public.b ORDER BY b.k");
+    table("rates", "rate:numeric", "SELECT DISTINCT rate FROM public.sales");
     table("moods", "mood:mood", null);
     table("unread", "k", "SELECT k FROM public.d WHERE (xmlelement(NAME x) IS DOCUMENT)");
     table("tops", "k top", "SELECT k, max(y) AS top FROM public.b GROUP BY k");
     table("counted", "k", "SELECT k FROM public.a WHERE ((SELECT count(*) FROM public.b) > 0)");
     key("events", "id");
+    key("sales", "id");
     key("orders", "id");
     key("orders", "code");
     key("lines", "id");
@@ -122,7 +126,7 @@ final class SmallCatalog implements Catalog {
     define(AGGREGATE, "corr regr_count regr_slope stddev");
     define(
         AGGREGATE,
-        "count sum min max bool_or string_agg array_agg row_number rank percentile_cont");
+        "count sum min max bool_or string_agg array_agg row_number rank lag percentile_cont");
     define(VOLATILE, "random nextval");
     define(READER, "tenant");
     define(new Routine(false, true, false, false, false), "least");
@@ -167,7 +171,15 @@ final class SmallCatalog implements Catalog {
                 parts ->
                     parts[1].equals("caseless")
                         ? new Column(parts[0], "text", null, null, true)
-                        : new Column(parts[0], parts[1], null))
+                        : parts[1].equals("cents")
+                            ? new Column(
+                                parts[0],
+                                "numeric",
+                                null,
+                                null,
+                                false,
+                                new Column.Declared(1700, (12 << 16) + 2 + 4, 0, false))
+                            : new Column(parts[0], parts[1], null))
             .toList();
     tables.put(
         name,

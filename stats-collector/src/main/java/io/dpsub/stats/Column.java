@@ -40,6 +40,10 @@ public record Column(
     this(name, type, statistics, null, false);
   }
 
+  public boolean enumerated() {
+    return declared != null && declared.enumerated;
+  }
+
   public Column withStatistics(@Nullable ColumnStatistics other) {
     return new Column(name, type, other, virtualExpression, nondeterministic, declared);
   }

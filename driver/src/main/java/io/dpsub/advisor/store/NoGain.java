@@ -82,7 +82,7 @@ public final class NoGain {
   }
 
   private static String unordered(Optimizable statement) {
-    Reading.Refused why = statement.whyNoBest();
+    Reading.Refused why = statement.whyUnordered();
     if (statement.blocks().isEmpty()) {
       return "; only settings can be tried: " + why.message();
     } else if (!NO_BAR_TO_ORDERS.contains(why.reason())) {

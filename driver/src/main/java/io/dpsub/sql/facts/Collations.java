@@ -8,6 +8,7 @@ import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Refusal;
 import io.dpsub.stats.Column;
 import java.util.HashSet;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +20,10 @@ public final class Collations {
   private Collations() {}
 
   public static void requireExactSemiJoins(BoundStatement statement) {
-    if (statement.catalog().tables().stream()
-            .flatMap(table -> table.columns().stream())
-            .noneMatch(Column::nondeterministic)
-        || nodes(statement).noneMatch(node -> isLoose(statement.column(node)))) {
+    if (!mayBeInexact(statement)
+        || nodes(statement)
+            .noneMatch(
+                node -> bringsCollation(statement, node) || isLoose(statement.column(node)))) {
       return;
     }
     ColumnTypes types = new ColumnTypes(statement, new HashSet<>());
@@ -32,6 +33,26 @@ public final class Collations {
         .anyMatch(key -> !key.constant() && types.of(key) == null)) {
       throw new Refusal(Reason.INEXACT_COLLATION);
     }
+  }
+
+  /** Whether any string in the statement could have a collation that is not deterministic. */
+  static boolean mayBeInexact(BoundStatement statement) {
+    return statement.catalog().tables().stream()
+            .flatMap(table -> table.columns().stream())
+            .anyMatch(Column::nondeterministic)
+        || nodes(statement).anyMatch(node -> bringsCollation(statement, node));
+  }
+
+  /** COLLATE does, and so may a cast to a domain. Neither is looked up. */
+  private static boolean bringsCollation(BoundStatement statement, Expr node) {
+    if (!(node instanceof Expr.Apply apply)) {
+      return false;
+    }
+    String type = apply.name().substring(apply.name().lastIndexOf('.') + 1);
+    return apply.name().equals(Expr.COLLATE)
+        || (apply.is(Expr.Form.CAST)
+            && Notation.ofType(type).equals(Notation.UNKNOWN)
+            && !statement.catalog().types(Set.of(type)).isEmpty());
   }
 
   private static Stream<Expr> nodes(BoundStatement statement) {

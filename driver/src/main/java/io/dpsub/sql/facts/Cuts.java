@@ -51,14 +51,15 @@ public final class Cuts {
   public Cuts(BoundStatement statement) {
     this.statement = statement;
     List<BoundQuery> queries = statement.queries();
-    queries.subList(0, queries.size() - 1).forEach(this::requireNoChoice);
-    outerWitnesses = TieProof.forOrderBy(statement, statement.query()).orElse(null);
+    Notations notations = new Notations(statement);
+    queries.subList(0, queries.size() - 1).forEach(query -> requireNoChoice(notations, query));
+    outerWitnesses = TieProof.forOrderBy(notations, statement.query()).orElse(null);
   }
 
   /** Whether the ORDER BY of a SELECT leaves no two joined rows of these relations tied. */
   public static boolean sortsWithoutTies(
       BoundStatement statement, BoundSelect select, long relations) {
-    return TieProof.determines(statement, select, relations);
+    return TieProof.determines(new Notations(statement), select, relations);
   }
 
   /** Whether it has a LIMIT or OFFSET whose choice of rows something can see. */
@@ -76,13 +77,13 @@ public final class Cuts {
     return limit != null && limit.withTies() && query.offsetCount() == null;
   }
 
-  private void requireNoChoice(BoundQuery query) {
+  private void requireNoChoice(Notations notations, BoundQuery query) {
     QuerySyntax syntax = query.syntax();
     if (syntax != null && canShow(query)) {
       String clause = syntax.limitCount() == null ? "OFFSET" : "LIMIT";
       if (syntax.orderBy().isEmpty() || !query.place().correlated()) {
         innerWitnesses.addAll(
-            TieProof.forOrderBy(statement, query)
+            TieProof.forOrderBy(notations, query)
                 .orElseThrow(
                     () ->
                         syntax.orderBy().isEmpty()
@@ -93,19 +94,17 @@ public final class Cuts {
     if (query instanceof BoundSelect select && !query.place().correlated()) {
       RowOrder.calls(select).stream()
           .filter(call -> call.name().equals("row_number"))
-          .forEach(call -> requireNoChoice(select, call));
+          .forEach(call -> requireNoChoice(notations, select, call));
     }
   }
 
   /** An enclosing query can filter on the numbers. */
-  private void requireNoChoice(BoundSelect select, Expr.Apply rowNumber) {
+  private void requireNoChoice(Notations notations, BoundSelect select, Expr.Apply rowNumber) {
     List<Expr.Window> windows = RowOrder.windows(rowNumber, select);
     if (windows.stream()
         .allMatch(window -> window.partitionBy().stream().allMatch(Expr::constant))) {
-      List<QuerySyntax.SortKey> keys =
-          windows.stream().flatMap(window -> window.orderBy().stream()).toList();
       innerWitnesses.addAll(
-          TieProof.forWindow(statement, select, keys).orElseThrow(() -> tied("row_number")));
+          TieProof.forCall(notations, select, rowNumber).orElseThrow(() -> tied("row_number")));
     }
   }
 

@@ -11,16 +11,25 @@ import io.dpsub.sql.bind.Namespace;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.FromSyntax.Side;
+import io.dpsub.sql.text.Keywords;
 import io.dpsub.stats.Column;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The equalities of one SELECT by which the value of a column follows from others. */
 final class Equalities {
   private static final long NEVER = -1;
+
+  /**
+   * A marker has the type that it is bound with. One double equals several bigints or numerics, one
+   * char several varchars, and one timestamptz two local times. These types have no such partner.
+   */
+  private static final Set<String> FINEST_TYPES =
+      Keywords.words("int2 int4 float4 float8 text bpchar citext uuid bool bytea timestamptz");
 
   /**
    * @param source null for a constant
@@ -91,17 +100,23 @@ final class Equalities {
   }
 
   private void add(Expr condition, long gate, long targets) {
-    if (!condition.isEquality()) {
+    if (!condition.isEquality() || !statement.catalog().isStandardOperator("=")) {
       return;
     }
     Expr left = condition.arguments().get(0);
     Expr right = condition.arguments().get(1);
     ItemColumn column = statement.column(isConstant(left) ? right : left);
-    if (column != null && (isConstant(left) || isConstant(right))) {
-      addLink(null, column, gate, targets);
-    } else {
+    if (column == null || !(isConstant(left) || isConstant(right))) {
       link(column, statement.column(right), gate, targets);
+    } else if (isFinestType(column)
+        || !(left instanceof Expr.Parameter || right instanceof Expr.Parameter)) {
+      addLink(null, column, gate, targets);
     }
+  }
+
+  private static boolean isFinestType(ItemColumn column) {
+    Column entry = column.sourceEntry();
+    return entry != null && (entry.enumerated() || FINEST_TYPES.contains(entry.type()));
   }
 
   private static boolean isConstant(Expr value) {

@@ -40,7 +40,7 @@ public final class Repeatability {
 
   private boolean isRepeatable(BoundQuery query) {
     return !Cuts.canShow(query)
-        && RowOrder.picksAmongTies(query, statement.catalog()) == null
+        && !RowOrder.choosesAmongTies(query, statement.catalog())
         && query.fromItems().stream().noneMatch(Repeatability::isUnread)
         && RowOrder.calls(query).stream()
             .allMatch(call -> !RowOrder.sums(call.name()) || sumsExactly(call));

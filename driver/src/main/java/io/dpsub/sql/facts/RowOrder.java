@@ -15,11 +15,9 @@ import io.dpsub.stats.Routine;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Finds what would show the order in which a plan happens to yield its rows. */
 public final class RowOrder {
@@ -93,33 +91,11 @@ public final class RowOrder {
     }
   }
 
-  /** A construct of this query, its cut aside, whose choice among tied rows is the plan's. */
-  static @Nullable String picksAmongTies(BoundQuery query, CatalogFacts catalog) {
-    if (query instanceof BoundSelect select && !select.distinctOn().isEmpty()) {
-      return "DISTINCT ON";
-    }
-    if (query.place().use() == Expr.Use.ARRAY) {
-      return "ARRAY(SELECT)";
-    }
-    return calls(query).stream()
-        .filter(call -> dependsOnOrder(call, query, catalog))
-        .map(call -> call.name().toUpperCase(Locale.ROOT))
-        .findFirst()
-        .orElse(null);
-  }
-
-  /** A construct anywhere in the statement whose choice among tied rows is the plan's, or null. */
-  public static @Nullable String picksAmongTies(BoundStatement statement) {
-    for (BoundQuery query : statement.queries()) {
-      String picker =
-          query.place().correlated() && Cuts.canShow(query)
-              ? "LIMIT"
-              : picksAmongTies(query, statement.catalog());
-      if (picker != null) {
-        return picker;
-      }
-    }
-    return null;
+  /** Whether something in this query, its cut aside, would choose among rows if they tied. */
+  static boolean choosesAmongTies(BoundQuery query, CatalogFacts catalog) {
+    return (query instanceof BoundSelect select && !select.distinctOn().isEmpty())
+        || query.place().use() == Expr.Use.ARRAY
+        || calls(query).stream().anyMatch(call -> dependsOnOrder(call, query, catalog));
   }
 
   /** In a subquery, an aggregate of outer columns alone belongs to the outer query. */
@@ -157,7 +133,7 @@ public final class RowOrder {
     return chain;
   }
 
-  private static boolean dependsOnOrder(Expr.Apply call, BoundQuery query, CatalogFacts catalog) {
+  static boolean dependsOnOrder(Expr.Apply call, BoundQuery query, CatalogFacts catalog) {
     boolean orderless = isOrderless(call.name(), catalog);
     if (!call.is(Expr.Form.WINDOW_CALL)) {
       return catalog.isAggregate(call) && !orderless;

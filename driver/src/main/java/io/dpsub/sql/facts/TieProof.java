@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class TieProof {
   private static final int DEEPEST = 8;
 
+  private final Notations notations;
   private final BoundStatement statement;
   private final BoundSelect select;
 
@@ -46,76 +47,161 @@ final class TieProof {
   private long items;
 
   private TieProof(
-      BoundStatement statement, BoundSelect select, @Nullable Set<Witness> witnesses, int depth) {
-    this.statement = statement;
+      Notations notations, BoundSelect select, @Nullable Set<Witness> witnesses, int depth) {
+    this.notations = notations;
     this.select = select;
     this.witnesses = witnesses;
     this.depth = depth;
+    statement = notations.statement();
     equalities = new Equalities(statement, select);
   }
 
   /** What the proof relies on; nothing if there is no proof. */
-  static Optional<Set<Witness>> forOrderBy(BoundStatement statement, BoundQuery query) {
-    List<QuerySyntax.SortKey> written = Objects.requireNonNull(query.syntax()).orderBy();
+  static Optional<Set<Witness>> forOrderBy(Notations notations, BoundQuery query) {
     if (!(query instanceof BoundSelect select)) {
-      return coversColumns(written, query.columns()) ? Optional.of(Set.of()) : Optional.empty();
+      return coversColumns(notations, query) ? Optional.of(Set.of()) : Optional.empty();
     }
-    return prove(statement, select, proof -> proof.assumingOrderBy().determinesOutput(false));
+    return prove(notations, select, proof -> proof.assumingOrderBy().determinesOutput(false));
+  }
+
+  /** The same for the rows among which DISTINCT ON keeps the first. */
+  static Optional<Set<Witness>> forDistinctOn(Notations notations, BoundSelect select) {
+    return prove(
+        notations,
+        select,
+        proof -> {
+          proof.assumingOrderBy().assuming(select.distinctOn()).close(select.windows());
+          return proof.looksAlike()
+              || (proof.determinesRow() && !proof.statement.multipliesRows(select));
+        });
+  }
+
+  /** The same for the rows that a window function or a sorted aggregate takes in turn. */
+  static Optional<Set<Witness>> forCall(Notations notations, BoundSelect select, Expr.Apply call) {
+    return prove(
+        notations,
+        select,
+        proof ->
+            call.is(Expr.Form.WINDOW_CALL) ? proof.ordersWindow(call) : proof.ordersInput(call));
+  }
+
+  /** That all rows of a group spell this key alike. */
+  static Optional<Set<Witness>> forGroups(
+      Notations notations, BoundSelect select, BoundSelect.Key key) {
+    ItemColumn column = notations.statement().column(key);
+    return prove(
+        notations,
+        select,
+        proof -> {
+          proof.assuming(Objects.requireNonNull(select.groupBy())).close(false);
+          return column != null && proof.isExact(column);
+        });
+  }
+
+  /** That all rows which DISTINCT merges spell this column alike. */
+  static Optional<Set<Witness>> forDistinct(
+      Notations notations, BoundSelect select, OutputColumn output) {
+    return prove(
+        notations,
+        select,
+        proof -> {
+          select.outputs().forEach(proof::assume);
+          proof.close(false);
+          return proof.isExact(output);
+        });
   }
 
   /** Whether the ORDER BY determines the rows of these relations. */
-  static boolean determines(BoundStatement statement, BoundSelect select, long relations) {
-    TieProof proof = new TieProof(statement, select, new HashSet<>(), 0).assumingOrderBy();
+  static boolean determines(Notations notations, BoundSelect select, long relations) {
+    TieProof proof = new TieProof(notations, select, new HashSet<>(), 0).assumingOrderBy();
     proof.close(true);
     return (relations & ~proof.items) == 0;
   }
 
-  private TieProof assumingOrderBy() {
-    List<QuerySyntax.SortKey> written = select.syntax().orderBy();
-    IntStream.range(0, written.size())
-        .filter(i -> !written.get(i).ownOperator())
-        .mapToObj(select.orderBy()::get)
-        .filter(BoundSelect.Key::certain)
-        .forEach(this::assume);
-    return this;
-  }
-
-  /** The same for the rows that a window numbers. */
-  static Optional<Set<Witness>> forWindow(
-      BoundStatement statement, BoundSelect select, List<QuerySyntax.SortKey> keys) {
-    return prove(
-        statement,
-        select,
-        proof -> {
-          keys.stream().filter(key -> !key.ownOperator()).forEach(key -> proof.assume(key.value()));
-          proof.close(true);
-          return proof.determinesRow();
-        });
-  }
-
   /** A proof without unique keys is tried first, since it needs no check in each execution. */
   private static Optional<Set<Witness>> prove(
-      BoundStatement statement, BoundSelect select, Function<TieProof, Boolean> attempt) {
+      Notations notations, BoundSelect select, Predicate<TieProof> attempt) {
     Set<Witness> witnesses = new HashSet<>();
-    return attempt.apply(new TieProof(statement, select, null, 0))
-            || attempt.apply(new TieProof(statement, select, witnesses, 0))
+    return attempt.test(new TieProof(notations, select, null, 0))
+            || attempt.test(new TieProof(notations, select, witnesses, 0))
         ? Optional.of(witnesses)
         : Optional.empty();
   }
 
   /** After a set operation, a key is a position or a label. */
-  private static boolean coversColumns(List<QuerySyntax.SortKey> keys, Columns columns) {
+  private static boolean coversColumns(Notations notations, BoundQuery query) {
+    Columns columns = query.columns();
     Set<String> named = new HashSet<>();
-    for (QuerySyntax.SortKey key : keys) {
+    for (QuerySyntax.SortKey key : Objects.requireNonNull(query.syntax()).orderBy()) {
       if (!key.ownOperator() && key.value() instanceof Expr.Literal position) {
         named.add(String.valueOf(position.text()));
       } else if (!key.ownOperator() && key.value() instanceof Expr.Name label) {
         named.add(String.valueOf(columns.names().indexOf(label.path().get(0)) + 1));
       }
     }
+    boolean distinct =
+        query.syntax().body() instanceof QuerySyntax.Compound run && !run.countsRows();
     return !columns.open()
-        && IntStream.rangeClosed(1, columns.names().size())
-            .allMatch(i -> named.contains(String.valueOf(i)));
+        && IntStream.range(0, columns.names().size())
+            .allMatch(
+                i ->
+                    named.contains(String.valueOf(i + 1))
+                        && (distinct || notations.of(query, i).isSingle()));
+  }
+
+  private boolean ordersWindow(Expr.Apply call) {
+    for (Expr.Window window : RowOrder.windows(call, select)) {
+      window.partitionBy().forEach(this::assume);
+      assumeSorted(window.orderBy());
+    }
+    close(true);
+    return determinesRow();
+  }
+
+  private boolean ordersInput(Expr.Apply call) {
+    // An aggregate of outer columns alone runs over the rows of the outer query.
+    if (select.place().correlated()
+        && call.nodes().stream().noneMatch(node -> select.from().owns(statement.column(node)))) {
+      return false;
+    }
+    if (select.groupBy() != null && !select.select().groupingSets()) {
+      assuming(select.groupBy());
+    }
+    List<QuerySyntax.SortKey> keys = Objects.requireNonNull(call.call()).orderBy();
+    assumeSorted(keys);
+    close(false);
+    // WITHIN GROUP aggregates the keys themselves.
+    boolean showsKeys =
+        !call.name().endsWith("_agg") || !statement.catalog().isStandard(call.name());
+    return Long.bitCount(items) == select.fromItems().size()
+        || (call.values().stream().allMatch(this::isExact)
+            && (!showsKeys
+                || keys.stream()
+                    .allMatch(key -> isExact(key.value()) || isInterpolated(call, key))));
+  }
+
+  /** A number becomes a double there. */
+  private boolean isInterpolated(Expr.Apply call, QuerySyntax.SortKey key) {
+    return call.name().equals("percentile_cont")
+        && notations.of(key.value()).equals(Notation.NUMERIC);
+  }
+
+  private TieProof assumingOrderBy() {
+    List<QuerySyntax.SortKey> written = select.syntax().orderBy();
+    return assuming(
+        IntStream.range(0, written.size())
+            .filter(i -> !written.get(i).ownOperator())
+            .mapToObj(select.orderBy()::get)
+            .toList());
+  }
+
+  private TieProof assuming(List<BoundSelect.Key> keys) {
+    keys.stream().filter(BoundSelect.Key::certain).forEach(this::assume);
+    return this;
+  }
+
+  private void assumeSorted(List<QuerySyntax.SortKey> keys) {
+    keys.stream().filter(key -> !key.ownOperator()).forEach(key -> assume(key.value()));
   }
 
   private void assume(BoundSelect.Key key) {
@@ -150,17 +236,19 @@ final class TieProof {
   private boolean determinesOutput(boolean single) {
     // A window can tell apart rows that look alike.
     close(single || select.windows());
-    boolean distinct = select.select().distinct();
-    if ((!single || distinct)
-        && select.listsAllOutputs()
-        && select.outputs().stream().allMatch(this::isDetermined)) {
+    if (select.select().distinct() && select.distinctOn().isEmpty()
+        ? select.listsAllOutputs() && select.outputs().stream().allMatch(this::isDetermined)
+        : !single && looksAlike()) {
       return true;
     }
-
     return !statement.multipliesRows(select)
         && (determinesRow()
             || (!select.distinctOn().isEmpty()
                 && select.distinctOn().stream().allMatch(this::isDetermined)));
+  }
+
+  private boolean looksAlike() {
+    return select.listsAllOutputs() && select.outputs().stream().allMatch(this::isExact);
   }
 
   /** Whether the joined row, or the group, is determined. */
@@ -203,7 +291,7 @@ final class TieProof {
     if (inner.syntax().limitsToOneRow()) {
       return true;
     }
-    TieProof proof = new TieProof(statement, inner, witnesses, depth + 1);
+    TieProof proof = new TieProof(notations, inner, witnesses, depth + 1);
     columns.stream()
         .filter(column -> column.item().equals(item))
         .map(ItemColumn::output)
@@ -233,15 +321,39 @@ final class TieProof {
             : output.value() != null && isDetermined(output.value()));
   }
 
-  /** A column of an enclosing query has one value for each run of this one. */
   private boolean isDetermined(ItemColumn column) {
-    return !select.from().owns(column)
-        || columns.contains(column)
-        || (items & column.item().relations()) != 0;
+    return columns.contains(column) || isOfOneRow(column.item());
+  }
+
+  /** An item of an enclosing query has one row for each run of this one. */
+  private boolean isOfOneRow(FromItem item) {
+    return !select.fromItems().contains(item) || (items & item.relations()) != 0;
   }
 
   private boolean isDetermined(Expr value) {
-    if (select.place().editable() && expressions.contains(statement.text().at(value.span()))) {
+    ItemColumn column = statement.column(value);
+    return column == null ? isAssumed(value) || isExact(value) : isDetermined(column);
+  }
+
+  private boolean isAssumed(Expr value) {
+    return select.place().editable() && expressions.contains(statement.text().at(value.span()));
+  }
+
+  /** A determined value is equal in all tied rows. An exact one is also spelled alike. */
+  private boolean isExact(OutputColumn output) {
+    return (outputs.contains(output) && notations.of(output).isSingle())
+        || (output.column() != null
+            ? isExact(output.column())
+            : output.value() != null && isExact(output.value()));
+  }
+
+  private boolean isExact(ItemColumn column) {
+    return isOfOneRow(column.item())
+        || (columns.contains(column) && notations.of(column).isSingle());
+  }
+
+  private boolean isExact(Expr value) {
+    if (isAssumed(value) && notations.of(value).isSingle()) {
       return true;
     }
     CatalogFacts catalog = statement.catalog();
@@ -250,7 +362,7 @@ final class TieProof {
             node -> {
               ItemColumn column = statement.column(node);
               return node instanceof Expr.Name
-                  ? column != null && isDetermined(column)
+                  ? column != null && isExact(column)
                   : !(node instanceof Expr.Subquery
                       || node.is(Expr.Form.WINDOW_CALL)
                       || catalog.isAggregate(node)

@@ -94,10 +94,7 @@ final class CallParser {
       arguments.addAll(window.expressions());
     }
     return new Apply(
-        tokens.since(start),
-        name,
-        arguments,
-        new Expr.Call(distinct, !orderBy.isEmpty(), filtered, window));
+        tokens.since(start), name, arguments, new Expr.Call(distinct, orderBy, filtered, window));
   }
 
   Expr escaped(int start) {

@@ -236,6 +236,13 @@ public sealed interface Expr {
           null);
     }
 
+    /** The arguments without a call's sort keys, filter and window. */
+    public List<Expr> values() {
+      int others = call == null ? 0 : call.orderBy.size() + (call.filtered ? 1 : 0);
+      others += call == null || call.window == null ? 0 : call.window.expressions().size();
+      return arguments.subList(0, arguments.size() - others);
+    }
+
     private static boolean allConstant(List<Expr> arguments) {
       for (Expr argument : arguments) {
         if (!argument.constant()) {
@@ -249,10 +256,18 @@ public sealed interface Expr {
   /**
    * What a call has besides its arguments.
    *
-   * @param sorted whether it has an ORDER BY of its own
+   * @param orderBy its own sort keys
    * @param filtered whether it has a FILTER, whose condition follows its sort keys
    */
-  record Call(boolean distinct, boolean sorted, boolean filtered, @Nullable Window window) {}
+  record Call(
+      boolean distinct,
+      List<QuerySyntax.SortKey> orderBy,
+      boolean filtered,
+      @Nullable Window window) {
+    public boolean sorted() {
+      return !orderBy.isEmpty();
+    }
+  }
 
   /**
    * A window as written.

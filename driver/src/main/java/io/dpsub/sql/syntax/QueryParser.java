@@ -72,16 +72,22 @@ final class QueryParser {
     int bodyStart = tokens.offset();
     QuerySyntax first = arm();
     boolean countsRows = atAll();
+    boolean comparesRows = atComparingOperator();
     SetOperator operator = setOperator();
     if (operator != null) {
       List<QuerySyntax> arms = new ArrayList<>(List.of(first));
       do {
         arms.add(arm());
         countsRows |= atAll();
+        comparesRows |= atComparingOperator();
       } while (setOperator() != null);
-      first = bare(bodyStart, new QuerySyntax.Compound(operator, countsRows, arms));
+      first = bare(bodyStart, new QuerySyntax.Compound(operator, countsRows, comparesRows, arms));
     }
     return withClauses(start, with, first);
+  }
+
+  private boolean atComparingOperator() {
+    return tokens.is("union") ? !atAll() : tokens.is("intersect") || tokens.is("except");
   }
 
   private QuerySyntax withClauses(int start, @Nullable With with, QuerySyntax inner) {

@@ -105,8 +105,10 @@ public record QuerySyntax(
    * A run of set operations, flat and under its first operator.
    *
    * @param countsRows whether any of them has ALL
+   * @param comparesRows whether any of them is not UNION ALL
    */
-  public record Compound(SetOperator operator, boolean countsRows, List<QuerySyntax> arms)
+  public record Compound(
+      SetOperator operator, boolean countsRows, boolean comparesRows, List<QuerySyntax> arms)
       implements Body {}
 
   /** A VALUES list. */
