@@ -91,6 +91,6 @@ public final class Evaluator {
             new Ranking(job.standing(), job.rows(), state, job.statement().traits().seesSettings()),
             state,
             server,
-            new Costs(credit, Math.min(longestRun, lasts))));
+            new Costs(credit, Math.min(longestRun, transaction.longestRun().toNanos()))));
   }
 }

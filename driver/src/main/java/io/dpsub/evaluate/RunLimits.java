@@ -2,10 +2,11 @@ package io.dpsub.evaluate;
 
 import io.dpsub.evaluate.side.MeasuringTransaction;
 import io.dpsub.sql.text.Reason;
+import io.dpsub.stats.StatementTimeout;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
+import java.sql.Statement;
 import org.postgresql.core.BaseConnection;
 
 /** Keeps runs within their deadlines and the life of the measuring transaction, and undoes them. */
@@ -25,10 +26,7 @@ record RunLimits(MeasuringTransaction transaction) {
   /** A deadline within the time that the transaction may still last. */
   long bounded(long deadlineNanos) throws SQLException {
     requireRunning();
-    Duration remaining = transaction.remaining();
-    return remaining.compareTo(Duration.ofNanos(deadlineNanos)) < 0
-        ? Math.max(1, remaining.toNanos())
-        : deadlineNanos;
+    return transaction.beginRun(deadlineNanos);
   }
 
   /** A run that was cancelled for somebody else's sake counts for nothing. */
@@ -46,9 +44,13 @@ record RunLimits(MeasuringTransaction transaction) {
    */
   <T> T undone(int timeoutMillis, boolean generic, Work<T> work) throws SQLException {
     BaseConnection connection = connection().unwrap(BaseConnection.class);
-    connection.execSQLUpdate(
-        "SAVEPOINT dpsub_run; SET LOCAL plan_cache_mode = %s; SET LOCAL statement_timeout = %s"
-            .formatted(generic ? "force_generic_plan" : "force_custom_plan", timeoutMillis));
+    try (Statement begin = connection.createStatement()) {
+      begin.execute(
+          "SAVEPOINT dpsub_run; SET LOCAL plan_cache_mode = %s; %s"
+              .formatted(
+                  generic ? "force_generic_plan" : "force_custom_plan",
+                  StatementTimeout.atMost(timeoutMillis)));
+    }
     try {
       T result = work.run();
       requireRunning();

@@ -20,10 +20,12 @@ import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
+import io.dpsub.stats.Table;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -94,9 +96,9 @@ public final class Workbench implements AutoCloseable {
   }
 
   /** Waits until nobody else measures in this database. Ctrl-C ends the wait, or the work. */
-  public MeasuringTransaction beginMeasuring() throws SQLException {
+  public MeasuringTransaction beginMeasuring(Collection<Table> tables) throws SQLException {
     interruption.watch(() -> connection.abort(Runnable::run));
-    MeasuringTransaction transaction = SideConnection.beginOn(connection, statistics);
+    MeasuringTransaction transaction = SideConnection.beginOn(connection, statistics, tables);
     interruption.watchFromNow(() -> transaction.stop(Reason.TURNED_OFF));
     return transaction;
   }
@@ -120,7 +122,7 @@ public final class Workbench implements AutoCloseable {
       PinnedExplain explain =
           new PinnedExplain(connection, written, text.prepared(), BoundValues.of(query.values()));
       return analyze
-          ? explain.analyze(pin, sql, cap.toNanos())
+          ? explain.withWorkers().analyze(pin, sql, cap.toNanos())
           : explain.plan(pin, sql, cap.toNanos());
     } finally {
       if (!connection.isClosed()) {

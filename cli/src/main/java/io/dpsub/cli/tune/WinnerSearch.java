@@ -136,7 +136,7 @@ final class WinnerSearch {
       throws SQLException, NotTuned {
     Duration limit = Duration.ofNanos(Math.max(1, Math.min(cap.toNanos(), budget.left())));
     Job job = job(query, into, standing, 0);
-    try (MeasuringTransaction transaction = bench.beginMeasuring()) {
+    try (MeasuringTransaction transaction = bench.beginMeasuring(job.statement().tables())) {
       Standing timed = new Evaluator(System::nanoTime, limit).timeOriginal(job, transaction);
       if (!timed.originalFinished() && !limit.equals(cap)) {
         throw NotTuned.outOfTime();
@@ -148,7 +148,7 @@ final class WinnerSearch {
 
   private Findings run(Job job, boolean recheck) throws SQLException, NotTuned {
     Evaluator evaluator = new Evaluator(System::nanoTime, cap);
-    try (MeasuringTransaction transaction = bench.beginMeasuring()) {
+    try (MeasuringTransaction transaction = bench.beginMeasuring(job.statement().tables())) {
       Findings findings =
           recheck ? evaluator.recheck(job, transaction) : evaluator.evaluate(job, transaction);
       if (!findings.differing().isEmpty()) {

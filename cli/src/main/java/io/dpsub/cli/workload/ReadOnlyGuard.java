@@ -10,6 +10,7 @@ import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Script;
 import io.dpsub.sql.text.Token;
 import io.dpsub.stats.Catalog;
+import io.dpsub.stats.StatementTimeout;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -75,8 +76,7 @@ public final class ReadOnlyGuard {
     try (Statement statement = connection.unwrap(BaseConnection.class).createStatement()) {
       statement.execute(
           "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
-              + " SET LOCAL statement_timeout = "
-              + Math.max(1, cap.toMillis()));
+              + StatementTimeout.atMost(cap.toMillis()));
     }
   }
 

@@ -7,7 +7,9 @@ import io.dpsub.advisor.statement.Execution;
 import io.dpsub.advisor.statement.ParsedText;
 import io.dpsub.advisor.statement.StatementReader;
 import io.dpsub.advisor.store.Use;
+import io.dpsub.evaluate.side.SideConnection;
 import io.dpsub.monitor.Faults;
+import io.dpsub.monitor.Monitor;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.time.Duration;
@@ -40,7 +42,9 @@ public final class Learner {
   private final LearningThreads threads;
   private final Histories histories;
   private final StatementReader readings;
-  private final SideJobs side = new SideJobs();
+  private final SideConnection connection = new SideConnection();
+  private final SideJobs side = new SideJobs(connection);
+
   private final WaitingSamples samples;
   private final Ticker.Registration ticks = new Ticker.Registration(new Turns());
   private final BlockingQueue<Report> reports = new LinkedBlockingQueue<>();
@@ -104,7 +108,9 @@ public final class Learner {
 
   /** Hands over a slow run of the original. It is dropped if too much is waiting. */
   public void report(Execution execution, ObservedRun run) {
-    boolean crowded = run.nanos() < SHORT_RUN_NANOS && reports.size() >= SHORT_RUNS_A_TICK;
+    // On a busy server a short run's time is mostly waiting.
+    boolean crowded =
+        run.nanos() < SHORT_RUN_NANOS && (reports.size() >= SHORT_RUNS_A_TICK || isServerBusy());
     if (!crowded && threads.budget.take(execution.bytes())) {
       reports.add(new Report(execution, run));
       threads.ticker.include(ticks);
@@ -197,7 +203,11 @@ public final class Learner {
   }
 
   private boolean hasWork() {
-    return isInUse() && (!rescues.isEmpty() || samples.hasReady());
+    return !isServerBusy() && (!rescues.isEmpty() || samples.hasReady()) && isInUse();
+  }
+
+  private boolean isServerBusy() {
+    return connection.obstacle() == Reason.SERVER_BUSY;
   }
 
   private void startWork() {
@@ -224,13 +234,31 @@ public final class Learner {
     }
     WatchedRun call = nextRescue();
     Sample sample = call == null ? samples.take() : null;
+    long start = System.nanoTime();
     try (StatisticsCollector statistics = user.forBackground()) {
       if (call != null) {
         sawNewStatement = new Rescuer(histories, readings, side).rescue(call, statistics);
+      } else if (sample != null && mustWaitToBeRead(sample, statistics)) {
+        sample.history().couldNotMeasure(Reason.SERVER_BUSY);
+        Monitor.global().countNotMeasured(Reason.SERVER_BUSY);
+        samples.offer(sample);
       } else if (sample != null) {
         new Measurer(histories, readings, side, samples).measure(sample, statistics);
       }
+    } finally {
+      // A look that was refused is no work, or the pause would never end.
+      connection.worked(isServerBusy() ? 0 : System.nanoTime() - start);
     }
+  }
+
+  /** Parsing and searching take processors too, which the server may share with this JVM. */
+  private boolean mustWaitToBeRead(Sample sample, StatisticsCollector statistics) {
+    Execution execution = sample.execution();
+    return execution.options().learn()
+        && obstacle() == null
+        && readings.cached(execution, statistics) == null
+        && SideJobs.lastingObstacle(execution, null) == null
+        && !connection.admitsWork(statistics);
   }
 
   /**

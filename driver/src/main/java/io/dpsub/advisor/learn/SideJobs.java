@@ -34,9 +34,13 @@ final class SideJobs {
   }
 
   private final Monitor monitor = Monitor.global();
-  private final SideConnection side = new SideConnection();
+  private final SideConnection side;
   private final Evaluator evaluator = new Evaluator(System::nanoTime, LONGEST_RUN);
   private volatile @Nullable MeasuringTransaction underWay;
+
+  SideJobs(SideConnection side) {
+    this.side = side;
+  }
 
   /** Why this execution can never be measured, or null. */
   static @Nullable Reason lastingObstacle(Execution execution, @Nullable ParsedText read) {
@@ -74,7 +78,12 @@ final class SideJobs {
     Job job = job(sample, read, assignment, statistics);
     long start = System.nanoTime();
     Admission admission =
-        side.begin(statistics, execution.session(), execution.text().body(), monitor::isEnabled);
+        side.begin(
+            statistics,
+            execution.session(),
+            execution.text().body(),
+            read.statement().tables(),
+            monitor::isEnabled);
     if (admission instanceof Admission.Refused refused) {
       sample.history().couldNotMeasure(refused.reason());
       monitor.countNotMeasured(refused.reason());

@@ -3,7 +3,10 @@ package io.dpsub.evaluate.explain;
 import io.dpsub.pin.BoundValues;
 import io.dpsub.pin.Pin;
 import io.dpsub.sql.text.RewrittenSql;
+import io.dpsub.stats.StatementTimeout;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +16,9 @@ import org.postgresql.core.BaseConnection;
 
 /**
  * EXPLAIN of one call's forms, each under its pin and a deadline, inside an open transaction. A
- * passed deadline or an error is not logged by the server, and leaves the transaction as it was.
+ * passed deadline or an error is not logged by the server, and leaves the transaction as it was. No
+ * deadline passes the transaction's statement_timeout. A parallel plan runs without its workers,
+ * since the server logs the end of each that a deadline stops.
  */
 public final class PinnedExplain {
   /** Reading the clock for each row would distort the times of nested loops. */
@@ -27,6 +32,13 @@ public final class PinnedExplain {
   private static final String SQL = "pg_catalog.current_setting('dpsub.sql')";
   private static final String EXECUTE = "pg_catalog.current_setting('dpsub.execute')";
 
+  /** Up to version 15, pg_stat_statements would keep a nested EXPLAIN with its literals. */
+  private static final String SESSION =
+      "SELECT "
+          + StatementTimeout.IN_FORCE
+          + ", pg_catalog.current_setting('pg_stat_statements.track', true) = 'all'"
+          + " AND pg_catalog.current_setting('server_version_num')::int < 160000";
+
   /**
    * A statement as the server has it once it is prepared and has run a few times.
    *
@@ -38,6 +50,9 @@ public final class PinnedExplain {
   private final BaseConnection connection;
   private final boolean hasMarkers;
   private final ValueSetting values;
+  private final long mostMillis;
+  private final boolean keepsLiterals;
+  private boolean serial = true;
   private long busyNanos;
 
   /**
@@ -51,7 +66,19 @@ public final class PinnedExplain {
       throws SQLException {
     this.connection = connection.unwrap(BaseConnection.class);
     this.hasMarkers = hasMarkers;
-    values = ValueSetting.send(this.connection, original, numbered(original), bound);
+    try (PreparedStatement session = QuietBlock.unnamed(connection, SESSION)) {
+      ResultSet row = session.executeQuery();
+      row.next();
+      mostMillis = row.getLong(1) == 0 ? Integer.MAX_VALUE : row.getLong(1);
+      keepsLiterals = row.getBoolean(2);
+    }
+    values = ValueSetting.send(this.connection, original, numbered(original), bound, this::block);
+  }
+
+  /** For times that a person is shown. */
+  public PinnedExplain withWorkers() {
+    serial = false;
+    return this;
   }
 
   /** The time that the server has spent on all plans so far, without that of reading them. */
@@ -78,12 +105,6 @@ public final class PinnedExplain {
   public Prepared prepare(Pin pin, RewrittenSql query, long planningNanos, long runNanos)
       throws SQLException {
     List<Integer> order = query.parameterOrder();
-    Map<String, String> settings = new HashMap<>(pin.settings());
-    settings.put("dpsub.sql", pin.hint() + values.prepare(order, numbered(query)));
-    String arguments = values.expressions(ValueSetting.ARRAY, order);
-    settings.put(
-        "dpsub.execute",
-        "EXECUTE " + QuietBlock.PREPARED + (order.isEmpty() ? "" : " (" + arguments + ")"));
     String planning =
         """
         EXECUTE %s;
@@ -91,7 +112,7 @@ public final class PinnedExplain {
         SELECT (generic_plans > 0)::pg_catalog.int4 || plan INTO outcome
         FROM pg_catalog.pg_prepared_statements WHERE name = '%s';"""
             .formatted(SQL, order.isEmpty() ? 0 : CUSTOM_PLANS, PLAN, EXECUTE, QuietBlock.PREPARED);
-    try (QuietBlock block = new QuietBlock(connection, settings, nanos -> busyNanos += nanos)) {
+    try (QuietBlock block = block(preparing(pin, query))) {
       QuietBlock.Result planned = block.run(planning, planningNanos, runNanos == 0);
       String text = planned.text();
       if (text == null) {
@@ -107,11 +128,17 @@ public final class PinnedExplain {
 
   private Explained unprepared(String explain, Pin pin, RewrittenSql query, long deadlineNanos)
       throws SQLException {
+    if (keepsLiterals) {
+      try (QuietBlock block = block(preparing(pin, query))) {
+        String prepared = "EXECUTE %s; EXECUTE '%s' || %s INTO outcome;";
+        return read(block.run(prepared.formatted(SQL, explain, EXECUTE), deadlineNanos, true));
+      }
+    }
     Map<String, String> settings = new HashMap<>(pin.settings());
     settings.put("dpsub.sql", pin.hint() + explain + numbered(query));
     List<Integer> order = query.parameterOrder();
     String execute = "EXECUTE " + SQL + " INTO outcome";
-    try (QuietBlock block = new QuietBlock(connection, settings, nanos -> busyNanos += nanos)) {
+    try (QuietBlock block = block(settings)) {
       return read(
           block.run(
               order.isEmpty()
@@ -121,6 +148,25 @@ public final class PinnedExplain {
               deadlineNanos,
               true));
     }
+  }
+
+  private Map<String, String> preparing(Pin pin, RewrittenSql query) throws SQLException {
+    List<Integer> order = query.parameterOrder();
+    Map<String, String> settings = new HashMap<>(pin.settings());
+    settings.put("dpsub.sql", pin.hint() + values.prepare(order, numbered(query)));
+    String arguments = values.expressions(ValueSetting.ARRAY, order);
+    settings.put(
+        "dpsub.execute",
+        "EXECUTE " + QuietBlock.PREPARED + (order.isEmpty() ? "" : " (" + arguments + ")"));
+    return settings;
+  }
+
+  private QuietBlock block(Map<String, String> settings) {
+    Map<String, String> all = new HashMap<>(settings);
+    if (serial) {
+      all.put("max_parallel_workers", "0");
+    }
+    return new QuietBlock(connection, all, mostMillis, nanos -> busyNanos += nanos);
   }
 
   /** The text that pgjdbc would send, with its markers numbered and its escapes replaced. */

@@ -56,8 +56,9 @@ final class QuietBlock implements AutoCloseable {
   private final BaseConnection connection;
   private final Map<String, String> pending;
   private final LongConsumer busy;
+  private final long mostMillis;
   private boolean begun;
-  private boolean prepares;
+  private final boolean prepares;
 
   /**
    * Sends nothing yet.
@@ -65,10 +66,13 @@ final class QuietBlock implements AutoCloseable {
    * @param settings hold for every run, and reach the server as bound values
    * @param busy hears the nanoseconds of each round trip
    */
-  QuietBlock(BaseConnection connection, Map<String, String> settings, LongConsumer busy) {
+  QuietBlock(
+      BaseConnection connection, Map<String, String> settings, long mostMillis, LongConsumer busy) {
+    this.mostMillis = mostMillis;
     this.busy = busy;
     this.connection = connection;
     pending = new LinkedHashMap<>(settings);
+    prepares = settings.getOrDefault("dpsub.sql", "").contains("PREPARE " + PREPARED);
   }
 
   /**
@@ -79,8 +83,8 @@ final class QuietBlock implements AutoCloseable {
    * @throws SQLException if somebody else cancelled them, or they waited too long for a lock
    */
   Result run(String statements, long deadlineNanos, boolean last) throws SQLException {
-    long millis = Math.min(Integer.MAX_VALUE, (deadlineNanos + ENTERING_NANOS) / 1_000_000 + 1);
-    prepares |= statements.contains(PREPARED);
+    long millis = Math.min(mostMillis, (deadlineNanos + ENTERING_NANOS) / 1_000_000 + 1);
+
     pending.put("dpsub.nearly", (millis - 0.4) + " ms");
     pending.put("statement_timeout", Long.toString(millis));
     long start = System.nanoTime();

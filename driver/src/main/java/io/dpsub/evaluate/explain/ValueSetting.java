@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.postgresql.core.BaseConnection;
 
@@ -39,7 +40,11 @@ record ValueSetting(List<String> types) {
    * @param numbered the query with its markers as {@code $1} and so on
    */
   static ValueSetting send(
-      BaseConnection connection, RewrittenSql query, String numbered, BoundValues values)
+      BaseConnection connection,
+      RewrittenSql query,
+      String numbered,
+      BoundValues values,
+      Function<Map<String, String>, QuietBlock> blocks)
       throws SQLException {
     if (query.parameterOrder().isEmpty()) {
       return new ValueSetting(List.of());
@@ -54,15 +59,15 @@ record ValueSetting(List<String> types) {
     }
     ValueSetting declared = new ValueSetting(typed.stream().map(TypedText::type).toList());
     return declared.types.contains(TypedText.UNKNOWN)
-        ? declared.inferred(connection, query.parameterOrder(), numbered)
+        ? declared.inferred(blocks, query.parameterOrder(), numbered)
         : declared;
   }
 
   /** In the simple protocol only a PREPARE tells the type that an untyped value takes. */
-  private ValueSetting inferred(BaseConnection connection, List<Integer> order, String numbered)
+  private ValueSetting inferred(
+      Function<Map<String, String>, QuietBlock> blocks, List<Integer> order, String numbered)
       throws SQLException {
-    try (QuietBlock block =
-        new QuietBlock(connection, Map.of("dpsub.sql", prepare(order, numbered)), nanos -> {})) {
+    try (QuietBlock block = blocks.apply(Map.of("dpsub.sql", prepare(order, numbered)))) {
       String json = block.run(INFER, PARSING_NANOS, true).text();
       String[] found = json == null ? new String[0] : new Gson().fromJson(json, String[].class);
       List<String> all = new ArrayList<>(types);

@@ -1,9 +1,11 @@
 package io.dpsub.evaluate.side;
 
 import io.dpsub.sql.text.Reason;
+import io.dpsub.stats.Table;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 
@@ -13,16 +15,22 @@ final class CommandTransactions {
 
   private CommandTransactions() {}
 
-  static MeasuringTransaction begin(Connection own, @Nullable StatisticsCollector pool)
+  static MeasuringTransaction begin(
+      Connection own, @Nullable StatisticsCollector pool, Collection<Table> tables)
       throws SQLException {
     BaseConnection connection = own.unwrap(BaseConnection.class);
     boolean autoCommit = connection.getAutoCommit();
+    boolean room = LockTable.hasRoomFor(tables, connection);
+    TransactionStart.undo(connection, autoCommit);
+    if (!room) {
+      throw new SQLException(Reason.TOO_MANY_LOCKS.description(), "53200");
+    }
     TransactionStart start = awaitLock(connection, autoCommit);
     MeasuringTransaction transaction =
         new MeasuringTransaction(
             connection,
             start.server().inRecovery(),
-            MeasuringTransaction.UNLIMITED,
+            false,
             why -> {
               try {
                 TransactionStart.undo(connection, autoCommit);
@@ -30,10 +38,10 @@ final class CommandTransactions {
                 connection.getQueryExecutor().abort();
               }
             });
-    Watcher watcher = pool == null ? null : new Watcher(pool, start, activity -> null);
+    Watcher watcher = pool == null ? null : new Watcher(pool, start);
     transaction.watch(
         () ->
-            watcher != null && watcher.objection() == Reason.BLOCKED_ANOTHER
+            watcher != null && watcher.objection(transaction.runBegan()) == Reason.BLOCKED_ANOTHER
                 ? Reason.BLOCKED_ANOTHER
                 : null,
         false);

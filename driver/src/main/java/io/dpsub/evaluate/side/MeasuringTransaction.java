@@ -5,6 +5,8 @@ import io.dpsub.stats.BackgroundThreads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -19,7 +21,11 @@ import org.postgresql.core.BaseConnection;
  * thread of its own stops it when it is in somebody's way. Closing rolls it back.
  */
 public final class MeasuringTransaction implements Admission, AutoCloseable {
-  static final Duration UNLIMITED = Duration.ofDays(365);
+  /** A snapshot on a standby can hold up replay, and no view shows that it does. */
+  private static final Duration ON_A_STANDBY = Duration.ofSeconds(5);
+
+  /** Deadlines are rounded up on their way to the server. */
+  private static final Duration ROUNDING = Duration.ofMillis(2);
 
   private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
@@ -29,27 +35,41 @@ public final class MeasuringTransaction implements Admission, AutoCloseable {
   private final BaseConnection connection;
   private final boolean inRecovery;
   private final Duration limit;
+  private final Reason atLimit;
+  private final Duration statementTimeout;
   private final Consumer<@Nullable Reason> afterwards;
   private final long began = System.nanoTime();
   private final CompletableFuture<Reason> stopped = new CompletableFuture<>();
   private volatile @Nullable Thread watching;
   private volatile boolean closing;
+  private volatile long runBegan = began;
 
-  /** The listener hears of the end, and of the reason if the transaction was stopped. */
+  /**
+   * Takes its limits from the settings that the transaction has now.
+   *
+   * @param afterwards hears of the end, and of the reason if the transaction was stopped
+   */
   MeasuringTransaction(
       BaseConnection connection,
       boolean inRecovery,
-      Duration limit,
-      Consumer<@Nullable Reason> afterwards) {
+      boolean brief,
+      Consumer<@Nullable Reason> afterwards)
+      throws SQLException {
     this.connection = connection;
     this.inRecovery = inRecovery;
-    this.limit = limit;
     this.afterwards = afterwards;
+    TransactionStart.Timeouts timeouts = TransactionStart.Timeouts.read(connection);
+    statementTimeout = timeouts.statement();
+    // At transaction_timeout the server would end the session, and log that.
+    Duration allowed = timeouts.transaction().multipliedBy(3).dividedBy(4);
+    boolean standbyFirst = brief && ON_A_STANDBY.compareTo(allowed) < 0;
+    limit = standbyFirst ? ON_A_STANDBY : allowed;
+    atLimit = standbyFirst ? Reason.STANDBY_TIME_LIMIT : Reason.TRANSACTION_TIME_LIMIT;
   }
 
   /**
-   * A pgjdbc connection with autocommit off and no statement timeout. Undo with savepoints, and
-   * leave the end of the transaction to {@link #close}.
+   * A pgjdbc connection with autocommit off and the session's statement_timeout, which must not be
+   * raised. Undo with savepoints, and leave the end of the transaction to {@link #close}.
    */
   public Connection connection() {
     return connection;
@@ -59,7 +79,24 @@ public final class MeasuringTransaction implements Admission, AutoCloseable {
     return inRecovery;
   }
 
-  /** The time until the transaction is stopped for its age, which happens only on a standby. */
+  /** No run may take longer, so an original that does is never compared. */
+  public Duration longestRun() {
+    return Collections.min(List.of(statementTimeout.minus(ROUNDING), limit));
+  }
+
+  /** Call it before each run. Gives the deadline that the run may have, at most the wanted one. */
+  public long beginRun(long wantedNanos) {
+    runBegan = System.nanoTime();
+    return Math.max(
+        1, Math.min(wantedNanos, Math.min(longestRun().toNanos(), remaining().toNanos())));
+  }
+
+  /** The {@link System#nanoTime} at which the latest run began. */
+  long runBegan() {
+    return runBegan;
+  }
+
+  /** The time until the transaction is stopped for its age. */
   public Duration remaining() {
     Duration left = limit.minusNanos(System.nanoTime() - began);
     return left.isNegative() ? Duration.ZERO : left;
@@ -99,7 +136,7 @@ public final class MeasuringTransaction implements Admission, AutoCloseable {
   private void awaitObjection(Supplier<@Nullable Reason> objection) {
     try {
       while (!closing && !stopped.isDone()) {
-        Reason reason = remaining().isZero() ? Reason.STANDBY_TIME_LIMIT : objection.get();
+        Reason reason = remaining().isZero() ? atLimit : objection.get();
         if (reason == null) {
           LockSupport.parkNanos(TICK_NANOS);
         } else {

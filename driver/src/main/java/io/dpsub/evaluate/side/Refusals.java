@@ -53,7 +53,8 @@ final class Refusals {
     }
     long millis =
         switch (reason) {
-          case GAVE_WAY_TO_DDL, BLOCKED_ANOTHER, ANOTHER_MEASUREMENT, SERVER_BUSY -> 500;
+          case GAVE_WAY_TO_DDL, BLOCKED_ANOTHER, ANOTHER_MEASUREMENT, TRANSACTION_TIME_LIMIT -> 500;
+          case SERVER_BUSY -> 2000;
           case STANDBY_TIME_LIMIT -> 5000;
           // Each of these attempts costs the application something, so they get rarer.
           case NO_SIDE_CONNECTION,

@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 final class SessionReplay {
   /** What belongs to the connection or its transactions, and not to the meaning of a statement. */
   private static final String NOT_REPEATED =
-      "^(dpsub\\..*|.*_timeout|(default_)?transaction_.*|application_name|client_.*|log_.*"
+      "^(dpsub\\..*|(?!statement|transaction).*_timeout|(default_)?transaction_(?!timeout).*"
+          + "|application_name|client_.*|log_.*"
           + "|debug_.*|tcp_.*|track_.*|auto_explain\\..*|temp_buffers|seed|session_replication_role)$";
 
   private static final List<String> FIRST = List.of("session_authorization", "role");

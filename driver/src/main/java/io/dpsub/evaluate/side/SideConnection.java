@@ -1,14 +1,22 @@
 package io.dpsub.evaluate.side;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dpsub.pin.ServerSession;
 import io.dpsub.sql.text.Reason;
+import io.dpsub.stats.Table;
 import io.dpsub.stats.collect.ReservedConnection;
 import io.dpsub.stats.collect.StatisticsCollector;
 import io.dpsub.stats.collect.Unavailable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -17,19 +25,21 @@ import org.postgresql.core.BaseConnection;
 /** Begins the measuring transactions of one database, and remembers when to stay away. */
 public final class SideConnection {
   /** The connection slots that are left to others. */
-  private static final int MARGIN = 5;
+  static final int MARGIN = 5;
 
   /** The side connection and its watcher. */
   private static final int CONNECTIONS = 2;
 
-  /** A snapshot on a standby can hold up replay, and no view shows that it does. */
-  private static final Duration ON_A_STANDBY = Duration.ofSeconds(5);
+  private static final Duration LOOK_PATIENCE = Duration.ofSeconds(1);
 
   private static final Duration POOL_PATIENCE = Duration.ofMillis(10);
   private static final int NETWORK_TIMEOUT_MILLIS = 4000;
 
   private final Refusals refusals;
   private final LoadShare load;
+
+  /** The tables of statements that would take too many locks, which need not be counted again. */
+  private final Cache<List<String>, Boolean> tooLarge;
 
   public SideConnection() {
     this(System::nanoTime);
@@ -39,6 +49,36 @@ public final class SideConnection {
   public SideConnection(LongSupplier nanoClock) {
     refusals = new Refusals(nanoClock);
     load = new LoadShare(nanoClock);
+    tooLarge =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .ticker(nanoClock::getAsLong)
+            .expireAfterWrite(Duration.ofMinutes(10))
+            .maximumSize(1000)
+            .build();
+  }
+
+  /** Asks whether the server can spare the time for a new statement to be read and searched. */
+  public boolean admitsWork(StatisticsCollector pool) {
+    try {
+      int competing =
+          pool.submit(connection -> ServerActivity.read(connection, 0).competing(connection))
+              .get(LOOK_PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
+      if (!load.admits(competing)) {
+        refusals.note(Reason.SERVER_BUSY);
+        return false;
+      }
+    } catch (ExecutionException | TimeoutException unknown) {
+      // Whatever needs a connection next finds out why there is none.
+    } catch (InterruptedException shutDown) {
+      Thread.currentThread().interrupt();
+    }
+    return true;
+  }
+
+  /** Counts work towards the share of a busy server: the JVM's own as well as measuring. */
+  public void worked(long nanos) {
+    load.worked(nanos);
   }
 
   /** Why {@link #begin} would refuse any statement now, or null. It does not ask the server. */
@@ -62,9 +102,15 @@ public final class SideConnection {
    * @param enabled asked throughout; the transaction is stopped once it says no
    */
   public Admission begin(
-      StatisticsCollector pool, ServerSession session, String sql, BooleanSupplier enabled) {
+      StatisticsCollector pool,
+      ServerSession session,
+      String sql,
+      Collection<Table> tables,
+      BooleanSupplier enabled) {
     Reason obstacle = enabled.getAsBoolean() ? obstacle(session, sql) : Reason.TURNED_OFF;
-    obstacle = obstacle == null ? obstacle() : obstacle;
+    if (obstacle == null) {
+      obstacle = tooLarge.getIfPresent(key(tables)) == null ? obstacle() : Reason.TOO_MANY_LOCKS;
+    }
     if (obstacle != null) {
       return new Admission.Refused(obstacle);
     }
@@ -79,7 +125,7 @@ public final class SideConnection {
     }
     Admission admission = new Admission.Refused(Reason.INTERNAL_ERROR);
     try {
-      admission = begin(pool, reserved, session, enabled);
+      admission = begin(pool, reserved, session, tables, enabled);
     } catch (SQLException e) {
       admission = new Admission.Refused(Reason.NO_SIDE_CONNECTION);
     } finally {
@@ -94,6 +140,7 @@ public final class SideConnection {
       StatisticsCollector pool,
       ReservedConnection reserved,
       ServerSession session,
+      Collection<Table> tables,
       BooleanSupplier enabled)
       throws SQLException {
     BaseConnection connection = reserved.connection();
@@ -103,8 +150,11 @@ public final class SideConnection {
       return new Admission.Refused(Reason.OTHER_SERVER);
     } else if (before.freeSlots() <= MARGIN) {
       return new Admission.Refused(Reason.FEW_CONNECTION_SLOTS);
-    } else if (!load.admits(before.busySessions())) {
+    } else if (!load.admits(before.competing(connection))) {
       return new Admission.Refused(Reason.SERVER_BUSY);
+    } else if (!LockTable.hasRoomFor(tables, connection)) {
+      tooLarge.put(key(tables), true);
+      return new Admission.Refused(Reason.TOO_MANY_LOCKS);
     }
     TransactionStart start = TransactionStart.on(connection);
     if (!start.server().equals(session.server())) {
@@ -114,39 +164,31 @@ public final class SideConnection {
     } else if (!SessionReplay.apply(connection, Objects.requireNonNull(session.settings()))) {
       return new Admission.Refused(Reason.SESSION_NOT_REPEATED);
     }
-    Watcher watcher =
-        new Watcher(
-            pool,
-            start,
-            activity -> {
-              load.ran(activity.busySessions());
-              return activity.freeSlots() < MARGIN ? Reason.FEW_CONNECTION_SLOTS : null;
-            });
+    Watcher watcher = new Watcher(pool, start);
     Reason objection = watcher.first();
     if (objection != null) {
       return new Admission.Refused(objection);
     }
-    connection.setNetworkTimeout(Runnable::run, 0);
     boolean standby = start.server().inRecovery();
     MeasuringTransaction transaction =
-        new MeasuringTransaction(
-            connection,
-            standby,
-            standby ? ON_A_STANDBY : MeasuringTransaction.UNLIMITED,
-            why -> {
-              load.ran(0);
-              release(reserved, why);
-            });
+        new MeasuringTransaction(connection, standby, standby, why -> release(reserved, why));
+    connection.setNetworkTimeout(Runnable::run, 0);
     reserved.onRecall(why -> transaction.stop(Refusals.reason(why)));
     transaction.watch(
         () -> {
           if (!enabled.getAsBoolean()) {
             return Reason.TURNED_OFF;
           }
-          return reserved.isWanted(POOL_PATIENCE) ? Reason.POOL_NEEDED : watcher.objection();
+          return reserved.isWanted(POOL_PATIENCE)
+              ? Reason.POOL_NEEDED
+              : watcher.objection(transaction.runBegan());
         },
         true);
     return transaction;
+  }
+
+  private static List<String> key(Collection<Table> tables) {
+    return tables.stream().map(table -> table.schema() + '.' + table.name()).toList();
   }
 
   private void release(ReservedConnection reserved, @Nullable Reason why) {
@@ -170,8 +212,9 @@ public final class SideConnection {
    * @param pool where a watcher looks for sessions that wait for the measurement. If that is not
    *     possible, the command goes on without
    */
-  public static MeasuringTransaction beginOn(Connection own, @Nullable StatisticsCollector pool)
+  public static MeasuringTransaction beginOn(
+      Connection own, @Nullable StatisticsCollector pool, Collection<Table> tables)
       throws SQLException {
-    return CommandTransactions.begin(own, pool);
+    return CommandTransactions.begin(own, pool, tables);
   }
 }

@@ -1,10 +1,12 @@
 package io.dpsub.evaluate.side;
 
 import io.dpsub.pin.ServerIdentity;
+import io.dpsub.stats.StatementTimeout;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import org.postgresql.PGConnection;
 
 /**
@@ -17,22 +19,42 @@ import org.postgresql.PGConnection;
 record TransactionStart(boolean locked, int process, boolean proxied, ServerIdentity server) {
   /**
    * The lock's key is "dpsub" in ASCII. The server checks the client so that it ends a query whose
-   * JVM was killed; on Windows it cannot.
+   * JVM was killed. Whether it can depends on its version and its system.
    */
   private static final String BEGIN =
       """
       SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
       SET LOCAL application_name = 'dpsub measuring';
-      SET LOCAL statement_timeout = 0;
       SET LOCAL lock_timeout = 100;
       SET LOCAL idle_in_transaction_session_timeout = '5min';
+      DO $$ BEGIN PERFORM pg_catalog.set_config('client_connection_check_interval', '100', true);
+        EXCEPTION WHEN invalid_parameter_value THEN END $$;
       SELECT pg_catalog.pg_try_advisory_xact_lock(431383344482), pg_catalog.pg_backend_pid(),
-        CASE WHEN pg_catalog.current_setting('transaction_timeout', true) <> '0'
-          THEN pg_catalog.set_config('transaction_timeout', '0', true) END,
-        CASE WHEN pg_catalog.version() ~ 'linux|darwin|bsd'
-          THEN pg_catalog.set_config('client_connection_check_interval', '100', true) END,
       """
           + ServerIdentity.COLUMNS;
+
+  /** The administrator's limits. One that is not set is {@link #UNLIMITED}. */
+  record Timeouts(Duration statement, Duration transaction) {
+    static final Duration UNLIMITED = Duration.ofDays(365);
+
+    private static final String QUERY =
+        "SELECT "
+            + StatementTimeout.IN_FORCE
+            + ", "
+            + StatementTimeout.millisOf("transaction_timeout");
+
+    static Timeouts read(Connection connection) throws SQLException {
+      try (Statement statement = connection.createStatement()) {
+        ResultSet row = statement.executeQuery(QUERY);
+        row.next();
+        return new Timeouts(limit(row.getLong(1)), limit(row.getLong(2)));
+      }
+    }
+
+    private static Duration limit(long millis) {
+      return millis == 0 ? UNLIMITED : Duration.ofMillis(millis);
+    }
+  }
 
   /** Turns autocommit off, since only then does pgjdbc fetch in batches. */
   static TransactionStart on(Connection connection) throws SQLException {
@@ -43,14 +65,13 @@ record TransactionStart(boolean locked, int process, boolean proxied, ServerIden
       while (!rows) {
         rows = statement.getMoreResults();
       }
-      try (ResultSet row = statement.getResultSet()) {
-        row.next();
-        return new TransactionStart(
-            row.getBoolean(1),
-            row.getInt(2),
-            row.getInt(2) != connection.unwrap(PGConnection.class).getBackendPID(),
-            ServerIdentity.of(row));
-      }
+      ResultSet row = statement.getResultSet();
+      row.next();
+      return new TransactionStart(
+          row.getBoolean(1),
+          row.getInt(2),
+          row.getInt(2) != connection.unwrap(PGConnection.class).getBackendPID(),
+          ServerIdentity.of(row));
     }
   }
 

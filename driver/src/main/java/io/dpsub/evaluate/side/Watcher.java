@@ -9,12 +9,17 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at the server during a measurement, on the connection that also serves catalog reads. */
 final class Watcher {
-  private static final long INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(40);
+  /** A shorter run gives up its locks by itself, as soon as a look could make it. */
+  private static final long LONG_RUN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  private static final long IN_A_LONG_RUN_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+  /** Between runs the transaction still holds a snapshot and a connection slot. */
+  private static final long OTHERWISE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /**
    * A look may be queued behind a catalog read that waits for the DDL that waits for us, or in
@@ -26,18 +31,14 @@ final class Watcher {
 
   private final StatisticsCollector pool;
   private final TransactionStart start;
-  private final Function<ServerActivity, @Nullable Reason> judge;
-  private @Nullable CompletableFuture<ServerActivity> look;
-  private long sentAt = System.nanoTime() - INTERVAL_NANOS;
 
-  /** The judge sees each look that found nobody waiting, and may have an objection of its own. */
-  Watcher(
-      StatisticsCollector pool,
-      TransactionStart start,
-      Function<ServerActivity, @Nullable Reason> judge) {
+  private @Nullable CompletableFuture<ServerActivity> look;
+  private long sentAt = System.nanoTime();
+  private boolean sawRun;
+
+  Watcher(StatisticsCollector pool, TransactionStart start) {
     this.pool = pool;
     this.start = start;
-    this.judge = judge;
   }
 
   /** Waits for a first look, which may have to open the connection. */
@@ -54,14 +55,16 @@ final class Watcher {
           ? Refusals.reason(refusal)
           : Reason.NOT_WATCHED;
     }
-    return objection();
+    return objection(sentAt);
   }
 
   /** Why the measurement must stop, or null. It does not wait. */
-  @Nullable Reason objection() {
+  @Nullable Reason objection(long runBegan) {
     long age = System.nanoTime() - sentAt;
     if (look == null) {
-      look = age < INTERVAL_NANOS ? null : send();
+      boolean longRun = System.nanoTime() - runBegan >= LONG_RUN_NANOS;
+      boolean mayGoOn = sawRun || sentAt - runBegan < LONG_RUN_NANOS;
+      look = age < (longRun && mayGoOn ? IN_A_LONG_RUN_NANOS : OTHERWISE_NANOS) ? null : send();
       return null;
     }
     if (!look.isDone()) {
@@ -73,7 +76,11 @@ final class Watcher {
       if (!activity.server().equals(start.server())) {
         return Reason.OTHER_SERVER;
       }
-      return activity.waitedFor() ? Reason.BLOCKED_ANOTHER : judge.apply(activity);
+      sawRun = activity.measuring();
+      if (activity.waitedFor()) {
+        return Reason.BLOCKED_ANOTHER;
+      }
+      return activity.freeSlots() < SideConnection.MARGIN ? Reason.FEW_CONNECTION_SLOTS : null;
     } catch (CompletionException | CancellationException e) {
       return Reason.NOT_WATCHED;
     } finally {

@@ -53,6 +53,8 @@ public enum Reason {
   GAVE_WAY_TO_DDL("the measurement gave way to DDL"),
   LAST_CONNECTION_CLOSED("the application's last connection has closed"),
   STANDBY_TIME_LIMIT("a measurement on a standby reached its time limit"),
+  TRANSACTION_TIME_LIMIT("a measurement came close to the session's transaction_timeout"),
+  TOO_MANY_LOCKS("measuring it could take over a quarter of the server's lock table"),
   NOT_WATCHED("the measurement could not be watched"),
   INTERNAL_ERROR("a fault in dpsub");
 

@@ -22,7 +22,7 @@ class LoadShareTest {
       boolean allowed = load.admits(busySessions);
       clock.addAndGet(STEP);
       if (allowed) {
-        load.ran(busySessions);
+        load.worked(STEP);
         measured++;
       }
     }
@@ -30,25 +30,33 @@ class LoadShareTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {2, 8, 32})
-  void threeProcessesTakeUnderATwentiethOfABusyServer(int busy) {
-    assertThat(timeMeasuring(busy) * 3 / (3 + busy)).isBetween(0.03, 0.05);
+  @ValueSource(ints = {3, 8, 32})
+  void twoProcessesTakeAFiftiethOfABusyServer(int busy) {
+    assertThat(timeMeasuring(busy) * 2 / (2 + busy)).isBetween(0.014, 0.021);
   }
 
   @Test
-  void oneSlowStatementIsNoLoad() {
+  void aServerOnWhichNothingWaitsHasNoLimit() {
     timeMeasuring(8);
-    assertThat(timeMeasuring(1)).isGreaterThan(0.999);
+    assertThat(timeMeasuring(0)).isGreaterThan(0.999);
+  }
+
+  @Test
+  void aNewJvmSavesUpBeforeItsFirstJob() {
+    assertThat(load.admits(8)).isFalse();
+    clock.addAndGet(TimeUnit.SECONDS.toNanos(30));
+    assertThat(load.admits(8)).isTrue();
   }
 
   @Test
   void oneQuietMomentDoesNotEndThePause() {
     load.admits(8);
     clock.addAndGet(TimeUnit.SECONDS.toNanos(5));
-    load.ran(8);
+    load.worked(TimeUnit.SECONDS.toNanos(5));
+    load.admits(8);
     clock.addAndGet(STEP);
     assertThat(load.admits(0)).isFalse();
-    clock.addAndGet(TimeUnit.SECONDS.toNanos(2));
+    clock.addAndGet(TimeUnit.SECONDS.toNanos(3));
     assertThat(load.admits(0)).isTrue();
   }
 }

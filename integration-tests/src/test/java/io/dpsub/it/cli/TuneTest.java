@@ -136,7 +136,7 @@ class TuneTest {
             + " AND query_start > backend_start + interval '1.5 s'";
     try (Connection other = database.connect();
         Connection observer = database.connect();
-        MeasuringTransaction held = SideConnection.beginOn(other, null)) {
+        MeasuringTransaction held = SideConnection.beginOn(other, null, List.of())) {
       new Thread(run).start();
       while (!run.isDone() && !observer.createStatement().executeQuery(polling).next()) {
         Thread.sleep(50);

@@ -122,7 +122,7 @@ class EvaluatorTest {
   void aStoppedTransactionEndsTheJobAndBlamesNoRecipe() throws Exception {
     Job job = job(ROWS, Call.of(List.of(150), false), 150);
     List<Tried> before = job.state().tried();
-    try (MeasuringTransaction transaction = bench.beginMeasuring()) {
+    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of())) {
       transaction.stop(Reason.TURNED_OFF);
       assertThat(EVALUATOR.evaluate(job, transaction).ending()).isEqualTo(Ending.INTERRUPTED);
     }
@@ -176,7 +176,7 @@ class EvaluatorTest {
             -1,
             Standing.ofOriginal(0, false),
             new SearchState(List.of()));
-    try (MeasuringTransaction transaction = bench.beginMeasuring()) {
+    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of())) {
       Standing standing = EVALUATOR.rescue(job, transaction, anHourSoFar).standing();
       assertThat(standing.winner()).isNotEqualTo(Recipe.NATIVE);
       assertThat(standing.compared()).isFalse();
@@ -191,7 +191,7 @@ class EvaluatorTest {
   /** A stall of the machine can get a measurement discarded, and the driver then measures again. */
   private static Findings evaluate(Job job, int attempts) throws SQLException {
     Findings findings;
-    try (MeasuringTransaction transaction = bench.beginMeasuring()) {
+    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of())) {
       findings = EVALUATOR.evaluate(job, transaction);
     }
     return findings.ending() == Ending.DISCARDED && attempts > 1
@@ -201,7 +201,7 @@ class EvaluatorTest {
 
   private static Job job(String sql, Call call, long rows) throws SQLException {
     SearchState state = new SearchState(List.of());
-    try (MeasuringTransaction transaction = bench.beginMeasuring()) {
+    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of())) {
       Job untimed = job(sql, call, rows, Standing.ofOriginal(0, true), state);
       return job(sql, call, rows, EVALUATOR.timeOriginal(untimed, transaction), state);
     }

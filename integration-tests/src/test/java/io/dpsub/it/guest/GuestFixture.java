@@ -12,6 +12,7 @@ import io.dpsub.pin.ServerSession;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
+import io.dpsub.stats.Table;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,6 +23,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Properties;
@@ -47,6 +49,7 @@ abstract class GuestFixture {
   final AtomicLong clock = new AtomicLong();
   final SideConnection side = new SideConnection(clock::get);
   final AtomicBoolean enabled = new AtomicBoolean(true);
+  final List<Table> tables = new ArrayList<>();
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
 
   @AfterEach
@@ -85,7 +88,7 @@ abstract class GuestFixture {
   /** One attempt, after any pause. */
   Admission begin(StatisticsCollector pool, ServerSession session) {
     clock.addAndGet(TimeUnit.HOURS.toNanos(1));
-    return side.begin(pool, session, "SELECT * FROM items", enabled::get);
+    return side.begin(pool, session, "SELECT * FROM items", tables, enabled::get);
   }
 
   /** Tries until it is admitted: on a slow machine the watcher may be late. */

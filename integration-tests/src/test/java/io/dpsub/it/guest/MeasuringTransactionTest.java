@@ -14,11 +14,8 @@ import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -54,7 +51,7 @@ class MeasuringTransactionTest extends GuestFixture {
         measuring(pool(database.url(option)), application.session())) {
       Connection connection = transaction.connection();
       assertThat(ask(connection, "SHOW transaction_isolation")).isEqualTo("repeatable read");
-      assertThat(ask(connection, "SHOW statement_timeout")).isEqualTo("0");
+      assertThat(ask(connection, "SHOW statement_timeout")).isEqualTo("1h");
       assertThat(ask(connection, "SHOW a.b")).isEqualTo("1");
       assertThat(count(observer, "application_name = 'dpsub measuring'")).isOne();
       assertThat(count(observer, "true")).isEqualTo(2);
@@ -91,7 +88,7 @@ class MeasuringTransactionTest extends GuestFixture {
     Connection own = closing(database.connect());
     ask(own, "SET a.b = 'own'");
     FutureTask<MeasuringTransaction> command =
-        new FutureTask<>(() -> SideConnection.beginOn(own, pool(database.url())));
+        new FutureTask<>(() -> SideConnection.beginOn(own, pool(database.url()), tables));
     try (MeasuringTransaction first = measuring(database.url())) {
       new Thread(command).start();
       eventually(
@@ -183,7 +180,7 @@ class MeasuringTransactionTest extends GuestFixture {
   @DisabledOnOs(OS.WINDOWS)
   void theServerEndsAQueryWhoseClientIsGone() throws Exception {
     Connection own = database.connect();
-    Connection measuring = closing(SideConnection.beginOn(own, null)).connection();
+    Connection measuring = closing(SideConnection.beginOn(own, null, tables)).connection();
     new Thread(new FutureTask<>(() -> ask(measuring, ENDLESS))).start();
     eventually(() -> count(observer, "wait_event = 'PgSleep'") == 1);
     own.abort(Runnable::run);
@@ -202,37 +199,5 @@ class MeasuringTransactionTest extends GuestFixture {
     stopped.get();
     assertThat(ask(measuring(pool, session).connection(), "SELECT count(*) FROM items"))
         .isEqualTo("100");
-  }
-
-  @Test
-  void pausesOnABusyServerAndGoesOnWhenItIsQuiet() throws Exception {
-    StatisticsCollector pool = pool(database.url());
-    ServerSession session = session(database.url());
-    List<Connection> load = List.of(closing(database.connect()), closing(database.connect()));
-    List<FutureTask<String>> busy = new ArrayList<>();
-    for (Connection connection : load) {
-      busy.add(new FutureTask<>(() -> ask(connection, "DO 'BEGIN LOOP END LOOP; END'")));
-      new Thread(busy.get(busy.size() - 1)).start();
-    }
-    try {
-      eventually(
-          () ->
-              "2"
-                  .equals(
-                      ask(
-                          observer,
-                          "SELECT count(*) FROM pg_stat_activity WHERE state = 'active' AND query LIKE 'DO ''BEGIN LOOP%'")));
-      try (MeasuringTransaction transaction = measuring(pool, session)) {
-        clock.addAndGet(TimeUnit.SECONDS.toNanos(1));
-      }
-      assertThat(side.begin(pool, session, "", enabled::get))
-          .isEqualTo(new Admission.Refused(Reason.SERVER_BUSY));
-    } finally {
-      for (Connection connection : load) {
-        connection.unwrap(org.postgresql.PGConnection.class).cancelQuery();
-      }
-    }
-    eventually(() -> busy.stream().allMatch(FutureTask::isDone));
-    measuring(pool, session);
   }
 }

@@ -3,6 +3,7 @@ package io.dpsub.it.server;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.stream.Stream;
 
@@ -56,6 +57,15 @@ public class DatabaseAccess {
 
   public int port() {
     return Integer.parseInt(login.property("PGPORT"));
+  }
+
+  /** The port as the server itself knows it, which in a container is not the one we reach. */
+  public String portOnServer() throws SQLException {
+    try (Connection connection = connect();
+        ResultSet port = connection.createStatement().executeQuery("SHOW port")) {
+      port.next();
+      return port.getString(1);
+    }
   }
 
   public String database() {

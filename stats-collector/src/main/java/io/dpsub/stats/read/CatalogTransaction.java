@@ -1,5 +1,6 @@
 package io.dpsub.stats.read;
 
+import io.dpsub.stats.StatementTimeout;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -60,7 +61,7 @@ public final class CatalogTransaction implements AutoCloseable {
       Connection connection, @Nullable String role, Duration timeout) throws SQLException {
     CatalogTransaction transaction = new CatalogTransaction(connection);
     try {
-      transaction.execute(BEGIN + "; SET LOCAL statement_timeout = " + timeout.toMillis());
+      transaction.execute(BEGIN + "; " + StatementTimeout.atMost(timeout.toMillis()));
       if (role != null) {
         transaction.execute("SELECT set_config('role', ?, true)", role);
       }

@@ -2,6 +2,7 @@ package io.dpsub.stats.sample;
 
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
+import io.dpsub.stats.StatementTimeout;
 import io.dpsub.stats.read.ServerText;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -69,7 +70,7 @@ final class SampleQuery {
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       requireTime();
-      statement.execute("SET LOCAL statement_timeout = " + Math.max(1, millisLeft()));
+      statement.execute(StatementTimeout.atMost(millisLeft()));
       statement.setFetchSize(FETCH_ROWS);
       try (ResultSet result =
           statement.executeQuery(sql(rate, key) + " LIMIT " + (mostRows + 1L))) {
