@@ -1,10 +1,13 @@
 package io.dpsub.advisor;
 
+import io.dpsub.advisor.history.HistoryCache;
 import io.dpsub.advisor.history.ObservedRun;
 import io.dpsub.advisor.learn.Learner;
+import io.dpsub.advisor.learn.LearningThreads;
 import io.dpsub.advisor.learn.RunSlot;
 import io.dpsub.advisor.learn.WatchedRun;
 import io.dpsub.advisor.statement.Execution;
+import io.dpsub.advisor.statement.ParseCache;
 import io.dpsub.advisor.statement.ParsedText;
 import io.dpsub.advisor.statement.StatementReader;
 import io.dpsub.config.Mode;
@@ -17,6 +20,7 @@ import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
+import io.dpsub.stats.collect.Resident;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.time.Duration;
 import java.util.function.LongSupplier;
@@ -28,14 +32,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Advisor implements AutoCloseable {
   private static final Advice AFTER_A_FAULT = new Advice.LeaveAlone(Reason.INTERNAL_ERROR);
-  private static @Nullable Databases shared;
+  private static Knowledge.@Nullable Shared shared;
 
   private final Options options;
   private final StatisticsCollector statistics;
-  private final Databases.Database database;
+  private final Knowledge database;
   private final Chooser chooser;
 
-  private Advisor(Options options, StatisticsCollector statistics, Databases.Database database) {
+  private Advisor(Options options, StatisticsCollector statistics, Knowledge database) {
     this.options = options;
     this.statistics = statistics;
     this.database = database;
@@ -45,31 +49,32 @@ public final class Advisor implements AutoCloseable {
   /** Connects to nothing until a statement needs it. */
   public static Advisor open(DatabaseIdentity identity, ConnectionSource source, Options options) {
     StatisticsCollector statistics = StatisticsCollector.open(identity, source, options.stateDir());
-    return new Advisor(options, statistics, shared().join(identity, options, statistics));
+    return new Advisor(options, statistics, Knowledge.of(statistics, identity, options, shared()));
   }
 
-  private static synchronized Databases shared() {
+  private static synchronized Knowledge.Shared shared() {
     if (shared == null) {
-      shared = new Databases();
+      shared = new Knowledge.Shared(new LearningThreads(), new HistoryCache(), new ParseCache());
     }
     return shared;
   }
 
   /** Loads the code that the first slow statement of a JVM would otherwise wait for. */
   public static void warmUp() {
-    shared().warmUp();
+    shared().parsed().warmUp();
   }
 
-  /** Ends the background threads, and forgets all that is not stored. */
+  /** Ends every database and the background threads, and forgets all that is not stored. */
   public static void shutDownAll() {
-    Databases ending;
+    Knowledge.Shared ending;
     synchronized (Advisor.class) {
       ending = shared;
       shared = null;
     }
+    StatisticsCollector.shutDownAll();
     try {
       if (ending != null) {
-        ending.shutDown();
+        ending.threads().shutDown();
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -78,7 +83,13 @@ public final class Advisor implements AutoCloseable {
 
   /** As {@link #awaitIdle}, for every database. */
   public static boolean awaitBackgroundWork(Duration limit) throws InterruptedException {
-    return shared().awaitIdle(limit);
+    long end = System.nanoTime() + limit.toNanos();
+    for (Resident each : StatisticsCollector.residents()) {
+      if (!((Knowledge) each).learner().awaitIdle(Duration.ofNanos(end - System.nanoTime()))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Waits until the slow runs so far are measured and stored. False if the time ran out. */
@@ -183,15 +194,5 @@ public final class Advisor implements AutoCloseable {
   @Override
   public void close() {
     statistics.close();
-    Faults.contain(
-        () -> {
-          try {
-            learner().leave(statistics);
-          } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-          } finally {
-            database.histories().store().leave(statistics);
-          }
-        });
   }
 }

@@ -40,11 +40,15 @@ final class AdvisorLease implements AutoCloseable {
     StatisticsCollector.giveWayToDdl(identity.get());
   }
 
+  /** The last close stores what was learned, which nobody must queue behind. */
   @Override
-  public synchronized void close() {
-    closed = true;
-    Advisor open = advisor;
-    advisor = null;
+  public void close() {
+    Advisor open;
+    synchronized (this) {
+      closed = true;
+      open = advisor;
+      advisor = null;
+    }
     if (open != null) {
       open.close();
     }

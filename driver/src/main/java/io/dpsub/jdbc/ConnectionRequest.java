@@ -15,6 +15,7 @@ import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -120,13 +121,22 @@ record ConnectionRequest(String url, Properties properties, Map<String, String> 
             ConcurrentHashMap.newKeySet(),
             allowance(base));
     ConnectionSource ours = ConnectionSource.of(url, properties);
+    Instant loggedIn = Instant.now();
     ConnectionSource source =
-        () -> {
-          // The server would log its refusal.
-          if (tracker.connectionLimit() <= 1 && !bare.isClosed()) {
-            throw Unavailable.NO_SLOT.exception();
+        new ConnectionSource() {
+          @Override
+          public Connection open() throws SQLException {
+            // The server would log its refusal.
+            if (tracker.connectionLimit() <= 1 && !bare.isClosed()) {
+              throw Unavailable.NO_SLOT.exception();
+            }
+            return ours.open();
           }
-          return ours.open();
+
+          @Override
+          public Instant loggedIn() {
+            return loggedIn;
+          }
         };
     AdvisorLease lease =
         new AdvisorLease(() -> DatabaseIdentity.of(url, properties), source, checked);

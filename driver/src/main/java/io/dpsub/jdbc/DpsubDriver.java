@@ -4,7 +4,6 @@ import io.dpsub.advisor.Advisor;
 import io.dpsub.config.Option;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.stats.RecordMethods;
-import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -36,7 +35,7 @@ public final class DpsubDriver implements Driver {
   private static void shutDown() {
     WarmUp.finish();
     Advisor.shutDownAll();
-    StatisticsCollector.shutDownAll();
+
     Monitor.global().unregister();
     RecordMethods.forgetOurTypes();
   }

@@ -22,7 +22,7 @@ final class WarmUp {
 
   private WarmUp() {}
 
-  /** In the order of need: the parser serves background work, and JMX no statement at all. */
+  /** In the order of need: JMX serves no statement. */
   static void loadCode(Options options) {
     once(
         Part.CODE,

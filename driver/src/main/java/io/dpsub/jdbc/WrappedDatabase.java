@@ -68,19 +68,26 @@ final class WrappedDatabase {
     }
   }
 
-  private synchronized AdvisorLease lease() {
+  private AdvisorLease lease() {
     endIfAbandoned();
-    if (share == null) {
-      ConnectionSource background = source.forBackground();
-      share = new Share(background, new AdvisorLease(() -> identity, background, options));
+    synchronized (this) {
+      if (share == null) {
+        ConnectionSource background = source.forBackground();
+        share = new Share(background, new AdvisorLease(() -> identity, background, options));
+      }
+      return share.lease();
     }
-    return share.lease();
   }
 
-  private synchronized void endIfAbandoned() {
-    if (share != null && share.background().isAbandoned()) {
-      share.lease().close();
+  private void endIfAbandoned() {
+    Share ending;
+    synchronized (this) {
+      ending = share;
+      if (ending == null || !ending.background().isAbandoned()) {
+        return;
+      }
       share = null;
     }
+    ending.lease().close();
   }
 }

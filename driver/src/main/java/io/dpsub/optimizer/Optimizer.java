@@ -9,9 +9,7 @@ import io.dpsub.sql.bind.CatalogFacts;
 import io.dpsub.sql.facts.Effects;
 import io.dpsub.sql.facts.RowOrder;
 import io.dpsub.sql.syntax.Outline;
-import io.dpsub.sql.syntax.ParsedStatement;
 import io.dpsub.sql.syntax.WriteSyntax;
-import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Refusal;
 import io.dpsub.sql.text.StatementText;
@@ -35,14 +33,6 @@ public final class Optimizer {
       EnumSet.of(Reason.NOT_UNDERSTOOD, Reason.UNCERTAIN_NAME, Reason.TOO_MANY_TABLES);
 
   private Optimizer() {}
-
-  /** Loads the parser's classes, which takes far longer than any parse. */
-  public static void warmUp() {
-    String sql = "SELECT 1 FROM a JOIN b USING (k) LEFT JOIN (c NATURAL JOIN d) ON c.k = a.k";
-    StatementText text = StatementText.of(sql, false, true);
-    ParsedStatement.of(text);
-    Fingerprint.of(text);
-  }
 
   /** Parses a statement and looks its names up. It waits for the catalog as long as that does. */
   public static Reading read(StatementText text, Catalog catalog, Options options) {

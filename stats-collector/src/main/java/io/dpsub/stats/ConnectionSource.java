@@ -3,7 +3,9 @@ package io.dpsub.stats;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 
 /** Opens plain pgjdbc connections for our own catalog reads and measurements. */
 @FunctionalInterface
@@ -23,6 +25,11 @@ public interface ConnectionSource {
   /** Whether the application has let go of the source. A pool is closed without our being told. */
   default boolean isAbandoned() {
     return false;
+  }
+
+  /** When the application last logged in with these credentials; null if just before it joined. */
+  default @Nullable Instant loggedIn() {
+    return null;
   }
 
   /**

@@ -13,13 +13,13 @@ import io.dpsub.monitor.Monitor;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.time.Duration;
-import java.util.Deque;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** Learns from the slow runs of one database, one measurement at a time. Thread-safe. */
@@ -33,9 +33,8 @@ public final class Learner {
   /** An application without a pool opens its next connection soon, if it opens one. */
   private static final Duration SAMPLE_LIFE_WHEN_CLOSED = Duration.ofSeconds(3);
 
+  private static final int POLL_WHILE_BUSY_SECONDS = 5;
   private static final Duration WAIT_AT_LAST_CLOSE = Duration.ofMillis(100);
-
-  private static final Duration WAIT_FOR_NEXT_FIRST_RUN = Duration.ofMillis(80);
 
   private record Report(Execution execution, ObservedRun run) {}
 
@@ -51,15 +50,18 @@ public final class Learner {
   private final BlockingQueue<WatchedRun> rescues = new LinkedBlockingQueue<>();
   private final Semaphore measuring = new Semaphore(1);
 
-  /** One for each open connection of the application's. */
-  private final Deque<StatisticsCollector> users = new ConcurrentLinkedDeque<>();
+  private final StatisticsCollector statistics;
+  private final Lock takingIn = new ReentrantLock();
 
   private @Nullable Future<?> polling;
+  private int pollsWhileBusy;
 
-  /** Whether the last job was for a statement's first run. Whoever holds the permit may use it. */
-  private boolean sawNewStatement;
-
-  public Learner(LearningThreads threads, Histories histories, StatementReader readings) {
+  public Learner(
+      LearningThreads threads,
+      Histories histories,
+      StatementReader readings,
+      StatisticsCollector statistics) {
+    this.statistics = statistics;
     this.threads = threads;
     this.histories = histories;
     this.readings = readings;
@@ -67,36 +69,33 @@ public final class Learner {
   }
 
   /** A connection has opened. While any is open, the plan files are watched. */
-  public void join(StatisticsCollector user) {
-    synchronized (users) {
-      users.add(user);
-      if (polling == null) {
-        polling = threads.scheduler.scheduleWithFixedDelay(this::poll, 0, 1, TimeUnit.SECONDS);
-      }
+  public synchronized void wake() {
+    if (polling == null) {
+      polling = threads.scheduler.scheduleWithFixedDelay(this::pollIfDue, 0, 1, TimeUnit.SECONDS);
     }
   }
 
-  /** After the last one the JVM may end at once, so what it has earned is stored now. */
-  public void leave(StatisticsCollector user) throws InterruptedException {
-    synchronized (users) {
-      users.remove(user);
-      if (!users.isEmpty() || polling == null) {
-        return;
+  /** After the last connection the JVM may end at once, so what it has earned is stored now. */
+  public void rest() {
+    stopPollingIfUnused();
+    try {
+      takeInReports(WAIT_AT_LAST_CLOSE.toNanos());
+      if (histories.hasMuchToSave()) {
+        if (measuring.tryAcquire(WAIT_AT_LAST_CLOSE.toNanos(), TimeUnit.NANOSECONDS)) {
+          measuring.release();
+        }
+        histories.save(true);
       }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private synchronized void stopPollingIfUnused() {
+    if (polling != null && !statistics.isInUse()) {
       polling.cancel(false);
       polling = null;
     }
-    takeInReports();
-    if (histories.hasMuchToSave()) {
-      if (measuring.tryAcquire(WAIT_AT_LAST_CLOSE.toNanos(), TimeUnit.NANOSECONDS)) {
-        measuring.release();
-      }
-      histories.save(true);
-    }
-  }
-
-  public boolean isInUse() {
-    return !users.isEmpty();
   }
 
   /** Shows the ticker a run that may be rescued, until {@link WatchedRun#end}. */
@@ -141,7 +140,7 @@ public final class Learner {
    */
   public boolean awaitIdle(Duration limit) throws InterruptedException {
     long end = System.nanoTime() + limit.toNanos();
-    takeInReports();
+    takeInReports(limit.toNanos());
     while (measuring.tryAcquire(end - System.nanoTime(), TimeUnit.NANOSECONDS)) {
       if (!hasWork() || threads.measurers.isShutdown()) {
         measuring.release();
@@ -173,17 +172,30 @@ public final class Learner {
     threads.ticker.include(ticks);
   }
 
+  private void pollIfDue() {
+    // A wrapped pool is closed without our being told.
+    stopPollingIfUnused();
+    if (!isServerBusy() || ++pollsWhileBusy % POLL_WHILE_BUSY_SECONDS == 0) {
+      poll();
+    }
+  }
+
   private void poll() {
     Faults.contain(histories::refresh);
     Faults.contain(() -> histories.save(false));
   }
 
-  private void takeInReports() {
-    synchronized (reports) {
-      for (int left = reports.size(); left > 0; left--) {
-        Report report = reports.remove();
-        threads.budget.giveBack(report.execution().bytes());
-        Faults.contain(() -> takeIn(report.execution(), report.run()));
+  /** Whoever is at it already may be reading a plan file. */
+  private void takeInReports(long patienceNanos) throws InterruptedException {
+    if (takingIn.tryLock(patienceNanos, TimeUnit.NANOSECONDS)) {
+      try {
+        for (int left = reports.size(); left > 0; left--) {
+          Report report = reports.remove();
+          threads.budget.giveBack(report.execution().bytes());
+          Faults.contain(() -> takeIn(report.execution(), report.run()));
+        }
+      } finally {
+        takingIn.unlock();
       }
     }
   }
@@ -191,8 +203,7 @@ public final class Learner {
   private void takeIn(Execution execution, ObservedRun run) {
     StatementHistory history = histories.of(readings.id(execution), execution.text());
     boolean worthReading = history.earn(run);
-    StatisticsCollector statistics = users.peekLast();
-    ParsedText read = statistics == null ? null : readings.cached(execution, statistics);
+    ParsedText read = readings.cached(execution, statistics);
     if (read != null && read.refusal(execution) == null) {
       ran(execution, run, history, read.use(execution));
     } else if (read != null) {
@@ -203,7 +214,7 @@ public final class Learner {
   }
 
   private boolean hasWork() {
-    return !isServerBusy() && (!rescues.isEmpty() || samples.hasReady()) && isInUse();
+    return !isServerBusy() && (!rescues.isEmpty() || samples.hasReady()) && statistics.isInUse();
   }
 
   private boolean isServerBusy() {
@@ -228,17 +239,17 @@ public final class Learner {
   }
 
   private void doNext() {
-    StatisticsCollector user = users.peekLast();
-    if (user == null) {
-      return;
-    }
-    WatchedRun call = nextRescue();
+
+    WatchedRun call = rescues.poll();
     Sample sample = call == null ? samples.take() : null;
     long start = System.nanoTime();
-    try (StatisticsCollector statistics = user.forBackground()) {
+    try {
       if (call != null) {
-        sawNewStatement = new Rescuer(histories, readings, side).rescue(call, statistics);
-      } else if (sample != null && mustWaitToBeRead(sample, statistics)) {
+        Execution execution = call.describe();
+        if (execution != null && !mustWaitToBeRead(execution)) {
+          new Rescuer(histories, readings, side).rescue(call, statistics);
+        }
+      } else if (sample != null && mustWaitToBeRead(sample.execution())) {
         sample.history().couldNotMeasure(Reason.SERVER_BUSY);
         Monitor.global().countNotMeasured(Reason.SERVER_BUSY);
         samples.offer(sample);
@@ -252,8 +263,7 @@ public final class Learner {
   }
 
   /** Parsing and searching take processors too, which the server may share with this JVM. */
-  private boolean mustWaitToBeRead(Sample sample, StatisticsCollector statistics) {
-    Execution execution = sample.execution();
+  private boolean mustWaitToBeRead(Execution execution) {
     return execution.options().learn()
         && obstacle() == null
         && readings.cached(execution, statistics) == null
@@ -261,27 +271,22 @@ public final class Learner {
         && !connection.admitsWork(statistics);
   }
 
-  /**
-   * New statements come in runs, as when a report starts. A search for the last one would keep the
-   * next from being rescued, and compete with it.
-   */
-  private @Nullable WatchedRun nextRescue() {
-    long millis = sawNewStatement ? WAIT_FOR_NEXT_FIRST_RUN.toMillis() : 0;
-    sawNewStatement = false;
-    try {
-      return rescues.poll(millis, TimeUnit.MILLISECONDS);
-    } catch (InterruptedException shutDown) {
-      Thread.currentThread().interrupt();
-      return null;
-    }
-  }
-
   private final class Turns implements Ticker.Task {
+    private static final int TICKS_A_TURN_WHILE_BUSY = 25;
+    private int ticksWhileBusy;
+
     @Override
     public void tick() {
-      takeInReports();
+      if (isServerBusy() && ++ticksWhileBusy % TICKS_A_TURN_WHILE_BUSY != 0) {
+        return;
+      }
+      try {
+        takeInReports(0);
+      } catch (InterruptedException shutDown) {
+        Thread.currentThread().interrupt();
+      }
       rescues.removeIf(WatchedRun::hasEnded);
-      samples.dropOlderThan(isInUse() ? SAMPLE_LIFE : SAMPLE_LIFE_WHEN_CLOSED);
+      samples.dropOlderThan(statistics.isInUse() ? SAMPLE_LIFE : SAMPLE_LIFE_WHEN_CLOSED);
       startWork();
     }
 

@@ -3,7 +3,6 @@ package io.dpsub.advisor.statement;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dpsub.config.Options;
-import io.dpsub.optimizer.Optimizer;
 import io.dpsub.pin.ServerSession;
 import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.StatementText;
@@ -48,11 +47,10 @@ public final class ParseCache {
 
   private volatile long startUpNanos = FIRST_READING_NANOS;
 
-  /** Loads the classes that a caller needs to find a verdict, and then the parser's. */
+  /** Loads the classes that a caller needs to find a verdict. The parser's wait for a need. */
   public void warmUp() {
     Fingerprint.of(StatementText.of("SELECT 1", false, true));
     ServerSession.warmUp();
-    Optimizer.warmUp();
   }
 
   void warmedUp() {

@@ -12,26 +12,23 @@ import io.dpsub.stats.Catalog;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 
 /**
  * Applies stored winners to their statements' shapes, and throws the forms away. That loads the
  * code and the catalog facts which a new JVM's first runs would otherwise wait for.
- *
- * @param wanted false once the application has no connection open
  */
-public record Preloader(ParseCache cache, Options options, BooleanSupplier wanted) {
+public record Preloader(ParseCache cache, Options options, StatisticsCollector statistics) {
   private static final int MOST_STATEMENTS = 64;
 
-  public void preload(List<StoredStatement> winners, StatisticsCollector statistics) {
+  public void preload(List<StoredStatement> winners) {
     winners.stream()
         .sorted(Comparator.comparingLong(StoredStatement::slowestNanos).reversed())
         .limit(MOST_STATEMENTS)
-        .takeWhile(stored -> wanted.getAsBoolean())
-        .forEach(stored -> Faults.contain(() -> preload(stored, statistics)));
+        .takeWhile(stored -> statistics.isInUse())
+        .forEach(stored -> Faults.contain(() -> preload(stored)));
   }
 
-  private void preload(StoredStatement stored, StatisticsCollector statistics) {
+  private void preload(StoredStatement stored) {
     Catalog catalog = statistics.catalog(stored.id().session(), StatementReader.PATIENCE);
     StatementText text = StatementText.of(stored.shape(), true, true);
     if (Optimizer.read(text, catalog, options) instanceof Optimizable statement) {

@@ -98,7 +98,7 @@ public final class StatementReader {
         return fromMemory;
       }
     }
-    FutureTask<ParsedText> task = new FutureTask<>(() -> readApart(execution, statistics));
+    FutureTask<ParsedText> task = new FutureTask<>(() -> read(execution, statistics));
     try {
       readers.execute(task);
       return await(task, nanosLeft).orElseGet(() -> unavailable(execution));
@@ -113,16 +113,9 @@ public final class StatementReader {
     if (readingAhead.compareAndSet(false, true)) {
       readers.execute(
           () -> {
-            Faults.contain(() -> readApart(execution, statistics));
+            Faults.contain(() -> read(execution, statistics));
             readingAhead.set(false);
           });
-    }
-  }
-
-  /** The caller's connection may close meanwhile. */
-  private ParsedText readApart(Execution execution, StatisticsCollector statistics) {
-    try (StatisticsCollector lasting = statistics.forBackground()) {
-      return read(execution, lasting);
     }
   }
 

@@ -1,6 +1,5 @@
 package io.dpsub.advisor.store;
 
-import io.dpsub.stats.collect.StatisticsCollector;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -32,7 +31,8 @@ public interface WatchedStore {
   default void awaitExchange(Duration limit) {}
 
   /** A connection of the application's has opened. */
-  default void join(StatisticsCollector user) {}
+  default void wake() {}
 
-  default void leave(StatisticsCollector user) {}
+  /** The last one has closed. */
+  default void rest() {}
 }

@@ -8,14 +8,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -40,7 +38,7 @@ public final class WatchedTable implements WatchedStore {
   private final SharedTable table;
   private final TableCopy copy = new TableCopy();
   private final Queue<Waiting> waiting = new ConcurrentLinkedQueue<>();
-  private final Deque<StatisticsCollector> users = new ConcurrentLinkedDeque<>();
+  private final StatisticsCollector database;
   private final AtomicBoolean warned = new AtomicBoolean();
   private final CompletableFuture<Boolean> firstReading = new CompletableFuture<>();
   private final long firstWaitEnd = System.nanoTime() + FIRST_WAIT.toNanos();
@@ -51,7 +49,8 @@ public final class WatchedTable implements WatchedStore {
 
   private volatile boolean failing;
 
-  public WatchedTable(SharedTable table) {
+  public WatchedTable(SharedTable table, StatisticsCollector database) {
+    this.database = database;
     this.table = table;
   }
 
@@ -104,45 +103,41 @@ public final class WatchedTable implements WatchedStore {
 
   @Override
   public void awaitExchange(Duration limit) {
-    StatisticsCollector user = user();
-    if (user != null) {
-      await(exchangeNext(user), limit.toNanos());
+    if (database.isInUse()) {
+      await(exchangeNext(), limit.toNanos());
     }
   }
 
   @Override
-  public void join(StatisticsCollector user) {
-    users.add(user);
+  public void wake() {
     exchangeIfDue();
   }
 
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // Closing waits for no server.
-  public void leave(StatisticsCollector user) {
-    if (users.remove(user) && users.isEmpty() && !waiting.isEmpty() && !failing) {
-      exchangeNext(user);
+  public void rest() {
+    if (!waiting.isEmpty() && !failing) {
+      exchangeNext();
     }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // It reports its own failure.
   private synchronized void exchangeIfDue() {
-    StatisticsCollector user = user();
     boolean due = System.nanoTime() - nextExchange >= 0 || (!waiting.isEmpty() && !failing);
-    if (user != null && due && latest.isDone() && Monitor.global().isEnabled()) {
-      exchangeNext(user);
+    if (due && latest.isDone() && database.isInUse() && Monitor.global().isEnabled()) {
+      exchangeNext();
     }
   }
 
-  /** After the one under way. Its own handle keeps the pool open, should the last user leave. */
-  private synchronized CompletableFuture<?> exchangeNext(StatisticsCollector user) {
+  /** After the one under way. */
+  private synchronized CompletableFuture<?> exchangeNext() {
     nextExchange = System.nanoTime() + BETWEEN_EXCHANGES_NANOS;
-    StatisticsCollector lasting = user.forBackground();
+
     latest =
         latest
-            .thenCompose(previous -> lasting.submit(this::exchange))
+            .thenCompose(previous -> database.submit(this::exchange))
             .handle(
                 (done, failure) -> {
-                  lasting.close();
                   ended(failure);
                   return firstReading.complete(true);
                 });
@@ -195,17 +190,9 @@ public final class WatchedTable implements WatchedStore {
     failing = true;
     Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
     // Giving way to the application is no fault, and nor is its closing.
-    if (user() != null && !(cause instanceof SQLException e && Unavailable.of(e) != null)) {
+    if (database.isInUse() && !(cause instanceof SQLException e && Unavailable.of(e) != null)) {
       warn("cannot reach " + place() + ": " + cause.getMessage());
     }
-  }
-
-  private @Nullable StatisticsCollector user() {
-    StatisticsCollector user = users.peekLast();
-    for (; user != null && user.isAbandoned(); user = users.peekLast()) {
-      users.remove(user);
-    }
-    return user;
   }
 
   private void warn(String problem) {

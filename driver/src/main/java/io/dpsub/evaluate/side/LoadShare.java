@@ -19,17 +19,21 @@ final class LoadShare {
   /** Even a saturated server looks quiet at some moments. */
   private static final long MEMORY_NANOS = TimeUnit.SECONDS.toNanos(3);
 
+  private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(1);
+
   private final LongSupplier clock;
   private long paidAt;
   private long unpaidNanos;
   private long workedUntil;
   private long busyUntil;
+  private long quietUntil;
   private int competing;
 
   LoadShare(LongSupplier clock) {
     this.clock = clock;
     workedUntil = clock.getAsLong();
     busyUntil = workedUntil;
+    quietUntil = workedUntil;
     paidAt = workedUntil + FIRST_WAIT_NANOS;
   }
 
@@ -46,7 +50,13 @@ final class LoadShare {
       paidAt = (paidAt - workedUntil > 0 ? paidAt : workedUntil) + pause;
     }
     unpaidNanos = 0;
+    quietUntil = busy ? now : now + QUIET_NANOS;
     return !busy || now - paidAt >= 0;
+  }
+
+  /** Whether the server was quiet so recently that another look can be spared. */
+  synchronized boolean wasJustQuiet() {
+    return clock.getAsLong() - quietUntil < 0;
   }
 
   synchronized void worked(long nanos) {

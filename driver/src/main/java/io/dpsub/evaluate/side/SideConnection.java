@@ -60,6 +60,9 @@ public final class SideConnection {
 
   /** Asks whether the server can spare the time for a new statement to be read and searched. */
   public boolean admitsWork(StatisticsCollector pool) {
+    if (load.wasJustQuiet()) {
+      return true;
+    }
     try {
       int competing =
           pool.submit(connection -> ServerActivity.read(connection, 0).competing(connection))

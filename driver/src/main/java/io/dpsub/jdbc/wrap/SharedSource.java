@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntSupplier;
@@ -24,6 +25,7 @@ public final class SharedSource {
   private final Predicate<BaseConnection> lentAnywhere;
   private final ConnectionLedger ledger = new ConnectionLedger();
   private volatile SqlAction<Connection> opener;
+  private volatile Instant loggedIn = Instant.now();
   private volatile IntSupplier connectionLimit = () -> Integer.MAX_VALUE;
 
   /** The predicate says whether the application is using a connection, to whichever database. */
@@ -53,6 +55,7 @@ public final class SharedSource {
    */
   public boolean lend(Connection handle, BaseConnection physical, SqlAction<Connection> call) {
     opener = call;
+    loggedIn = Instant.now();
     return ledger.lend(physical, handle);
   }
 
@@ -141,6 +144,12 @@ public final class SharedSource {
         throw Unavailable.CLOSED.exception();
       }
       return source.borrow();
+    }
+
+    @Override
+    public Instant loggedIn() {
+      SharedSource source = reference.get();
+      return source == null ? Instant.MIN : source.loggedIn;
     }
 
     @Override

@@ -88,17 +88,13 @@ class GuardTest extends WithPairs {
     database.execute(
         """
         CREATE EXTENSION postgres_fdw;
-        CREATE SERVER self FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '%s', port '%d', dbname '%s');
+        CREATE SERVER self FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '127.0.0.1', port '%s', dbname '%s');
         CREATE USER MAPPING FOR CURRENT_USER SERVER self OPTIONS (user '%s', password '%s');
         CREATE FOREIGN TABLE far (first int, second int, score int) SERVER self OPTIONS (table_name 'pair');
         CREATE FOREIGN TABLE far_note (run int) SERVER self OPTIONS (table_name 'note');
         ANALYZE far"""
             .formatted(
-                database.host(),
-                database.port(),
-                database.name(),
-                database.user(),
-                database.password()));
+                database.portOnServer(), database.name(), database.user(), database.password()));
     String sql = (COUNT + 100).replace("JOIN pair", "JOIN far");
     storeWinner(sql, ORIGINAL);
     try (Connection connection = database.connectDpsub("dpsub.learn=false");

@@ -55,7 +55,7 @@ abstract class GuestFixture {
   @AfterEach
   void closeAll() throws Exception {
     Advisor.shutDownAll();
-    StatisticsCollector.shutDownAll();
+
     while (!opened.isEmpty()) {
       opened.pop().close();
     }

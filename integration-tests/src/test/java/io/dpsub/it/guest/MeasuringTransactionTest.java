@@ -150,7 +150,7 @@ class MeasuringTransactionTest extends GuestFixture {
   @Test
   void theDatabaseCanBeDroppedRightAfterTheLastClose() throws Exception {
     StatisticsCollector pool = pool(database.url());
-    closing(pool.forBackground());
+
     ServerSession session = ServerSession.read(observer);
     CompletableFuture<Reason> stopped = runUntilStopped(measuring(pool, session), observer);
     pool.close();

@@ -2,7 +2,6 @@ package io.dpsub.it.stats;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.dpsub.it.clients.PgBouncer;
 import io.dpsub.it.server.Relay;
@@ -67,17 +66,6 @@ class CatalogFaultTest extends StatisticsFixture {
       assertThatThrownBy(() -> StatisticsCollector.connectAhead(role::connect))
           .hasMessageContaining("too many connections");
     }
-  }
-
-  @Test
-  void usesTheNewestConnectionsPassword() throws Exception {
-    assumeFalse(database.password().isEmpty(), "the server asks for no password");
-    TestRole role = database.createRole();
-    Catalog catalog = catalog(collector(role));
-    database.execute("ALTER ROLE " + role.name() + " PASSWORD 'changed'");
-    assertUnavailable(catalog, "items", "password authentication failed");
-    collector(role, source(role, "password=changed"));
-    eventually(() -> table(catalog, "items").analyzed());
   }
 
   @Test

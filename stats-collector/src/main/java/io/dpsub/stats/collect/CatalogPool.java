@@ -1,16 +1,15 @@
 package io.dpsub.stats.collect;
 
-import io.dpsub.stats.ConnectionSource;
+import java.lang.ref.WeakReference;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One database's two connections, for reads of its catalog and for measuring. Its threads and
- * connections exist only while there is work.
+ * connections exist only while there is work. Nothing is opened or closed under its monitor.
  */
 final class CatalogPool {
   private static final int MAX_JOBS = 256;
@@ -19,72 +18,57 @@ final class CatalogPool {
   /** How long connections may idle when only background work is left. */
   private static final Duration BETWEEN_READS = Duration.ofMillis(200);
 
-  /** Well within the five seconds for which DROP DATABASE waits for other sessions to end. */
+  /**
+   * Reads go on this long after the last close, or an application that connects for each query
+   * would never see one finish. DROP DATABASE waits five seconds for other sessions to end.
+   */
   private static final Duration GRACE = Duration.ofSeconds(2);
 
   private final Backoff backoff = new Backoff();
-
-  /** One for each open handle, the newest last: its password is the likeliest to work. */
-  private final Deque<ConnectionSource> sources = new ArrayDeque<>();
-
-  /** Those of the handles that stand for the application's connections. */
-  private final Deque<ConnectionSource> users = new ArrayDeque<>();
-
+  private final OpenConnections users;
   private @Nullable PoolWorkers workers;
 
   /** Not null while a connection is reserved. Completing it asks for the connection back. */
   private @Nullable CompletableFuture<Unavailable> recall;
 
+  /** Background work that still holds the closed handle keeps it alive. */
+  private WeakReference<OpenConnections.@Nullable User> lastUser = new WeakReference<>(null);
+
   private boolean closeWhenIdle;
+  private boolean closed;
   private long lastClosed;
   private long lastEnded = System.nanoTime() - GRACE.toNanos();
 
-  synchronized void open(ConnectionSource source, boolean user) {
-    dropAbandoned();
-    sources.addLast(source);
-    if (user) {
-      users.addLast(source);
-    }
-    if (workers != null) {
-      workers.changeTo(source);
-    }
+  CatalogPool(OpenConnections users) {
+    this.users = users;
   }
 
-  /**
-   * With the last handle, closes once the reads under way are done. Without that grace, an
-   * application that opens a connection for each query would never see one finish.
-   */
-  synchronized void close(ConnectionSource source, boolean user) {
-    sources.removeLastOccurrence(source);
-    if (user) {
-      users.removeLastOccurrence(source);
+  void left(OpenConnections.User user) {
+    synchronized (this) {
+      lastUser = new WeakReference<>(user);
+      lastClosed = System.nanoTime();
     }
-    dropAbandoned();
-    if (users.isEmpty()) {
-      recall(Unavailable.CLOSED);
-    }
-    lastClosed = System.nanoTime();
-    endIfUnwanted();
+    review();
   }
 
-  private void dropAbandoned() {
-    sources.removeIf(ConnectionSource::isAbandoned);
-    users.removeIf(ConnectionSource::isAbandoned);
-  }
-
-  synchronized void closeNow() {
-    sources.clear();
-    users.clear();
-    end(Unavailable.CLOSED);
+  void closeForGood() {
+    synchronized (this) {
+      closed = true;
+    }
+    review();
   }
 
   /** Gives up its connections for a while. Returns whether the server may still be counting any. */
-  synchronized boolean makeRoom(SQLException refusal) {
-    if (workers != null) {
-      backoff.failed(refusal);
-      end(Unavailable.NO_SLOT);
+  boolean makeRoom(SQLException refusal) {
+    endIf(
+        Unavailable.NO_SLOT,
+        current -> {
+          backoff.failed(refusal);
+          return true;
+        });
+    synchronized (this) {
+      return System.nanoTime() - lastEnded < GRACE.toNanos();
     }
-    return System.nanoTime() - lastEnded < GRACE.toNanos();
   }
 
   synchronized void recall(Unavailable why) {
@@ -93,44 +77,38 @@ final class CatalogPool {
     }
   }
 
-  synchronized boolean isInUse() {
-    dropAbandoned();
-    return !sources.isEmpty();
-  }
-
   synchronized int jobs() {
     return workers == null ? 0 : workers.jobs();
   }
 
-  synchronized <T> CompletableFuture<T> submit(ConnectionJob<T> job) {
-    try {
-      PoolWorkers started = workers(sources.peekLast());
-      if (started.jobs() >= MAX_JOBS) {
-        throw new SQLException("Too many reads wait");
+  <T> CompletableFuture<T> submit(ConnectionJob<T> job) {
+    review();
+    synchronized (this) {
+      try {
+        if (jobs() >= MAX_JOBS) {
+          throw new SQLException("Too many reads wait");
+        }
+        return workers().submit(job);
+      } catch (SQLException e) {
+        return CompletableFuture.failedFuture(e);
       }
-      return started.submit(job);
-    } catch (SQLException e) {
-      return CompletableFuture.failedFuture(e);
     }
   }
 
-  /** From this source if it is still in use, since two of them may lead to different hosts. */
-  ReservedConnection reserve(ConnectionSource wanted) throws SQLException {
+  ReservedConnection reserve() throws SQLException {
+    review();
     CompletableFuture<Unavailable> recalled = new CompletableFuture<>();
-    ConnectionSource source;
     PoolWorkers from;
     synchronized (this) {
       if (users.isEmpty() || recall != null) {
         throw (users.isEmpty() ? Unavailable.CLOSED : Unavailable.RESERVED).exception();
       }
-      source = users.contains(wanted) ? wanted : users.getLast();
-      from = workers(source);
-      from.changeTo(source);
+      from = workers();
       recall = recalled;
     }
     try {
       return new ReservedConnection(
-          from.reserve(), source, recalled, closeBoth -> released(from, true, closeBoth));
+          from.reserve(), from.source(), recalled, closeBoth -> released(from, true, closeBoth));
     } catch (SQLException | RuntimeException e) {
       released(from, false, false);
       throw e;
@@ -142,51 +120,66 @@ final class CatalogPool {
     synchronized (this) {
       recall = null;
       closeWhenIdle = closeBoth;
-      endIfUnwanted();
     }
+    review();
   }
 
-  private PoolWorkers workers(@Nullable ConnectionSource source) throws SQLException {
-    backoff.check();
-    if (source != null && workers != null && isIdle(workers) && !workers.changeTo(source)) {
-      end(Unavailable.CLOSED);
+  /** Whose credentials to use; null if nothing may connect any more. */
+  private OpenConnections.@Nullable User user() {
+    OpenConnections.User user = users.newest();
+    if (user == null && System.nanoTime() - lastClosed < GRACE.toNanos()) {
+      user = lastUser.get();
     }
+    return closed || user == null || user.source.isAbandoned() ? null : user;
+  }
+
+  private PoolWorkers workers() throws SQLException {
+    OpenConnections.User user = user();
+    if (user == null) {
+      throw Unavailable.CLOSED.exception();
+    }
+    if (workers != null) {
+      workers.changeTo(user);
+    }
+    backoff.check(user.loggedIn());
     if (workers == null) {
-      if (source == null) {
-        throw new SQLException("The collector is closed");
-      }
       closeWhenIdle = false;
-      workers = new PoolWorkers(source, backoff, this::endIfUnwanted);
+      workers = new PoolWorkers(user, backoff, this::review);
     }
     return workers;
   }
 
-  private boolean isIdle(PoolWorkers current) {
-    return current.jobs() == 0 && recall == null;
+  private void review() {
+    endIf(Unavailable.CLOSED, this::isUnwanted);
   }
 
-  private synchronized void endIfUnwanted() {
-    if (workers == null) {
-      return;
+  private boolean isUnwanted(PoolWorkers current) {
+    boolean unused = users.isEmpty();
+    if (unused) {
+      recall(Unavailable.CLOSED);
     }
-    long now = System.nanoTime();
-    boolean idle = isIdle(workers);
-    closeWhenIdle |= workers.holdsAbandonedSource();
-    Duration kept = users.isEmpty() ? BETWEEN_READS : IDLE;
-    if (sources.isEmpty()
-        ? idle || now - lastClosed > GRACE.toNanos()
-        : idle && (closeWhenIdle || now - workers.lastBusy() > kept.toNanos())) {
-      end(Unavailable.CLOSED);
-    }
+    OpenConnections.User user = user();
+    closeWhenIdle |= current.holdsAbandonedSource();
+    long idleNanos = System.nanoTime() - current.lastBusy();
+    return user == null
+        || (current.jobs() == 0
+            && recall == null
+            && (closeWhenIdle
+                || !current.changeTo(user)
+                || idleNanos > (unused ? BETWEEN_READS : IDLE).toNanos()));
   }
 
-  private void end(Unavailable why) {
-    recall(why);
-    PoolWorkers ending = workers;
-    workers = null;
-    if (ending != null) {
+  private void endIf(Unavailable why, Predicate<PoolWorkers> unwanted) {
+    PoolWorkers ending;
+    synchronized (this) {
+      ending = workers;
+      if (ending == null || !unwanted.test(ending)) {
+        return;
+      }
+      recall(why);
+      workers = null;
       lastEnded = System.nanoTime();
-      ending.end();
     }
+    ending.end();
   }
 }

@@ -43,7 +43,7 @@ final class PoolDataSource extends PGSimpleDataSource {
     } catch (SQLException | RuntimeException e) {
       SQLException failure = e instanceof SQLException refused ? refused : new SQLException(e);
       if (!closed) {
-        backoff.failed(failure);
+        backoff.failedToConnect(failure);
       }
       throw failure;
     } finally {

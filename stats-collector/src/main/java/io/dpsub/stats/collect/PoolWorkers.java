@@ -35,24 +35,24 @@ final class PoolWorkers {
   private final boolean borrows;
   private final Backoff backoff;
   private final Runnable onChange;
-  private volatile ConnectionSource source;
+  private volatile OpenConnections.User user;
   private volatile boolean reserved;
   private volatile boolean ended;
   private volatile long lastBusy = System.nanoTime();
 
   /** The listener hears of each job's end, and of the passing of time. */
   @SuppressWarnings("FutureReturnValueIgnored") // They repeat until the clock is shut down.
-  PoolWorkers(ConnectionSource first, Backoff backoff, Runnable onChange) {
-    this.source = first;
+  PoolWorkers(OpenConnections.User first, Backoff backoff, Runnable onChange) {
+    user = first;
     this.backoff = backoff;
     this.onChange = onChange;
-    borrows = first.lends();
+    borrows = first.source.lends();
     // Reads take only one connection from the application's pool.
     threads =
         Executors.newFixedThreadPool(borrows ? 1 : PooledConnections.SIZE, DaemonThreads::create);
     supply =
         borrows
-            ? new BorrowedConnections(() -> source, clock)
+            ? new BorrowedConnections(this::source, clock)
             : new PooledConnections(this::open, backoff, clock);
     for (Runnable task : List.of(onChange, supply::tick)) {
       clock.scheduleWithFixedDelay(task, TICK.toNanos(), TICK.toNanos(), TimeUnit.NANOSECONDS);
@@ -60,16 +60,18 @@ final class PoolWorkers {
   }
 
   /** Takes further connections from this source. False if it is of the other kind. */
-  boolean changeTo(ConnectionSource newer) {
-    boolean sameKind = newer.lends() == borrows;
-    if (sameKind) {
-      source = newer;
-    }
+  boolean changeTo(OpenConnections.User newer) {
+    boolean sameKind = newer.source.lends() == borrows;
+    user = sameKind ? newer : user;
     return sameKind;
   }
 
+  ConnectionSource source() {
+    return user.source;
+  }
+
   private Connection open() throws SQLException {
-    ConnectionSource current = source;
+    ConnectionSource current = source();
     Connection connection = current.open();
     opened.add(current);
     return connection;
@@ -150,8 +152,10 @@ final class PoolWorkers {
     } catch (SQLException | RuntimeException e) {
       connections.release();
       // A pool that cannot spare two connections may well spare one.
-      if (borrows && !reserved && e instanceof SQLException refusal) {
-        backoff.failed(refusal);
+      if (borrows
+          && e instanceof SQLException refusal
+          && (!reserved || Backoff.isRefusedLogin(refusal))) {
+        backoff.failedToConnect(refusal);
       }
       throw e instanceof SQLException refusal ? refusal : new SQLException(e);
     }

@@ -3,10 +3,12 @@ package io.dpsub.stats.collect;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.pool.HikariPool;
 import io.dpsub.stats.ConnectionSource;
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
@@ -84,18 +86,42 @@ final class PooledConnections implements ConnectionSupply {
   private synchronized HikariPool pool() throws SQLException {
     dataSource.checkOpen();
     if (started == null) {
-      HikariConfig config = new HikariConfig();
+      HikariConfig config = blankConfig();
       config.setPoolName("dpsub-statistics");
       config.setDataSource(dataSource);
       config.setMaximumPoolSize(SIZE);
       config.setMinimumIdle(0);
       config.setInitializationFailTimeout(-1);
-      config.setKeepaliveTime(0);
+      config.setAutoCommit(true);
+      config.setConnectionTimeout(CONNECT_TIMEOUT.toMillis());
+      config.setValidationTimeout(CONNECT_TIMEOUT.toMillis());
       config.setThreadFactory(DaemonThreads::create);
       config.setScheduledExecutor(clock);
       // HikariDataSource would announce each start and stop in the application's log.
       started = new HikariPool(config);
     }
     return started;
+  }
+
+  /**
+   * The constructor loads the application's {@code hikaricp.configurationFile}. Every setter is
+   * called, and not a list of them, so that the options of later versions are cleared too.
+   */
+  private static HikariConfig blankConfig() {
+    HikariConfig config = new HikariConfig();
+    Map<Class<?>, Object> zeros = Map.of(boolean.class, false, long.class, 0L);
+    for (Method setter : HikariConfig.class.getMethods()) {
+      Class<?> type =
+          setter.getName().startsWith("set") ? setter.getParameterTypes()[0] : void.class;
+      if (zeros.containsKey(type) || type.isInterface() || type.isAssignableFrom(String.class)) {
+        try {
+          setter.invoke(config, zeros.get(type));
+        } catch (ReflectiveOperationException hasNoBlank) {
+          // A limit that we set next, or the name of a class that a pool with a data source
+          // ignores.
+        }
+      }
+    }
+    return config;
   }
 }

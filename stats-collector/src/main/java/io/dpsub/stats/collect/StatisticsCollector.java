@@ -11,19 +11,19 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Objects;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 
 /**
  * One user connection's handle on a database's statistics. All handles with the same identity share
- * a cache, which outlasts them, and a pool, which closes with the last of them.
+ * one {@link Database}. Reads still work through a closed handle, while another is open or was a
+ * moment ago.
  */
 public final class StatisticsCollector implements AutoCloseable {
-  private static final int MAX_REMEMBERED_DATABASES = 64;
+
   private static final Duration SHUTDOWN_WAIT = Duration.ofSeconds(8);
 
   private static final int ATTEMPTS = 4;
@@ -31,85 +31,69 @@ public final class StatisticsCollector implements AutoCloseable {
   /** A closed connection counts against the limit until its server process has ended. */
   private static final Duration SESSION_EXIT = Duration.ofMillis(50);
 
-  /** The least recently opened first. Guarded by itself. */
-  private static final Map<DatabaseIdentity, Shared> DATABASES = new LinkedHashMap<>();
-
-  private static final SampleMemory SAMPLE_MEMORY = new SampleMemory();
-
-  private final Shared shared;
-  private final ConnectionSource source;
+  private final Database shared;
   private final SnapshotFacts snapshot;
-  private final boolean user;
+  private final OpenConnections.User user;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private static final class Shared {
-    final AtomicBoolean tidied = new AtomicBoolean();
-    final FactCache cache = new FactCache();
-    final CatalogPool pool = new CatalogPool();
-    final FactLoader loader = new FactLoader(cache, pool);
-    final StoredSamples samples = new StoredSamples(SAMPLE_MEMORY, cache::advance);
-    final Refresher refresher = new Refresher(cache, loader, samples);
-
-    void forget() {
-      pool.closeNow();
-      cache.clear();
-      samples.clear();
-    }
-  }
-
-  private StatisticsCollector(
-      Shared shared, ConnectionSource source, SnapshotFacts snapshot, boolean user) {
-    this.user = user;
+  private StatisticsCollector(Database shared, SnapshotFacts snapshot, OpenConnections.User user) {
     this.shared = shared;
-    this.source = source;
     this.snapshot = snapshot;
+    this.user = user;
   }
 
   /** Opens a handle. Nothing is read and no connection is made until a name is looked up. */
   public static StatisticsCollector open(
       DatabaseIdentity identity, ConnectionSource source, Path stateDir) {
-    Shared shared;
-    synchronized (DATABASES) {
-      shared = Objects.requireNonNullElseGet(DATABASES.remove(identity), Shared::new);
-      DATABASES.put(identity, shared);
-      shared.pool.open(source, true);
-      for (var oldest = DATABASES.values().iterator();
-          DATABASES.size() > MAX_REMEMBERED_DATABASES && oldest.hasNext(); ) {
-        Shared candidate = oldest.next();
-        if (!candidate.pool.isInUse()) {
-          oldest.remove();
-          candidate.forget();
-        }
-      }
-    }
+    OpenConnections.User user = new OpenConnections.User(source);
+    Database shared = Database.join(identity, user);
     shared.samples.dropIfReplaced();
     if (!shared.tidied.getAndSet(true)) {
       DaemonThreads.create(
               () -> StateDirectory.removeAbandonedDrafts(StateDirectory.folder(stateDir, identity)))
           .start();
     }
-    return new StatisticsCollector(shared, source, new SnapshotFacts(stateDir, identity), true);
+    return new StatisticsCollector(shared, new SnapshotFacts(stateDir, identity), user);
   }
 
   /**
-   * Another handle, for catalog reads that may outlast this one. It does not count as a connection
-   * of the application's.
+   * The database's resident under this key, which this handle uses from now on.
+   *
+   * @param create gets a handle for background work, which stands for no connection
    */
-  public StatisticsCollector forBackground() {
-    shared.pool.open(source, false);
-    return new StatisticsCollector(shared, source, snapshot, false);
+  public Resident resident(Object key, Function<StatisticsCollector, Resident> create) {
+    OpenConnections.User nobody =
+        new OpenConnections.User(
+            () -> {
+              throw Unavailable.CLOSED.exception();
+            });
+    nobody.residentKey = key;
+    user.residentKey = key;
+    Resident resident =
+        shared.residents.computeIfAbsent(
+            key, absent -> create.apply(new StatisticsCollector(shared, snapshot, nobody)));
+    resident.wake();
+    return resident;
+  }
+
+  /** Those of all databases. */
+  public static List<Resident> residents() {
+    return Database.all().stream().flatMap(each -> each.residents.values().stream()).toList();
+  }
+
+  /** Whether the application has a connection open that uses this handle's resident. */
+  public boolean isInUse() {
+    Object key = user.residentKey;
+    return key != null && shared.isUsed(key);
   }
 
   /** Asks for the connections that are reserved in a database, under any login. */
   public static void giveWayToDdl(DatabaseIdentity target) {
-    synchronized (DATABASES) {
-      DATABASES.forEach(
-          (identity, database) -> {
-            if (identity.server().equals(target.server())
-                && identity.database().equals(target.database())) {
-              database.pool.recall(Unavailable.DDL);
-            }
-          });
+    for (Database each : Database.all()) {
+      if (each.identity.server().equals(target.server())
+          && each.identity.database().equals(target.database())) {
+        each.pool.recall(Unavailable.DDL);
+      }
     }
   }
 
@@ -136,20 +120,18 @@ public final class StatisticsCollector implements AutoCloseable {
 
   private static boolean makeRoom(SQLException refusal) {
     boolean made = false;
-    synchronized (DATABASES) {
-      for (Shared database : DATABASES.values()) {
-        made |= database.pool.makeRoom(refusal);
-      }
+    for (Database database : Database.all()) {
+      made |= database.pool.makeRoom(refusal);
     }
     return made;
   }
 
-  /** Closes all pools, empties all caches and waits for the collector's threads to end. */
+  /**
+   * Ends all databases, with their pools and residents, and waits for the collector's threads to
+   * end.
+   */
   public static void shutDownAll() {
-    synchronized (DATABASES) {
-      DATABASES.values().forEach(Shared::forget);
-      DATABASES.clear();
-    }
+    Database.all().forEach(Database::end);
     DaemonThreads.awaitAll(SHUTDOWN_WAIT);
   }
 
@@ -208,17 +190,12 @@ public final class StatisticsCollector implements AutoCloseable {
    * @throws SQLException which {@link Unavailable#of} may explain
    */
   public ReservedConnection reserve() throws SQLException {
-    return shared.pool.reserve(source);
+    return shared.pool.reserve();
   }
 
   /** Runs a job on a connection that is not reserved, in turn with the reads of the catalog. */
   public <T> CompletableFuture<T> submit(ConnectionJob<T> job) {
     return shared.pool.submit(job);
-  }
-
-  /** Whether its data source has been closed or let go of, which closes no handle. */
-  public boolean isAbandoned() {
-    return source.isAbandoned();
   }
 
   /** How many jobs and reads are waiting or under way. */
@@ -229,7 +206,7 @@ public final class StatisticsCollector implements AutoCloseable {
   @Override
   public void close() {
     if (closed.compareAndSet(false, true)) {
-      shared.pool.close(source, user);
+      shared.leave(user);
     }
   }
 }
