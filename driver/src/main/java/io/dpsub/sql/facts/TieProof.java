@@ -236,7 +236,7 @@ final class TieProof {
   private boolean determinesOutput(boolean single) {
     // A window can tell apart rows that look alike.
     close(single || select.windows());
-    if (select.select().distinct() && select.distinctOn().isEmpty()
+    if ((select.select().distinct() && select.distinctOn().isEmpty())
         ? select.listsAllOutputs() && select.outputs().stream().allMatch(this::isDetermined)
         : !single && looksAlike()) {
       return true;
