@@ -16,9 +16,6 @@ record RescueScreening(
   /** The original must have run this many times as long as the plan that replaces it. */
   private static final int LEAD = 4;
 
-  /** Until then the recipes are only proposed. */
-  private static final long SCREEN_AFTER = 50_000_000;
-
   private static final double GROWTH = 2.5;
   private static final long FIRST_DEADLINE = 10_000_000;
 
@@ -28,7 +25,6 @@ record RescueScreening(
   Findings run() {
     try {
       screening.start();
-      await(SCREEN_AFTER - original.elapsedNanos());
 
       while (!original.awaitEnd(0)) {
         Tried best = state.finished().stream().findFirst().orElse(null);

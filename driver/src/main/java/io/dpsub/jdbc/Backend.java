@@ -11,8 +11,17 @@ import java.util.concurrent.locks.ReentrantLock;
  *     between threads as pgjdbc allows. It guards the tracker too
  */
 record Backend(
-    SessionTracker tracker, ConnectionRuns runs, WriteSavepoints savepoints, ReentrantLock lock) {
+    SessionTracker tracker,
+    ConnectionRuns runs,
+    ScannedText.Recent prepared,
+    WriteSavepoints savepoints,
+    ReentrantLock lock) {
   Backend(SessionTracker tracker) {
-    this(tracker, new ConnectionRuns(), new WriteSavepoints(), new ReentrantLock());
+    this(
+        tracker,
+        new ConnectionRuns(),
+        new ScannedText.Recent(),
+        new WriteSavepoints(),
+        new ReentrantLock());
   }
 }

@@ -3,12 +3,12 @@ package io.dpsub.jdbc;
 import io.dpsub.advisor.Advisor;
 import io.dpsub.config.Mode;
 import io.dpsub.config.Options;
+import io.dpsub.jdbc.parameter.Parameters;
 import io.dpsub.jdbc.session.EffectScanner;
 import io.dpsub.jdbc.session.SessionEffect;
 import io.dpsub.monitor.Faults;
 import io.dpsub.pin.SqlAction;
 import io.dpsub.sql.text.Reason;
-import io.dpsub.sql.text.ShapeFilter;
 import io.dpsub.sql.text.StatementText;
 import java.sql.CallableStatement;
 import java.sql.Connection;
@@ -72,9 +72,7 @@ final class DpsubConnection extends ForwardingConnection {
     boolean succeeded = false;
     backend.lock().lock();
     try {
-      if (driverConnection.getTransactionState() == TransactionState.IDLE) {
-        backend.savepoints().reset();
-      }
+      backend.savepoints().resetIfIdle(driverConnection);
       calls++;
       T result = call.call();
       succeeded = true;
@@ -110,11 +108,10 @@ final class DpsubConnection extends ForwardingConnection {
   }
 
   /** Notices a transaction that was ended behind our back, through an unwrapped connection. */
-  void catchUp() {
+  TransactionState catchUp() {
     TransactionState state = driverConnection.getTransactionState();
-    invalidateIf(
-        state == TransactionState.IDLE
-            && backend.tracker().executed(SessionEffect.TRANSACTION_END, true, state));
+    invalidateIf(state == TransactionState.IDLE && backend.tracker().foundIdle());
+    return state;
   }
 
   private void invalidateIf(boolean catalogChanged) {
@@ -225,28 +222,29 @@ final class DpsubConnection extends ForwardingConnection {
 
   private PreparedStatement prepare(String sql, boolean wantsKeys, Preparer preparer)
       throws SQLException {
-    SessionEffect effect = EffectScanner.effectOf(sql);
-    if (effect.needsValues()) {
-      return new PreparedAssignment(this, preparer.prepare(sql), effect);
+    ScannedText text = backend.prepared().of(sql);
+    // The parameters of set_config say what it sets.
+    boolean assigns = text.effect().needsValues();
+    Reason reason =
+        assigns
+            ? Reason.VOLATILE_FUNCTION
+            : wantsKeys ? Reason.UNSUPPORTED_CALL : quickReject(text);
+    String sent = sql;
+    if (reason == null && text.addressesDriver()) {
+      StatementText read =
+          StatementText.of(sql, true, driverConnection.getStandardConformingStrings());
+      sent = read.isExplain() ? ExplainDpsub.serverText(read.explained()) : sql;
     }
-    Reason reason = wantsKeys ? Reason.UNSUPPORTED_CALL : quickReject(sql);
-    if (reason != null) {
-      return new DpsubPreparedStatement(this, preparer.prepare(sql), effect, reason);
-    }
-    StatementText text =
-        ShapeFilter.mayAddressDriver(sql)
-            ? StatementText.of(sql, true, driverConnection.getStandardConformingStrings())
-            : null;
-    String sent =
-        text != null && text.isExplain() ? ExplainDpsub.serverText(text.explained()) : sql;
-    return new RewritablePreparedStatement(this, preparer.prepare(sent), sql);
+    Parameters parameters = reason == null || assigns ? new Parameters() : Parameters.UNRECORDED;
+    return new DpsubPreparedStatement(this, preparer.prepare(sent), text, reason, parameters);
   }
 
   /** Why a text is certain to be left alone, or null. With rewriting off only "dpsub" matters. */
-  @Nullable Reason quickReject(String sql) {
-    Reason reason = StatementText.quickReject(sql);
+  @Nullable Reason quickReject(ScannedText text) {
     boolean off = options.mode() == Mode.OFF && options.capture() == null;
-    return reason == null && off && !ShapeFilter.mayAddressDriver(sql) ? Reason.TURNED_OFF : reason;
+    return text.rejected() == null && off && !text.addressesDriver()
+        ? Reason.TURNED_OFF
+        : text.rejected();
   }
 
   @Override

@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows that know the statement which the caller holds. */
 class DpsubResultSet extends ForwardingResultSet {
-  private final SubstitutingStatement statement;
+  private final DpsubStatement statement;
   private @Nullable FetchTimer timer;
   private @Nullable SqlAction<ResultSetMetaData> describer;
   private @Nullable ResultSetMetaData described;
 
-  DpsubResultSet(SubstitutingStatement statement, ResultSet delegate) {
+  DpsubResultSet(DpsubStatement statement, ResultSet delegate) {
     super(delegate);
     this.statement = statement;
   }
@@ -37,13 +37,6 @@ class DpsubResultSet extends ForwardingResultSet {
     timer = new FetchTimer(delegate, listener);
   }
 
-  /** To be called when the rows are closed, in whichever way. */
-  final void endTiming() {
-    if (timer != null) {
-      timer.end(false);
-    }
-  }
-
   @Override
   public final boolean next() throws SQLException {
     FetchTimer timing = timer;
@@ -58,7 +51,6 @@ class DpsubResultSet extends ForwardingResultSet {
 
   @Override
   public final void close() throws SQLException {
-    statement.closeResult(this);
-    endTiming();
+    statement.results.closeResult(this);
   }
 }

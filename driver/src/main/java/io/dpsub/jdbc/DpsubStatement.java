@@ -1,5 +1,6 @@
 package io.dpsub.jdbc;
 
+import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.LastRun;
 import io.dpsub.jdbc.parameter.Parameters;
 import io.dpsub.jdbc.session.EffectScanner;
@@ -22,14 +23,18 @@ import org.postgresql.jdbc.PgStatement;
 /**
  * The caller's statement, which hands each call to pgjdbc, or to the runner if a form may answer.
  */
-class DpsubStatement extends SubstitutingStatement implements CallerStatement {
+class DpsubStatement extends ForwardingStatement implements CallerStatement {
+  final DpsubConnection connection;
+  final StatementResults results;
   final Attempts attempts;
-  private @Nullable StatementRunner runner;
+  private @Nullable Invocation<?> last;
   private boolean escapeProcessing = true;
   private SessionEffect batchEffect = SessionEffect.NONE;
 
   DpsubStatement(DpsubConnection connection, Statement statement) throws SQLException {
-    super(connection, statement);
+    super(statement);
+    this.connection = connection;
+    results = new StatementResults(this);
     attempts =
         new Attempts(
             connection.delegate,
@@ -40,17 +45,17 @@ class DpsubStatement extends SubstitutingStatement implements CallerStatement {
 
   @Override
   public ResultSet executeQuery(String sql) throws SQLException {
-    return present(run(sql, JdbcCall.Returns.ROWS, () -> statement.executeQuery(sql)));
+    return results.present(run(sql, Invocation.Returns.ROWS, () -> statement.executeQuery(sql)));
   }
 
   @Override
   public boolean execute(String sql) throws SQLException {
-    return run(sql, JdbcCall.Returns.EITHER, () -> statement.execute(sql));
+    return run(sql, Invocation.Returns.EITHER, () -> statement.execute(sql));
   }
 
   @Override
   public boolean execute(String sql, int keys) throws SQLException {
-    return run(sql, keys, JdbcCall.Returns.EITHER, () -> statement.execute(sql, keys));
+    return run(sql, keys, Invocation.Returns.EITHER, () -> statement.execute(sql, keys));
   }
 
   @Override
@@ -65,12 +70,12 @@ class DpsubStatement extends SubstitutingStatement implements CallerStatement {
 
   @Override
   public int executeUpdate(String sql) throws SQLException {
-    return run(sql, JdbcCall.Returns.COUNT, () -> statement.executeUpdate(sql));
+    return run(sql, Invocation.Returns.COUNT, () -> statement.executeUpdate(sql));
   }
 
   @Override
   public int executeUpdate(String sql, int keys) throws SQLException {
-    return run(sql, keys, JdbcCall.Returns.COUNT, () -> statement.executeUpdate(sql, keys));
+    return run(sql, keys, Invocation.Returns.COUNT, () -> statement.executeUpdate(sql, keys));
   }
 
   @Override
@@ -85,13 +90,13 @@ class DpsubStatement extends SubstitutingStatement implements CallerStatement {
 
   @Override
   public long executeLargeUpdate(String sql) throws SQLException {
-    return run(sql, JdbcCall.Returns.LARGE_COUNT, () -> statement.executeLargeUpdate(sql));
+    return run(sql, Invocation.Returns.LARGE_COUNT, () -> statement.executeLargeUpdate(sql));
   }
 
   @Override
   public long executeLargeUpdate(String sql, int keys) throws SQLException {
     return run(
-        sql, keys, JdbcCall.Returns.LARGE_COUNT, () -> statement.executeLargeUpdate(sql, keys));
+        sql, keys, Invocation.Returns.LARGE_COUNT, () -> statement.executeLargeUpdate(sql, keys));
   }
 
   @Override
@@ -141,42 +146,42 @@ class DpsubStatement extends SubstitutingStatement implements CallerStatement {
     return pass(Reason.UNSUPPORTED_CALL, EffectScanner.effectOf(sql), original);
   }
 
-  private <T> T run(String sql, int keys, JdbcCall.Returns<T> returns, SqlAction<T> original)
+  private <T> T run(String sql, int keys, Invocation.Returns<T> returns, SqlAction<T> original)
       throws SQLException {
     return keys == NO_GENERATED_KEYS ? run(sql, returns, original) : leaveAlone(sql, original);
   }
 
-  private <T> T run(String sql, JdbcCall.Returns<T> returns, SqlAction<T> original)
+  private <T> T run(String sql, Invocation.Returns<T> returns, SqlAction<T> original)
       throws SQLException {
     if (this instanceof PreparedStatement) {
       return original.call(); // pgjdbc refuses a text here.
     }
-    Reason reason = connection.quickReject(sql);
+    ScannedText text = ScannedText.of(sql);
+    Reason reason = connection.quickReject(text);
     return reason == null
-        ? consider(sql, EffectScanner.effectOf(sql), new Parameters(), returns, original)
-        : pass(reason, EffectScanner.effectOf(sql), original);
+        ? consider(text, Parameters.UNRECORDED, returns, original)
+        : pass(reason, text.effect(), original);
   }
 
   /** Leaves a call to pgjdbc. */
   final <T> T pass(Reason reason, SessionEffect effect, SqlAction<T> original) throws SQLException {
     Monitor.global().countLeftAlone(reason);
-    closeSubstitute();
+    results.closeSubstitute();
     return connection.send(effect, original);
   }
 
   /** Makes a call that a form may answer. */
   final <T> T consider(
-      String sql,
-      SessionEffect effect,
-      Parameters parameters,
-      JdbcCall.Returns<T> returns,
-      SqlAction<T> original)
+      ScannedText text, Parameters parameters, Invocation.Returns<T> returns, SqlAction<T> original)
       throws SQLException {
-    StatementRunner current = runner == null ? new StatementRunner(this) : runner;
-    runner = current;
-    closeSubstitute();
-    JdbcCall<T> call = new JdbcCall<>(this, sql, parameters, returns, original);
-    return connection.send(effect, () -> current.run(sql, parameters, call));
+    results.closeSubstitute();
+    Advisor advisor = connection.advisor();
+    if (advisor == null || isClosed() || connection.isClosed()) {
+      return connection.send(text.effect(), original);
+    }
+    Invocation<T> call = new Invocation<>(this, text, parameters, returns, original);
+    last = call;
+    return connection.send(text.effect(), new Dispatch<>(call, advisor));
   }
 
   @Override
@@ -184,7 +189,42 @@ class DpsubStatement extends SubstitutingStatement implements CallerStatement {
     if (type != LastRun.class) {
       return null;
     }
-    return runner == null ? new LastRun(Recipe.NATIVE, true) : runner.lastRun();
+    return last == null ? new LastRun(Recipe.NATIVE, true) : last.lastRun();
+  }
+
+  @Override
+  public @Nullable ResultSet getResultSet() throws SQLException {
+    return results.getResultSet();
+  }
+
+  @Override
+  public int getUpdateCount() throws SQLException {
+    return results.getUpdateCount();
+  }
+
+  @Override
+  public long getLargeUpdateCount() throws SQLException {
+    return results.getLargeUpdateCount();
+  }
+
+  @Override
+  public boolean getMoreResults() throws SQLException {
+    return results.getMoreResults(CLOSE_ALL_RESULTS);
+  }
+
+  @Override
+  public boolean getMoreResults(int current) throws SQLException {
+    return results.getMoreResults(current);
+  }
+
+  @Override
+  public ResultSet getGeneratedKeys() throws SQLException {
+    return results.getGeneratedKeys();
+  }
+
+  @Override
+  public final void closeResults() throws SQLException {
+    results.closeResults();
   }
 
   @Override
@@ -216,7 +256,8 @@ class DpsubStatement extends SubstitutingStatement implements CallerStatement {
 
   @Override
   public void close() throws SQLException {
-    super.close();
+    statement.close();
+    results.close();
     attempts.close();
   }
 }

@@ -31,7 +31,7 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.PSQLState;
 
 /** Answers {@code EXPLAIN DPSUB} and {@code EXPLAIN DPSUB ALL}. */
-record ExplainDpsub(StatementCall call, Advisor advisor) {
+record ExplainDpsub(Invocation<?> call, Advisor advisor) {
 
   /** The option keeps a following ANALYZE from running the statement. */
   static String serverText(String query) throws SQLException {
@@ -58,19 +58,16 @@ record ExplainDpsub(StatementCall call, Advisor advisor) {
     call.caller.statement.getMoreResults();
     // A function may have changed the role unseen, and estimates are made from users' rows.
     call.connection.backend.tracker().askAgain();
-    Eligibility eligibility = call.examine();
+    Reason obstacle = call.examine();
     if (call.text().explainsAll()) {
-      List<ListedForm> forms =
-          eligibility instanceof Eligibility.Eligible eligible
-              ? forms(eligible.execution())
-              : List.of();
+      List<ListedForm> forms = obstacle == null ? forms(call.execution()) : List.of();
       return result(
           call.caller, ListedForm.COLUMNS, forms.stream().map(ListedForm::values).toList());
     }
     List<String> lines =
-        eligibility instanceof Eligibility.Ineligible ineligible
-            ? unchanged(leftAlone(ineligible.reason()), Current.ORIGINAL, originalPlan)
-            : explain(((Eligibility.Eligible) eligibility).execution(), originalPlan);
+        obstacle != null
+            ? unchanged(leftAlone(obstacle), Current.ORIGINAL, originalPlan)
+            : explain(call.execution(), originalPlan);
     return result(call.caller, List.of("QUERY PLAN"), lines.stream().map(List::of).toList());
   }
 
@@ -154,7 +151,7 @@ record ExplainDpsub(StatementCall call, Advisor advisor) {
       }
       rows.add(new Tuple(encoded));
     }
-    return caller.madeUp(
+    return caller.results.madeUp(
         columns.stream().map(name -> new Field(name, Oid.TEXT)).toArray(Field[]::new), rows);
   }
 }

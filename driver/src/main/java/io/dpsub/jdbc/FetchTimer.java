@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds up the time that a streamed result spends in its later fetches. */
 final class FetchTimer {
-  /** Told once, on the caller's thread, when the rows have run out or are closed. */
+  /** Told once, on the caller's thread, when the rows have run out. */
   interface Listener {
-    void ended(long fetchNanos, long rowsRead, boolean exhausted);
+    void ended(long fetchNanos, long rowsRead);
   }
 
   private final ResultSet rows;
@@ -37,17 +37,10 @@ final class FetchTimer {
     }
     if (more) {
       read++;
-    } else {
-      end(true);
+    } else if (listener != null) {
+      listener.ended(nanos, read);
+      listener = null;
     }
     return more;
-  }
-
-  void end(boolean exhausted) {
-    Listener told = listener;
-    if (told != null) {
-      listener = null;
-      told.ended(nanos, read, exhausted);
-    }
   }
 }

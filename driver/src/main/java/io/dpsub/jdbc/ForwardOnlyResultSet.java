@@ -10,15 +10,15 @@ import org.postgresql.core.Field;
  * ones. Whatever scrolls goes to an empty result of the caller's kind, which refuses it.
  */
 final class ForwardOnlyResultSet extends DpsubResultSet {
-  private final SubstitutingStatement statement;
+  private final DpsubStatement statement;
 
-  ForwardOnlyResultSet(SubstitutingStatement statement, ResultSet delegate) {
+  ForwardOnlyResultSet(DpsubStatement statement, ResultSet delegate) {
     super(statement, delegate);
     this.statement = statement;
   }
 
   private ResultSet refusing() throws SQLException {
-    return isClosed() ? delegate : statement.madeUp(new Field[0], new ArrayList<>());
+    return isClosed() ? delegate : statement.results.madeUp(new Field[0], new ArrayList<>());
   }
 
   @Override

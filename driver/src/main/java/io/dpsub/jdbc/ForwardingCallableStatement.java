@@ -1,6 +1,6 @@
 package io.dpsub.jdbc;
 
-import io.dpsub.jdbc.session.EffectScanner;
+import io.dpsub.jdbc.parameter.Parameters;
 import io.dpsub.sql.text.Reason;
 import java.io.InputStream;
 import java.io.Reader;
@@ -29,7 +29,8 @@ final class ForwardingCallableStatement extends DpsubPreparedStatement
 
   ForwardingCallableStatement(DpsubConnection connection, CallableStatement callable, String sql)
       throws SQLException {
-    super(connection, callable, EffectScanner.effectOf(sql), Reason.UNSUPPORTED_CALL);
+    super(
+        connection, callable, ScannedText.of(sql), Reason.UNSUPPORTED_CALL, Parameters.UNRECORDED);
     this.callable = callable;
   }
 

@@ -35,7 +35,7 @@ final class MetaDataProxy implements InvocationHandler {
       throw e.getCause();
     }
     if (result instanceof ResultSet rows && rows.getStatement() != null) {
-      return new DpsubStatement(connection, rows.getStatement()).present(rows);
+      return new DpsubStatement(connection, rows.getStatement()).results.present(rows);
     }
     return switch (method.getName()) {
       case "getConnection" -> connection;

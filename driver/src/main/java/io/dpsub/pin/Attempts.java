@@ -7,7 +7,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
@@ -64,14 +63,16 @@ public final class Attempts {
     return cancelled;
   }
 
-  /** Whether pgjdbc would read the rows through a cursor. */
-  public boolean streams() throws SQLException {
+  /** The caller's fetch size if pgjdbc would read the rows through a cursor, or 0. */
+  public int fetchSize() throws SQLException {
     PgStatement statement = caller.driverStatement();
-    return statement.getFetchSize() > 0
-        && statement.getResultSetType() == ResultSet.TYPE_FORWARD_ONLY
-        && statement.getResultSetHoldability() != ResultSet.HOLD_CURSORS_OVER_COMMIT
-        && !usesSimpleProtocol()
-        && PinnedQuery.inTransaction(connection);
+    boolean streams =
+        statement.getFetchSize() > 0
+            && statement.getResultSetType() == ResultSet.TYPE_FORWARD_ONLY
+            && statement.getResultSetHoldability() != ResultSet.HOLD_CURSORS_OVER_COMMIT
+            && !usesSimpleProtocol()
+            && PinnedQuery.inTransaction(connection);
+    return streams ? statement.getFetchSize() : 0;
   }
 
   /** The cap that pgjdbc would apply, or 0. In the simple protocol it applies none. */
@@ -97,7 +98,7 @@ public final class Attempts {
     boolean writes = attempt.traits().writes();
     UndoScope scope = UndoScope.of(connection);
     AutoSave autosave = connection.getAutosave();
-    int fetchSize = !writes && streams() ? caller.driverStatement().getFetchSize() : 0;
+    int fetchSize = writes ? 0 : fetchSize();
     RowBound rows = RowBound.of(pin, attempt.values().values(), maxRows(), fetchSize).orElse(null);
     if (rows == null || (writes && pin.canRaise())) {
       return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
@@ -198,12 +199,6 @@ public final class Attempts {
     return pinned;
   }
 
-  /** Whether the form that ran last may need {@link OriginalColumns}. */
-  public boolean usedRules() {
-    PinnedQuery pinned = query;
-    return pinned != null && pinned.pin().usesRules();
-  }
-
   /** Makes the caller's own call, in the time that is left. */
   public <T> T original(SqlAction<T> call) throws SQLException {
     checkNotCancelled();
@@ -224,12 +219,40 @@ public final class Attempts {
   }
 
   /**
-   * A way to make the caller's own call that another thread can stop; none inside a transaction.
+   * A handle by which another thread can stop the original. No transaction may be under way.
+   *
+   * @return null if the backend is unknown, or recovering would disarm transaction_timeout
    */
-  public Optional<StoppableCall> stoppable() throws SQLException {
-    return UndoScope.of(connection) == UndoScope.SAVEPOINT
-        ? Optional.empty()
-        : Optional.of(new StoppableCall(this, connection, caller.driverStatement()));
+  public @Nullable StoppableOriginal stoppable(ServerSession session) throws SQLException {
+    return session.process() == 0 || session.transactionTimeout()
+        ? null
+        : time.stoppable(session, caller.driverStatement().getQueryTimeoutMs());
+  }
+
+  /**
+   * Makes the caller's own call, and gives its result if it completes, stopped or not. Null means
+   * that it was stopped, and that no transaction is open. Either way no signal is still to come.
+   *
+   * @throws SQLException for any other error, the caller's own cancel and timeout among them
+   */
+  public <T> @Nullable T original(SqlAction<T> call, StoppableOriginal stoppable)
+      throws SQLException {
+    try {
+      return original(call);
+    } catch (SQLException e) {
+      if (!stoppable.end()
+          || !Errors.isCancel(e)
+          || cancelled
+          || caller.driverStatement().isClosed()
+          || millisLeft() <= 1) {
+        throw e;
+      }
+      Commands commands = new Commands(connection);
+      commands.withoutAutosave(commands::rollBack);
+      return null;
+    } finally {
+      stoppable.end();
+    }
   }
 
   private void checkNotCancelled() throws SQLException {

@@ -28,6 +28,12 @@ final class CallTime {
     return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
   }
 
+  /** For the call's first attempt. */
+  StoppableOriginal stoppable(ServerSession session, long queryTimeoutMillis) {
+    long limit = earlier(queryTimeoutMillis, session.statementTimeout().toMillis());
+    return new StoppableOriginal(session, limit, startNanos);
+  }
+
   /** What is left of the earlier limit; {@code Long.MAX_VALUE} if there is none. */
   long leftMillis(long queryTimeoutMillis) {
     long limit = earlier(queryTimeoutMillis, statementTimeoutMillis);

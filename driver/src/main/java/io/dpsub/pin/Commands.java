@@ -35,10 +35,13 @@ record Commands(BaseConnection connection) {
     return statement;
   }
 
-  void rollBack() throws SQLException {
-    if (connection.getTransactionState() != TransactionState.IDLE) {
+  /** Says whether there was a transaction. */
+  boolean rollBack() throws SQLException {
+    boolean open = connection.getTransactionState() != TransactionState.IDLE;
+    if (open) {
       send("ROLLBACK" + Envelope.MARK);
     }
+    return open;
   }
 
   /**

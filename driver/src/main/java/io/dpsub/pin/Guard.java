@@ -32,4 +32,9 @@ public record Guard(long wanted, long form, long slowestOriginal, long usualOrig
     // An original that would time out anyway has no use for the time.
     return usualOriginal >= limit ? OptionalInt.of(0) : OptionalInt.empty();
   }
+
+  /** Whether the form could start this late, and finish. */
+  boolean fits(long limit, long spent) {
+    return limit == 0 || (limit - spent >= 2 * form + SLACK && deadline(limit, spent).isPresent());
+  }
 }

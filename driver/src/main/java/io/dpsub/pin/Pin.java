@@ -78,16 +78,12 @@ public final class Pin {
     return form != null && form.canRaise();
   }
 
-  boolean usesRules() {
-    return form != null && !form.recipe().steps().isEmpty();
-  }
-
   /** Whether any error of the statement would be the original's too. */
   boolean cannotFail() {
     return form != null
         && !form.canRaise()
         && form.precondition().isEmpty()
-        && !usesRules()
+        && form.recipe().steps().isEmpty()
         && form.recipe().orders().isEmpty();
   }
 

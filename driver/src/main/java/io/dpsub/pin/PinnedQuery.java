@@ -89,10 +89,6 @@ public final class PinnedQuery implements AutoCloseable {
         || (!prepared && mode == PreferQueryMode.EXTENDED_FOR_PREPARED);
   }
 
-  Pin pin() {
-    return pin;
-  }
-
   boolean isFor(Pin otherPin, RewrittenSql otherSql, Delivery otherDelivery) {
     return !transmission.isCancelled()
         && pin.equals(otherPin)

@@ -33,6 +33,7 @@ import org.slf4j.LoggerFactory;
  * @param settings what makes another session like this one; an empty value stands for the default.
  *     Null if a part is unknown, or the whole too large to keep
  * @param connectionLimit the lowest of the server's, the database's and the role's
+ * @param process the backend's pid, or 0 behind a pooler
  */
 public record ServerSession(
     SessionContext context,
@@ -43,7 +44,8 @@ public record ServerSession(
     Set<PinMethod> extensions,
     @Nullable Map<String, Optional<String>> settings,
     ServerIdentity server,
-    int connectionLimit) {
+    int connectionLimit,
+    int process) {
 
   private static final Logger LOG = LoggerFactory.getLogger(ServerSession.class);
   private static final AtomicBoolean WARNED = new AtomicBoolean();
@@ -134,7 +136,8 @@ public record ServerSession(
         answer.extensions(),
         complete && characters <= MOST_CHARACTERS ? Collections.unmodifiableMap(settings) : null,
         answer.server(),
-        answer.connectionLimit());
+        answer.connectionLimit(),
+        answer.process());
   }
 
   private static long millis(Optional<String> timeout) {

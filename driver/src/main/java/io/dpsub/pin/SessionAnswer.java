@@ -29,6 +29,7 @@ import org.postgresql.core.TransactionState;
  * @param settings those that the session or its URL has set, and those that we always need
  * @param defaults what RESET would give to them, where that is known
  * @param connectionLimit the lowest of the server's, the database's and the role's
+ * @param process the backend's pid, or 0 behind a pooler, which announces a number of its own
  */
 public record SessionAnswer(
     Map<String, String> settings,
@@ -37,7 +38,8 @@ public record SessionAnswer(
     List<String> temporaryRelations,
     Set<PinMethod> extensions,
     ServerIdentity server,
-    int connectionLimit) {
+    int connectionLimit,
+    int process) {
 
   /** An answer that does not fit maxResultBuffer would cost the application its connection. */
   private static final int ROOM_BYTES = 64 * 1024;
@@ -65,7 +67,7 @@ public record SessionAnswer(
         least(pg_catalog.current_setting('max_connections')::pg_catalog.int4,
           CASE WHEN NOT r.rolsuper THEN
             least(nullif(r.rolconnlimit, -1), nullif(d.datconnlimit, -1)) END),
-        %s
+        pg_catalog.pg_backend_pid(), %s
       FROM pg_catalog.pg_database d LEFT JOIN pg_catalog.pg_roles r ON r.rolname = session_user
       WHERE d.datname = pg_catalog.current_database() /* dpsub pin */""";
 
@@ -97,14 +99,13 @@ public record SessionAnswer(
     if (DriverInternals.maxResultBuffer(base) < ROOM_BYTES) {
       return Optional.empty();
     }
-    String login = base.getQueryExecutor().getUser();
     boolean inTransaction = base.getTransactionState() != TransactionState.IDLE;
     if (inTransaction && !UndoScope.isStandby(base)) {
       try (PinnedQuery query =
           PinnedQuery.open(connection, Pin.NONE, new RewrittenSql(sql, List.of()), false)) {
         query.statement().setFetchSize(0);
         return query.run(0) instanceof Outcome.Rows answer
-            ? of(answer.rows(), login, atLogin)
+            ? of(answer.rows(), base, atLogin)
             : Optional.empty();
       }
     }
@@ -116,7 +117,7 @@ public record SessionAnswer(
           return Optional.empty();
         }
       }
-      return of(execute(statement, sql), login, atLogin);
+      return of(execute(statement, sql), base, atLogin);
     } catch (SQLException e) {
       if (inTransaction || base.isClosed()) {
         throw e;
@@ -136,7 +137,7 @@ public record SessionAnswer(
   }
 
   private static Optional<SessionAnswer> of(
-      ResultSet row, String login, Map<String, String> atLogin) throws SQLException {
+      ResultSet row, BaseConnection connection, Map<String, String> atLogin) throws SQLException {
     if (!row.next()) {
       return Optional.empty();
     }
@@ -161,10 +162,11 @@ public record SessionAnswer(
         new SessionAnswer(
             Map.copyOf(settings),
             Map.copyOf(defaults),
-            login,
+            connection.getQueryExecutor().getUser(),
             List.of((String[]) row.getArray(4).getArray()),
             Set.copyOf(extensions),
             ServerIdentity.of(row),
-            row.getInt(6)));
+            row.getInt(6),
+            row.getInt(7) == connection.getBackendPID() ? row.getInt(7) : 0));
   }
 }

@@ -1,5 +1,8 @@
 package io.dpsub.pin;
 
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
+
 /**
  * Counts the savepoints that writes have used in one connection's transaction. Each takes a
  * transaction id, and past 64 of them every session on the server gets slower.
@@ -9,9 +12,11 @@ public final class WriteSavepoints {
 
   private int used;
 
-  /** To be called whenever the connection is found outside a transaction. */
-  public void reset() {
-    used = 0;
+  /** To be called before each statement. */
+  public void resetIfIdle(BaseConnection connection) {
+    if (used > 0 && connection.getTransactionState() == TransactionState.IDLE) {
+      used = 0;
+    }
   }
 
   /** Takes one, if any is left. */

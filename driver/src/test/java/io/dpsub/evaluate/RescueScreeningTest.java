@@ -11,8 +11,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RescueScreeningTest {
   @ParameterizedTest
-  @ValueSource(ints = {0, 1})
-  void aPromisingPlanOfAHundredMillisecondsAnswersWithinASecond(int rank) {
+  @ValueSource(ints = {0, 1, 3})
+  void aPromisingPlanOfAHundredMillisecondsAnswersWithinTwoSeconds(int rank) {
     SimulatedServer server = new SimulatedServer(20_000);
     IntStream.range(0, rank).forEach(i -> server.samePlanAsOriginal.add(server.propose(20_000)));
     Recipe fast = server.propose(100);
@@ -22,20 +22,20 @@ class RescueScreeningTest {
 
     assertThat(findings.standing().winner()).isEqualTo(fast);
     assertThat(findings.standing().compared()).isFalse();
-    assertThat(server.now).isBetween(400 * MS, 900 * MS);
+    assertThat(server.now).isLessThan((2000 - 100) * MS);
     assertThat(findings.spentNanos()).isLessThanOrEqualTo(server.now / 2 + MS);
   }
 
   @Test
   void aPlanThatIsNotFarAheadLeavesTheOriginalToFinish() {
-    SimulatedServer server = new SimulatedServer(1000);
-    server.propose(300);
-    server.propose(5000);
+    SimulatedServer server = new SimulatedServer(3000);
+    server.propose(900);
+    server.propose(15_000);
 
     Findings findings = rescue(server);
 
     assertThat(findings.standing().winner()).isEqualTo(Recipe.NATIVE);
-    assertThat(findings.spentNanos()).isLessThanOrEqualTo(501 * MS);
+    assertThat(findings.spentNanos()).isLessThanOrEqualTo(server.now / 2 + MS);
   }
 
   @Test
@@ -43,11 +43,11 @@ class RescueScreeningTest {
     SimulatedServer server = new SimulatedServer(20_000);
     server.samePlanAsOriginal.add(server.propose(20_000));
     assertThat(rescue(server).standing().winner()).isEqualTo(Recipe.NATIVE);
-    assertThat(server.now).isLessThan(100 * MS);
+    assertThat(server.now).isLessThan(1100 * MS);
   }
 
   private static Findings rescue(SimulatedServer server) {
-    server.now = 50 * MS;
+    server.now = 1000 * MS;
     long end = server.times.get(Recipe.NATIVE);
     RunningOriginal original =
         new RunningOriginal() {

@@ -10,6 +10,7 @@ import io.dpsub.advisor.statement.ParsedText;
 import io.dpsub.advisor.statement.PinnedForm;
 import io.dpsub.advisor.statement.StatementReader;
 import io.dpsub.advisor.store.Use;
+import io.dpsub.pin.StoppableOriginal;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.stats.collect.StatisticsCollector;
 
@@ -20,7 +21,7 @@ import io.dpsub.stats.collect.StatisticsCollector;
 record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
   /** Says whether this is the statement's first run. */
   boolean rescue(WatchedRun call, StatisticsCollector statistics) {
-    Execution execution = call.describe();
+    Execution execution = call.hasEnded() ? null : call.caller.execution().get();
     if (execution == null || SideJobs.lastingObstacle(execution, null) != null) {
       return false;
     }
@@ -52,7 +53,8 @@ record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
       return;
     }
     Use use = read.use(execution);
-    if (stopsForWinner(call, execution, history, read) || !execution.options().learn()) {
+    if (stopsForWinner(call, execution, history, read, statistics)
+        || !execution.options().learn()) {
       return;
     }
     long elapsed = call.elapsedNanos();
@@ -61,14 +63,18 @@ record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
       Sample sample =
           new Sample(execution, ObservedRun.cutShort(Recipe.NATIVE, elapsed), history, use, 0, 0);
       side.run(sample, read, assignment, statistics, (e, job, in) -> e.rescue(job, in, call));
-      stopsForWinner(call, execution, history, read);
+      stopsForWinner(call, execution, history, read, statistics);
       histories.save(false);
     }
   }
 
   /** Says whether there is a winner for the call; it stops the call only if that saves time. */
   private static boolean stopsForWinner(
-      WatchedRun call, Execution execution, StatementHistory history, ParsedText read) {
+      WatchedRun call,
+      Execution execution,
+      StatementHistory history,
+      ParsedText read,
+      StatisticsCollector statistics) {
     Use use = read.use(execution);
     Winner winner = history.winner(use, execution.isCapped());
     PinnedForm form =
@@ -77,10 +83,19 @@ record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
       return winner != null;
     }
     long elapsed = call.elapsedNanos();
-    if (winner.overtakes(elapsed)) {
-      call.caller.stop();
-    } else {
+    StoppableOriginal original = call.caller.original();
+    if (!winner.overtakes(elapsed)) {
       call.lookAgainAt(2 * elapsed);
+    } else if (original.leavesTimeFor(winner.guard())) {
+      var unused =
+          statistics
+              .submit(original::stop)
+              .thenAccept(
+                  stopped -> {
+                    if (!stopped) {
+                      call.lookAgainAt(2 * elapsed);
+                    }
+                  });
     }
     return true;
   }

@@ -44,6 +44,12 @@ final class Ticker {
     this.scheduler = scheduler;
   }
 
+  /** Runs something once, which must not wait for a server. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Its faults are contained.
+  void after(long nanos, Runnable once) {
+    scheduler.schedule(() -> Faults.contain(once), nanos, TimeUnit.NANOSECONDS);
+  }
+
   /** To be called after the task has got something to do. */
   void include(Registration task) {
     if (!task.included) {

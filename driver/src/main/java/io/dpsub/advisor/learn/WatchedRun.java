@@ -2,32 +2,31 @@ package io.dpsub.advisor.learn;
 
 import io.dpsub.advisor.statement.Execution;
 import io.dpsub.evaluate.RunningOriginal;
-import java.util.concurrent.TimeUnit;
+import io.dpsub.pin.StoppableOriginal;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A run of the original on the application's connection, which a rescue may overtake. */
 public final class WatchedRun implements RunningOriginal {
-  /** Its recipes are sought from then on, so that screening can start on time. */
-  private static final long FIRST_LOOK_NANOS = 15_000_000;
+  /** Any sooner nobody would notice the gain, and the search would slow the run it is to save. */
+  static final long FIRST_LOOK_NANOS = 1_000_000_000;
 
   private static final long NO_FURTHER_LOOK = Long.MAX_VALUE;
 
-  /** The caller's side of it. */
-  public interface Caller {
-    /** Null if it cannot be measured. Called from our thread, and only while the caller waits. */
-    @Nullable Execution describe();
-
-    /** Cancels the original. False if it has ended. */
-    boolean stop();
-  }
+  /**
+   * All that other threads get of the caller's.
+   *
+   * @param execution works on a snapshot, and gives null if the run cannot be measured
+   */
+  public record Caller(Supplier<@Nullable Execution> execution, StoppableOriginal original) {}
 
   final Caller caller;
   private final Learner learner;
   private final RunSlot slot;
   private final long start;
   private volatile long nextLookNanos = FIRST_LOOK_NANOS;
-  private boolean ended;
-  private boolean awaited;
+  private volatile @Nullable Thread waiting;
 
   WatchedRun(Learner learner, RunSlot slot, Caller caller, long start) {
     this.learner = learner;
@@ -37,32 +36,31 @@ public final class WatchedRun implements RunningOriginal {
   }
 
   /** The caller has its rows, or its error. */
-  public synchronized void end() {
+  public void end() {
     slot.clear();
-    ended = true;
-    if (awaited) {
-      notifyAll();
+    Thread rescuer = waiting;
+    if (rescuer != null) {
+      LockSupport.unpark(rescuer);
     }
   }
 
-  /** Called at each tick. */
-  void look() {
-    if (elapsedNanos() >= nextLookNanos) {
-      nextLookNanos = NO_FURTHER_LOOK;
-      learner.offerRescue(this);
+  /** Offers it for a rescue if that is due, and says how long it is until the next look. */
+  long look() {
+    long left = nextLookNanos - elapsedNanos();
+    if (left > 0) {
+      return left;
     }
+    nextLookNanos = NO_FURTHER_LOOK;
+    learner.offerRescue(this);
+    return NO_FURTHER_LOOK;
   }
 
   void lookAgainAt(long elapsedNanos) {
     nextLookNanos = elapsedNanos;
   }
 
-  synchronized boolean hasEnded() {
-    return ended;
-  }
-
-  synchronized @Nullable Execution describe() {
-    return ended ? null : caller.describe();
+  boolean hasEnded() {
+    return !slot.shows(this);
   }
 
   @Override
@@ -71,12 +69,15 @@ public final class WatchedRun implements RunningOriginal {
   }
 
   @Override
-  public synchronized boolean awaitEnd(long nanos) throws InterruptedException {
-    awaited = true;
+  public boolean awaitEnd(long nanos) throws InterruptedException {
+    waiting = Thread.currentThread();
     long end = System.nanoTime() + nanos;
-    for (long left = nanos; !ended && left > 0; left = end - System.nanoTime()) {
-      TimeUnit.NANOSECONDS.timedWait(this, left);
+    for (long left = nanos; !hasEnded() && left > 0; left = end - System.nanoTime()) {
+      LockSupport.parkNanos(left);
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
     }
-    return ended;
+    return hasEnded();
   }
 }

@@ -13,8 +13,8 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
+import java.util.Calendar;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.jdbc.PgArray;
@@ -47,13 +47,38 @@ public final class Parameters implements Binder {
       @Nullable Binding typedBy,
       @Nullable String type) {}
 
-  private final List<@Nullable Binding> bindings = new ArrayList<>();
+  /** For a statement that is always left alone: it only passes each value on. */
+  public static final Parameters UNRECORDED = new Parameters(List.of(), false);
+
+  private final List<@Nullable Binding> bindings;
+  private final boolean records;
+
+  public Parameters() {
+    this(new ArrayList<>(), true);
+  }
+
+  private Parameters(List<@Nullable Binding> bindings, boolean records) {
+    this.bindings = bindings;
+    this.records = records;
+  }
+
+  /** A copy that no setter changes, which any thread may {@link #detachWithoutStreams}. */
+  public Parameters snapshot() {
+    return new Parameters(new ArrayList<>(bindings), false);
+  }
+
+  /** A calendar that the caller's later changes do not reach, if that matters. */
+  public @Nullable Calendar kept(@Nullable Calendar calendar) {
+    return calendar == null || !records ? calendar : (Calendar) calendar.clone();
+  }
 
   /** For a value that cannot change. The index counts from 1. */
   public void set(PreparedStatement target, int index, @Nullable Object value, Setter setter)
       throws SQLException {
     setter.set(target, index);
-    record(index, value, setter, null);
+    if (records) {
+      record(index, value, setter, null);
+    }
   }
 
   /** What cannot be copied is not repeated; a second large object, for one, would be a write. */
@@ -61,6 +86,9 @@ public final class Parameters implements Binder {
       PreparedStatement target, int index, @Nullable V value, ValueSetter<V> setter)
       throws SQLException {
     setter.set(target, index, value);
+    if (!records) {
+      return;
+    }
     @SuppressWarnings("unchecked") // A copy has the class of its original.
     V copy = value == null ? null : (V) new ValueCopier(target).copy(value);
     boolean repeatable = value == null || copy != null;
@@ -68,15 +96,20 @@ public final class Parameters implements Binder {
         index,
         copy,
         repeatable ? (to, at) -> setter.set(to, at, copy) : null,
-        copy instanceof PgArray array ? () -> detached(array) : null);
+        copy instanceof PgArray array && value instanceof PgArray given
+            ? detacher(array, given.getBaseTypeName())
+            : null);
   }
 
-  private static BoundValues.Value detached(PgArray array) throws SQLException {
-    PGobject text = new PGobject();
-    text.setType(array.getBaseTypeName() + "[]");
-    text.setValue(array.toString());
-    return new BoundValues.Value(
-        text, (to, at) -> to.setObject(at, text), BoundValues.sizeOf(text));
+  /** The type comes ready, since looking it up could need the caller's connection. */
+  private static Detacher detacher(PgArray array, String elementType) {
+    return () -> {
+      PGobject text = new PGobject();
+      text.setType(elementType + "[]");
+      text.setValue(array.toString());
+      return new BoundValues.Value(
+          text, (to, at) -> to.setObject(at, text), BoundValues.sizeOf(text));
+    };
   }
 
   /** The length is negative if the caller gave none. */
@@ -87,7 +120,7 @@ public final class Parameters implements Binder {
       long length,
       ValueSetter<InputStream> setter)
       throws SQLException {
-    if (value == null || length > StreamTape.CAPACITY) {
+    if (!records || value == null || length > StreamTape.CAPACITY) {
       setMutable(target, index, value, setter);
       return;
     }
@@ -114,7 +147,7 @@ public final class Parameters implements Binder {
   public void setReader(
       PreparedStatement target, int index, @Nullable Reader value, ValueSetter<Reader> setter)
       throws SQLException {
-    if (value == null) {
+    if (!records || value == null) {
       setMutable(target, index, value, setter);
       return;
     }
@@ -140,8 +173,9 @@ public final class Parameters implements Binder {
 
   /** Notes the type of a value that was just set, where its class does not tell. */
   public void declare(int index, int sqlType) {
-    Binding was = Objects.requireNonNull(bindings.get(index - 1));
-    if (was.value() == null || was.value() instanceof String || was.value() instanceof Enum) {
+    Binding was = records ? bindings.get(index - 1) : null;
+    if (was != null
+        && (was.value() == null || was.value() instanceof String || was.value() instanceof Enum)) {
       bindings.set(
           index - 1,
           new Binding(was.value(), was.setter(), was.detacher(), was.typedBy(), typeName(sqlType)));
@@ -164,7 +198,9 @@ public final class Parameters implements Binder {
   }
 
   public void clear() {
-    bindings.clear();
+    if (records) {
+      bindings.clear();
+    }
   }
 
   /** Whether the first {@code count} are all set, each to something that can be sent twice. */
@@ -232,6 +268,16 @@ public final class Parameters implements Binder {
       return Optional.empty();
     }
     return Optional.of(new BoundValues(values));
+  }
+
+  /** As {@link #detach}, while pgjdbc may still be reading a stream. */
+  public Optional<BoundValues> detachWithoutStreams() {
+    return bindings.stream().anyMatch(Parameters::isStream) ? Optional.empty() : detach();
+  }
+
+  private static boolean isStream(@Nullable Binding binding) {
+    return binding != null
+        && (binding.value() instanceof InputStream || isStream(binding.typedBy()));
   }
 
   private static BoundValues.@Nullable Value detach(Binding binding) throws SQLException {

@@ -131,6 +131,10 @@ final class SessionStates {
     }
   }
 
+  boolean changedInTransaction() {
+    return lostInTransaction || !setInTransaction.isEmpty();
+  }
+
   void endTransaction(boolean committed) {
     current = committed ? afterCommit : afterRollback;
     afterCommit = current;

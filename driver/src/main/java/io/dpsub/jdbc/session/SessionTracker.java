@@ -177,6 +177,12 @@ public final class SessionTracker {
     return changedCatalog;
   }
 
+  /** As {@link #executed}, for a connection that is found outside a transaction. */
+  public boolean foundIdle() {
+    return (uncommittedDdl || states.changedInTransaction())
+        && executed(SessionEffect.TRANSACTION_END, true, TransactionState.IDLE);
+  }
+
   /** A pool takes the connection back, and may end its transaction and reset it unseen. */
   public void returnedToPool() {
     states.returnedToPool();

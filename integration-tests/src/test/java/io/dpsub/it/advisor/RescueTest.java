@@ -9,13 +9,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.dpsub.advisor.Advisor;
+import io.dpsub.it.server.Relay;
 import io.dpsub.it.server.TestServer;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -24,8 +27,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** First runs of a statement whose native plan would take many minutes. */
 class RescueTest extends WithPairs {
-  /** Long after a rescue would have come. */
-  private static final int TIMEOUT_SECONDS = 2;
+  /** After a rescue would have come. */
+  private static final int TIMEOUT_SECONDS = 3;
 
   private long rescuesBefore;
 
@@ -78,6 +81,44 @@ class RescueTest extends WithPairs {
   }
 
   @Test
+  void nothingIsDoneBesideARunInItsFirstSecond() throws Exception {
+    String ours =
+        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name IN ('dpsub statistics', 'dpsub measuring')";
+    try (Connection connection = database.connectDpsub();
+        Connection plain = database.connect()) {
+      long start = System.nanoTime();
+      Future<List<Integer>> run = background.submit(() -> column(connection, COUNT + 100));
+
+      await(() -> column(plain, ours).get(0) > 0);
+
+      assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(1));
+      assertThat(run.get()).containsExactly(99);
+    }
+  }
+
+  @Test
+  void aProxyThatHoldsCancelRequestsBackDoesNoHarm() throws Exception {
+    String cancelRequestCode = "\4\322\26\56";
+    try (Relay relay = new Relay(database.host(), database.port());
+        Connection connection =
+            DriverManager.getConnection(
+                database
+                        .dpsubUrl()
+                        .replace(database.host() + ":" + database.port(), relay.address())
+                    + "&sslmode=disable");
+        Statement statement = connection.createStatement()) {
+      Relay.Hold cancels = relay.hold(cancelRequestCode);
+      statement.execute("SET statement_timeout = '20s'");
+
+      assertThat(column(statement.executeQuery(COUNT + 100))).containsExactly(99);
+
+      assertThat(cancels.reached()).isNotDone();
+      assertThat(rescues()).isOne();
+      assertThat(statement.executeUpdate("INSERT INTO note SELECT 1 FROM pg_sleep(0.1)")).isOne();
+    }
+  }
+
+  @Test
   void aTransactionThatHasBegunIsNeverCancelled() throws Exception {
     try (Connection connection = database.connectDpsub()) {
       connection.setAutoCommit(false);
@@ -126,7 +167,7 @@ class RescueTest extends WithPairs {
         Statement statement = connection.createStatement();
         Connection locker = lock("pair")) {
       Future<ResultSet> run = background.submit(() -> statement.executeQuery(COUNT + 100));
-      awaitRunning(pid(connection), 300);
+      awaitRunning(pid(connection), 1300);
       statement.cancel();
 
       assertThatThrownBy(run::get).cause().extracting("SQLState").isEqualTo("57014");

@@ -3,6 +3,7 @@ package io.dpsub.it.clients;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dpsub.pin.ServerSession;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -47,6 +48,16 @@ class PgBouncerTest {
           assertThat(Shop.column(other, SESSION)).as("after an error").isEqualTo(untouched);
         }
       }
+    }
+  }
+
+  @Test
+  void aBackendBehindThePoolerIsNeverCancelled(@TempDir Path directory) throws Exception {
+    try (Shop shop = new Shop();
+        PgBouncer bouncer = new PgBouncer(shop.database(), directory);
+        Connection connection =
+            DriverManager.getConnection(shop.urlThrough(bouncer.address(), UNNAMED_STATEMENTS))) {
+      assertThat(ServerSession.read(connection).process()).isZero();
     }
   }
 

@@ -15,8 +15,9 @@ import org.postgresql.core.Tuple;
  * A statement's results. When a form has run, pgjdbc's statement is left with none, and the form's
  * rows or update count stand in as the only one.
  */
-abstract class SubstitutingStatement extends ForwardingStatement {
-  final DpsubConnection connection;
+final class StatementResults {
+  private final DpsubStatement owner;
+  private final Statement statement;
 
   /** The rows of the last execution, if they are not the delegate's own. */
   private @Nullable DpsubResultSet substitute;
@@ -30,46 +31,46 @@ abstract class SubstitutingStatement extends ForwardingStatement {
   private @Nullable DpsubResultSet lastResult;
   private @Nullable DpsubResultSet lastKeys;
 
-  SubstitutingStatement(DpsubConnection connection, Statement statement) throws SQLException {
-    super(statement);
-    this.connection = connection;
+  StatementResults(DpsubStatement owner) {
+    this.owner = owner;
+    statement = owner.statement;
   }
 
   /** Makes a form's rows the only result. */
-  final DpsubResultSet substitute(ResultSet rows) throws SQLException {
+  DpsubResultSet substitute(ResultSet rows) throws SQLException {
     substitute =
-        rows.getType() == getResultSetType()
-            ? new DpsubResultSet(this, rows)
-            : new ForwardOnlyResultSet(this, rows);
+        rows.getType() == owner.getResultSetType()
+            ? new DpsubResultSet(owner, rows)
+            : new ForwardOnlyResultSet(owner, rows);
     pastSubstitute = false;
     lastResult = substitute;
     answeredByForm = true;
-    connection.holdsForm(this);
+    owner.connection.holdsForm(owner);
     return substitute;
   }
 
   /** Makes a form's update count the only result. */
-  final void substitute(long count) {
+  void substitute(long count) {
     substituteCount = count;
     answeredByForm = true;
   }
 
   /** Has the later fetches of the current rows timed, be they a form's or the original's. */
-  final void onRowsEnd(FetchTimer.Listener listener) throws SQLException {
+  void onRowsEnd(FetchTimer.Listener listener) throws SQLException {
     if (getResultSet() instanceof DpsubResultSet rows) {
       rows.timeFetches(listener);
     }
   }
 
   /** The rows that have arrived of the current result, or its update count; -1 if unknown. */
-  final long rowCount() throws SQLException {
+  long rowCount() throws SQLException {
     return getResultSet() instanceof DpsubResultSet rows
         ? DriverInternals.bufferedRows(rows.delegate)
         : getLargeUpdateCount();
   }
 
   /** Ends the last execution, as pgjdbc does before the next. */
-  public final void closeResults() throws SQLException {
+  void closeResults() throws SQLException {
     statement.clearWarnings();
     ResultSet current = statement.getResultSet();
     if (current != null) {
@@ -84,10 +85,9 @@ abstract class SubstitutingStatement extends ForwardingStatement {
     }
   }
 
-  final void closeSubstitute() throws SQLException {
+  void closeSubstitute() throws SQLException {
     answeredByForm = false;
     substituteCount = -1;
-    endTiming();
     DpsubResultSet rows = substitute;
     if (rows != null) {
       (pastSubstitute ? rows.delegate : rows).close();
@@ -95,79 +95,70 @@ abstract class SubstitutingStatement extends ForwardingStatement {
     }
   }
 
-  private void endTiming() {
-    if (lastResult != null) {
-      lastResult.endTiming();
-    }
-  }
-
   /** The substitute, while it is the current result. */
-  final @Nullable ResultSet currentSubstitute() {
+  @Nullable ResultSet currentSubstitute() {
     return pastSubstitute ? null : substitute;
   }
 
   /**
    * Rows that no server sent. They get a statement of their own, which closing them may complete.
    */
-  final ResultSet madeUp(Field[] columns, List<Tuple> rows) throws SQLException {
-    Statement owner =
-        connection.driverConnection.createStatement(getResultSetType(), ResultSet.CONCUR_READ_ONLY);
-    return owner.unwrap(BaseStatement.class).createDriverResultSet(columns, rows);
+  ResultSet madeUp(Field[] columns, List<Tuple> rows) throws SQLException {
+    Statement maker =
+        owner.connection.driverConnection.createStatement(
+            owner.getResultSetType(), ResultSet.CONCUR_READ_ONLY);
+    return maker.unwrap(BaseStatement.class).createDriverResultSet(columns, rows);
   }
 
   /** The same rows always get the same wrapper. */
-  final ResultSet present(ResultSet rows) {
+  ResultSet present(ResultSet rows) {
     lastResult = wrap(rows, lastResult);
     return lastResult;
   }
 
   private DpsubResultSet wrap(ResultSet rows, @Nullable DpsubResultSet known) {
-    return known != null && known.delegate.equals(rows) ? known : new DpsubResultSet(this, rows);
+    return known != null && known.delegate.equals(rows) ? known : new DpsubResultSet(owner, rows);
   }
 
-  final void closeResult(DpsubResultSet rows) throws SQLException {
+  void closeResult(DpsubResultSet rows) throws SQLException {
     if (substitute != null && !substitute.equals(rows) && rows.isClosed()) {
       return; // pgjdbc knows nothing of the substitute, and could take its statement for complete.
     }
     rows.delegate.close();
-    if (driverStatement.isCloseOnCompletion()) {
-      if (substitute == null ? driverStatement.isClosed() : substitute.isClosed()) {
-        close();
+    if (owner.driverStatement.isCloseOnCompletion()) {
+      if (substitute == null ? owner.driverStatement.isClosed() : substitute.isClosed()) {
+        owner.close();
       }
     }
   }
 
-  @Override
-  public @Nullable ResultSet getResultSet() throws SQLException {
+  @Nullable ResultSet getResultSet() throws SQLException {
     ResultSet rows = statement.getResultSet();
     return rows == null ? currentSubstitute() : present(rows);
   }
 
-  @Override
-  public int getUpdateCount() throws SQLException {
-    int own = statement.getUpdateCount();
-    return substituteCount < 0 ? own : JdbcCall.narrow(substituteCount);
+  /** An update count as pgjdbc gives it in an int. */
+  static int narrow(long count) {
+    return count > Integer.MAX_VALUE ? Statement.SUCCESS_NO_INFO : (int) count;
   }
 
-  @Override
-  public long getLargeUpdateCount() throws SQLException {
+  int getUpdateCount() throws SQLException {
+    int own = statement.getUpdateCount();
+    return substituteCount < 0 ? own : narrow(substituteCount);
+  }
+
+  long getLargeUpdateCount() throws SQLException {
     long own = statement.getLargeUpdateCount();
     return substituteCount < 0 ? own : substituteCount;
   }
 
-  @Override
-  public boolean getMoreResults() throws SQLException {
-    return getMoreResults(CLOSE_ALL_RESULTS);
-  }
-
-  @Override
-  public boolean getMoreResults(int current) throws SQLException {
+  boolean getMoreResults(int current) throws SQLException {
     boolean more = statement.getMoreResults(current);
     substituteCount = -1;
     if (substitute != null) {
-      if (current == CLOSE_CURRENT_RESULT && !pastSubstitute) {
+      if (current == Statement.CLOSE_CURRENT_RESULT && !pastSubstitute) {
         substitute.close();
-      } else if (current == CLOSE_ALL_RESULTS) {
+      } else if (current == Statement.CLOSE_ALL_RESULTS) {
         substitute.delegate.close();
       }
       pastSubstitute = true;
@@ -175,21 +166,17 @@ abstract class SubstitutingStatement extends ForwardingStatement {
     return more;
   }
 
-  @Override
-  public ResultSet getGeneratedKeys() throws SQLException {
+  ResultSet getGeneratedKeys() throws SQLException {
     ResultSet keys = statement.getGeneratedKeys();
     lastKeys = wrap(answeredByForm ? madeUp(new Field[0], new ArrayList<>()) : keys, lastKeys);
     return lastKeys;
   }
 
-  @Override
-  public void close() throws SQLException {
-    statement.close();
-    connection.closed(this);
+  void close() throws SQLException {
+    owner.connection.closed(owner);
     DpsubResultSet rows = substitute;
     if (rows != null) {
       rows.delegate.close();
     }
-    endTiming();
   }
 }
