@@ -21,7 +21,7 @@ import io.dpsub.stats.collect.StatisticsCollector;
 record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
   /** Says whether this is the statement's first run. */
   boolean rescue(WatchedRun call, StatisticsCollector statistics) {
-    Execution execution = call.hasEnded() ? null : call.caller.execution().get();
+    Execution execution = call.describe();
     if (execution == null || SideJobs.lastingObstacle(execution, null) != null) {
       return false;
     }

@@ -59,6 +59,10 @@ public final class WatchedRun implements RunningOriginal {
     nextLookNanos = elapsedNanos;
   }
 
+  @Nullable Execution describe() {
+    return hasEnded() ? null : caller.execution().get();
+  }
+
   boolean hasEnded() {
     return !slot.shows(this);
   }
