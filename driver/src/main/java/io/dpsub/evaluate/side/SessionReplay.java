@@ -32,6 +32,9 @@ final class SessionReplay {
         names pg_catalog.text[] := pg_catalog.current_setting('dpsub.names');
         setting record;
       BEGIN
+        -- A timer that runs keeps the login's value.
+        PERFORM pg_catalog.set_config('transaction_timeout', '0', true)
+        WHERE 'transaction_timeout' = ANY (names);
         FOR setting IN
           SELECT * FROM (
             SELECT * FROM ROWS FROM (pg_catalog.unnest(names), pg_catalog.unnest(

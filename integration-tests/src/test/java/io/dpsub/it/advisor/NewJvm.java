@@ -6,11 +6,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Runs a main class of the tests in a JVM of its own. */
-final class NewJvm {
+public final class NewJvm {
   private NewJvm() {}
 
   /** Gives the lines that it prints. */
-  static List<String> run(Class<?> main, List<String> options, String... arguments)
+  public static List<String> run(Class<?> main, List<String> options, String... arguments)
       throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

@@ -80,13 +80,15 @@ class ServerLimitsTest extends GuestFixture {
   @Test
   void theTransactionEndsWithinTheSessionsTransactionTimeout() throws Exception {
     assumeTrue(TestServer.shared().majorVersion() >= 17, "the server has no transaction_timeout");
-    TestDatabase database = database(TestServer.shared());
-    TrackedConnection application = closing(new TrackedConnection(database.url()));
+    String url = limited("transaction_timeout = '2s'").url();
+    TrackedConnection application = closing(new TrackedConnection(url));
     application.execute("SET transaction_timeout = '4s'");
-    MeasuringTransaction transaction = measuring(pool(database.url()), application.session());
+    MeasuringTransaction transaction = measuring(pool(url), application.session());
     assertThat(ask(transaction.connection(), "SHOW transaction_timeout")).isEqualTo("4s");
     assertThat(transaction.longestRun()).isEqualTo(Duration.ofSeconds(3));
-    eventually(() -> transaction.stopped() == Reason.TRANSACTION_TIME_LIMIT);
+    assertThatThrownBy(() -> ask(transaction.connection(), ENDLESS))
+        .isInstanceOf(SQLException.class);
+    assertThat(transaction.stopped()).isEqualTo(Reason.TRANSACTION_TIME_LIMIT);
   }
 
   @Test
