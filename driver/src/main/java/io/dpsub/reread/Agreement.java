@@ -195,9 +195,13 @@ final class Agreement {
     return join.kind() == JoinKind.SEMI || join.kind() == JoinKind.ANTI;
   }
 
-  /** To the planner every lateral join is a left join. */
+  /** To the planner every lateral join is a left join, and others can move into its right input. */
   private static boolean isLateral(JoinTree.Join join, Block block) {
-    return join.right() instanceof JoinTree.Leaf && relation(join.right(), block).lateral();
+    JoinTree first = join.right();
+    while (first instanceof JoinTree.Join inner) {
+      first = inner.left();
+    }
+    return relation(first, block).lateral();
   }
 
   private static Relation relation(JoinTree leaf, Block block) {

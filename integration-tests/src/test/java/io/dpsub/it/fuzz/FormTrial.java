@@ -11,42 +11,28 @@ import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Optimizer;
 import io.dpsub.optimizer.Reading;
 import io.dpsub.optimizer.RowCheck;
-import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.reread.SecondReader;
 import io.dpsub.reread.SecondReader.Opinion;
 import io.dpsub.reread.SecondReader.Verdict;
-import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Recipe;
-import io.dpsub.rewrite.Rule;
-import io.dpsub.rewrite.Setting;
-import io.dpsub.rewrite.Step;
-import io.dpsub.rewrite.rules.Rules;
-import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the forms that the optimizer writes for one query, as the driver would send them. */
 final class FormTrial {
-  /** Of a thin run's queries, those that get combinations of steps, orders and settings too. */
-  private static final int PERCENT_COMBINED = 10;
-
-  /** Of their recipes without steps, those that are run. */
-  private static final int PERCENT_SAMPLED = 30;
-
-  private static final int MOST_RANDOM_STEPS = 3;
-
   /** What the optimizer works from. */
   record Setup(Campaign campaign, Catalog catalog, Options options) {}
 
   private final Setup setup;
   private final ExpectedAnswer expected;
+  private final boolean mayRaise;
   private final Tally tally;
   private final Dice dice;
   private final List<@Nullable Object> values = new ArrayList<>();
@@ -56,7 +42,8 @@ final class FormTrial {
   private boolean metRowError;
 
   /** Trials with equal seeds sample alike. */
-  FormTrial(Setup setup, ExpectedAnswer expected, long seed, Tally tally) {
+  FormTrial(Setup setup, ExpectedAnswer expected, boolean mayRaise, long seed, Tally tally) {
+    this.mayRaise = mayRaise;
     this.setup = setup;
     this.expected = expected;
     this.tally = tally;
@@ -71,15 +58,16 @@ final class FormTrial {
     return tieCrosses || metRowError;
   }
 
-  @Nullable Finding run() {
+  /** With a rule, it tries only the sites of that, each alone. */
+  @Nullable Finding run(@Nullable String rule) {
     try {
-      return firstWrongForm();
+      return firstWrongForm(rule);
     } catch (RuntimeException | AssertionError e) {
       List<StackTraceElement> trace = Stream.of(e.getStackTrace()).limit(6).toList();
       return new Finding("CRASH " + e.getClass().getSimpleName(), e + " at " + trace);
     } finally {
       if (!expected.outcome().failed()) {
-        fired.forEach(rule -> tally.fired.merge(rule, 1L, Long::sum));
+        fired.forEach(name -> tally.fired.merge(name, 1L, Long::sum));
       }
     }
   }
@@ -96,17 +84,21 @@ final class FormTrial {
     return null;
   }
 
-  private @Nullable Finding firstWrongForm() {
+  private @Nullable Finding firstWrongForm(@Nullable String rule) {
     SentQuery query = expected.query();
     StatementText text = StatementText.of(query.sql(), query.parameters() != null, true);
     Reading reading = Optimizer.read(text, setup.catalog(), setup.options());
     if (!(reading instanceof Optimizable statement)) {
+      Reading.Refused refused = (Reading.Refused) reading;
       if (!expected.outcome().failed()) {
-        tally.leftAlone.merge(((Reading.Refused) reading).reason().name(), 1L, Long::sum);
+        tally.leftAlone.merge(refused.reason().name(), 1L, Long::sum);
       }
-      return null;
+      return refused.reason() == Reason.INTERNAL_ERROR
+          ? new Finding("INTERNAL_ERROR", refused.message())
+          : null;
     }
-    for (Recipe recipe : recipes(statement)) {
+    RecipeSample sample = new RecipeSample(setup, statement, values, dice);
+    for (Recipe recipe : rule == null ? sample.recipes() : sample.everySiteOf(rule)) {
       Form form = statement.apply(recipe, values, 0).orElse(null);
       if (form == null) {
         if (recipe.steps().size() == 1 && !expected.outcome().failed()) {
@@ -126,73 +118,10 @@ final class FormTrial {
               rows == null ? Long.MAX_VALUE : rows.mostRows(values).orElse(-1),
               form.canRaise());
       if (finding != null) {
-        return finding;
+        return finding.by(recipe);
       }
     }
     return null;
-  }
-
-  private List<Recipe> recipes(Optimizable statement) {
-    Campaign campaign = setup.campaign();
-    boolean combines = !campaign.thin() || dice.percent(PERCENT_COMBINED);
-    Dice steps = new Dice(dice.between(0, Integer.MAX_VALUE - 1));
-    if (!combines) {
-      return singleSteps(statement);
-    }
-    boolean whole = campaign.rules().equals("all") && !campaign.thin();
-    List<Recipe> recipes = new ArrayList<>();
-    for (Recipe recipe : statement.all(PlanInputs.DEFAULT.withParameters(values))) {
-      if (whole || !recipe.steps().isEmpty() || dice.percent(PERCENT_SAMPLED)) {
-        recipes.add(recipe);
-      }
-    }
-    if (recipes.stream().anyMatch(recipe -> !recipe.steps().isEmpty())) {
-      recipes.add(by(randomSteps(statement, steps)));
-    }
-    return recipes;
-  }
-
-  /** The first part of all that is listed, without the search for the rest. */
-  private List<Recipe> singleSteps(Optimizable statement) {
-    if (statement.blocks().isEmpty()) {
-      return List.of();
-    }
-    Derivation written = written(statement);
-    return rules().stream()
-        .flatMap(
-            rule ->
-                IntStream.range(0, written.sites(rule).size())
-                    .mapToObj(site -> by(List.of(new Step(rule.name(), site)))))
-        .toList();
-  }
-
-  /** Measuring can climb to combinations that the optimizer never proposes. */
-  private List<Step> randomSteps(Optimizable statement, Dice steps) {
-    Derivation derivation = written(statement);
-    for (int i = 0; i < MOST_RANDOM_STEPS; i++) {
-      for (Rule rule : steps.shuffled(rules())) {
-        int sites = derivation.sites(rule).size();
-        if (sites > 0) {
-          derivation = derivation.after(rule, steps.between(0, sites - 1)).orElse(derivation);
-          break;
-        }
-      }
-    }
-    return derivation.steps();
-  }
-
-  private Derivation written(Optimizable statement) {
-    return Derivation.of(BoundStatement.of(statement.text(), setup.catalog()));
-  }
-
-  private List<Rule> rules() {
-    return Rules.ALL.stream()
-        .filter(rule -> setup.options().rules().contains(rule.name()))
-        .toList();
-  }
-
-  private static Recipe by(List<Step> steps) {
-    return Recipe.NATIVE.with(Setting.NO_JIT).withSteps(steps);
   }
 
   private @Nullable Finding check(RunnableForm form, long mostRows, boolean canRaise) {
@@ -210,13 +139,21 @@ final class FormTrial {
       return null;
     }
     Difference difference = expected.from(actual, form.keepsOrigins());
-    if (difference == Difference.ROW_ERROR && canRaise) {
+    if (difference == Difference.NONE && !expected.hasModifiersOf(form.query(), actual)) {
+      difference = Difference.MODIFIERS;
+    }
+    if (difference == Difference.ROW_ERROR && canRaise && mayRaise) {
       metRowError = true;
       return null;
     }
     fired.addAll(form.rules());
     return difference == Difference.NONE
         ? null
-        : Finding.of(difference + " " + form.rules(), form, expected.outcome(), actual);
+        : Finding.of(
+            difference + " " + form.rules() + state(actual), form, expected.outcome(), actual);
+  }
+
+  private static String state(Outcome actual) {
+    return actual.failed() ? " " + actual.error().split(" ", 2)[0] : "";
   }
 }

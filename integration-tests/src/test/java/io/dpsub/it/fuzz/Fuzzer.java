@@ -1,6 +1,7 @@
 package io.dpsub.it.fuzz;
 
 import io.dpsub.it.fuzz.shapes.Shape;
+import io.dpsub.it.fuzz.shapes.ShapeTables;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
 import java.sql.SQLException;
@@ -12,6 +13,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -45,6 +48,12 @@ public final class Fuzzer implements Callable<Integer> {
   @Option(names = "--threads", description = "More than one needs --thin.")
   private int threads = 1;
 
+  @Option(names = "--odd", description = "The percentage of statements whose text is varied.")
+  private int percentOdd = Campaign.PERCENT_ODD;
+
+  @Option(names = "--known", description = "Skip findings in which this expression is found.")
+  private @Nullable Pattern known;
+
   @Option(names = "--tables", description = "Only print the SQL that creates FIRST_ROUND's tables.")
   private boolean tables;
 
@@ -62,9 +71,11 @@ public final class Fuzzer implements Callable<Integer> {
     }
     boolean everything = rules.equals("all") && shapes.isEmpty();
     List<Shape> aims = shapes.isEmpty() ? Shape.actedOnBy(List.of(rules.split(","))) : shapes;
-    Campaign campaign = new Campaign(aims, everything, rules, thin, threads);
+    Campaign campaign = new Campaign(aims, everything, rules, thin, threads, percentOdd, known);
     if (tables) {
-      System.out.print(Generator.of(campaign, first, new Dice(first), true).script());
+      System.out.print(
+          Generator.of(campaign, first, new Dice(first), new ShapeTables.Caseless(true, true))
+              .script());
       return 0;
     }
     Tally total = run(campaign, queries, first);

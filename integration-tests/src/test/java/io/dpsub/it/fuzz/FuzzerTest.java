@@ -31,7 +31,9 @@ class FuzzerTest {
   @EnabledIfSystemProperty(named = "dpsub.long", matches = "true")
   void everyRuleFiresOftenInAMillionQueries() throws Exception {
     int threads = Runtime.getRuntime().availableProcessors();
-    Campaign thin = new Campaign(List.of(Shape.values()), true, "all", true, threads);
+    Campaign thin =
+        new Campaign(
+            List.of(Shape.values()), true, "all", true, threads, Campaign.PERCENT_ODD, null);
 
     Tally tally = Fuzzer.run(thin, 1_000_000, 0);
 

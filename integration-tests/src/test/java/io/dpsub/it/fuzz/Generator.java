@@ -1,17 +1,15 @@
 package io.dpsub.it.fuzz;
 
-import io.dpsub.it.fuzz.shapes.Shape;
 import io.dpsub.it.fuzz.shapes.ShapeStatement;
 import io.dpsub.it.fuzz.shapes.ShapeTables;
-import java.util.List;
 
 /** A round's tables, and queries over them. */
 sealed interface Generator {
-  static Generator of(Campaign campaign, long seed, Dice dice, boolean icu) {
+  static Generator of(Campaign campaign, long seed, Dice dice, ShapeTables.Caseless caseless) {
     String schema = "world_" + seed;
     return campaign.playsJoins(seed)
         ? new OfJoins(dice, new World(dice, schema))
-        : new OfShapes(dice, new ShapeTables(dice, schema, icu), campaign.shapes());
+        : new OfShapes(dice, new ShapeTables(dice, schema, caseless), campaign);
   }
 
   String schema();
@@ -35,12 +33,13 @@ sealed interface Generator {
     @Override
     public Specimen next(boolean prepared) {
       Expressions expressions = new Expressions(dice, prepared, dice.percent(4));
-      return new Specimen(new Queries(dice, world, expressions).statement(), prepared, false);
+      return new Specimen(
+          new Queries(dice, world, expressions).statement(), prepared, false, false);
     }
   }
 
   /** What the rules act on. */
-  record OfShapes(Dice dice, ShapeTables tables, List<Shape> shapes) implements Generator {
+  record OfShapes(Dice dice, ShapeTables tables, Campaign campaign) implements Generator {
     @Override
     public String schema() {
       return tables.schema();
@@ -53,8 +52,11 @@ sealed interface Generator {
 
     @Override
     public Specimen next(boolean prepared) {
-      ShapeStatement statement = new ShapeStatement(dice, tables, shapes, prepared);
-      return new Specimen(statement.write(), prepared, statement.choosesAmongEquals());
+      ShapeStatement statement =
+          new ShapeStatement(
+              dice, tables, campaign.shapes(), prepared, dice.percent(campaign.percentOdd()));
+      return new Specimen(
+          statement.write(), prepared, statement.choosesAmongEquals(), statement.mayRaise());
     }
   }
 }

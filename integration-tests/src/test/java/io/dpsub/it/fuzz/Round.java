@@ -1,6 +1,7 @@
 package io.dpsub.it.fuzz;
 
 import io.dpsub.config.Options;
+import io.dpsub.it.fuzz.shapes.ShapeTables;
 import io.dpsub.it.outcome.ExpectedAnswer;
 import io.dpsub.it.outcome.Outcome;
 import io.dpsub.it.outcome.SentQuery;
@@ -63,7 +64,7 @@ final class Round {
   static Tally play(Campaign campaign, TestDatabase database, long seed, long queries)
       throws SQLException {
     Dice dice = new Dice(seed);
-    Generator generator = Generator.of(campaign, seed, dice, hasIcu(database));
+    Generator generator = Generator.of(campaign, seed, dice, caseless(database));
     database.execute(generator.script());
     String schema = "currentSchema=" + generator.schema();
     String settings =
@@ -104,9 +105,13 @@ final class Round {
     }
   }
 
-  private static boolean hasIcu(TestDatabase database) throws SQLException {
+  private static ShapeTables.Caseless caseless(TestDatabase database) throws SQLException {
     try (Connection connection = database.connect()) {
-      return !Outcome.of(connection, "SELECT 'a' < 'b' COLLATE \"und-x-icu\"").failed();
+      return new ShapeTables.Caseless(
+          !Outcome.of(connection, "SELECT 'a' < 'b' COLLATE \"und-x-icu\"").failed(),
+          !Outcome.of(connection, "SELECT 1 FROM pg_available_extensions WHERE name = 'citext'")
+              .rows()
+              .isEmpty());
     }
   }
 
@@ -132,8 +137,8 @@ final class Round {
       return;
     }
     tally.count(expected.outcome());
-    Finding finding = examine(expected, trialSeed, tally);
-    if (finding != null) {
+    Finding finding = examine(specimen, expected, null, trialSeed, tally);
+    if (finding != null && !setup.campaign().isKnown(finding)) {
       report(specimen, finding, trialSeed);
     }
   }
@@ -147,10 +152,18 @@ final class Round {
         : new ExpectedAnswer(plain, query, outcome, specimen.choosesAmongEquals());
   }
 
-  private @Nullable Finding examine(ExpectedAnswer expected, int trialSeed, Tally counts)
+  private @Nullable Finding examine(
+      Specimen specimen,
+      ExpectedAnswer expected,
+      @Nullable String rule,
+      int trialSeed,
+      Tally counts)
       throws SQLException {
-    FormTrial forms = new FormTrial(setup, expected, trialSeed, counts);
-    Finding finding = forms.run();
+    FormTrial forms = new FormTrial(setup, expected, specimen.mayRaise(), trialSeed, counts);
+    Finding finding = forms.run(rule);
+    if (rule != null) {
+      return finding;
+    }
     if (finding == null && driver != null && trialSeed % 100 < PERCENT_LISTED) {
       finding = forms.runListed(driver.listedForms(expected));
     }
@@ -206,18 +219,21 @@ final class Round {
             .text()
             .shrink(
                 candidate -> {
-                  Finding finding = retry(specimen.with(candidate), trialSeed);
-                  boolean same = finding != null && finding.kind().equals(first.kind());
+                  Finding finding = retry(specimen.with(candidate), first.rule(), trialSeed);
+                  boolean same =
+                      finding != null
+                          && finding.kind().equals(first.kind())
+                          && !setup.campaign().isKnown(finding);
                   last[0] = same ? finding : last[0];
                   return same;
                 });
     tally.failures.add(describe(specimen.with(smallest), last[0]));
   }
 
-  private @Nullable Finding retry(Specimen specimen, int trialSeed) {
+  private @Nullable Finding retry(Specimen specimen, @Nullable String rule, int trialSeed) {
     try {
       ExpectedAnswer expected = original(specimen);
-      return expected == null ? null : examine(expected, trialSeed, new Tally());
+      return expected == null ? null : examine(specimen, expected, rule, trialSeed, new Tally());
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }

@@ -4,6 +4,8 @@ package io.dpsub.it.outcome;
 public enum Difference {
   NONE,
   COLUMNS,
+  /** A precision, scale or length. */
+  MODIFIERS,
   ROWS,
   ORDER,
   /** An error that a row caused, such as a division by zero, where the original has none. */

@@ -11,12 +11,17 @@ import java.util.stream.IntStream;
 /**
  * The original's outcome, and how far another plan may depart from it.
  *
- * @param choosesAmongEquals whether 1.0 may stand for 1.00, and 'x' for 'X ', as the key of a group
+ * @param choosesAmongEquals whether 1.0 may stand for 1.00, 'x' for 'X ' and a day for 24 hours, as
+ *     the key of a group
  */
 public record ExpectedAnswer(
     Connection plain, SentQuery query, Outcome outcome, boolean choosesAmongEquals) {
   private static final Pattern CLAUSE =
       Pattern.compile("(?i)[()]|'[^']*'|\\b(order by|limit|offset|fetch)\\b");
+
+  /** With the quotes that a space needs inside a row or an array. */
+  private static final Pattern PADDING = Pattern.compile("[ \"\\\\]");
+
   private static final Pattern TRAILING_ZEROS = Pattern.compile("\\.0+\\b|(\\.\\d*[1-9])0+\\b");
 
   /** Whether a row makes the original fail is up to the plan, so anything goes then. */
@@ -29,9 +34,10 @@ public record ExpectedAnswer(
     if (actual.failed()) {
       return actual.failedOnRow() ? Difference.ROW_ERROR : Difference.OTHER_ERROR;
     }
-    if (withOrigins
-        ? !outcome.origins().equals(actual.origins())
-        : !outcome.labelsAndTypes().equals(actual.labelsAndTypes())) {
+    if (!outcome.columns().equals(actual.columns())
+        && (withOrigins
+            ? !outcome.origins().equals(actual.origins())
+            : !outcome.labelsAndTypes().equals(actual.labelsAndTypes()))) {
       return Difference.COLUMNS;
     }
     if (outcome.rows().equals(actual.rows())) {
@@ -41,6 +47,19 @@ public record ExpectedAnswer(
         sorted(outcome.rows()).equals(sorted(actual.rows()))
             || (choosesAmongEquals && sorted(canonical(outcome)).equals(sorted(canonical(actual))));
     return !sameRows ? Difference.ROWS : isInOrder(actual) ? Difference.NONE : Difference.ORDER;
+  }
+
+  /**
+   * The modifiers of a result can depend on the plan, which folds expressions. So if they differ,
+   * the server describes both texts without planning them.
+   */
+  public boolean hasModifiersOf(SentQuery form, Outcome actual) {
+    return outcome.failed()
+        || actual.failed()
+        || outcome.modifiedTypes().equals(actual.modifiedTypes())
+        || Outcome.described(plain, query)
+            .modifiedTypes()
+            .equals(Outcome.described(plain, form).modifiedTypes());
   }
 
   /**
@@ -100,7 +119,7 @@ public record ExpectedAnswer(
   private static List<String> canonical(Outcome answer) {
     return answer.rows().stream()
         .map(row -> TRAILING_ZEROS.matcher(row).replaceAll("$1").toLowerCase(Locale.ROOT))
-        .map(row -> row.replaceAll(" +(?=\\||$)", ""))
+        .map(row -> PADDING.matcher(row.replace("24:00:00", "1 day")).replaceAll(""))
         .toList();
   }
 

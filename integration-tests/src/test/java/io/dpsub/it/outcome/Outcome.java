@@ -9,6 +9,7 @@ import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.StringJoiner;
 import org.postgresql.PGResultSetMetaData;
 
@@ -53,6 +54,16 @@ public record Outcome(List<String> columns, List<String> rows, String error) {
     return query.parameters() == null
         ? upTo(maxRows, connection, query.sql())
         : upTo(maxRows, connection, query.sql(), query.parameters());
+  }
+
+  /** The columns alone, as the server has them before it plans. */
+  static Outcome described(Connection connection, SentQuery query) {
+    try (PreparedStatement statement = connection.prepareStatement(query.sql())) {
+      List<?> parameters = Objects.requireNonNullElse(query.parameters(), List.of());
+      return new Outcome(columns(bind(statement, parameters).getMetaData()), List.of(), "");
+    } catch (SQLException e) {
+      return failure(e);
+    }
   }
 
   /** Of a text with two queries, the outcome of the second. */
@@ -121,6 +132,10 @@ public record Outcome(List<String> columns, List<String> rows, String error) {
     return columns.stream().map(column -> column.substring(0, column.lastIndexOf('('))).toList();
   }
 
+  List<String> modifiedTypes() {
+    return columns.stream().map(column -> column.substring(0, column.lastIndexOf(')'))).toList();
+  }
+
   /** The same with sorted rows, to compare answers that have no order of their own. */
   public Outcome unordered() {
     return new Outcome(columns, rows.stream().sorted().toList(), error);
@@ -137,11 +152,7 @@ public record Outcome(List<String> columns, List<String> rows, String error) {
   }
 
   private static Outcome read(ResultSet result) throws SQLException {
-    ResultSetMetaData metadata = result.getMetaData();
-    List<String> columns = new ArrayList<>();
-    for (int i = 1; i <= metadata.getColumnCount(); i++) {
-      columns.add(describe(metadata, i));
-    }
+    List<String> columns = columns(result.getMetaData());
     List<String> rows = new ArrayList<>();
     while (result.next()) {
       StringJoiner row = new StringJoiner("|");
@@ -151,6 +162,14 @@ public record Outcome(List<String> columns, List<String> rows, String error) {
       rows.add(row.toString());
     }
     return new Outcome(columns, rows, "");
+  }
+
+  private static List<String> columns(ResultSetMetaData metadata) throws SQLException {
+    List<String> columns = new ArrayList<>();
+    for (int i = 1; i <= metadata.getColumnCount(); i++) {
+      columns.add(describe(metadata, i));
+    }
+    return columns;
   }
 
   private static String describe(ResultSetMetaData metadata, int column) throws SQLException {

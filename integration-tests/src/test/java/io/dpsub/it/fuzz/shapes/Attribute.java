@@ -12,6 +12,16 @@ record Attribute(String name, Family family, boolean loose, boolean stored) {
     return family == Family.NUMBER && (name.equals("id") || name.startsWith("k"));
   }
 
+  /** Whether every plan gives the same one of several equal values. */
+  boolean isDetermined() {
+    return stored || !loose;
+  }
+
+  /** Whether equal values are still equal as jsonb. */
+  boolean fitsJson() {
+    return isDetermined() || family == Family.NUMBER;
+  }
+
   Attribute derived(String label) {
     return new Attribute(label, family, loose, false);
   }

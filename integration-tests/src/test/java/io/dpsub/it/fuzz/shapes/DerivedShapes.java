@@ -38,11 +38,13 @@ final class DerivedShapes {
     }
     do {
       list.add(
-          dice.percent(85)
-              ? scalars.any(ranges, joins.reach())
-              : dice.percent(70)
-                  ? Scalar.of(Family.NUMBER, false, "@", scalars.constant())
-                  : Scalar.of(Family.TEXT, false, dice.pick("'x'", "NULL")));
+          statement.oddities.percent(30)
+              ? statement.oddities.constant()
+              : dice.percent(85)
+                  ? scalars.any(ranges, joins.reach())
+                  : dice.percent(70)
+                      ? Scalar.of(Family.NUMBER, false, "@", scalars.constant())
+                      : Scalar.of(Family.TEXT, false, dice.pick("'z'", "NULL")));
     } while (list.columns().size() < 4 && dice.percent(55));
     return select("", joins, fence());
   }
@@ -54,15 +56,14 @@ final class DerivedShapes {
     Reach reach = joins.reach();
     Scalar key =
         dice.percent(90) ? scalars.key(dice.pick(ranges), reach) : scalars.value(ranges, reach);
-    if (dice.percent(22)) {
-      list.add(key);
+    if (statement.oddities.percent(22, 35)) {
       return ungrouped(joins, key);
     }
     list.groupBy(key, true);
     if (dice.percent(15)) {
       joins.require(Fragment.Kind.CONDITION.of("@ = @", key.sql(), scalars.number(0, 2)));
     }
-    if (dice.percent(25)) {
+    if (statement.oddities.percent(25, 40)) {
       list.groupBy(scalars.any(ranges, reach), dice.percent(80));
     }
     do {
@@ -88,7 +89,7 @@ final class DerivedShapes {
       list.add(
           column.type().family() == family && dice.percent(94)
               ? column
-              : Scalar.of(family, false, family == Family.TEXT ? "'x'" : "1"));
+              : Scalar.of(family, false, family == Family.TEXT ? "'z'" : "1"));
     }
     boolean distinct = dice.percent(15);
     if (distinct) {
@@ -98,12 +99,22 @@ final class DerivedShapes {
   }
 
   private Selected ungrouped(Joins joins, Scalar key) {
-    int choice = dice.between(0, 4);
+    int choice = statement.oddities.percent(40) ? 0 : dice.between(0, 4);
     if (choice < 2) {
       Scalar partition = choice == 0 ? key : scalars.value(joins.ranges(), joins.reach());
-      list.add(partition.inside("count(*) OVER (PARTITION BY @)"));
+      list.addUnmerged(key);
+      if (statement.oddities.percent(50)) {
+        partition =
+            scalars.column(
+                dice.pick(joins.ranges()),
+                dice.pick(List.of(Family.TEXT, Family.SPAN)),
+                joins.reach());
+        list.addUnmerged(partition);
+      }
+      list.add(Scalar.of(Family.NUMBER, false, "count(*) OVER (PARTITION BY @)", partition.sql()));
       return select("", joins, Fragment.NOTHING);
     }
+    list.add(key);
     list.add(scalars.any(joins.ranges(), joins.reach()));
     list.merged();
     return switch (choice) {

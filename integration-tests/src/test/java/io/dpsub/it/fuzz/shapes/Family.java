@@ -7,6 +7,10 @@ enum Family {
   /** Near the limit of its type, so that it is aggregated but never computed with. */
   HUGE,
   FLAG,
+  /** An interval. A day equals 24 hours. */
+  SPAN,
   /** An average, whose sum could depend on the order of the rows. */
-  INEXACT
+  INEXACT,
+  /** A row, an array or the like, which is compared with nothing but itself. */
+  OPAQUE
 }

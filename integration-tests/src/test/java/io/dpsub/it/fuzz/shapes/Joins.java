@@ -23,6 +23,7 @@ final class Joins {
   private final List<Fragment> conjuncts = new ArrayList<>();
   private final Fragment from;
   private boolean hasLateral;
+  private boolean mergesKey;
 
   Joins(ShapeStatement statement, Set<Shape> aims, Reach outer, int size) {
     this.statement = statement;
@@ -37,10 +38,13 @@ final class Joins {
               && dice.percent(
                   aims.contains(Shape.SCALAR_AGGREGATE)
                       ? 40
-                      : aims.contains(Shape.CUT_OVER_LEFT_JOIN) ? 20 : 3);
+                      : aims.contains(Shape.CUT_OVER_LEFT_JOIN) || statement.oddities.percent(30)
+                          ? 20
+                          : 3);
       ranges.add(lateral ? lateral(outer) : range(i == special || dice.percent(12), outer));
     }
     from = join(outer);
+    ranges.forEach(this::tellEqualsApart);
   }
 
   List<Range> ranges() {
@@ -53,6 +57,13 @@ final class Joins {
 
   Fragment from() {
     return from;
+  }
+
+  /**
+   * Whether all its relations are joined by USING, so that a bare {@code k} is the merged column.
+   */
+  boolean mergesKey() {
+    return mergesKey;
   }
 
   void require(Fragment conjunct) {
@@ -84,6 +95,16 @@ final class Joins {
         "FROM @@", from, where.isEmpty() ? Fragment.NOTHING : OPTIONAL.of(" WHERE @", all(where)));
   }
 
+  /** Such a filter must not reach below the window that a derived table's column has passed. */
+  private void tellEqualsApart(Range range) {
+    boolean derived = !range.columns().stream().allMatch(Attribute::stored);
+    for (Attribute column : range.columns()) {
+      if (derived && column.stored() && column.loose() && statement.oddities.percent(50)) {
+        require(statement.oddities.tellsApart(scalars.reference(range, column, reach)));
+      }
+    }
+  }
+
   private Fragment all(List<Fragment> conditions) {
     Fragment all = CONDITION.join(" AND ", dice.shuffled(conditions));
     return conditions.size() > 1 ? CONDITION.of(statement.spelling.conjunction(), all) : all;
@@ -102,11 +123,12 @@ final class Joins {
       return stored(view);
     }
     List<Heading> ctes = statement.ctes;
-    if (!ctes.isEmpty() && ((special && aims.contains(Shape.CTE)) || dice.percent(35))) {
+    if (!ctes.isEmpty()
+        && ((special && aims.contains(Shape.CTE)) || statement.oddities.percent(35, 50))) {
       Heading cte = dice.pick(ctes);
       return named(cte, statement.spelling.name(cte.name()));
     }
-    return stored(dice.percent(5) ? statement.tables.plainView() : statement.tables.anyTable());
+    return stored(dice.percent(5) ? statement.tables.plainView() : statement.anyTable());
   }
 
   private Range lateral(Reach outer) {
@@ -114,7 +136,7 @@ final class Joins {
     Selected query =
         aims.contains(Shape.SCALAR_AGGREGATE)
             ? new SubqueryShapes(statement, before).lateralAggregates()
-            : aims.contains(Shape.CUT_OVER_LEFT_JOIN)
+            : aims.contains(Shape.CUT_OVER_LEFT_JOIN) || statement.oddities.percent(50)
                 ? new SubqueryShapes(statement, before).lateralFirstRow()
                 : statement.relation(before);
     hasLateral = true;
@@ -144,7 +166,7 @@ final class Joins {
   /** Now and then the alias hides one of an enclosing block. */
   private Range aliased(Fragment item, List<Attribute> columns) {
     Spelling spelling = statement.spelling;
-    boolean mayHide = dice.percent(20);
+    boolean mayHide = statement.oddities.percent(20, 40);
     List<Range> around = reach.outerRanges();
     for (char letter = 'a'; ; letter++) {
       String alias = spelling.alias(letter);
@@ -180,6 +202,7 @@ final class Joins {
       }
       byName &=
           range.has("k") && (aims.contains(Shape.JOIN_BY_NAME) || statement.spelling.joinsByName());
+      mergesKey = byName;
       if (byName) {
         tree = FROM.of("@@@ USING (k)", tree, kind(), range.sql());
         if (dice.percent(30)) {

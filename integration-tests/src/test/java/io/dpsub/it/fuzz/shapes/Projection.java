@@ -21,9 +21,10 @@ final class Projection {
   private final List<Fragment> items = new ArrayList<>();
   private final List<Attribute> columns = new ArrayList<>();
 
-  /** By position, the labels that are written out. */
+  /** By position, the labels that are known for certain. */
   private final Map<Integer, String> aliases = new HashMap<>();
 
+  private final List<String> inheritedLabels = new ArrayList<>();
   private final List<Fragment> groupKeys = new ArrayList<>();
 
   /** The columns of a labelled list have names that differ, so that an outer block can use them. */
@@ -45,16 +46,37 @@ final class Projection {
     String own = item.type().name();
     boolean keeps = !own.isEmpty() && isFree(own) && dice.percent(75);
     // Some labels are those of other tables' columns, which they then compete with.
-    String label = keeps ? own : dice.pick("k", "ka", "w", "v1");
-    if (!keeps && (!isFree(label) || item.type().family() != Family.NUMBER)) {
+    String label =
+        keeps
+            ? own
+            : statement.oddities.percent(30)
+                ? dice.pick("id", "k1", "v2")
+                : dice.pick("k", "ka", "w", "v1");
+    boolean mayRepeat = !labelled && statement.oddities.percent(30);
+    if (!keeps && !mayRepeat && (!isFree(label) || item.type().family() != Family.NUMBER)) {
       label = "c" + columns.size();
     }
     boolean plain = keeps || (!labelled && dice.percent(50));
     items.add(plain ? item.sql() : TEXT.of("@ AS @", item.sql(), statement.spelling.name(label)));
     columns.add(item.type().derived(label));
-    if (!plain) {
+    if (keeps && !item.type().stored()) {
+      inheritedLabels.add(statement.spelling.name(label));
+    }
+    if (!plain || keeps) {
       aliases.put(columns.size(), label);
     }
+  }
+
+  /** For a block that merges no rows, and so leaves the plan no choice among equal values. */
+  void addUnmerged(Scalar item) {
+    add(item);
+    Attribute last = columns.remove(columns.size() - 1);
+    columns.add(new Attribute(last.name(), last.family(), last.loose(), item.type().stored()));
+  }
+
+  /** The labels that expressions have inherited, which input columns may have too. */
+  List<String> inheritedLabels() {
+    return inheritedLabels;
   }
 
   void addStar(String star, List<Range> ranges) {
@@ -73,7 +95,7 @@ final class Projection {
 
   Fragment grouping() {
     String template =
-        dice.percent(90)
+        statement.oddities.percent(90, groupKeys.size() > 1 ? 65 : 85)
             ? " GROUP BY @"
             : " GROUP BY "
                 + dice.pick(
@@ -89,6 +111,9 @@ final class Projection {
 
   Fragment having(Joins joins, int percent) {
     Scalars scalars = statement.scalars;
+    if (statement.oddities.percent(percent / 2)) {
+      return havingText(joins);
+    }
     return dice.percent(percent)
         ? OPTIONAL.of(
             " HAVING @ @ @",
@@ -96,6 +121,27 @@ final class Projection {
             dice.pick(">", ">=", ">=", "<", "<>"),
             scalars.constant())
         : Fragment.NOTHING;
+  }
+
+  /** An explicit collation inside an aggregate decides how its result is compared. */
+  private Fragment havingText(Joins joins) {
+    Scalars scalars = statement.scalars;
+    Scalar text = scalars.column(dice.pick(joins.ranges()), Family.TEXT, joins.reach());
+    List<Range> outer = joins.reach().outerRanges();
+    Scalar other =
+        outer.isEmpty() ? null : scalars.column(dice.pick(outer), Family.TEXT, joins.reach());
+    if (!text.type().stored() || text.type().family() != Family.TEXT) {
+      return Fragment.NOTHING;
+    }
+    return OPTIONAL.of(
+        " HAVING @(@ COLLATE @) @ @",
+        dice.pick("min", "max"),
+        text.sql(),
+        statement.oddities.collation(),
+        dice.pick("=", "=", "<>", ">="),
+        other != null && other.type().stored() && other.type().family() == Family.TEXT
+            ? other.sql()
+            : "'x'");
   }
 
   /** For DISTINCT and cuts, which keep one of several equal rows. */

@@ -18,4 +18,9 @@ record Scalar(Fragment sql, Attribute type) {
         template,
         Stream.concat(Stream.of(sql), Stream.of(others)).toArray());
   }
+
+  /** The same, where this is known to be the label that the server gives it. */
+  Scalar labelled(String label) {
+    return new Scalar(sql, type.derived(label));
+  }
 }

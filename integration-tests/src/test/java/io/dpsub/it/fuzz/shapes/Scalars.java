@@ -12,12 +12,15 @@ import java.util.List;
 final class Scalars {
   private final Dice dice;
   private final Spelling spelling;
+  private final Oddities oddities;
   private final boolean prepared;
   private final boolean careless;
   private boolean choosesAmongEquals;
+  private boolean mayRaise;
 
   /** A careless author writes some names and select items that the server refuses. */
-  Scalars(Dice dice, Spelling spelling, boolean prepared, boolean careless) {
+  Scalars(Dice dice, Spelling spelling, Oddities oddities, boolean prepared, boolean careless) {
+    this.oddities = oddities;
     this.dice = dice;
     this.spelling = spelling;
     this.prepared = prepared;
@@ -35,6 +38,16 @@ final class Scalars {
 
   boolean choosesAmongEquals() {
     return choosesAmongEquals;
+  }
+
+  /** Notes that this can raise an error on a row. */
+  Fragment fallible(Fragment sql) {
+    mayRaise = true;
+    return sql;
+  }
+
+  boolean mayRaise() {
+    return mayRaise;
   }
 
   Fragment number(int low, int high) {
@@ -79,7 +92,9 @@ final class Scalars {
   Scalar value(List<Range> ranges, Reach reach) {
     Scalar column = column(dice.pick(ranges), Family.NUMBER, reach);
     if (dice.percent(78)) {
-      return column;
+      return oddities.percent(2)
+          ? column.inside("(SELECT @)").labelled(column.type().name())
+          : oddities.number(column, 10);
     }
     if (dice.percent(25)) {
       Scalar other = column(dice.pick(ranges), Family.NUMBER, reach);
@@ -102,10 +117,19 @@ final class Scalars {
             "CAST(@ AS bigint)"));
   }
 
-  /** A value of any family. */
-  Scalar any(List<Range> ranges, Reach reach) {
-    if (dice.percent(70)) {
-      return value(ranges, reach);
+  /** A value of any family. In an odd text it may come from a block further out. */
+  Scalar any(List<Range> own, Reach reach) {
+    List<Range> outer = reach.outerRanges();
+    List<Range> ranges = !outer.isEmpty() && oddities.percent(25) ? outer : own;
+    if (oddities.percent(12)) {
+      return record(ranges, reach);
+    }
+    if (oddities.percent(20)) {
+      Family family = dice.pick(List.of(Family.TEXT, Family.TEXT, Family.SPAN, Family.NUMBER));
+      return oddities.shown(column(dice.pick(ranges), family, reach), 55);
+    }
+    if (oddities.percent(70, 50)) {
+      return oddities.number(value(ranges, reach), 20);
     }
     Range range = dice.pick(ranges);
     if (dice.percent(5) && !range.qualifier().contains(".")) {
@@ -121,17 +145,40 @@ final class Scalars {
         : column;
   }
 
+  /** JSON of a whole row, or of some of its columns. */
+  private Scalar record(List<Range> ranges, Reach reach) {
+    Range range = dice.pick(ranges);
+    List<Attribute> fit = range.columns().stream().filter(Attribute::fitsJson).toList();
+    if (fit.equals(range.columns()) && !range.qualifier().contains(".") && dice.percent(40)) {
+      return Scalar.of(
+          Family.OPAQUE, true, dice.pick("to_jsonb(@)", "to_jsonb(@.*)"), range.qualifier());
+    }
+    return oddities.record(
+        dice.shuffled(fit).stream()
+            .limit(dice.between(1, 2))
+            .map(column -> reference(range, column, reach))
+            .toList());
+  }
+
   /** Mostly an equality of keys. */
   Fragment link(Range one, Range other, Reach reach, boolean nullSafe) {
-    Scalar left = column(one, Family.TEXT, reach);
-    Scalar right = column(other, Family.TEXT, reach);
-    if (left.type().family() != Family.TEXT
-        || right.type().family() != Family.TEXT
-        || dice.percent(85)) {
+    Family family = oddities.percent(35) ? Family.SPAN : Family.TEXT;
+    Scalar left = column(one, family, reach);
+    Scalar right = column(other, family, reach);
+    if (left.type().family() != family
+        || right.type().family() != family
+        || oddities.percent(85, 75)) {
       left = dice.percent(95) ? key(one, reach) : value(List.of(one), reach);
       right = key(other, reach);
     }
-    return dice.percent(50) ? compared(left, right, nullSafe) : compared(right, left, nullSafe);
+    Fragment link =
+        dice.percent(50) ? compared(left, right, nullSafe) : compared(right, left, nullSafe);
+    return left.type().stored()
+            && right.type().stored()
+            && left.type().loose()
+            && oddities.percent(20)
+        ? CONDITION.of("@ AND @::text = @::text", link, left.sql(), right.sql())
+        : link;
   }
 
   Fragment compared(Scalar left, Scalar right, boolean nullSafe) {
@@ -149,13 +196,20 @@ final class Scalars {
       };
     }
     String operator = dice.percent(95) ? "=" : dice.pick("<", ">=", "<>");
-    return CONDITION.of("@@@", left.sql(), spelling.operator(operator), right.sql());
+    boolean determined = left.type().isDetermined() && right.type().isDetermined();
+    return CONDITION.of("@@@", left.sql(), spelling.operator(operator, determined), right.sql());
   }
 
   Fragment filter(Range range, Reach reach) {
+    Attribute any = dice.pick(range.columns());
+    if (any.stored() && any.loose() && oddities.percent(60)) {
+      return oddities.tellsApart(reference(range, any, reach));
+    }
     Scalar text = column(range, Family.TEXT, reach);
     if (text.type().family() == Family.TEXT && dice.percent(12)) {
-      Fragment wanted = prepared ? Fragment.parameter("x") : VALUE.of("'x'");
+      // A bound string is compared with citext as text.
+      Fragment wanted =
+          prepared && text.type().isDetermined() ? Fragment.parameter("x") : VALUE.of("'x'");
       String collation = text.type().stored() && dice.percent(15) ? " COLLATE ucs_basic" : "";
       return CONDITION.of("@ @ @@", text.sql(), dice.pick("=", "<>"), wanted, collation);
     }
@@ -167,10 +221,13 @@ final class Scalars {
       case 10, 11, 12 -> CONDITION.of("@ BETWEEN @ AND 2", value, constant());
       case 13, 14 -> CONDITION.of("@ IS DISTINCT FROM @", value, constant());
       case 15, 16 -> CONDITION.of("(@ IS NULL OR @ > 0)", constant(), value);
-      case 17 -> CONDITION.of("6 / (@ - 3) < 0", value);
+      case 17 -> fallible(CONDITION.of("6 / (@ - 3) < 0", value));
       default ->
           CONDITION.of(
-              "@@@", value, spelling.operator(dice.pick("=", ">=", "<=", "<>", "<>")), constant());
+              "@@@",
+              value,
+              spelling.operator(dice.pick("=", ">=", "<=", "<>", "<>"), true),
+              constant());
     };
   }
 
@@ -196,7 +253,23 @@ final class Scalars {
     Scalar argument =
         dice.percent(80)
             ? value(dice.percent(90) ? List.of(range) : ranges, reach)
-            : column(range, adds || dice.percent(30) ? Family.HUGE : Family.TEXT, reach);
+            : column(
+                range,
+                adds || dice.percent(30)
+                    ? Family.HUGE
+                    : oddities.percent(30) ? Family.SPAN : Family.TEXT,
+                reach);
+    List<Range> outer = reach.outerRanges();
+    if (!outer.isEmpty() && oddities.percent(40)) {
+      // An aggregate belongs to the nearest block of which it names a column.
+      argument =
+          Scalar.of(
+              Family.NUMBER,
+              true,
+              "@ * @",
+              column(range, Family.NUMBER, reach).sql(),
+              key(dice.pick(outer), reach).sql());
+    }
     boolean distinct = dice.percent(function.equals("count") ? 40 : 8);
     if (adds ? distinct : !function.equals("count")) {
       merged(argument.type());
@@ -207,11 +280,15 @@ final class Scalars {
           case "avg" -> Family.INEXACT;
           default -> argument.type().family();
         };
+    boolean loose = argument.type().loose() && !function.equals("count");
+    if (!distinct && oddities.percent(5)) {
+      return Scalar.of(family, loose, "(@).@", argument.sql(), function).labelled(function);
+    }
     return Scalar.of(
         family,
-        argument.type().loose() && !function.equals("count"),
+        loose,
         "@(@@)@",
-        function,
+        oddities.percent(3) ? "pg_catalog." + function : function,
         OPTIONAL.of(distinct ? "DISTINCT " : ""),
         argument.sql(),
         filter);
@@ -221,7 +298,7 @@ final class Scalars {
   Scalar overAggregates(List<Range> ranges, Reach reach) {
     Scalar aggregate = aggregate(ranges, reach);
     return aggregate.type().family() != Family.NUMBER || dice.percent(80)
-        ? aggregate
+        ? oddities.number(aggregate, 15)
         : aggregate.inside(
             dice.pick(
                 "coalesce(@, -1) + 1",

@@ -15,6 +15,7 @@ final class ShapeSelect {
   private final ShapeStatement statement;
   private final Dice dice;
   private final Scalars scalars;
+  private final Oddities oddities;
   private final Set<Shape> aims;
   private final Joins joins;
   private final List<Range> ranges;
@@ -34,11 +35,12 @@ final class ShapeSelect {
     mayTie = place != ShapeStatement.Place.DEEPER;
     dice = statement.dice;
     scalars = statement.scalars;
+    oddities = statement.oddities;
     joins = new Joins(statement, aims, outer, size());
     ranges = joins.ranges();
     reach = joins.reach();
     subqueries = new SubqueryShapes(statement, reach);
-    list = new Projection(statement, !outermost);
+    list = new Projection(statement, !mayTie || (!outermost && !oddities.percent(60)));
   }
 
   Selected write() {
@@ -49,7 +51,8 @@ final class ShapeSelect {
     }
     if (aims.contains(Shape.FILTERING_JOIN)) {
       ignoringDuplicates();
-    } else if (aims.contains(Shape.AGGREGATE_OVER_JOIN) || dice.percent(cuts() ? 6 : 18)) {
+    } else if (aims.contains(Shape.AGGREGATE_OVER_JOIN)
+        || oddities.percent(cuts() ? 6 : 18, cuts() ? 6 : 30)) {
       aggregates();
     } else {
       rows();
@@ -98,7 +101,7 @@ final class ShapeSelect {
         aims.contains(Shape.CUT_OVER_LEFT_JOIN) && (ranges.size() == 1 || dice.percent(30));
     if (wantsSubquery || (aims.contains(Shape.SCALAR_AGGREGATE) && dice.percent(75))) {
       Scalar subquery = subqueries.scalar(false);
-      list.add(subquery);
+      list.add(oddities.shown(oddities.number(subquery, 10), 25));
       if (dice.percent(25)) {
         list.add(dice.percent(40) ? subquery : subqueries.scalar(false));
       }
@@ -112,10 +115,13 @@ final class ShapeSelect {
 
   /** Items that see how many rows there are, or that have no type of their own. */
   private void extras() {
+    if (oddities.percent(8)) {
+      list.add(oddities.constant());
+    }
     switch (dice.between(0, 39)) {
       case 0, 1, 2 -> list.add(scalars.window(ranges, reach));
       case 3 -> list.add(Scalar.of(Family.NUMBER, false, "generate_series(1, 2)"));
-      case 4, 5 -> list.add(Scalar.of(Family.TEXT, false, dice.pick("'x'", "NULL")));
+      case 4, 5 -> list.add(Scalar.of(Family.TEXT, false, dice.pick("'z'", "NULL")));
       case 6, 7 -> list.add(Scalar.of(Family.NUMBER, false, "@", scalars.constant()));
       default -> {}
     }
@@ -151,10 +157,15 @@ final class ShapeSelect {
   private void aggregates() {
     grouped = true;
     Range main = dice.percent(65) ? ranges.get(0) : dice.pick(ranges);
-    if (dice.percent(60)) {
+    if (joins.mergesKey() && oddities.percent(70)) {
+      groupByMergedKey(main);
+    } else if (dice.percent(60)) {
       boolean byId = dice.percent(30);
-      list.groupBy(
-          byId ? scalars.named(main, "id", reach) : scalars.value(List.of(main), reach), true);
+      Scalar key = byId ? scalars.named(main, "id", reach) : scalars.value(List.of(main), reach);
+      list.groupBy(key, true);
+      if (key.type().stored() && oddities.percent(15)) {
+        list.add(oddities.record(List.of(key)));
+      }
       if ((byId && dice.percent(20)) || scalars.slips()) {
         // Valid only if the grouping is by this table's primary key.
         list.add(scalars.any(List.of(main), reach));
@@ -172,7 +183,7 @@ final class ShapeSelect {
     for (int i = dice.between(list.columns().size() == 1 && dice.percent(70) ? 0 : 1, 2);
         i > 0;
         i--) {
-      list.add(scalars.overAggregates(ranges, reach));
+      list.add(oddities.shown(scalars.overAggregates(ranges, reach), 8));
     }
     if (aims.contains(Shape.SCALAR_AGGREGATE) && dice.percent(60)) {
       list.add(
@@ -190,8 +201,19 @@ final class ShapeSelect {
     distinct = dice.percent(3);
   }
 
+  /** The server takes a merged column and its source for one and the same. */
+  private void groupByMergedKey(Range source) {
+    Scalar own = scalars.named(source, "k", Reach.NONE);
+    list.groupBy(Scalar.of(Family.NUMBER, true, "k").labelled("k"), true);
+    if (dice.percent(70)) {
+      list.groupBy(own, true);
+    } else if (source == ranges.get(0)) {
+      list.add(own);
+    }
+  }
+
   private Fragment order() {
-    if (!dice.percent(cuts() ? 97 : outermost ? 20 : 6)) {
+    if (!dice.percent(cuts() ? 97 : outermost ? oddities.percent(40) ? 70 : 20 : 6)) {
       return Fragment.NOTHING;
     }
     boolean cut = cuts() || !outermost || dice.percent(40);
@@ -202,10 +224,13 @@ final class ShapeSelect {
     if (distinct || dice.percent(cuts() ? 15 : 50)) {
       return OPTIONAL.of(" ORDER BY @@", list.allColumns(), limit);
     }
-    // Qualified, since a bare name could mean a select item.
-    Reach qualified = Reach.NONE;
+    // A bare name could mean a select item.
+    Reach qualified = oddities.percent(40) ? new Reach(ranges, null) : Reach.NONE;
     Range range = dice.percent(88) ? ranges.get(0) : dice.pick(ranges);
     List<Fragment> keys = new ArrayList<>();
+    if (!list.inheritedLabels().isEmpty() && oddities.percent(60)) {
+      keys.add(Fragment.Kind.TEXT.of(dice.pick(list.inheritedLabels())));
+    }
     if (grouped) {
       keys.add(scalars.numericAggregate(ranges, qualified).sql());
     } else {

@@ -30,21 +30,25 @@ public final class ShapeStatement {
   final Dice dice;
   final ShapeTables tables;
   final Spelling spelling;
+  final Oddities oddities;
   final Scalars scalars;
 
   /** Those that the block being written can read. */
   final List<Heading> ctes = new ArrayList<>();
 
+  private final List<Heading> used = new ArrayList<>();
   private final List<Shape> shapes;
   private int nestedShapes = NESTED_SHAPES;
   private int cteCount;
 
-  public ShapeStatement(Dice dice, ShapeTables tables, List<Shape> shapes, boolean prepared) {
+  public ShapeStatement(
+      Dice dice, ShapeTables tables, List<Shape> shapes, boolean prepared, boolean odd) {
     this.dice = dice;
     this.tables = tables;
     this.shapes = shapes;
-    spelling = new Spelling(dice, tables.schema());
-    scalars = new Scalars(dice, spelling, prepared, dice.percent(4));
+    oddities = new Oddities(dice, tables, odd);
+    spelling = new Spelling(dice, tables.schema(), oddities);
+    scalars = new Scalars(dice, spelling, oddities, prepared, dice.percent(4));
   }
 
   public Fragment write() {
@@ -53,12 +57,24 @@ public final class ShapeStatement {
       aims.add(dice.pick(List.of(Shape.values())));
     }
     return spelling.finished(
-        dice.percent(80) ? query(aims, Reach.NONE, Place.OUTERMOST).sql() : nested(aims));
+        oddities.percent(80, 65) ? query(aims, Reach.NONE, Place.OUTERMOST).sql() : nested(aims));
   }
 
   /** Whether the plan may decide which of two equal values is shown, such as 1.0 and 1.00. */
   public boolean choosesAmongEquals() {
     return scalars.choosesAmongEquals();
+  }
+
+  /** Whether it holds something that can raise an error on a row. */
+  public boolean mayRaise() {
+    return scalars.mayRaise();
+  }
+
+  /** Any table. An odd text often reads one again, whose names then occur at several levels. */
+  Heading anyTable() {
+    Heading table = !used.isEmpty() && oddities.percent(20) ? dice.pick(used) : tables.anyTable();
+    used.add(table);
+    return table;
   }
 
   /** What an inner block should hold: mostly nothing special, so that statements stay small. */
@@ -74,7 +90,10 @@ public final class ShapeStatement {
   /** A query whose first column is a number. It can be correlated with the blocks around it. */
   Selected query(Set<Shape> aims, Reach outer, Place place) {
     int visible = ctes.size();
-    Fragment with = aims.contains(Shape.CTE) ? with() : Fragment.NOTHING;
+    Fragment with =
+        aims.contains(Shape.CTE)
+            ? with(oddities.percent(80) ? outer : Reach.NONE)
+            : Fragment.NOTHING;
     Selected query;
     if (aims.contains(Shape.REPEATED_SCAN)) {
       query = new RepeatedScans(this).query(outer);
@@ -99,25 +118,44 @@ public final class ShapeStatement {
 
   /** Puts the shapes into another block or clause than the outermost. */
   private Fragment nested(Set<Shape> aims) {
-    int choice = dice.between(0, 6);
+    int choice = oddities.percent(30) ? 3 : dice.between(0, 6);
     if (choice < 3) {
       Selected inner = query(aims, Reach.NONE, Place.JUST_BELOW);
       return QUERY.of(
-          dice.pick(
-              "SELECT * FROM (@) x",
-              "SELECT x.*, count(*) OVER () FROM (@) AS x",
-              "WITH x AS (@) SELECT * FROM x",
-              "WITH x AS MATERIALIZED (@) SELECT * FROM x UNION ALL SELECT * FROM x"),
+          oddities.percent(40)
+              ? "SELECT to_json(x) FROM (@) x"
+              : dice.pick(
+                  "SELECT * FROM (@) x",
+                  "SELECT x.*, count(*) OVER () FROM (@) AS x",
+                  "WITH x AS (@) SELECT * FROM x",
+                  "WITH x AS MATERIALIZED (@) SELECT * FROM x UNION ALL SELECT * FROM x"),
           inner.sql());
+    }
+    if (oddities.percent(30)) {
+      aims.add(Shape.AGGREGATE_OVER_JOIN);
     }
     Joins outer = new Joins(this, EnumSet.noneOf(Shape.class), Reach.NONE, 1);
     Selected inner = query(aims, outer.reach(), Place.DEEPER);
     Fragment key = scalars.key(outer.ranges().get(0), outer.reach()).sql();
     String first = spelling.name(inner.columns().get(0).name());
     return switch (choice) {
-      case 3 -> QUERY.of("SELECT @, x.* FROM @, LATERAL (@) x", key, outer.from(), inner.sql());
+      case 3 ->
+          QUERY.of(
+              oddities.percent(50)
+                  ? dice.pick(
+                      "SELECT @, to_json(x) FROM @, LATERAL (@) x",
+                      "SELECT @, x FROM @ LEFT JOIN LATERAL (@) x ON true")
+                  : "SELECT @, x.* FROM @, LATERAL (@) x",
+              key,
+              outer.from(),
+              inner.sql());
       case 4 ->
-          QUERY.of("SELECT @, (SELECT count(*) FROM (@) x) FROM @", key, inner.sql(), outer.from());
+          QUERY.of(
+              "SELECT @, (SELECT count(*) + count(DISTINCT x.@) FROM (@) x) FROM @",
+              key,
+              first,
+              inner.sql(),
+              outer.from());
       case 5 ->
           QUERY.of(
               "SELECT * FROM @ WHERE @EXISTS (@)",
@@ -134,7 +172,7 @@ public final class ShapeStatement {
     };
   }
 
-  private Fragment with() {
+  private Fragment with(Reach outer) {
     List<Fragment> definitions = new ArrayList<>();
     boolean recursive = dice.percent(8);
     if (recursive) {
@@ -142,7 +180,7 @@ public final class ShapeStatement {
       ctes.add(new Heading("steps", List.of(new Attribute("k", Family.NUMBER, false, false))));
     }
     do {
-      Selected body = relation(Reach.NONE);
+      Selected body = relation(outer);
       String name = "cte" + cteCount++;
       String names =
           body.columns().stream().map(Attribute::name).collect(Collectors.joining(", ", " (", ")"));
@@ -154,7 +192,7 @@ public final class ShapeStatement {
               dice.percent(85) ? "" : dice.pick("MATERIALIZED ", "NOT MATERIALIZED "),
               body.sql()));
       ctes.add(new Heading(name, body.columns()));
-    } while (definitions.size() < 2 && dice.percent(20));
+    } while (definitions.size() < 2 && oddities.percent(20, 45));
     return OPTIONAL.of("WITH @@ ", recursive ? "RECURSIVE " : "", LIST.join(", ", definitions));
   }
 

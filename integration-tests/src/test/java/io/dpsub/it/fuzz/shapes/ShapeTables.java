@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
@@ -19,7 +20,18 @@ public final class ShapeTables {
   private static final String LOOSE_NUMBER = "numeric";
   private static final String LOOSE_TEXT = "text COLLATE anycase";
   private static final List<String> NUMBER_TYPES =
-      List.of("int", "int", "bigint", "smallint", "numeric(4,1)", LOOSE_NUMBER, "float8");
+      List.of(
+          "int",
+          "int",
+          "bigint",
+          "smallint",
+          "numeric(4,1)",
+          LOOSE_NUMBER,
+          "float8",
+          "whole_int",
+          "amount");
+  private static final Set<String> LOOSE_TYPES =
+      Set.of(LOOSE_NUMBER, LOOSE_TEXT, "citext", "interval");
   private static final String VIEWS =
       """
       CREATE VIEW filtered AS SELECT id, k, v1 AS w FROM t1 WHERE v1 IS DISTINCT FROM 2;
@@ -33,32 +45,46 @@ public final class ShapeTables {
   private final Dice dice;
   private final String schema;
   private final String usualNumber;
+  private final String collation;
   private final List<String> textTypes = new ArrayList<>(List.of("text", "varchar(3)", "char(3)"));
   private final List<Heading> tables = new ArrayList<>();
   private final List<Heading> plainViews;
   private final List<Heading> groupedViews;
   private final StringBuilder script = new StringBuilder();
 
-  /** Only a server with ICU has a collation under which different strings are equal. */
-  public ShapeTables(Dice dice, String schema, boolean icu) {
+  /** What a server must have for different strings to be equal. */
+  public record Caseless(boolean icu, boolean citext) {}
+
+  public ShapeTables(Dice dice, String schema, Caseless caseless) {
     this.dice = dice;
     this.schema = schema;
-    usualNumber = dice.percent(60) ? "int" : dice.pick(NUMBER_TYPES);
+    usualNumber =
+        dice.percent(50) ? "int" : dice.percent(40) ? LOOSE_NUMBER : dice.pick(NUMBER_TYPES);
     script.append("CREATE SCHEMA %1$s; SET search_path = %1$s;\n".formatted(schema));
+    script.append("CREATE DOMAIN whole_int AS int; CREATE DOMAIN amount AS numeric(9,1);\n");
     // One special collation, since comparing two of them is an error.
-    if (dice.percent(60) && icu) {
+    collation = dice.percent(60) && caseless.icu() ? "anycase" : "ucs_basic";
+    if (collation.equals("anycase")) {
       script.append(
           "CREATE COLLATION anycase (provider = icu, locale = 'und-u-ks-level2',"
               + " deterministic = false);\n");
-      textTypes.add(LOOSE_TEXT);
-    } else {
-      textTypes.add("text COLLATE ucs_basic");
     }
-    textTypes.addAll(Collections.nCopies(3, dice.pick(textTypes)));
+    textTypes.add("text COLLATE " + collation);
+    textTypes.addAll(
+        Collections.nCopies(
+            3, dice.percent(30) ? "text COLLATE " + collation : dice.pick(textTypes)));
+    if (dice.percent(15) && caseless.citext()) {
+      // Beside text it would be compared as text, and so show which of its equals a plan has kept.
+      script.append("CREATE EXTENSION citext;\n");
+      textTypes.replaceAll(type -> "citext");
+    }
     for (int i = 0; i < TABLES; i++) {
       addTable(i, i == 0 ? 0 : dice.between(3, 7));
     }
     script.append(VIEWS);
+    if (dice.percent(25)) {
+      script.append("CREATE TABLE heir () INHERITS (t%d);\n".formatted(dice.between(1, 6)));
+    }
     Attribute count = new Attribute("n", Family.NUMBER, false, false);
     plainViews =
         List.of(
@@ -79,6 +105,11 @@ public final class ShapeTables {
   /** The statements that create it, for a superuser. */
   public String script() {
     return script.toString();
+  }
+
+  /** The only one that a column has, other than the default. */
+  String collation() {
+    return collation;
   }
 
   /** Any table, but the empty one seldom, since it empties most answers. */
@@ -112,12 +143,12 @@ public final class ShapeTables {
     types.put("s", dice.pick(textTypes));
     types.put("big", dice.pick("bigint", "bigint", "int"));
     types.put("flag", "boolean");
+    types.put("span", "interval");
     List<Attribute> columns = new ArrayList<>();
     StringJoiner definitions = new StringJoiner(", ");
     types.forEach(
         (column, type) -> {
-          boolean loose = type.equals(LOOSE_NUMBER) || type.equals(LOOSE_TEXT);
-          columns.add(new Attribute(column, family(column), loose, true));
+          columns.add(new Attribute(column, family(column), LOOSE_TYPES.contains(type), true));
           definitions.add(
               column + " " + type + (keyed && column.equals("id") ? " PRIMARY KEY" : ""));
         });
@@ -147,6 +178,7 @@ public final class ShapeTables {
       case "s" -> Family.TEXT;
       case "big" -> Family.HUGE;
       case "flag" -> Family.FLAG;
+      case "span" -> Family.SPAN;
       default -> Family.NUMBER;
     };
   }
@@ -156,7 +188,8 @@ public final class ShapeTables {
       return "NULL";
     }
     return switch (column.family()) {
-      case TEXT -> dice.pick("'x'", "'x'", "'x '", "'X'", "'y'");
+      case TEXT -> dice.pick("'x'", "'x'", "'x '", "'X'", "'Y'", "'z'");
+      case SPAN -> dice.pick("'1 day'", "'24 hours'", "'1 hour'");
       case FLAG -> dice.pick("true", "true", "false");
       case HUGE ->
           dice.pick("", "", "", "-") + (type.equals("int") ? Integer.MAX_VALUE : Long.MAX_VALUE);

@@ -18,10 +18,12 @@ final class Spelling {
 
   private final Dice dice;
   private final String schema;
+  private final Oddities oddities;
   private final Author author;
   private final int percentBare;
 
-  Spelling(Dice dice, String schema) {
+  Spelling(Dice dice, String schema, Oddities oddities) {
+    this.oddities = oddities;
     this.dice = dice;
     this.schema = schema;
     author = dice.percent(70) ? Author.PERSON : dice.pick(List.of(Author.HIBERNATE, Author.JOOQ));
@@ -53,10 +55,14 @@ final class Spelling {
   }
 
   boolean joinsByName() {
-    return author != Author.HIBERNATE && dice.percent(4);
+    return author != Author.HIBERNATE && oddities.percent(4, 12);
   }
 
-  String operator(String symbol) {
+  /** With a schema it is the built-in one, even for a type that has its own. */
+  String operator(String symbol, boolean mayQualify) {
+    if (mayQualify && oddities.percent(6)) {
+      return " OPERATOR(pg_catalog." + symbol + ") ";
+    }
     return author == Author.HIBERNATE ? symbol : " " + symbol + " ";
   }
 
@@ -70,6 +76,9 @@ final class Spelling {
   }
 
   Fragment cut(Fragment rows, @Nullable Fragment offset) {
+    if (oddities.percent(2)) {
+      return OPTIONAL.of(" LIMIT @ OFFSET @", Long.MAX_VALUE, rows);
+    }
     if (author == Author.PERSON && dice.percent(6)) {
       String limit =
           dice.pick("", " LIMIT ALL", " LIMIT NULL", " FETCH FIRST ROW ONLY", " LIMIT 1 + 1");
@@ -90,7 +99,8 @@ final class Spelling {
 
   Fragment finished(Fragment statement) {
     if (author != Author.PERSON) {
-      return statement.respelled(text -> text.toLowerCase(Locale.ROOT));
+      return statement.respelled(
+          text -> text.contains("\"") ? text : text.toLowerCase(Locale.ROOT));
     }
     // Spliced text must neither run into its neighbour nor end up inside a comment.
     return switch (dice.between(0, 15)) {

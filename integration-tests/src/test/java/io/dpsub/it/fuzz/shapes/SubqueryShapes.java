@@ -17,6 +17,7 @@ final class SubqueryShapes {
   private final ShapeStatement statement;
   private final Dice dice;
   private final Scalars scalars;
+  private final Oddities oddities;
   private final Reach reach;
 
   SubqueryShapes(ShapeStatement statement, Reach reach) {
@@ -24,6 +25,7 @@ final class SubqueryShapes {
     this.reach = reach;
     dice = statement.dice;
     scalars = statement.scalars;
+    oddities = statement.oddities;
   }
 
   /** Conditions for WHERE or ON, sometimes two of a shape. */
@@ -67,11 +69,11 @@ final class SubqueryShapes {
     }
     Fragment rest = Fragment.NOTHING;
     List<Range> outer = inner.reach().outerRanges();
-    if (!outer.isEmpty() && dice.percent(12)) {
+    if (!outer.isEmpty() && oddities.percent(12, 25)) {
       Scalar key = scalars.key(ranges.get(0), inner.reach());
       inner.require(
           CONDITION.of("@ = @", key.sql(), scalars.key(outer.get(0), inner.reach()).sql()));
-      rest = OPTIONAL.of(" GROUP BY @", key.sql());
+      rest = scalars.fallible(OPTIONAL.of(" GROUP BY @", key.sql()));
     } else if (dice.percent(12)) {
       Fragment shared = inner.correlation();
       inner.require(
@@ -103,8 +105,32 @@ final class SubqueryShapes {
                   ? Scalar.of(Family.NUMBER, true, "sum(@ + @)", own, outside)
                   : Scalar.of(Family.NUMBER, true, "sum(@)", outside);
     }
-    Fragment having = new Projection(statement, false).having(inner, 10);
-    return aggregate.inside("(SELECT @ @@@)", inner.sql(), rest, having);
+    Fragment having =
+        new Projection(statement, false).having(inner, oddities.percent(40) ? 40 : 10);
+    return selected(
+        oddities.number(aggregate, 20),
+        inner,
+        Fragment.Kind.TEXT.of("@ @@", inner.sql(), rest, having));
+  }
+
+  /** The subquery with this item, or in an odd text with another that yields as many rows. */
+  private Scalar selected(Scalar item, Joins inner, Fragment clauses) {
+    if (oddities.percent(8)) {
+      return oddities.constantNumber().inside("(SELECT @ @ ORDER BY @)", clauses, item.sql());
+    }
+    if (oddities.percent(8)) {
+      Scalar element = scalars.value(inner.ranges(), inner.reach());
+      scalars.merged(element.type());
+      return element.inside(
+          dice.pick("(SELECT array_agg(@ ORDER BY @) @)[1]", "(SELECT ARRAY[min(@), max(@)] @)[2]"),
+          element.sql(),
+          clauses);
+    }
+    if (oddities.percent(35)) {
+      String label = dice.pick("k", "k", "id", "v1", "k2");
+      return item.inside("(SELECT @ AS @ @)", label, clauses).labelled(label);
+    }
+    return item.inside("(SELECT @ @)", clauses);
   }
 
   /** The same as a lateral table, with one or two columns. */
@@ -126,10 +152,24 @@ final class SubqueryShapes {
     inner.require(inner.correlation());
     Projection list = new Projection(statement, true);
     list.add(scalars.key(inner.ranges().get(0), inner.reach()));
+    List<Range> outer = inner.reach().outerRanges();
+    if (!outer.isEmpty() && oddities.percent(60)) {
+      list.add(scalars.any(outer, inner.reach()));
+    }
     list.merged();
+    // A label wins against the input column of this name.
+    String first =
+        oddities.percent(50) && inner.ranges().size() == 1
+            ? dice.pick(inner.ranges().get(0).columns()).name() + " DESC, "
+            : "";
     return new Selected(
         QUERY.of(
-            "SELECT @ @ ORDER BY 1 LIMIT @", list.sql(), inner.sql(), dice.pick("1", "1", "2")),
+            "SELECT @ @ ORDER BY @@ LIMIT @",
+            list.sql(),
+            inner.sql(),
+            OPTIONAL.of(first),
+            list.allColumns(),
+            dice.pick("1", "1", "2")),
         list.columns());
   }
 
@@ -147,10 +187,38 @@ final class SubqueryShapes {
             "@ = @",
             scalars.named(inner.ranges().get(0), "id", inner.reach()).sql(),
             scalars.key(dice.pick(outer), inner.reach()).sql()));
-    return value.inside("(SELECT @ @)", inner.sql());
+    return value.inside("(SELECT @ @)", scalars.fallible(inner.sql()));
+  }
+
+  /** Two records hold NULLs for equal, and two row constructors do not. */
+  private Fragment rowComparison() {
+    Fragment one = scalars.value(reach.ranges(), reach).sql();
+    Fragment other = scalars.value(reach.ranges(), reach).sql();
+    String operator = dice.pick("=", "=", "<>", "<=");
+    return switch (dice.between(0, 3)) {
+      case 0 -> CONDITION.of("ROW(@) @ @", one, operator, scalar(true).sql());
+      case 1 -> CONDITION.of("(@, @) @ @", one, other, operator, pair("@, @"));
+      default -> {
+        String record = dice.pick("", "ROW") + "((@)::numeric, (@)::numeric)";
+        yield CONDITION.of("@ @ @", pair(record), operator, pair(record));
+      }
+    };
+  }
+
+  private Fragment pair(String list) {
+    Joins inner = block();
+    inner.require(inner.correlation());
+    return VALUE.of(
+        "(SELECT " + list + " @)",
+        scalars.extreme(inner.ranges(), inner.reach()).sql(),
+        scalars.extreme(inner.ranges(), inner.reach()).sql(),
+        inner.sql());
   }
 
   private Fragment comparison() {
+    if (oddities.percent(20)) {
+      return rowComparison();
+    }
     Fragment subquery = scalar(true).sql();
     Fragment other =
         dice.percent(60) ? scalars.value(reach.ranges(), reach).sql() : scalars.constant();
@@ -221,6 +289,13 @@ final class SubqueryShapes {
             default -> scalars.filter(range, reach);
           });
     }
+    Range range = dice.pick(ranges);
+    Attribute column = dice.pick(range.columns());
+    if (column.loose() && column.family() != Family.OPAQUE && oddities.percent(40)) {
+      // Either holds, whichever of its equal values a plan has kept.
+      Fragment half = oddities.tellsApart(scalars.reference(range, column, reach));
+      arms.set(0, CONDITION.of("@ OR NOT @", half, half));
+    }
     return CONDITION.of("(@)", CONDITION.join(" OR ", dice.shuffled(arms)));
   }
 
@@ -232,10 +307,11 @@ final class SubqueryShapes {
     Projection list = new Projection(statement, false);
     List<Fragment> tested = new ArrayList<>();
     int kind = dice.between(0, 39);
+    boolean determined = kind > 9;
     do {
       Scalar left = scalars.column(dice.pick(reach.ranges()), Family.TEXT, reach);
       Scalar right = scalars.column(dice.pick(inner.ranges()), Family.TEXT, inner.reach());
-      if (left.type().family() != right.type().family() || kind < 3 || dice.percent(85)) {
+      if (left.type().family() != right.type().family() || kind < 3 || oddities.percent(85, 60)) {
         left =
             dice.percent(95)
                 ? scalars.value(reach.ranges(), reach)
@@ -248,6 +324,7 @@ final class SubqueryShapes {
                     : scalars.value(inner.ranges(), inner.reach());
       }
       tested.add(left.sql());
+      determined &= left.type().isDetermined() && right.type().isDetermined();
       if (kind == 3 || kind == 4) {
         list.groupBy(right, true);
       } else {
@@ -262,6 +339,12 @@ final class SubqueryShapes {
             ? tested.get(0)
             : VALUE.of(dice.pick("(@, @)", "(@, @)", "ROW(@, @)"), tested.toArray());
     Fragment query = candidates(kind, list, inner);
+    if (determined && oddities.percent(20)) {
+      return CONDITION.of(
+          negated ? "@ OPERATOR(pg_catalog.<>) ALL (@)" : "@ OPERATOR(pg_catalog.=) ANY (@)",
+          left,
+          query);
+    }
     return negated
         ? CONDITION.of(
             dice.pick(
