@@ -25,7 +25,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one call as the advisor says, falling back on the original. */
-record Dispatch<T>(Invocation<T> invocation, Advisor advisor) implements SqlAction<T> {
+record Dispatch<T>(JdbcInvocation<T> invocation, Advisor advisor) implements SqlAction<T> {
   private static final Monitor MONITOR = Monitor.global();
   private static final Consumer<Reason> COUNT = MONITOR::countLeftAlone;
 

@@ -53,25 +53,25 @@ class DpsubPreparedStatement extends DpsubStatement implements PreparedStatement
 
   @Override
   public ResultSet executeQuery() throws SQLException {
-    return results.present(run(Invocation.Returns.ROWS, prepared::executeQuery));
+    return results.present(run(JdbcInvocation.Returns.ROWS, prepared::executeQuery));
   }
 
   @Override
   public boolean execute() throws SQLException {
-    return run(Invocation.Returns.EITHER, prepared::execute);
+    return run(JdbcInvocation.Returns.EITHER, prepared::execute);
   }
 
   @Override
   public int executeUpdate() throws SQLException {
-    return run(Invocation.Returns.COUNT, prepared::executeUpdate);
+    return run(JdbcInvocation.Returns.COUNT, prepared::executeUpdate);
   }
 
   @Override
   public long executeLargeUpdate() throws SQLException {
-    return run(Invocation.Returns.LARGE_COUNT, prepared::executeLargeUpdate);
+    return run(JdbcInvocation.Returns.LARGE_COUNT, prepared::executeLargeUpdate);
   }
 
-  private <T> T run(Invocation.Returns<T> returns, SqlAction<T> original) throws SQLException {
+  private <T> T run(JdbcInvocation.Returns<T> returns, SqlAction<T> original) throws SQLException {
     if (leftAlone == null) {
       return consider(text, parameters, returns, original);
     }

@@ -27,7 +27,7 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
   final DpsubConnection connection;
   final StatementResults results;
   final Attempts attempts;
-  private @Nullable Invocation<?> last;
+  private @Nullable JdbcInvocation<?> last;
   private boolean escapeProcessing = true;
   private SessionEffect batchEffect = SessionEffect.NONE;
 
@@ -45,17 +45,18 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
 
   @Override
   public ResultSet executeQuery(String sql) throws SQLException {
-    return results.present(run(sql, Invocation.Returns.ROWS, () -> statement.executeQuery(sql)));
+    return results.present(
+        run(sql, JdbcInvocation.Returns.ROWS, () -> statement.executeQuery(sql)));
   }
 
   @Override
   public boolean execute(String sql) throws SQLException {
-    return run(sql, Invocation.Returns.EITHER, () -> statement.execute(sql));
+    return run(sql, JdbcInvocation.Returns.EITHER, () -> statement.execute(sql));
   }
 
   @Override
   public boolean execute(String sql, int keys) throws SQLException {
-    return run(sql, keys, Invocation.Returns.EITHER, () -> statement.execute(sql, keys));
+    return run(sql, keys, JdbcInvocation.Returns.EITHER, () -> statement.execute(sql, keys));
   }
 
   @Override
@@ -70,12 +71,12 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
 
   @Override
   public int executeUpdate(String sql) throws SQLException {
-    return run(sql, Invocation.Returns.COUNT, () -> statement.executeUpdate(sql));
+    return run(sql, JdbcInvocation.Returns.COUNT, () -> statement.executeUpdate(sql));
   }
 
   @Override
   public int executeUpdate(String sql, int keys) throws SQLException {
-    return run(sql, keys, Invocation.Returns.COUNT, () -> statement.executeUpdate(sql, keys));
+    return run(sql, keys, JdbcInvocation.Returns.COUNT, () -> statement.executeUpdate(sql, keys));
   }
 
   @Override
@@ -90,13 +91,16 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
 
   @Override
   public long executeLargeUpdate(String sql) throws SQLException {
-    return run(sql, Invocation.Returns.LARGE_COUNT, () -> statement.executeLargeUpdate(sql));
+    return run(sql, JdbcInvocation.Returns.LARGE_COUNT, () -> statement.executeLargeUpdate(sql));
   }
 
   @Override
   public long executeLargeUpdate(String sql, int keys) throws SQLException {
     return run(
-        sql, keys, Invocation.Returns.LARGE_COUNT, () -> statement.executeLargeUpdate(sql, keys));
+        sql,
+        keys,
+        JdbcInvocation.Returns.LARGE_COUNT,
+        () -> statement.executeLargeUpdate(sql, keys));
   }
 
   @Override
@@ -146,12 +150,12 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
     return pass(Reason.UNSUPPORTED_CALL, EffectScanner.effectOf(sql), original);
   }
 
-  private <T> T run(String sql, int keys, Invocation.Returns<T> returns, SqlAction<T> original)
+  private <T> T run(String sql, int keys, JdbcInvocation.Returns<T> returns, SqlAction<T> original)
       throws SQLException {
     return keys == NO_GENERATED_KEYS ? run(sql, returns, original) : leaveAlone(sql, original);
   }
 
-  private <T> T run(String sql, Invocation.Returns<T> returns, SqlAction<T> original)
+  private <T> T run(String sql, JdbcInvocation.Returns<T> returns, SqlAction<T> original)
       throws SQLException {
     if (this instanceof PreparedStatement) {
       return original.call(); // pgjdbc refuses a text here.
@@ -172,14 +176,17 @@ class DpsubStatement extends ForwardingStatement implements CallerStatement {
 
   /** Makes a call that a form may answer. */
   final <T> T consider(
-      ScannedText text, Parameters parameters, Invocation.Returns<T> returns, SqlAction<T> original)
+      ScannedText text,
+      Parameters parameters,
+      JdbcInvocation.Returns<T> returns,
+      SqlAction<T> original)
       throws SQLException {
     results.closeSubstitute();
     Advisor advisor = connection.advisor();
     if (advisor == null || isClosed() || connection.isClosed()) {
       return connection.send(text.effect(), original);
     }
-    Invocation<T> call = new Invocation<>(this, text, parameters, returns, original);
+    JdbcInvocation<T> call = new JdbcInvocation<>(this, text, parameters, returns, original);
     last = call;
     return connection.send(text.effect(), new Dispatch<>(call, advisor));
   }

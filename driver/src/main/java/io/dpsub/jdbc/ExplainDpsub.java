@@ -31,7 +31,7 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.PSQLState;
 
 /** Answers {@code EXPLAIN DPSUB} and {@code EXPLAIN DPSUB ALL}. */
-record ExplainDpsub(Invocation<?> call, Advisor advisor) {
+record ExplainDpsub(JdbcInvocation<?> call, Advisor advisor) {
 
   /** The option keeps a following ANALYZE from running the statement. */
   static String serverText(String query) throws SQLException {

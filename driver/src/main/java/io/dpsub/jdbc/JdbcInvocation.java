@@ -42,7 +42,7 @@ import org.postgresql.jdbc.PgStatement;
  *
  * @param <T> what its method returns
  */
-final class Invocation<T> {
+final class JdbcInvocation<T> {
   /** How a method gives its result; null for the kind of result that it refuses. */
   record Returns<T>(@Nullable Function<ResultSet, T> rows, @Nullable LongFunction<T> count) {
     static final Returns<ResultSet> ROWS = new Returns<>(rows -> rows, null);
@@ -98,7 +98,7 @@ final class Invocation<T> {
 
   private Recipe answeredBy = Recipe.NATIVE;
 
-  Invocation(
+  JdbcInvocation(
       DpsubStatement caller,
       ScannedText scanned,
       Parameters parameters,
