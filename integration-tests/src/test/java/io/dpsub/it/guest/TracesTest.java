@@ -24,13 +24,15 @@ class TracesTest extends GuestFixture {
   void aDeadlineOnAParallelPlanIsNotLogged() throws Exception {
     TestServer server =
         closing(TestServer.own("parallel_setup_cost=0", "min_parallel_table_scan_size=0"));
+    TestDatabase database = database(server);
+    database.execute("CREATE TABLE pages AS SELECT generate_series(1, 20000) AS id; ANALYZE pages");
     RewrittenSql endless =
-        new RewrittenSql(
-            "SELECT count(*) FROM items a, items b, items c, items d, items e", List.of());
-    Connection connection = measuring(database(server).url()).connection();
+        new RewrittenSql("SELECT count(*) FROM pages WHERE pg_sleep(id) IS NULL", List.of());
+    Connection connection = measuring(database.url()).connection();
+    assertThat(ask(connection, "EXPLAIN (FORMAT JSON) " + endless.text())).contains("Gather");
     assertThat(
             new PinnedExplain(connection, endless, false, BoundValues.NONE)
-                .analyze(Pin.NONE, endless, 300_000_000))
+                .analyze(Pin.NONE, endless, 800_000_000))
         .isEqualTo(new Explained.Overran());
     assertThat(errorsInLog(server)).isEmpty();
   }
