@@ -13,6 +13,7 @@ import io.dpsub.stats.Catalog;
 import io.dpsub.stats.StatementTimeout;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -67,16 +68,23 @@ public final class ReadOnlyGuard {
   }
 
   /**
-   * Starts a read-only transaction with one snapshot, in which no statement outlasts the cap. Roll
-   * it back when done. Nothing is set for the session, so a pooler passes nothing on.
+   * Starts a read-only transaction with one snapshot, in which no statement outlasts the cap or the
+   * session's own limit. Roll it back when done. Nothing is set for the session, so a pooler passes
+   * nothing on.
    */
   public static void begin(Connection connection, Duration cap) throws SQLException {
     connection.setAutoCommit(false);
     // Sent past the dpsub driver, which would otherwise ask the server what the SET changed.
     try (Statement statement = connection.unwrap(BaseConnection.class).createStatement()) {
+      // Asked apart, since a transaction that has run a query cannot adopt another's snapshot.
+      ResultSet allowed = statement.executeQuery(StatementTimeout.atMost(cap.toMillis()));
+      allowed.next();
+      String timeout = statement.enquoteLiteral(allowed.getString(1));
+      statement.getConnection().rollback();
       statement.execute(
           "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
-              + StatementTimeout.atMost(cap.toMillis()));
+              + " SET LOCAL statement_timeout = "
+              + timeout);
     }
   }
 
