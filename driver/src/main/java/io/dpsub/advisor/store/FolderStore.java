@@ -12,16 +12,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
- * The plan files of one server, database and user. It writes format 2, and reads format 1 too.
- * Reading takes no lock.
+ * The plan files of one server, database and user. Each format has a folder of its own. Reading
+ * takes no lock.
  *
  * @param root the folder of that server, database and user
  */
@@ -52,7 +50,7 @@ public record FolderStore(Path root) implements PlanStore {
 
   /** Whether there is no plan file of any format. It opens none. */
   public boolean isEmpty() {
-    return current().names().isEmpty() && previous().names().isEmpty();
+    return folders().stream().allMatch(folder -> folder.names().isEmpty());
   }
 
   @Override
@@ -65,7 +63,9 @@ public record FolderStore(Path root) implements PlanStore {
     }
     for (String name : names()) {
       int damaged =
-          name.startsWith(idStart) ? current().read(name, Format2::damagedEntries).orElse(0) : 0;
+          name.startsWith(idStart)
+              ? newest(folders(), name, PlanFormat::damagedEntries).orElse(0)
+              : 0;
       if (damaged > 0) {
         lines.add("damaged entries in the file of " + name + ": " + damaged);
       }
@@ -75,8 +75,13 @@ public record FolderStore(Path root) implements PlanStore {
 
   /** The files that are damaged, or of a newer format. */
   public List<Path> unreadable() {
-    return Stream.concat(
-            unreadable(current(), Format2::read), unreadable(previous(), Format1::read))
+    return folders().stream()
+        .flatMap(
+            folder ->
+                folder.names().stream()
+                    .sorted()
+                    .filter(name -> folder.read(name, PlanFormat::read).isEmpty())
+                    .map(name -> folder.file(name).toPath()))
         .toList();
   }
 
@@ -90,16 +95,11 @@ public record FolderStore(Path root) implements PlanStore {
             throw new IOException(
                 current().file(name) + " was written by a newer version of dpsub");
           }
-          Optional<PlanFile> before = merged(name);
-          Set<String> taken = before.map(PlanFile::taken).orElse(Set.of());
-          StoredStatement after = change.apply(before.flatMap(PlanFile::visible).orElse(null));
+          StoredStatement after = change.apply(read(name).orElse(null));
           if (after != null) {
-            write(name, new PlanFile(after, taken, false));
-          } else if (before.isPresent() && previous().file(name).exists()) {
-            write(
-                name,
-                new PlanFile(
-                    StoredStatement.empty(id, before.get().statement().shape()), taken, true));
+            write(name, PlanFile.of(after));
+          } else if (older(name).isPresent()) {
+            write(name, PlanFile.forgetting(id));
           } else {
             Files.deleteIfExists(current().file(name).toPath());
           }
@@ -114,37 +114,43 @@ public record FolderStore(Path root) implements PlanStore {
 
   /** By the text of its id. */
   public Optional<StoredStatement> read(String name) {
-    return merged(name).flatMap(PlanFile::visible);
+    return newest(folders(), name, PlanFormat::read).flatMap(PlanFile::visible);
   }
 
   SortedSet<String> names() {
-    SortedSet<String> names = new TreeSet<>(current().names());
-    names.addAll(previous().names());
+    SortedSet<String> names = new TreeSet<>();
+    folders().forEach(folder -> names.addAll(folder.names()));
     return names;
   }
 
-  PlanFolder current() {
-    return new PlanFolder(root.resolve("plans-2"), Format2.NUMBER);
+  /** The newest format first. */
+  List<PlanFolder> folders() {
+    return List.of(
+        current(),
+        new PlanFolder(root.resolve("plans-2"), PlanFormat.PREVIOUS),
+        new PlanFolder(root.resolve("plans"), Format1.NUMBER));
   }
 
-  PlanFolder previous() {
-    return new PlanFolder(root.resolve("plans"), Format1.NUMBER);
+  private PlanFolder current() {
+    return new PlanFolder(root.resolve("plans-3"), PlanFormat.NUMBER);
   }
 
-  private Optional<PlanFile> merged(String name) {
-    Optional<PlanFile> own = current().read(name, Format2::read);
-    return previous()
-        .read(name, Format1::read)
-        .map(old -> own.map(file -> file.takingOver(old)).orElseGet(() -> PlanFile.importing(old)))
-        .or(() -> own);
+  private Optional<PlanFile> older(String name) {
+    List<PlanFolder> all = folders();
+    return newest(all.subList(1, all.size()), name, PlanFormat::read);
+  }
+
+  private static <T> Optional<T> newest(
+      List<PlanFolder> folders, String name, Function<JsonObject, T> reader) {
+    return folders.stream().flatMap(folder -> folder.read(name, reader).stream()).findFirst();
   }
 
   private void write(String name, PlanFile content) throws IOException {
-    if (current().read(name, Format2::read).equals(Optional.of(content))) {
+    if (current().read(name, PlanFormat::read).equals(Optional.of(content))) {
       return;
     }
     String text =
-        Format2.writeWithinLimit(content)
+        PlanFormat.writeWithinLimit(content)
             .orElseThrow(() -> new IOException("the plans of " + name + " are too large to store"));
     StateDirectory.write(current().file(name).toPath(), text);
     trim(name);
@@ -175,18 +181,10 @@ public record FolderStore(Path root) implements PlanStore {
 
   private boolean mustStay(String name) {
     return current()
-        .read(name, Format2::read)
+        .read(name, PlanFormat::read)
         .map(
             file ->
-                file.statement().hasDecisions()
-                    || previous().read(name, Format1::read).filter(file::overrules).isPresent())
+                file.statement().hasDecisions() || older(name).filter(file::overrules).isPresent())
         .orElseGet(() -> !current().file(name).isFile() || current().isNewer(name));
-  }
-
-  private static Stream<Path> unreadable(PlanFolder folder, Function<JsonObject, ?> reader) {
-    return folder.names().stream()
-        .sorted()
-        .filter(name -> folder.read(name, reader).isEmpty())
-        .map(name -> folder.file(name).toPath());
   }
 }

@@ -4,6 +4,7 @@ import com.google.gson.JsonObject;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import java.nio.charset.StandardCharsets;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -29,13 +30,13 @@ final class Format1 {
         PlanJson.id(file),
         file.get("shape").getAsString(),
         file.get("revision").getAsInt(),
-        0,
-        0,
+        Map.of(),
         PlanJson.intact(file, "verdicts", Format1::verdict),
         PlanJson.intact(file, "rejected", plan -> recipe(plan, 0)).stream()
             .flatMap(Format1::withAndWithoutMergeJoins)
             .filter(recipe -> !recipe.isNative())
             .toList(),
+        Barred.NONE,
         Notes.NONE);
   }
 
@@ -82,11 +83,11 @@ final class Format1 {
         nativeNanos,
         nativeNanos,
         true,
-        origin == VerdictOrigin.TUNED || winner.isNative(),
+        winner.isNative(),
         StoredVerdict.UNKNOWN_SIZE,
-        StoredVerdict.UNKNOWN_SIZE,
+        "",
         PlanJson.intact(verdict, "beaten", beaten -> tried(beaten, winnerNanos)),
-        true);
+        NUMBER);
   }
 
   /** One that never finished had at least the winner's time. */

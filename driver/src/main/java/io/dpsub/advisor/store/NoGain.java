@@ -54,7 +54,7 @@ public final class NoGain {
     String outcome =
         switch (ending) {
           case NOTHING_LEFT -> others == 0 ? "there is no other plan to try" : none;
-          case OUT_OF_CREDIT, UNTIL_SEEN_AGAIN ->
+          case OUT_OF_CREDIT, UNTIL_SEEN_AGAIN, ANSWER_DIFFERED ->
               others == 0
                   ? "not measured yet: it has not run often enough"
                   : none + " so far, and the search is not over";

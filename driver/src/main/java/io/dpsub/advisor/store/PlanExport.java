@@ -4,6 +4,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
+import com.google.gson.JsonPrimitive;
 import io.dpsub.rewrite.Recipe;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The file that moves plans between stores, and what it does to the store that takes it in. */
@@ -22,8 +24,8 @@ public final class PlanExport {
 
   public static String write(List<StoredStatement> statements) {
     JsonObject file = new JsonObject();
-    file.addProperty("format", Format2.NUMBER);
-    file.add("statements", PlanJson.array(statements, each -> Format2.json(PlanFile.of(each))));
+    file.addProperty("format", PlanFormat.NUMBER);
+    file.add("statements", PlanJson.array(statements, each -> PlanFormat.json(PlanFile.of(each))));
     return PlanJson.print(file);
   }
 
@@ -39,8 +41,9 @@ public final class PlanExport {
       StoredStatement statement;
       int damaged;
       try {
-        statement = Format2.read(element.getAsJsonObject()).statement();
-        damaged = Format2.damagedEntries(element.getAsJsonObject());
+        statement = PlanFormat.read(element.getAsJsonObject()).statement();
+        requireKnown(element.getAsJsonObject().get("format"));
+        damaged = PlanFormat.damagedEntries(element.getAsJsonObject());
       } catch (RuntimeException e) {
         throw new IllegalArgumentException(
             which + " lacks a member, or has one of a wrong type", e);
@@ -72,24 +75,31 @@ public final class PlanExport {
         || !file.get("statements").isJsonArray()) {
       throw new IllegalArgumentException("it was not written by 'dpsub plans export'");
     }
-    String format = file.get("format").toString();
-    if (!format.equals(Integer.toString(Format2.NUMBER))) {
-      throw new IllegalArgumentException(
-          "its format is %.20s, and this version reads only %d".formatted(format, Format2.NUMBER));
-    }
+    requireKnown(file.get("format"));
     return file.getAsJsonArray("statements");
+  }
+
+  private static void requireKnown(JsonElement format) {
+    if (Stream.of(PlanFormat.PREVIOUS, PlanFormat.NUMBER)
+        .map(JsonPrimitive::new)
+        .noneMatch(format::equals)) {
+      throw new IllegalArgumentException(
+          "its format is %.20s, and this version reads only %d and %d"
+              .formatted(format, PlanFormat.PREVIOUS, PlanFormat.NUMBER));
+    }
   }
 
   /** Pins and rejections are taken over. Other verdicts fill only the uses that have none. */
   public static StoredStatement merge(@Nullable StoredStatement here, StoredStatement foreign) {
     StoredStatement merged =
         here == null ? StoredStatement.empty(foreign.id(), foreign.shape()) : here;
+    merged = merged.barring(foreign.barred());
     for (Recipe recipe : foreign.rejected()) {
       merged = merged.reject(recipe);
     }
     for (StoredVerdict verdict : foreign.verdicts()) {
       StoredVerdict own = merged.verdict(verdict.use()).orElse(null);
-      if (merged.differed(verdict.winner())) {
+      if (merged.barred().covers(verdict.winner())) {
         continue;
       }
       if (verdict.origin() == VerdictOrigin.PINNED) {
@@ -102,7 +112,8 @@ public final class PlanExport {
     boolean same =
         here != null
             && Set.copyOf(here.verdicts()).equals(Set.copyOf(merged.verdicts()))
-            && here.rejected().equals(merged.rejected());
+            && here.rejected().equals(merged.rejected())
+            && here.barred().equals(merged.barred());
     return same ? Objects.requireNonNull(here) : merged.revised();
   }
 }

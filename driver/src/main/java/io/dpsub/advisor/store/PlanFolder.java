@@ -35,7 +35,7 @@ record PlanFolder(Path path, int format) {
   <T> Optional<T> read(String name, Function<JsonObject, T> reader) {
     File file = file(name);
     long size = file.length();
-    if (size == 0 || size > Format2.LARGEST || !file.isFile()) {
+    if (size == 0 || size > PlanFormat.LARGEST || !file.isFile()) {
       return Optional.empty();
     }
     try {

@@ -29,7 +29,7 @@ record PlanRows(SharedTable table, Connection connection) {
       """
       SELECT id, xmin::text AS version, format, decided, row_number() OVER newest AS place,
         sum(least(octet_length(plans), %d)) OVER newest AS bytes
-      FROM %s WHERE login = session_user AND octet_length(id) <= 100
+      FROM %s WHERE login = session_user AND octet_length(id) <= 100%s
       WINDOW newest AS (ORDER BY decided DESC, written DESC, id)""";
 
   /** What the login can do with the table. */
@@ -73,7 +73,7 @@ record PlanRows(SharedTable table, Connection connection) {
   Map<String, String> versions() throws SQLException {
     String sql =
         "SELECT id, version FROM (%s) ranked WHERE place <= %d AND bytes <= %d"
-            .formatted(ranked(), 2 * PlanStore.MOST_STATEMENTS, PlanStore.MOST_BYTES);
+            .formatted(ranked(""), 3 * PlanStore.MOST_STATEMENTS, 2 * PlanStore.MOST_BYTES);
     Map<String, String> versions = new TreeMap<>();
     run(sql, row -> Map.entry(row.getString(1), row.getString(2)))
         .forEach(entry -> versions.put(entry.getKey(), entry.getValue()));
@@ -86,7 +86,7 @@ record PlanRows(SharedTable table, Connection connection) {
         SELECT id, xmin::text, format, CASE WHEN octet_length(plans) <= %d THEN plans ELSE '' END
         FROM %s WHERE login = session_user AND id = ANY (?) ORDER BY id COLLATE "C"
         """
-            .formatted(Format2.LARGEST, table);
+            .formatted(PlanFormat.LARGEST, table);
     Array wanted = connection.createArrayOf("text", ids.toArray(String[]::new));
     return run(
         sql,
@@ -102,7 +102,7 @@ record PlanRows(SharedTable table, Connection connection) {
             + " (login, id, format, decided, plans) VALUES (session_user, ?, ?, ?, ?)"
             + " ON CONFLICT DO NOTHING",
         id,
-        Format2.NUMBER,
+        PlanFormat.NUMBER,
         decided,
         text);
   }
@@ -114,7 +114,7 @@ record PlanRows(SharedTable table, Connection connection) {
             + " SET format = ?, decided = ?, plans = ?, written = now()"
             + OWN
             + " AND id = ? AND xmin::text = ?",
-        Format2.NUMBER,
+        PlanFormat.NUMBER,
         decided,
         text,
         old.id(),
@@ -126,20 +126,23 @@ record PlanRows(SharedTable table, Connection connection) {
         "DELETE FROM " + table + OWN + " AND id = ? AND xmin::text = ?", old.id(), old.version());
   }
 
-  /** Deletes what is past the limits. By version, so a row that was just pinned stays. */
+  /** Deletes our format's rows past the limits. By version, so a row that was just pinned stays. */
   void trim(String written) throws SQLException {
     changes(
         """
         DELETE FROM %s WHERE login = session_user AND id <> ? AND (id, xmin::text) IN (
           SELECT id, version FROM (%s) ranked
-          WHERE (place > %d OR bytes > %d) AND NOT decided AND format <= %d)"""
+          WHERE (place > %d OR bytes > %d) AND NOT decided)"""
             .formatted(
-                table, ranked(), PlanStore.MOST_STATEMENTS, PlanStore.MOST_BYTES, Format2.NUMBER),
+                table,
+                ranked(" AND format = " + PlanFormat.NUMBER),
+                PlanStore.MOST_STATEMENTS,
+                PlanStore.MOST_BYTES),
         written);
   }
 
-  private String ranked() {
-    return RANKED.formatted(Format2.LARGEST, table);
+  private String ranked(String condition) {
+    return RANKED.formatted(PlanFormat.LARGEST, table, condition);
   }
 
   private boolean changes(String sql, Object... values) throws SQLException {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Where the plans of one database and login are kept: in files, or in a table. */
 public interface PlanStore {
   /** The format that is written. */
-  int FORMAT = Format2.NUMBER;
+  int FORMAT = PlanFormat.NUMBER;
 
   /** The most statements kept. Those unused for longest go first, but never an operator's. */
   int MOST_STATEMENTS = 2000;

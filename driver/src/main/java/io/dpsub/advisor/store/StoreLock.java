@@ -1,5 +1,6 @@
 package io.dpsub.advisor.store;
 
+import com.google.common.util.concurrent.Striped;
 import io.dpsub.stats.store.StateDirectory;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -9,11 +10,15 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
 
 /** Keeps other threads and processes from writing while a file is read, changed and replaced. */
 final class StoreLock {
   private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(3);
   private static final long PAUSE_MILLIS = 5;
+
+  /** Threads take turns, because closing any channel to a file drops the whole process's lock. */
+  private static final Striped<Lock> TURNS = Striped.lock(8);
 
   private StoreLock() {}
 
@@ -23,10 +28,27 @@ final class StoreLock {
     T run() throws IOException;
   }
 
-  /** Synchronized, because closing any channel to a file drops the whole process's lock on it. */
-  static synchronized <T> T holding(Path folder, Work<T> work) throws IOException {
+  static <T> T holding(Path folder, Work<T> work) throws IOException {
     StateDirectory.createFolder(folder);
     Path file = folder.resolve(".lock");
+    Lock turn = TURNS.get(folder.toRealPath());
+    try {
+      if (!turn.tryLock(PATIENCE_NANOS, TimeUnit.NANOSECONDS)) {
+        throw new IOException("another thread keeps " + file + " locked");
+      }
+      try {
+        return holdingFile(file, work);
+      } finally {
+        turn.unlock();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("interrupted while waiting for " + file);
+    }
+  }
+
+  private static <T> T holdingFile(Path file, Work<T> work)
+      throws IOException, InterruptedException {
     try (FileChannel channel =
         FileChannel.open(
             file,
@@ -40,9 +62,6 @@ final class StoreLock {
         Thread.sleep(PAUSE_MILLIS);
       }
       return work.run();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("interrupted while waiting for " + file);
     }
   }
 

@@ -1,7 +1,10 @@
 package io.dpsub.advisor.store;
 
+import io.dpsub.plan.Predicate;
 import io.dpsub.plan.estimate.SizeClassifier;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.text.Reason;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,18 +20,17 @@ import java.util.stream.Stream;
  *
  * @param shape the start of its text with every constant masked, for people to recognise it by
  * @param revision changed by commands but not by drivers, which thereby notice a command's edit
- * @param creditNanos the time that may still be spent on measuring it
- * @param runs how often it has run, which decides how much credit a further run earns
+ * @param credits by size class, the least recently used first
  * @param rejected recipes that an operator has ruled out
  */
 public record StoredStatement(
     StatementId id,
     String shape,
     int revision,
-    long creditNanos,
-    long runs,
+    Map<Long, StoredCredit> credits,
     List<StoredVerdict> verdicts,
     List<Recipe> rejected,
+    Barred barred,
     Notes notes) {
 
   private static final int LONGEST_SHAPE = 2000;
@@ -36,13 +38,15 @@ public record StoredStatement(
 
   public StoredStatement {
     shape = shape.substring(0, Math.min(shape.length(), LONGEST_SHAPE));
+    credits = Collections.unmodifiableMap(new LinkedHashMap<>(credits));
     verdicts = List.copyOf(verdicts);
     rejected = List.copyOf(rejected);
   }
 
   /** A statement of which nothing is known yet. */
   public static StoredStatement empty(StatementId id, String shape) {
-    return new StoredStatement(id, shape, 0, 0, 0, List.of(), List.of(), Notes.NONE);
+    return new StoredStatement(
+        id, shape, 0, Map.of(), List.of(), List.of(), Barred.NONE, Notes.NONE);
   }
 
   /**
@@ -85,13 +89,13 @@ public record StoredStatement(
         .collect(Collectors.toUnmodifiableSet());
   }
 
-  /** Whether a recipe gave another answer than the original, in any use. */
-  public boolean differed(Recipe recipe) {
-    return verdicts.stream()
-        .flatMap(verdict -> verdict.tried().stream())
-        .anyMatch(
-            tried ->
-                tried.ending() == TriedRecipe.Ending.DIFFERED && tried.recipe().equals(recipe));
+  /** Of all size classes together. */
+  public long creditNanos() {
+    return credits.values().stream().mapToLong(StoredCredit::nanos).sum();
+  }
+
+  public long runs() {
+    return credits.values().stream().mapToLong(StoredCredit::runs).sum();
   }
 
   public boolean hasWinner() {
@@ -120,7 +124,10 @@ public record StoredStatement(
 
   /** For people, of a statement that has no winner. */
   public String whyNoGain() {
-    if (pinned().isPresent()) {
+    Reason barredAll = barred.all();
+    if (barredAll != null) {
+      return "left alone: " + barredAll.description();
+    } else if (pinned().isPresent()) {
       return "the original is pinned";
     } else if (!notes.whyNoGain().isEmpty()) {
       return notes.whyNoGain();
@@ -140,11 +147,18 @@ public record StoredStatement(
   /** To be called after the verdicts that they are about have been added. */
   public StoredStatement noting(Notes newer) {
     Notes kept = notes.plus(newer).about(recipes(), hasWinner());
-    return new StoredStatement(id, shape, revision, creditNanos, runs, verdicts, rejected, kept);
+    return new StoredStatement(id, shape, revision, credits, verdicts, rejected, barred, kept);
   }
 
-  public StoredStatement withCredit(long nanos, long runCount) {
-    return new StoredStatement(id, shape, revision, nanos, runCount, verdicts, rejected, notes);
+  public StoredStatement withCredits(Map<Long, StoredCredit> others) {
+    return new StoredStatement(id, shape, revision, others, verdicts, rejected, barred, notes);
+  }
+
+  /** Adds to what is barred. Where that was the winner, pinned or not, the original runs. */
+  public StoredStatement barring(Barred more) {
+    Barred all = barred.and(more);
+    return new StoredStatement(
+        id, shape, revision, credits, dethroned(all::covers), rejected, all, notes);
   }
 
   /** Replaces the verdicts for the same uses, but what an operator pinned stays. */
@@ -158,7 +172,8 @@ public record StoredStatement(
 
   /** Marks this as an edit that running drivers must take up. */
   public StoredStatement revised() {
-    return withRevision(ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE));
+    int other = ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE);
+    return new StoredStatement(id, shape, other, credits, verdicts, rejected, barred, notes);
   }
 
   /** Makes a recipe run in a verdict's use, with no more measuring. */
@@ -181,15 +196,13 @@ public record StoredStatement(
         withPlans(
             verdicts,
             Stream.concat(rejected.stream(), covered(recipe, imported)).distinct().toList());
-    return withPlans(
-        verdicts.stream()
-            .map(
-                v ->
-                    ruled.isRejected(v.winner())
-                        ? v.wonBy(Recipe.NATIVE, VerdictOrigin.LEARNED)
-                        : v)
-            .toList(),
-        ruled.rejected);
+    return withPlans(dethroned(ruled::isRejected), ruled.rejected);
+  }
+
+  private List<StoredVerdict> dethroned(Predicate<Recipe> out) {
+    return verdicts.stream()
+        .map(v -> out.test(v.winner()) ? v.wonBy(Recipe.NATIVE, VerdictOrigin.LEARNED) : v)
+        .toList();
   }
 
   Optional<StoredVerdict> verdict(Use use) {
@@ -211,18 +224,14 @@ public record StoredStatement(
     return withPlans(List.copyOf(all.values()), rejected);
   }
 
-  StoredStatement withRevision(int other) {
-    return new StoredStatement(id, shape, other, creditNanos, runs, verdicts, rejected, notes);
-  }
-
-  /** Whether an operator's decision would be lost with it. */
+  /** Whether an operator's decision, or a warning of another answer, would be lost with it. */
   boolean hasDecisions() {
-    return !rejected.isEmpty() || pinned().isPresent();
+    return !rejected.isEmpty() || pinned().isPresent() || !barred.equals(Barred.NONE);
   }
 
   private StoredStatement withPlans(List<StoredVerdict> otherVerdicts, List<Recipe> otherRejected) {
     return new StoredStatement(
-        id, shape, revision, creditNanos, runs, otherVerdicts, otherRejected, notes);
+        id, shape, revision, credits, otherVerdicts, otherRejected, barred, notes);
   }
 
   private static Stream<Recipe> covered(Recipe recipe, boolean imported) {

@@ -17,10 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param winner the recipe that runs, which may be the native one
  * @param nativeNanos the original's usual time
  * @param nativeFinished false if the original was given up, so that its time is a lower bound
- * @param compared whether the winner's answer was compared with the original's
- * @param rows the answer's, or {@link #UNKNOWN_SIZE}; so too its bytes
+ * @param compared whether the winner gave the original's answer, and one that was not empty
+ * @param rows the answer's, or {@link #UNKNOWN_SIZE}
+ * @param formShape {@link io.dpsub.optimizer.Form#shape} of the form that was measured, or empty
  * @param tried the recipes that did not win, the oldest first
- * @param imported whether it was read from format 1, which knew neither merge joins nor caps
+ * @param measuredIn the format of the version that last measured the winner
  */
 public record StoredVerdict(
     Use use,
@@ -32,9 +33,9 @@ public record StoredVerdict(
     boolean nativeFinished,
     boolean compared,
     long rows,
-    long bytes,
+    String formShape,
     List<TriedRecipe> tried,
-    boolean imported) {
+    int measuredIn) {
 
   public static final long UNKNOWN_SIZE = -1;
 
@@ -52,7 +53,7 @@ public record StoredVerdict(
       Standing standing,
       long slowestNativeNanos,
       long rows,
-      long bytes,
+      String formShape,
       List<TriedRecipe> tried) {
     return new StoredVerdict(
         use,
@@ -64,9 +65,19 @@ public record StoredVerdict(
         standing.originalFinished(),
         standing.compared(),
         rows,
-        bytes,
+        formShape,
         tried,
-        false);
+        PlanFormat.NUMBER);
+  }
+
+  /** Whether it is from format 1, which knew neither merge joins nor caps. */
+  public boolean imported() {
+    return measuredIn == Format1.NUMBER;
+  }
+
+  /** Whether its recipe may mean another plan today than the one that was measured. */
+  public boolean isFromEarlierVersion() {
+    return measuredIn < PlanFormat.NUMBER;
   }
 
   public Standing standing() {
@@ -105,7 +116,7 @@ public record StoredVerdict(
    * store, so an imported winner holds a guess that only the statement can put right.
    */
   public Recipe winnerFor(Optimizable statement, List<@Nullable Object> values) {
-    if (!imported || winner.orders().isEmpty() || !winner.steps().isEmpty()) {
+    if (!imported() || winner.orders().isEmpty() || !winner.steps().isEmpty()) {
       return winner;
     }
     return new JoinPlanner(statement.blocks(), PlanInputs.DEFAULT.withParameters(values))
@@ -142,8 +153,8 @@ public record StoredVerdict(
         nativeFinished,
         equal,
         rows,
-        bytes,
+        recipe.equals(winner) ? formShape : "",
         others,
-        imported);
+        measuredIn);
   }
 }

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.DeflaterInputStream;
 import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The login's rows in memory, deflated to a tenth or less. One thread at a time brings it up. */
 final class TableCopy {
@@ -25,16 +26,20 @@ final class TableCopy {
   private final Set<String> changed = ConcurrentHashMap.newKeySet();
   private String summary = "";
 
-  Optional<StoredStatement> read(String id) {
-    Packed row = rows.get(id);
-    if (row == null) {
-      return Optional.empty();
-    }
-    byte[] text = drain(new InflaterInputStream(new ByteArrayInputStream(row.text())));
-    return new PlanRow(id, row.version(), row.format(), new String(text, StandardCharsets.UTF_8))
-        .statement();
+  Optional<StoredStatement> read(String name) {
+    return PlanRow.statement(name, this::row);
   }
 
+  private @Nullable PlanRow row(String id) {
+    Packed row = rows.get(id);
+    if (row == null) {
+      return null;
+    }
+    byte[] text = drain(new InflaterInputStream(new ByteArrayInputStream(row.text())));
+    return new PlanRow(id, row.version(), row.format(), new String(text, StandardCharsets.UTF_8));
+  }
+
+  /** The statements, not their rows. */
   Set<String> takeChanged() {
     Set<String> taken = Set.copyOf(changed);
     changed.removeAll(taken);
@@ -51,7 +56,7 @@ final class TableCopy {
     for (String id : List.copyOf(rows.keySet())) {
       if (!versions.containsKey(id)) {
         rows.remove(id);
-        changed.add(id);
+        changed.add(PlanRow.statementOf(id));
       }
     }
     rows.forEach((id, row) -> versions.remove(id, row.version()));
@@ -61,7 +66,7 @@ final class TableCopy {
         byte[] text = row.text().getBytes(StandardCharsets.UTF_8);
         byte[] packed = drain(new DeflaterInputStream(new ByteArrayInputStream(text)));
         rows.put(row.id(), new Packed(row.version(), row.format(), packed));
-        changed.add(row.id());
+        changed.add(PlanRow.statementOf(row.id()));
       }
     }
     summary = now;

@@ -5,10 +5,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The plans of a connection's login in a table. Every call asks the server. */
@@ -44,19 +46,26 @@ public final class TableStore implements PlanStore {
 
   @Override
   public Optional<StoredStatement> read(StatementId id) throws IOException {
-    return asking(() -> row(id).flatMap(PlanRow::statement));
+    return PlanRow.statement(id.toString(), rowsOf(id)::get);
   }
 
   @Override
   public List<StoredStatement> list() throws IOException {
-    return all().stream().flatMap(row -> row.statement().stream()).toList();
+    Map<String, PlanRow> byId = byId(all());
+    return byId.keySet().stream()
+        .map(PlanRow::statementOf)
+        .distinct()
+        .sorted()
+        .flatMap(name -> PlanRow.statement(name, byId::get).stream())
+        .toList();
   }
 
   @Override
   public List<String> damage(String idStart) throws IOException {
     List<String> lines = new ArrayList<>();
     for (PlanRow row : all()) {
-      int damaged = row.id().startsWith(idStart) ? row.read(Format2::damagedEntries).orElse(-1) : 0;
+      int damaged =
+          row.id().startsWith(idStart) ? row.read(PlanFormat::damagedEntries).orElse(-1) : 0;
       if (damaged != 0) {
         lines.add(
             damaged < 0
@@ -71,13 +80,16 @@ public final class TableStore implements PlanStore {
   @Override
   public Optional<StoredStatement> update(StatementId id, Change change) throws IOException {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-      PlanRow row = asking(() -> row(id)).orElse(null);
+      Map<String, PlanRow> byId = rowsOf(id);
+      PlanRow row = byId.get(PlanRow.idOf(id.toString()));
       if (row != null && row.format() > FORMAT) {
         throw new Unstorable("the row of " + id + " was written by a newer version of dpsub");
       }
-      StoredStatement before = row == null ? null : row.statement().orElse(null);
+      StoredStatement before = PlanRow.statement(id.toString(), byId::get).orElse(null);
       StoredStatement after = change.apply(before);
-      if (Objects.equals(before, after) || asking(() -> write(row, after))) {
+      PlanFile forgotten = byId.containsKey(id.toString()) ? PlanFile.forgetting(id) : null;
+      PlanFile content = after == null ? forgotten : PlanFile.of(after);
+      if (Objects.equals(before, after) || asking(() -> write(row, content, forgotten != null))) {
         return Optional.ofNullable(after);
       }
       LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(LONGEST_PAUSE_NANOS));
@@ -123,23 +135,28 @@ public final class TableStore implements PlanStore {
     return asking(() -> rows.read(rows.versions().keySet()));
   }
 
-  private Optional<PlanRow> row(StatementId id) throws SQLException {
-    return rows.read(List.of(id.toString())).stream().findFirst();
+  private Map<String, PlanRow> rowsOf(StatementId id) throws IOException {
+    return byId(asking(() -> rows.read(PlanRow.idsOf(id.toString()))));
   }
 
-  private boolean write(@Nullable PlanRow row, @Nullable StoredStatement after)
+  private static Map<String, PlanRow> byId(List<PlanRow> rows) {
+    return rows.stream().collect(Collectors.toMap(PlanRow::id, row -> row));
+  }
+
+  /** A row that hides an older one is never trimmed, or what it undid would be back. */
+  private boolean write(@Nullable PlanRow row, @Nullable PlanFile content, boolean hidesOlder)
       throws SQLException, IOException {
-    if (after == null) {
+    if (content == null) {
       return row == null || rows.delete(row);
     }
-    String id = after.id().toString();
+    String name = content.statement().id().toString();
+    String id = PlanRow.idOf(name);
     String text =
-        Format2.writeWithinLimit(PlanFile.of(after))
-            .orElseThrow(() -> new Unstorable("the plans of " + id + " are too large to store"));
+        PlanFormat.writeWithinLimit(content)
+            .orElseThrow(() -> new Unstorable("the plans of " + name + " are too large to store"));
+    boolean decided = hidesOlder || content.statement().hasDecisions();
     boolean written =
-        row == null
-            ? rows.insert(id, text, after.hasDecisions())
-            : rows.replace(row, text, after.hasDecisions());
+        row == null ? rows.insert(id, text, decided) : rows.replace(row, text, decided);
     if (written && (row == null || text.length() > row.text().length())) {
       rows.trim(id);
     }

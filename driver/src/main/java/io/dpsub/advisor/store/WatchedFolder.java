@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The plan files as a driver uses them. With nothing new a refresh costs two {@code stat} calls,
+ * The plan files as a driver uses them. With nothing new a refresh costs three {@code stat} calls,
  * since files are replaced by renaming.
  */
 public final class WatchedFolder implements WatchedStore {
@@ -54,7 +54,7 @@ public final class WatchedFolder implements WatchedStore {
 
   @Override
   public synchronized Set<String> refresh() {
-    List<PlanFolder> folders = List.of(store.current(), store.previous());
+    List<PlanFolder> folders = store.folders();
     List<Long> times =
         folders.stream().map(folder -> folder.path().toFile().lastModified()).toList();
     if (times.equals(folderTimes)) {

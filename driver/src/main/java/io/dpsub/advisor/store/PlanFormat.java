@@ -3,44 +3,99 @@ package io.dpsub.advisor.store;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
+import io.dpsub.evaluate.Findings;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.rewrite.Step;
+import io.dpsub.sql.text.Reason;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Today's file. Settings are stored as entries of the fixed list, never as a name and a value. */
-final class Format2 {
-  static final int NUMBER = 2;
+/**
+ * Writes today's format, and reads the earlier ones too. Settings are stored as entries of the
+ * fixed list, never as a name and a value.
+ */
+final class PlanFormat {
+  static final int NUMBER = 3;
+
+  /** It numbered its steps, had one credit, and took an empty answer for an equal one. */
+  static final int PREVIOUS = 2;
 
   /** In bytes, for one statement. */
   static final int LARGEST = 2 << 20;
 
-  private Format2() {}
+  private PlanFormat() {}
 
   static PlanFile read(JsonObject file) {
+    int format = file.get("format").getAsInt();
+    if (format == Format1.NUMBER) {
+      return PlanFile.of(Format1.read(file));
+    }
+    List<StoredVerdict> verdicts = PlanJson.intact(file, "verdicts", each -> verdict(each, format));
     StoredStatement statement =
         new StoredStatement(
             PlanJson.id(file),
             file.get("shape").getAsString(),
             file.get("revision").getAsInt(),
-            PlanJson.signedAmount(file, "creditNanos"),
-            PlanJson.amount(file, "runs"),
-            PlanJson.intact(file, "verdicts", Format2::verdict),
-            PlanJson.intact(file, "rejected", Format2::recipe),
+            format == PREVIOUS ? oneCredit(file) : credits(file),
+            verdicts,
+            PlanJson.intact(file, "rejected", PlanFormat::recipe),
+            Barred.NONE,
             NotesJson.read(file));
-    Set<String> taken = new TreeSet<>();
-    file.getAsJsonArray("takenFromFormat1").forEach(entry -> taken.add(entry.getAsString()));
-    return new PlanFile(statement, taken, file.has("forgotten"));
+    Barred barred =
+        format == PREVIOUS ? differed(verdicts) : barred(file.getAsJsonObject("barred"));
+    return new PlanFile(statement.barring(barred), file.has("forgotten"));
+  }
+
+  private static Map<Long, StoredCredit> oneCredit(JsonObject file) {
+    return Map.of(
+        StoredCredit.ANY_CLASS,
+        new StoredCredit(
+            PlanJson.signedAmount(file, "creditNanos"), PlanJson.amount(file, "runs"), 0));
+  }
+
+  private static Map<Long, StoredCredit> credits(JsonObject file) {
+    Map<Long, StoredCredit> credits = new LinkedHashMap<>();
+    PlanJson.intact(
+            file,
+            "credits",
+            credit ->
+                Map.entry(
+                    credit.get("sizeClass").getAsLong(),
+                    new StoredCredit(
+                        PlanJson.signedAmount(credit, "nanos"),
+                        PlanJson.amount(credit, "runs"),
+                        PlanJson.amount(credit, "dearestNanos"))))
+        .forEach(entry -> credits.put(entry.getKey(), entry.getValue()));
+    return credits;
+  }
+
+  private static Barred differed(List<StoredVerdict> verdicts) {
+    return verdicts.stream()
+        .flatMap(verdict -> verdict.tried().stream())
+        .filter(tried -> tried.ending() == TriedRecipe.Ending.DIFFERED)
+        .map(tried -> Barred.after(new Findings.Difference(tried.recipe(), "", true)))
+        .reduce(Barred.NONE, Barred::and);
+  }
+
+  private static Barred barred(JsonObject barred) {
+    Set<String> rules = new HashSet<>();
+    barred.getAsJsonArray("rules").forEach(rule -> rules.add(rule.getAsString()));
+    return new Barred(
+        rules, barred.has("all") ? Reason.valueOf(barred.get("all").getAsString()) : null);
   }
 
   static int damagedEntries(JsonObject file) {
+    if (file.get("format").getAsInt() == Format1.NUMBER) {
+      return 0;
+    }
     StoredStatement read = read(file).statement();
     int entries = file.getAsJsonArray("verdicts").size() + file.getAsJsonArray("rejected").size();
     for (int tried : PlanJson.intact(file, "verdicts", v -> v.getAsJsonArray("tried").size())) {
@@ -72,12 +127,10 @@ final class Format2 {
     file.add("id", id);
     file.addProperty("shape", statement.shape());
     file.addProperty("revision", statement.revision());
-    file.addProperty("creditNanos", statement.creditNanos());
-    file.addProperty("runs", statement.runs());
-    file.add("verdicts", PlanJson.array(statement.verdicts(), Format2::json));
-    file.add("rejected", PlanJson.array(statement.rejected(), Format2::json));
-    file.add(
-        "takenFromFormat1", PlanJson.array(new TreeSet<>(content.taken()), JsonPrimitive::new));
+    file.add("credits", PlanJson.array(statement.credits().entrySet(), PlanFormat::json));
+    file.add("verdicts", PlanJson.array(statement.verdicts(), PlanFormat::json));
+    file.add("rejected", PlanJson.array(statement.rejected(), PlanFormat::json));
+    file.add("barred", json(statement.barred()));
     NotesJson.write(statement.notes(), file);
     if (content.forgotten()) {
       file.addProperty("forgotten", true);
@@ -85,7 +138,9 @@ final class Format2 {
     return file;
   }
 
-  private static StoredVerdict verdict(JsonObject verdict) {
+  private static StoredVerdict verdict(JsonObject verdict, int format) {
+    Recipe winner = recipe(verdict.getAsJsonObject("winner"));
+    boolean old = format == PREVIOUS;
     JsonObject use = verdict.getAsJsonObject("use");
     return new StoredVerdict(
         new Use(
@@ -93,16 +148,18 @@ final class Format2 {
             use.get("prepared").getAsBoolean(),
             use.get("serial").getAsBoolean()),
         VerdictOrigin.valueOf(verdict.get("origin").getAsString()),
-        recipe(verdict.getAsJsonObject("winner")),
+        winner,
         PlanJson.amount(verdict, "winnerNanos"),
         PlanJson.amount(verdict, "nativeNanos"),
         PlanJson.amount(verdict, "slowestNativeNanos"),
         verdict.get("nativeFinished").getAsBoolean(),
-        verdict.get("compared").getAsBoolean(),
+        old ? winner.isNative() : verdict.get("compared").getAsBoolean(),
         Math.max(StoredVerdict.UNKNOWN_SIZE, verdict.get("rows").getAsLong()),
-        Math.max(StoredVerdict.UNKNOWN_SIZE, verdict.get("bytes").getAsLong()),
-        PlanJson.intact(verdict, "tried", Format2::tried),
-        verdict.get("imported").getAsBoolean());
+        old ? "" : verdict.get("formShape").getAsString(),
+        PlanJson.intact(verdict, "tried", PlanFormat::tried),
+        old
+            ? (verdict.get("imported").getAsBoolean() ? Format1.NUMBER : PREVIOUS)
+            : verdict.get("measuredIn").getAsInt());
   }
 
   private static TriedRecipe tried(JsonObject tried) {
@@ -117,11 +174,14 @@ final class Format2 {
     List<Step> steps = new ArrayList<>();
     for (JsonElement element : recipe.getAsJsonArray("steps")) {
       JsonObject step = element.getAsJsonObject();
+      String rule = step.get("rule").getAsString();
       steps.add(
-          new Step(
-              step.get("rule").getAsString(),
-              Math.max(0, step.get("site").getAsInt()),
-              step.has("shape") ? step.get("shape").getAsString() : ""));
+          step.has("place")
+              ? new Step(rule, step.get("place").getAsString())
+              : new Step(
+                  rule,
+                  Math.max(0, step.get("site").getAsInt()),
+                  step.has("shape") ? step.get("shape").getAsString() : ""));
     }
     Set<Setting> settings = new HashSet<>();
     recipe
@@ -145,9 +205,9 @@ final class Format2 {
     json.addProperty("nativeFinished", verdict.nativeFinished());
     json.addProperty("compared", verdict.compared());
     json.addProperty("rows", verdict.rows());
-    json.addProperty("bytes", verdict.bytes());
-    json.add("tried", PlanJson.array(verdict.tried(), Format2::json));
-    json.addProperty("imported", verdict.imported());
+    json.addProperty("formShape", verdict.formShape());
+    json.add("tried", PlanJson.array(verdict.tried(), PlanFormat::json));
+    json.addProperty("measuredIn", verdict.measuredIn());
     return json;
   }
 
@@ -161,7 +221,7 @@ final class Format2 {
 
   private static JsonElement json(Recipe recipe) {
     JsonObject json = new JsonObject();
-    json.add("steps", PlanJson.array(recipe.steps(), Format2::json));
+    json.add("steps", PlanJson.array(recipe.steps(), PlanFormat::json));
     json.addProperty("orders", PlanJson.text(recipe.orders()));
     json.add(
         "settings",
@@ -172,10 +232,23 @@ final class Format2 {
   private static JsonElement json(Step step) {
     JsonObject json = new JsonObject();
     json.addProperty("rule", step.rule());
-    json.addProperty("site", step.site());
-    if (!step.shape().isEmpty()) {
-      json.addProperty("shape", step.shape());
-    }
+    json.addProperty("place", step.place());
+    return json;
+  }
+
+  private static JsonElement json(Map.Entry<Long, StoredCredit> credit) {
+    JsonObject json = new JsonObject();
+    json.addProperty("sizeClass", credit.getKey());
+    json.addProperty("nanos", credit.getValue().nanos());
+    json.addProperty("runs", credit.getValue().runs());
+    json.addProperty("dearestNanos", credit.getValue().dearestNanos());
+    return json;
+  }
+
+  private static JsonElement json(Barred barred) {
+    JsonObject json = new JsonObject();
+    json.add("rules", PlanJson.array(barred.rules(), JsonPrimitive::new));
+    Optional.ofNullable(barred.all()).ifPresent(why -> json.addProperty("all", why.name()));
     return json;
   }
 }
