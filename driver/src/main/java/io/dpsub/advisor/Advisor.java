@@ -149,7 +149,12 @@ public final class Advisor implements AutoCloseable {
     return Faults.orElse(
         Reason.INTERNAL_ERROR,
         () -> {
-          learner().report(execution, run);
+          StatementText text = execution.text();
+          if (!database
+              .quickTexts()
+              .isStall(text.original(), text.prepared(), execution.valuesHash(), run.nanos())) {
+            learner().report(execution, run);
+          }
           ParsedText read = database.readings().cached(execution, statistics);
           Reading.Refused refusal = read == null ? null : read.refusal(execution);
           return refusal == null ? Reason.NOT_MEASURED_FASTER : refusal.reason();

@@ -10,6 +10,7 @@ import io.dpsub.advisor.statement.StatementReader;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Reading;
+import io.dpsub.optimizer.Traits;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.time.Duration;
@@ -81,14 +82,19 @@ record Chooser(
       return new Advice.LeaveAlone(refusal.reason());
     }
     Use use = read.use(execution);
-    Winner winner = history.winner(use, execution.isCapped());
+    boolean capped = execution.isCapped();
+    Traits traits = read.statement().traits();
+    Winner winner = history.winner(use, capped, traits);
     if (winner == null) {
-      return new Advice.LeaveAlone(history.whyOriginal(use));
+      return new Advice.LeaveAlone(history.whyOriginal(use, capped, traits));
     }
     PinnedForm form = read.winner(winner.verdict(), use, execution).orElse(null);
     if (form == null) {
-      history.doesNotFit(use);
+      history.holdBack(use, capped);
       return new Advice.LeaveAlone(Reason.NOT_MEASURED_FASTER);
+    }
+    if (!history.confirmsShape(use, capped, form.form().shape()) && traits.needsEqualAnswer()) {
+      return new Advice.LeaveAlone(Reason.ANSWER_NOT_COMPARED);
     }
     return new Rewrite(advisor, new Rewrite.Subject(execution, read, history, use), form, winner);
   }

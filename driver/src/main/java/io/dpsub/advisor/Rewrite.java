@@ -81,7 +81,7 @@ public final class Rewrite implements Advice {
       Faults.contain(
           () -> {
             addTimeSaved(finished ? served.verdict().nativeNanos() - nanos : 0);
-            subject.history().earn(run, served);
+            subject.history().earn(run, served, subject.use());
             advisor.learner().ran(subject.execution(), run, subject.history(), subject.use());
           });
     }
@@ -96,7 +96,7 @@ public final class Rewrite implements Advice {
     addTimeSaved(winner == null ? 0 : -nanos);
     if (outcome instanceof Outcome.Overran) {
       Monitor.global().countGuardPassed();
-      subject.history().passedGuard(subject.use());
+      subject.history().holdBack(subject.use(), subject.execution().isCapped());
       return;
     }
     Monitor.global().countFallback();

@@ -3,10 +3,12 @@ package io.dpsub.evaluate;
 import io.dpsub.evaluate.Findings.Ending;
 import io.dpsub.evaluate.Measurements.Runs;
 import io.dpsub.evaluate.PairedTimes.Decision;
+import io.dpsub.evaluate.answer.Comparison;
 import io.dpsub.rewrite.Recipe;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,10 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
   private static final double ALIKE = 1.2;
 
   private static final double CLEARLY_AHEAD = 1.3;
+
+  /** What the application saw may have been a stall, so we see the original this far behind. */
+  private static final int SEEN_BEHIND = 3;
+
   private static final int MOST_VERIFYING_PAIRS = 3;
   private static final long LONGEST_COLD_RUN = 250_000_000;
 
@@ -50,6 +56,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
     List<Recipe> key = List.of(recipe, before.winner());
     PairedTimes times = Objects.requireNonNullElseGet(state.unfinished.get(key), PairedTimes::new);
     state.unfinished.clear();
+    boolean equal = false;
     try (Runs challenger = server.open(recipe, screened.nanos());
         Runs incumbent = server.open(before.winner(), before.winnerNanos())) {
       for (boolean first = true; ; first = false) {
@@ -59,10 +66,15 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
           state.ruleOut(recipe);
           return null;
         }
+        if (first && isObjectedTo(recipe)) {
+          return Ending.ANSWER_DIFFERED;
+        }
         long needed = costs.ofOriginal(before, own.nanos());
+        boolean farAhead = ranking.isFarAhead(own.nanos());
         if (first
             && original
-            && !costs.affordsOriginal(before, needed, ranking.isFarAhead(own.nanos()))) {
+            && !costs.affordsOriginal(before, needed, farAhead)
+            && (!farAhead || server.originalOutlasts(SEEN_BEHIND * own.nanos()))) {
           return promoteUncompared(own, challenger);
         }
         Tried other =
@@ -73,18 +85,21 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
         if (!other.finished()) {
           return incumbentStopped(other, own, challenger);
         }
-        if (first && ranking.differs(recipe, challenger, incumbent, tiesDeadline())) {
-          // Between two rewrites there is no telling which is wrong, so the other starts over.
-          ranking.demote(false);
-          return null;
+        if (first && differs(challenger, incumbent, recipe, before.winner())) {
+          return Ending.ANSWER_DIFFERED;
         }
         if (ranking.isOtherData(incumbent) || (original && before.isFarAbove(other.nanos()))) {
+          return Ending.DISCARDED;
+        }
+        equal = first ? before.compared() && saysSomething(challenger, own) : equal;
+        if (!equal && !original && before.compared() && ranking.needsEqualAnswer()) {
+          // It could not serve, and would displace one that can.
           return Ending.DISCARDED;
         }
         times.add(own.nanos(), other.nanos());
         Decision decision = times.decide(seen);
         if (decision != Decision.OPEN) {
-          settle(decision, screened, times, challenger);
+          settle(decision, screened, times, challenger, equal);
           return null;
         }
         if (costs.credit().left() < own.nanos() + other.nanos()) {
@@ -100,12 +115,16 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
     Standing before = ranking.standing();
     Recipe recipe = before.winner();
     PairedTimes times = new PairedTimes();
+    boolean equal = before.compared();
     try (Runs winner = server.open(recipe, before.winnerNanos());
         Runs original = server.open(Recipe.NATIVE, before.originalNanos())) {
       for (boolean first = true; ; first = false) {
         Tried own = run(winner, first, before.winnerNanos(), before.originalNanos());
         if (!own.finished()) {
           return demote();
+        }
+        if (first && !equal && isObjectedTo(recipe)) {
+          return Ending.ANSWER_DIFFERED;
         }
         boolean ahead = own.nanos() < before.originalNanos();
         if (first && !costs.affordsOriginal(before, costs.ofOriginal(before), ahead)) {
@@ -116,17 +135,16 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
           ranking.ran(other);
           return null;
         }
-        if (other.finished()
-            && first
-            && ranking.differs(recipe, winner, original, tiesDeadline())) {
-          return demote();
+        if (other.finished() && first && differs(winner, original, recipe, Recipe.NATIVE)) {
+          return Ending.ANSWER_DIFFERED;
         }
         if (!other.finished() || ranking.isOtherData(original)) {
           return Ending.DISCARDED;
         }
+        equal = equal || (first && saysSomething(winner, own));
         times.add(other.nanos(), own.nanos());
         ranking.ran(Tried.took(Recipe.NATIVE, times.challengerNanos()));
-        ranking.promote(Tried.took(recipe, times.incumbentNanos()), true, winner);
+        ranking.promote(Tried.took(recipe, times.incumbentNanos()), equal, winner);
         boolean lost = times.decide(Long.MAX_VALUE) == Decision.WON;
         boolean clear = own.nanos() * CLEARLY_AHEAD < other.nanos();
         boolean last = costs.credit().left() < own.nanos() + other.nanos();
@@ -148,16 +166,44 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
     return first && run.finished() && cold ? runs.run(deadline) : run;
   }
 
-  private long tiesDeadline() {
-    return costs.deadline(ranking.standing().originalNanos(), 2);
+  private boolean isObjectedTo(Recipe recipe) throws SQLException {
+    String objection = server.objection(recipe);
+    if (objection != null) {
+      ranking.differs(recipe, objection, true);
+    }
+    return objection != null;
   }
 
-  private void settle(Decision decision, Tried screened, PairedTimes times, Runs challenger) {
+  /** Between two rewrites there is no telling which is wrong, so both are taken out. */
+  private boolean differs(Runs actual, Runs expected, Recipe recipe, Recipe other)
+      throws SQLException {
+    Comparison comparison =
+        actual.compareWith(expected, costs.deadline(ranking.standing().originalNanos(), 2));
+    if (comparison.verdict() == Comparison.Verdict.SAME) {
+      return false;
+    }
+    boolean determined = comparison.verdict() == Comparison.Verdict.DIFFERENT;
+    Stream.of(recipe, other)
+        .filter(each -> !each.isNative())
+        .forEach(each -> ranking.differs(each, comparison.detail(), determined));
+    return true;
+  }
+
+  /** Any plan, however wrong, finds nothing where there is nothing. */
+  private boolean saysSomething(Runs runs, Tried run) throws SQLException {
+    state.comparedEmpty =
+        runs.form().rows() == 0
+            || !server.answersFromRows(run.recipe(), costs.deadline(run.nanos(), Standing.FAR));
+    return !state.comparedEmpty;
+  }
+
+  private void settle(
+      Decision decision, Tried screened, PairedTimes times, Runs challenger, boolean equal) {
     Standing standing = ranking.standing();
     ranking.ran(Tried.took(standing.winner(), times.incumbentNanos()));
     if (decision == Decision.WON) {
       Tried run = Tried.took(screened.recipe(), times.challengerNanos());
-      ranking.promote(run, standing.compared(), challenger);
+      ranking.promote(run, equal, challenger);
       return;
     }
     state.finished().stream()
@@ -199,7 +245,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
   }
 
   private @Nullable Ending demote() {
-    ranking.demote(true);
+    ranking.demote();
     return null;
   }
 }

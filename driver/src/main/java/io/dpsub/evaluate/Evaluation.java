@@ -113,7 +113,9 @@ final class Evaluation {
   }
 
   private boolean needsComparing() {
-    return !ranking.standing().compared() && costs.originalCanRun(ranking.standing());
+    return !ranking.standing().compared()
+        && !state.comparedEmpty
+        && costs.originalCanRun(ranking.standing());
   }
 
   private long comparingCost() {

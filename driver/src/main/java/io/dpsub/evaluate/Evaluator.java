@@ -1,9 +1,12 @@
 package io.dpsub.evaluate;
 
+import io.dpsub.evaluate.Findings.Difference;
+import io.dpsub.evaluate.Findings.Ending;
 import io.dpsub.evaluate.side.MeasuringTransaction;
 import io.dpsub.rewrite.Recipe;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.LongSupplier;
 
 /**
@@ -11,6 +14,9 @@ import java.util.function.LongSupplier;
  * what goes wrong on the server ends a job as {@link Findings.Ending#INTERRUPTED}.
  */
 public final class Evaluator {
+  /** A running original may be stalled, so ours has to be this far behind a rescuing plan too. */
+  private static final int BEHIND_A_RESCUE = 2;
+
   private final LongSupplier clock;
   private final long longestRun;
 
@@ -48,10 +54,32 @@ public final class Evaluator {
   public Findings rescue(Job job, MeasuringTransaction transaction, RunningOriginal original) {
     Forms forms = new Forms(job);
     Credit credit = new Credit(clock, Long.MAX_VALUE);
-    Measurements server = new ServerMeasurements(job, forms, transaction, credit);
+    ServerMeasurements server = new ServerMeasurements(job, forms, transaction, credit);
+    job.state().ruleOutFinished(job.barred());
     Screening screening =
         new Screening(job.state(), forms, server, credit, job.call().serverPrepared());
-    return new RescueScreening(job.state(), screening, credit, original).run();
+    Findings found = new RescueScreening(job.state(), screening, credit, original).run();
+    Standing standing = found.standing();
+    Recipe winner = standing.winner();
+    if (winner.isNative()) {
+      return found;
+    }
+    Standing unrescued = Standing.ofOriginal(standing.originalNanos(), false);
+    try {
+      String mismatch = server.columnMismatch(winner);
+      if (mismatch != null) {
+        List<Difference> differing = List.of(new Difference(winner, mismatch, true));
+        return new Findings(unrescued, null, differing, credit.spent(), 0, Ending.ANSWER_DIFFERED);
+      }
+      if (!server.originalOutlasts(BEHIND_A_RESCUE * standing.winnerNanos())) {
+        return new Findings(unrescued, null, List.of(), credit.spent(), 0, Ending.DISCARDED);
+      }
+      Findings.MeasuredForm form =
+          new Findings.MeasuredForm(forms.of(winner).orElseThrow().form().shape(), -1);
+      return new Findings(standing, form, List.of(), credit.spent(), 0, found.ending());
+    } catch (SQLException e) {
+      return new Findings(unrescued, null, List.of(), credit.spent(), 0, Ending.INTERRUPTED);
+    }
   }
 
   /**
@@ -63,16 +91,15 @@ public final class Evaluator {
   public Standing timeOriginal(Job job, MeasuringTransaction transaction) throws SQLException {
     ServerMeasurements server =
         new ServerMeasurements(job, new Forms(job), transaction, new Credit(clock, 0));
-    // Screening comes first, since it tells whether the answer fits in memory.
-    Tried run = server.screen(Recipe.NATIVE, longestRun);
-    job.state().record(run);
-    boolean sendingCounts = run.nanos() < 1e9 || job.state().plans.answerBytes() > 1e6;
-    if (run.finished() && sendingCounts) {
-      try (Measurements.Runs runs = server.open(Recipe.NATIVE, run.nanos())) {
-        run = runs.run(longestRun);
-      }
+    Tried run;
+    try (Measurements.Runs runs = server.open(Recipe.NATIVE, 0)) {
+      run = runs.run(longestRun);
+      // A short first run is mostly a cold cache.
+      run = run.finished() && run.nanos() < 1e9 ? runs.run(longestRun) : run;
     }
     if (run.result() == Tried.Result.OUT) {
+      // Screening keeps the error.
+      server.screen(Recipe.NATIVE, longestRun);
       throw server.failure();
     }
     return Standing.ofOriginal(run.nanos(), run.finished());
@@ -85,10 +112,12 @@ public final class Evaluator {
     Forms forms = new Forms(job);
     Measurements server = new ServerMeasurements(job, forms, transaction, credit);
     SearchState state = job.state();
+    state.ruleOutFinished(job.barred());
     return new Evaluation(
         new Screening(state, forms, server, credit, job.call().serverPrepared()),
         new Confirmation(
-            new Ranking(job.standing(), job.rows(), state, job.statement().traits().seesSettings()),
+            new Ranking(
+                job.standing(), job.rows(), state, job.statement().traits().needsEqualAnswer()),
             state,
             server,
             new Costs(credit, Math.min(longestRun, transaction.longestRun().toNanos()))));

@@ -1,17 +1,16 @@
 package io.dpsub.evaluate;
 
-import io.dpsub.evaluate.Findings.AnswerSize;
 import io.dpsub.evaluate.Forms.Pinned;
 import io.dpsub.evaluate.answer.Answer;
 import io.dpsub.evaluate.answer.ComparedQuery;
 import io.dpsub.evaluate.answer.Comparison;
+import io.dpsub.evaluate.answer.RowLayout;
 import io.dpsub.optimizer.Form;
 import io.dpsub.pin.Errors;
 import io.dpsub.pin.Outcome;
 import io.dpsub.pin.PinnedQuery;
 import io.dpsub.pin.RowBound;
 import io.dpsub.sql.text.RewrittenSql;
-import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Witness;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,8 +25,14 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 
-/** Runs one form as the application would: the original bare, and a rewrite through its pin. */
+/**
+ * Runs one form as the application would: the original bare, and a rewrite through its pin. Only
+ * the rows come reduced, so that no answer can fill the heap.
+ */
 final class FormRuns implements Measurements.Runs {
+  /** The rows are counted here, as they pass. */
+  private static final RowBound UNCHECKED = new RowBound(PinnedQuery.ANY_ROWS, 0, false);
+
   private static final int LEAST_SHARE_FOR_ANOTHER_RUN = 10;
 
   /**
@@ -43,47 +48,53 @@ final class FormRuns implements Measurements.Runs {
   private final Job job;
   private final Form form;
   private final Pinned pinned;
-
-  private final int fetchSize;
+  private final Answers answers;
   private final RunLimits limits;
   private final LongSupplier clock;
-  private final RewrittenSql query;
-  private final StatementText text;
   private final Caching caching;
+
+  /** A text that pgjdbc has named before would have an old plan, and get its rows in binary. */
+  private final String mark =
+      " /* dpsub measurement " + ThreadLocalRandom.current().nextInt(1 << 30) + " */";
+
+  private int fetchSize;
   private @Nullable Answer answer;
+
+  /** How the answers of one job are read and compared. */
+  record Answers(ComparedQuery query, RowLayout layout) {}
 
   FormRuns(
       Job job,
       Pinned pinned,
       Caching caching,
-      int fetchSize,
+      Answers answers,
       RunLimits limits,
       LongSupplier clock) {
     this.job = job;
     this.pinned = pinned;
     this.caching = caching;
-    this.fetchSize = fetchSize;
+    this.answers = answers;
     this.limits = limits;
     this.clock = clock;
     form = pinned.form();
-    StatementText written = job.statement().text();
-    text =
-        StatementText.of(
-            job.statement().original().query().text(),
-            written.prepared(),
-            written.standardStrings());
-    // A text that pgjdbc has named before would have an old plan, and get its rows in binary.
-    String mark = "\n/* dpsub measurement " + ThreadLocalRandom.current().nextInt(1 << 30) + " */";
-    query =
-        new RewrittenSql(
-            form.query().text() + (job.call().serverPrepared() ? mark : ""),
-            form.query().parameterOrder());
+    int most = answers.layout().mostRowsHeld();
+    boolean large = Math.max((double) job.rows(), job.state().plans.answerRows()) > most;
+    fetchSize =
+        job.call().fetchSize() == 0 && large ? most : Math.min(job.call().fetchSize(), most);
   }
 
   @Override
   public Tried run(long deadlineNanos) throws SQLException {
     boolean plans = answer == null && caching.generic();
     Tried run = once(deadlineNanos);
+    int most = answers.layout().mostRowsHeld();
+    if (answer != null && fetchSize == 0 && answer.rowCount() > most) {
+      // The server has left out the rest, which only a cursor can bring.
+      close();
+      answer = null;
+      fetchSize = most;
+      run = once(deadlineNanos);
+    }
     if (!plans || !run.finished()) {
       return run;
     }
@@ -117,12 +128,11 @@ final class FormRuns implements Measurements.Runs {
 
   private Tried original(long deadline) throws SQLException, IOException {
     Connection connection = limits.connection();
+    RewrittenSql query = reduced(form.query());
     long start = clock.getAsLong();
     try (Statement statement =
-        text.prepared()
-            ? connection.prepareStatement(query.text())
-            : connection.createStatement()) {
-      configure(statement);
+        hasMarkers() ? connection.prepareStatement(query.text()) : connection.createStatement()) {
+      configure(statement, job.call().maxRows());
       if (!(statement instanceof PreparedStatement prepared)) {
         return read(statement.executeQuery(query.text()), start, deadline);
       }
@@ -140,12 +150,15 @@ final class FormRuns implements Measurements.Runs {
     if (bound == null) {
       return Tried.out(form.recipe());
     }
+    long most = bound.mostInClient();
+    RewrittenSql query = reduced(bound.around(form.query()));
     long start = clock.getAsLong();
     try (PinnedQuery pinnedQuery =
-        PinnedQuery.open(limits.connection(), pinned.pin(), query, text.prepared(), bound)) {
-      configure(pinnedQuery.statement());
-      pinnedQuery.bind(job.call().bound());
-      Outcome outcome = pinnedQuery.run(RunLimits.millis(deadline), bound.mostInClient());
+        PinnedQuery.open(limits.connection(), pinned.pin(), query, hasMarkers(), UNCHECKED)) {
+      configure(
+          pinnedQuery.statement(), most < Integer.MAX_VALUE ? (int) most + 1 : call.maxRows());
+      pinnedQuery.bind(call.bound());
+      Outcome outcome = pinnedQuery.run(RunLimits.millis(deadline));
       if (outcome instanceof Outcome.Failed failed && Witness.isStale(failed.cause())) {
         throw new SQLException("The catalog has changed", "40000");
       }
@@ -154,14 +167,26 @@ final class FormRuns implements Measurements.Runs {
             ? Tried.overran(form.recipe(), deadline)
             : Tried.out(form.recipe());
       }
-      return read(rows.rows(), start, deadline);
+      Tried run = read(rows.rows(), start, deadline);
+      return answer().rowCount() > most ? Tried.out(form.recipe()) : run;
     }
   }
 
-  private void configure(Statement statement) throws SQLException {
+  private RewrittenSql reduced(RewrittenSql query) {
+    RewrittenSql sql = answers.layout().around(query, fetchSize > 0);
+    return job.call().serverPrepared()
+        ? new RewrittenSql(sql.text() + mark, sql.parameterOrder())
+        : sql;
+  }
+
+  private boolean hasMarkers() {
+    return answers.query().text().prepared();
+  }
+
+  private void configure(Statement statement, int maxRows) throws SQLException {
     statement.unwrap(PGStatement.class).setPrepareThreshold(job.call().serverPrepared() ? 1 : 0);
     statement.setFetchSize(fetchSize);
-    statement.setMaxRows(job.call().maxRows());
+    statement.setMaxRows(maxRows);
   }
 
   /** Hashing the rows is no part of the time, but fetching them is. */
@@ -180,7 +205,7 @@ final class FormRuns implements Measurements.Runs {
               return more;
             };
     if (answer == null) {
-      answer = Answer.read(text, rows, cursor);
+      answer = Answer.read(answers.layout(), rows, cursor);
     } else {
       boolean more = fetchSize > 0;
       while (more) {
@@ -191,28 +216,22 @@ final class FormRuns implements Measurements.Runs {
   }
 
   @Override
-  public AnswerSize size() {
-    Answer read = answer(false);
-    return new AnswerSize(read.rowCount(), read.bytes());
+  public Findings.MeasuredForm form() {
+    return new Findings.MeasuredForm(form.shape(), answer().rowCount());
   }
 
   @Override
   public Comparison compareWith(Measurements.Runs expected, long deadlineNanos)
       throws SQLException {
-    ComparedQuery compared =
-        ComparedQuery.of(text, job.statement(), job.call().bound(), job.call().maxRows());
-    FormRuns other = (FormRuns) expected;
-    // A rule may cost a column its modifiers, and callers are then shown the original's.
-    boolean rules = !form.recipe().steps().isEmpty() || !other.form.recipe().steps().isEmpty();
+    Answer other = ((FormRuns) expected).answer();
     return limits.undone(
         RunLimits.millis(limits.bounded(deadlineNanos)),
         false,
-        () -> Comparison.of(other.answer(rules), answer(rules), compared, limits.connection()));
+        () -> Comparison.of(other, answer(), answers.query(), limits.connection()));
   }
 
-  private Answer answer(boolean withoutModifiers) {
-    Answer read = Objects.requireNonNull(answer);
-    return withoutModifiers ? read.withoutModifiers() : read;
+  private Answer answer() {
+    return Objects.requireNonNull(answer);
   }
 
   @Override

@@ -41,7 +41,10 @@ final class Forms implements Candidates {
 
   @Override
   public boolean allows(Recipe recipe) {
-    return !recipe.isNative() && !rejected.contains(recipe.effect()) && of(recipe).isPresent();
+    return !recipe.isNative()
+        && !rejected.contains(recipe.effect())
+        && !job.barred().test(recipe)
+        && of(recipe).isPresent();
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.rewrite.Recipe;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * One statement to measure.
@@ -16,6 +17,7 @@ import java.util.Set;
  * @param rows the rows that the application got, or -1 if that is unknown
  * @param known recipes to try first, such as the winners of other size classes
  * @param rejected recipes that are never run
+ * @param barred holds for others that are never run, since one like them gave another answer
  * @param creditNanos the time that the server may be kept busy
  * @param seenAgain false for a statement that has run once, whose screening stops at an eighth
  */
@@ -28,6 +30,7 @@ public record Job(
     long rows,
     List<Recipe> known,
     Set<Recipe> rejected,
+    Predicate<Recipe> barred,
     SearchState state,
     long creditNanos,
     boolean seenAgain) {}

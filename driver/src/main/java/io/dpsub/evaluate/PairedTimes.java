@@ -18,7 +18,7 @@ final class PairedTimes {
   private static final int MOST_PAIRS = 9;
 
   /** A pause of the scheduler or a cold cache explains a shorter gap in a single pair. */
-  private static final long ONE_PAIR_GAP = 3_000_000;
+  static final long ONE_PAIR_GAP = 3_000_000;
 
   /** With a gap this wide, one pair needs only a factor of two. */
   private static final long WIDE_GAP = 100_000_000;

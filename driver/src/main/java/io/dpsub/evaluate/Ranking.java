@@ -1,29 +1,27 @@
 package io.dpsub.evaluate;
 
-import io.dpsub.evaluate.Findings.AnswerSize;
 import io.dpsub.evaluate.Findings.Difference;
+import io.dpsub.evaluate.Findings.MeasuredForm;
 import io.dpsub.evaluate.Measurements.Runs;
-import io.dpsub.evaluate.answer.Comparison;
 import io.dpsub.rewrite.Recipe;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The standing as a job changes it, and the checks that a plan's answer must pass. */
 final class Ranking {
-  /** The margin on which a plan is promoted without a run of the original. */
+  /** The margin on which a plan is promoted although the original has not been run to its end. */
   static final int UNCOMPARED_MARGIN = 10;
 
   private final List<Difference> differing = new ArrayList<>();
   private final SearchState state;
   private final long seenRows;
-  private final boolean mustCompare;
+  private final boolean needsEqualAnswer;
   private Standing standing;
-  private @Nullable AnswerSize answer;
+  private @Nullable MeasuredForm form;
 
-  Ranking(Standing standing, long seenRows, SearchState state, boolean mustCompare) {
-    this.mustCompare = mustCompare;
+  Ranking(Standing standing, long seenRows, SearchState state, boolean needsEqualAnswer) {
+    this.needsEqualAnswer = needsEqualAnswer;
     this.standing = standing;
     this.seenRows = seenRows;
     this.state = state;
@@ -33,9 +31,13 @@ final class Ranking {
     return standing;
   }
 
-  /** Whether a time is so far ahead of the original's that no run of that is needed. */
+  boolean needsEqualAnswer() {
+    return needsEqualAnswer;
+  }
+
+  /** Whether a time is so far ahead of the original's that it need not wait for a comparison. */
   boolean isFarAhead(long nanos) {
-    return !mustCompare
+    return !needsEqualAnswer
         && standing.winner().isNative()
         && nanos * UNCOMPARED_MARGIN <= standing.originalNanos();
   }
@@ -48,16 +50,14 @@ final class Ranking {
             standing.originalNanos(),
             standing.originalFinished(),
             compared);
-    answer = runs.size();
+    form = runs.form();
   }
 
-  /** The original serves again. The winner may challenge it anew unless it is ruled out. */
-  void demote(boolean ruleOut) {
-    if (ruleOut) {
-      state.ruleOut(standing.winner());
-    }
+  /** The original serves again, and the winner is out of the search. */
+  void demote() {
+    state.ruleOut(standing.winner());
     standing = Standing.ofOriginal(standing.originalNanos(), standing.originalFinished());
-    answer = null;
+    form = null;
   }
 
   /** Takes a time of the winner's or the original's, or a deadline that the original passed. */
@@ -77,22 +77,19 @@ final class Ranking {
     standing = new Standing(standing.winner(), winner, nanos, run.finished(), standing.compared());
   }
 
-  /** Compares two answers, and rules out a recipe that gave another. */
-  boolean differs(Recipe recipe, Runs actual, Runs expected, long deadlineNanos)
-      throws SQLException {
-    Comparison comparison = actual.compareWith(expected, deadlineNanos);
-    boolean differs = comparison.verdict() == Comparison.Verdict.DIFFERENT;
-    if (differs) {
-      differing.add(new Difference(recipe, comparison.detail()));
-      state.ruleOut(recipe);
+  /** Takes a recipe out for good. */
+  void differs(Recipe recipe, String detail, boolean determined) {
+    differing.add(new Difference(recipe, detail, determined));
+    state.ruleOut(recipe);
+    if (recipe.equals(standing.winner())) {
+      demote();
     }
-    return differs;
   }
 
   /** Rows that the application has not committed, for one, are not there for us. */
   boolean isOtherData(Runs runs) {
-    long fewer = Math.min(seenRows, runs.size().rows());
-    long more = Math.max(seenRows, runs.size().rows());
+    long fewer = Math.min(seenRows, runs.form().rows());
+    long more = Math.max(seenRows, runs.form().rows());
     boolean far = seenRows >= 0 && (fewer == 0 ? more > 0 : more > 2 * fewer + 2);
     if (far) {
       state.distrustTimes();
@@ -101,6 +98,6 @@ final class Ranking {
   }
 
   Findings findings(long spentNanos, long wantedNanos, Findings.Ending ending) {
-    return new Findings(standing, answer, List.copyOf(differing), spentNanos, wantedNanos, ending);
+    return new Findings(standing, form, List.copyOf(differing), spentNanos, wantedNanos, ending);
   }
 }

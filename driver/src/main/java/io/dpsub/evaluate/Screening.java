@@ -5,6 +5,7 @@ import io.dpsub.rewrite.Setting;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -54,11 +55,11 @@ final class Screening {
     this.serverPrepared = serverPrepared;
   }
 
-  /** Queues the first recipes. */
+  /** Queues the first recipes. A rescue cannot wait for all of them to be written out. */
   void start() {
-    enqueue(candidates::known, MOST_RECIPES, true);
+    enqueue(candidates::known, recipe -> !recipe.isNative(), MOST_RECIPES, true);
     if (state.start()) {
-      enqueue(candidates::proposed, MOST_RECIPES, false);
+      enqueue(candidates::proposed, recipe -> !recipe.isNative(), MOST_RECIPES, false);
     }
   }
 
@@ -74,7 +75,7 @@ final class Screening {
     long nanos = standing.originalNanos();
     boolean led = fastest < nanos || !standing.winner().isNative();
     Deadlines deadlines = new Deadlines(nanos, bar, led);
-    enqueue(candidates::corrected, NEIGHBOURS_AT_ONCE, true);
+    enqueueSuggested(candidates::corrected);
     Run run = cheapest(deadlines, seenAgain);
     boolean quick = nanos < QUICK_NANOS;
     boolean farAhead = bar * FAR_AHEAD < nanos;
@@ -174,26 +175,24 @@ final class Screening {
       return false;
     }
     Tried best = state.finished().stream().findFirst().orElse(null);
-    return best != null && enqueue(() -> candidates.near(best.recipe()), NEIGHBOURS_AT_ONCE, true);
+    return best != null && enqueueSuggested(() -> candidates.near(best.recipe()));
   }
 
   /** What real runs suggest goes ahead of what the estimates did. */
-  private boolean enqueue(Supplier<List<Recipe>> source, int most, boolean ahead) {
+  private boolean enqueueSuggested(Supplier<List<Recipe>> source) {
+    return state.triedSinceGain() < MOST_WITHOUT_GAIN
+        && enqueue(source, candidates::allows, NEIGHBOURS_AT_ONCE, true);
+  }
+
+  private boolean enqueue(
+      Supplier<List<Recipe>> source, Predicate<Recipe> wanted, int most, boolean ahead) {
     int room = Math.min(most, MOST_RECIPES - state.size());
-    if (room <= 0 || (most < MOST_RECIPES && state.triedSinceGain() >= MOST_WITHOUT_GAIN)) {
+    if (room <= 0) {
       return false;
     }
     List<Recipe> recipes =
         credit.uncharged(
-            () ->
-                source.get().stream()
-                    .filter(state::isNew)
-                    // A rescue cannot wait for every proposal to be written out.
-                    .filter(
-                        recipe ->
-                            most == MOST_RECIPES ? !recipe.isNative() : candidates.allows(recipe))
-                    .limit(room)
-                    .toList());
+            () -> source.get().stream().filter(state::isNew).filter(wanted).limit(room).toList());
     state.enqueue(recipes, ahead);
     return !recipes.isEmpty();
   }

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,9 @@ public final class SearchState {
 
   /** A confirmation that ran out of credit, by its challenger and incumbent. */
   final Map<List<Recipe>, PairedTimes> unfinished = new HashMap<>();
+
+  /** Whether the latest comparison was of answers that said nothing. */
+  boolean comparedEmpty;
 
   private final Map<Object, Tried> tried = new LinkedHashMap<>();
 
@@ -96,6 +100,10 @@ public final class SearchState {
 
   void ruleOut(Recipe recipe) {
     record(Tried.out(recipe));
+  }
+
+  void ruleOutFinished(Predicate<Recipe> barred) {
+    finished().stream().map(Tried::recipe).filter(barred).forEach(this::ruleOut);
   }
 
   /** Takes a recipe that cannot be run out of the queue. It does not count as tried. */

@@ -10,15 +10,20 @@ import io.dpsub.rewrite.Setting;
 import io.dpsub.rewrite.Step;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the server's plans of one statement have shown so far. */
 final class SeenPlans {
   /** A plan without its costs, and the time that it took to make. */
   private record Outline(int shape, long planningNanos) {}
+
+  private static final double USUAL_GAIN_OF_WORKERS = 1.8;
+  private static final double MOST_GAIN_OF_WORKERS = 3;
 
   /**
    * A prepared original's time when it is planned for its values; 0 if that is not yet known, and
@@ -27,13 +32,15 @@ final class SeenPlans {
   long customOriginalNanos;
 
   private final Map<Recipe, Optional<Outline>> outlines = new HashMap<>();
+  private final Set<Recipe> parallel = new HashSet<>();
   private final Map<List<Step>, Map<Integer, Map<Long, Double>>> sizes = new HashMap<>();
   private long orderedPlanning;
   private long unorderedPlanning;
   private long unorderedAtLeast;
   private boolean newSizes;
   private int backend;
-  private double answerBytes;
+  private double answerRows;
+  private double gainOfWorkers = USUAL_GAIN_OF_WORKERS;
   private @Nullable Recipe serverOrder;
 
   void planned(Recipe recipe, int shape, long planningNanos) {
@@ -64,7 +71,7 @@ final class SeenPlans {
     orderedPlanning = other.orderedPlanning;
     unorderedPlanning = other.unorderedPlanning;
     unorderedAtLeast = other.unorderedAtLeast;
-    answerBytes = other.answerBytes;
+    answerRows = other.answerRows;
   }
 
   private static long least(long known, long nanos) {
@@ -110,7 +117,7 @@ final class SeenPlans {
 
   /** Keeps the rows that a run counted, for the blocks that its recipe's steps leave. */
   void observe(Recipe recipe, List<Block> blocks, ServerPlan plan) {
-    answerBytes = plan.answerBytes();
+    answerRows = plan.root().rows();
     var byBlock = sizes.computeIfAbsent(recipe.steps(), steps -> new HashMap<>());
     Map<Integer, JoinOrder> orders = new HashMap<>();
     for (Block block : blocks) {
@@ -140,9 +147,26 @@ final class SeenPlans {
     return any;
   }
 
-  /** Roughly, by the latest plan that finished. */
-  double answerBytes() {
-    return answerBytes;
+  /** By the latest plan that finished. */
+  double answerRows() {
+    return answerRows;
+  }
+
+  void wantsWorkers(Recipe recipe) {
+    parallel.add(recipe);
+  }
+
+  /** How much longer a recipe's screening takes than a real run, as it gets no parallel workers. */
+  double slowdown(Recipe recipe) {
+    return parallel.contains(recipe) ? gainOfWorkers : 1;
+  }
+
+  /** The original has been screened, and so timed both ways. */
+  void timedBothWays(long screenedNanos, long realNanos) {
+    if (parallel.contains(Recipe.NATIVE) && realNanos > 0) {
+      gainOfWorkers =
+          Math.max(1, Math.min(MOST_GAIN_OF_WORKERS, (double) screenedNanos / realNanos));
+    }
   }
 
   void forgetSizes() {

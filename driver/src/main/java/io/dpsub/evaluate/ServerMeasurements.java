@@ -1,18 +1,26 @@
 package io.dpsub.evaluate;
 
 import io.dpsub.evaluate.Forms.Pinned;
+import io.dpsub.evaluate.answer.ComparedQuery;
+import io.dpsub.evaluate.answer.RowLayout;
 import io.dpsub.evaluate.explain.Explained;
 import io.dpsub.evaluate.explain.PinnedExplain;
 import io.dpsub.evaluate.explain.ServerPlan;
 import io.dpsub.evaluate.side.MeasuringTransaction;
+import io.dpsub.monitor.Monitor;
 import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.pin.Pin;
+import io.dpsub.reread.SecondReader;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.RewrittenSql;
+import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Table;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
@@ -24,17 +32,18 @@ final class ServerMeasurements implements Measurements {
   /** A quicker prepared statement is run once more, in place of asking what planning it takes. */
   private static final long QUICK_NANOS = 50_000_000;
 
-  /** A larger answer is read through a cursor, however the application reads it. */
-  private static final double MOST_BYTES_AT_ONCE = 16e6;
-
-  private static final int MOST_ROWS_AT_ONCE = 100_000;
-  private static final int FETCH_SIZE = 2_000;
+  private static final long DESCRIBING_NANOS = 10_000_000_000L;
 
   private final Job job;
   private final Forms forms;
   private final RunLimits limits;
   private final Credit credit;
   private @Nullable PinnedExplain explain;
+  private FormRuns.@Nullable Answers answers;
+
+  /** What the latest screening that finished showed, in this snapshot and for these values. */
+  private final Map<Recipe, Boolean> fromRows = new HashMap<>();
+
   private boolean cancelledOnce;
   private Explained.@Nullable Failed failure;
 
@@ -88,7 +97,9 @@ final class ServerMeasurements implements Measurements {
     Pinned pinned = pinned(recipe);
     Pin pin = pinned.pin();
     RewrittenSql query = pinned.form().query();
-    long deadline = limits.bounded(deadlineNanos);
+    SeenPlans seen = job.state().plans;
+    double slowdown = seen.slowdown(recipe);
+    long deadline = limits.bounded((long) (slowdown * deadlineNanos));
     Explained result;
     if (job.call().serverPrepared()) {
       PinnedExplain.Prepared prepared =
@@ -105,12 +116,19 @@ final class ServerMeasurements implements Measurements {
       note(recipe, result);
     }
     if (result instanceof ServerPlan plan) {
-      job.state().plans.observe(recipe, job.statement().blocks(recipe), plan);
-      return Tried.took(recipe, plan.totalNanos());
+      seen.observe(recipe, job.statement().blocks(recipe), plan);
+      fromRows.put(recipe, plan.answersFromRows());
+      if (recipe.isNative() && job.standing().originalFinished()) {
+        seen.timedBothWays(plan.totalNanos(), job.standing().originalNanos());
+      }
+      return Tried.took(
+          recipe, plan.planningNanos() + (long) (plan.executionNanos() / seen.slowdown(recipe)));
     }
     failure = result instanceof Explained.Failed error ? error : null;
     cancelledOnce |= result instanceof Explained.Overran;
-    return result instanceof Explained.Overran ? Tried.overran(recipe, deadline) : failed(recipe);
+    return result instanceof Explained.Overran
+        ? Tried.overran(recipe, deadlineNanos)
+        : failed(recipe);
   }
 
   /** What the latest screening failed with. */
@@ -136,7 +154,64 @@ final class ServerMeasurements implements Measurements {
     limits.requireRunning();
     if (result instanceof ServerPlan plan) {
       job.state().plans.planned(recipe, plan.shape(), plan.planningNanos());
+      if (plan.wantsWorkers() && !isSerial()) {
+        job.state().plans.wantsWorkers(recipe);
+      }
     }
+  }
+
+  @Override
+  public @Nullable String objection(Recipe recipe) throws SQLException {
+    String mismatch = columnMismatch(recipe);
+    if (mismatch != null) {
+      return mismatch;
+    }
+    Form form = pinned(recipe).form();
+    SecondReader.Opinion opinion = credit.uncharged(() -> SecondReader.read(job.statement(), form));
+    if (opinion.verdict() == SecondReader.Verdict.SYNTAX_UNKNOWN) {
+      Monitor.global().countNotReadBack();
+    }
+    return opinion.verdict() == SecondReader.Verdict.DISAGREES ? opinion.detail() : null;
+  }
+
+  /** Null if the server describes a recipe's columns as it does the original's. */
+  @Nullable String columnMismatch(Recipe recipe) throws SQLException {
+    FormRuns.Answers known = answers();
+    RewrittenSql form = pinned(recipe).form().query();
+    return describing(
+            () ->
+                Optional.ofNullable(
+                    known.layout().mismatch(known.query(), form, limits.connection())))
+        .orElse(null);
+  }
+
+  private FormRuns.Answers answers() throws SQLException {
+    if (answers == null) {
+      StatementText written = job.statement().text();
+      RewrittenSql original = job.statement().original().query();
+      ComparedQuery query =
+          ComparedQuery.of(
+              StatementText.of(original.text(), written.prepared(), written.standardStrings()),
+              job.statement(),
+              job.call().bound(),
+              job.call().maxRows());
+      answers =
+          new FormRuns.Answers(
+              query, describing(() -> RowLayout.reduced(query, original, limits.connection())));
+    }
+    return answers;
+  }
+
+  private <T> T describing(RunLimits.Work<T> work) throws SQLException {
+    return limits.undone(RunLimits.millis(limits.bounded(DESCRIBING_NANOS)), false, work);
+  }
+
+  @Override
+  public boolean answersFromRows(Recipe recipe, long deadlineNanos) throws SQLException {
+    if (!fromRows.containsKey(recipe)) {
+      screen(recipe, deadlineNanos);
+    }
+    return fromRows.getOrDefault(recipe, false);
   }
 
   @Override
@@ -147,11 +222,9 @@ final class ServerMeasurements implements Measurements {
     if (job.call().serverPrepared()) {
       caching = caching(pinned, expectedNanos);
     }
-    boolean large =
-        job.state().plans.answerBytes() > MOST_BYTES_AT_ONCE || job.rows() > MOST_ROWS_AT_ONCE;
-    int fetchSize = job.call().fetchSize() == 0 && large ? FETCH_SIZE : job.call().fetchSize();
+
     restrictWorkers();
-    return new FormRuns(job, pinned, caching, fetchSize, limits, credit.clock());
+    return new FormRuns(job, pinned, caching, answers(), limits, credit.clock());
   }
 
   /** The application's statement is past its first runs, and ours must not need as many. */
@@ -217,9 +290,15 @@ final class ServerMeasurements implements Measurements {
   /** A write gets a plan without workers. A cursor or cap gets the usual plan, but no workers. */
   private void restrictWorkers() throws SQLException {
     boolean writes = job.statement().traits().writes();
-    if (explain == null && (writes || job.call().fetchSize() > 0 || job.call().maxRows() > 0)) {
+    if (explain == null && isSerial()) {
       setLocal("max_parallel_workers" + (writes ? "_per_gather" : "") + " = 0");
     }
+  }
+
+  private boolean isSerial() {
+    return job.statement().traits().writes()
+        || job.call().fetchSize() > 0
+        || job.call().maxRows() > 0;
   }
 
   private void setLocal(String assignment) throws SQLException {

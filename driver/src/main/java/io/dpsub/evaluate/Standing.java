@@ -7,7 +7,8 @@ import io.dpsub.rewrite.Recipe;
  *
  * @param winner the plan that serves, which may be the original
  * @param originalFinished false if {@code originalNanos} is only a lower bound
- * @param compared whether the winner's answer was compared with the original's
+ * @param compared whether the winner gave the original's answer, and one that empty tables would
+ *     not
  */
 public record Standing(
     Recipe winner,

@@ -52,8 +52,11 @@ public interface DpsubMXBean {
   /** Runs of a winner that passed their deadline, after which the original ran. */
   long getGuardsPassed();
 
-  /** Plans that gave another answer on the side connection, and were retired. */
+  /** Plans that gave another answer on the side connection, and were barred. */
   long getDifferingAnswers();
+
+  /** Plans whose SQL had syntax that the second parser lacks, and passed without its opinion. */
+  long getPlansNotReadBack();
 
   /** Whether statements may be rewritten. */
   boolean isEnabled();

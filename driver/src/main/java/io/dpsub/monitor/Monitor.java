@@ -33,6 +33,7 @@ public final class Monitor implements DpsubMXBean {
   private final LongAdder rescues = new LongAdder();
   private final LongAdder guardsPassed = new LongAdder();
   private final LongAdder differing = new LongAdder();
+  private final LongAdder notReadBack = new LongAdder();
   private volatile String sideObstacle = "";
   private volatile boolean enabled = true;
   private @Nullable ObjectName registeredAs;
@@ -113,6 +114,10 @@ public final class Monitor implements DpsubMXBean {
 
   public void countDifferingAnswer() {
     differing.increment();
+  }
+
+  public void countNotReadBack() {
+    notReadBack.increment();
   }
 
   public void countFallback() {
@@ -215,6 +220,11 @@ public final class Monitor implements DpsubMXBean {
   @Override
   public long getDifferingAnswers() {
     return differing.sum();
+  }
+
+  @Override
+  public long getPlansNotReadBack() {
+    return notReadBack.sum();
   }
 
   @Override

@@ -45,4 +45,9 @@ public record Traits(
         RowOrder.sums(catalog),
         ties.picker());
   }
+
+  /** Whether a plan may serve only once it has given the original's answer. */
+  public boolean needsEqualAnswer() {
+    return writes || seesSettings || picksAmongTies != null;
+  }
 }

@@ -24,7 +24,7 @@ class EvaluationTest {
     Findings findings = server.evaluate(server.seen(), 1000, false);
 
     assertThat(findings.standing()).isEqualTo(new Standing(fast, 5 * MS, 500 * MS, true, true));
-    assertThat(findings.answer().rows()).isEqualTo(100);
+    assertThat(findings.form().rows()).isEqualTo(100);
     assertThat(findings.spentNanos()).isLessThan(700 * MS);
     assertThat(server.runsOf(Recipe.NATIVE)).isOne();
   }
@@ -188,15 +188,49 @@ class EvaluationTest {
   }
 
   @Test
-  void anotherAnswerIsReportedAndTheNextPlanWins() {
+  void anotherAnswerEndsTheJobAndTheNextOneGoesOn() {
     SimulatedServer server = new SimulatedServer(500);
     Recipe right = server.propose(10);
     Recipe wrong = server.propose(1);
     server.wrong.add(wrong);
     Findings findings = server.evaluate(server.seen(), PLENTY, true);
     assertThat(findings.differing())
-        .containsExactly(new Findings.Difference(wrong, "other values"));
-    assertThat(findings.standing().winner()).isEqualTo(right);
+        .containsExactly(new Findings.Difference(wrong, "other values", true));
+    assertThat(findings.ending()).isEqualTo(Ending.ANSWER_DIFFERED);
+    assertThat(server.evaluate(findings.standing(), PLENTY, true).standing().winner())
+        .isEqualTo(right);
+  }
+
+  @Test
+  void otherColumnsBarAPlanThoughTheOriginalIsNeverRun() {
+    SimulatedServer server = new SimulatedServer(PLENTY);
+    server.cap = 1000 * MS;
+    server.misdescribed.add(server.propose(1));
+    Findings findings = server.evaluate(Standing.ofOriginal(1000 * MS, false), PLENTY, true);
+    assertThat(findings.differing()).hasSize(1);
+    assertThat(findings.standing().winner()).isEqualTo(Recipe.NATIVE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void anAnswerThatEmptyTablesWouldGiveLeavesTheWinnerUncompared(int rows) {
+    SimulatedServer server = new SimulatedServer(500);
+    server.rows = rows;
+    server.seenRows = rows;
+    server.fromRows = false;
+    Recipe plan = server.propose(5);
+    Findings findings = server.evaluate(server.seen(), PLENTY, true);
+    assertThat(findings.standing()).isEqualTo(new Standing(plan, 5 * MS, 500 * MS, true, false));
+    assertThat(findings.ending()).isEqualTo(Ending.NOTHING_LEFT);
+    assertThat(server.runsOf(Recipe.NATIVE)).isOne();
+  }
+
+  @Test
+  void aStallThatTheApplicationSawMakesNoWinnerHoweverShortTheCredit() {
+    SimulatedServer server = new SimulatedServer(0.2);
+    server.propose(0.3);
+    Findings findings = server.evaluate(Standing.ofOriginal(60 * MS, true), 20, true);
+    assertThat(findings.standing().winner()).isEqualTo(Recipe.NATIVE);
   }
 
   @ParameterizedTest

@@ -29,6 +29,9 @@ final class SimulatedServer implements Measurements, Candidates {
   final List<Tried> screenings = new ArrayList<>();
   final List<Tried> runs = new ArrayList<>();
   DoubleSupplier noise = () -> 1;
+  final Set<Recipe> misdescribed = new HashSet<>();
+  boolean fromRows = true;
+  boolean needsEqualAnswer;
   long planning = MS / 10;
   long firstRunExtra;
   long rows = 100;
@@ -71,7 +74,10 @@ final class SimulatedServer implements Measurements, Candidates {
     return new Evaluation(
         new Screening(state, this, this, credit, false),
         new Confirmation(
-            new Ranking(standing, seenRows, state, false), state, this, new Costs(credit, cap)));
+            new Ranking(standing, seenRows, state, needsEqualAnswer),
+            state,
+            this,
+            new Costs(credit, cap)));
   }
 
   long runsOf(Recipe recipe) {
@@ -109,6 +115,16 @@ final class SimulatedServer implements Measurements, Candidates {
   }
 
   @Override
+  public String objection(Recipe recipe) {
+    return misdescribed.contains(recipe) ? "other columns" : null;
+  }
+
+  @Override
+  public boolean answersFromRows(Recipe recipe, long deadlineNanos) {
+    return fromRows;
+  }
+
+  @Override
   public Runs open(Recipe recipe, long expectedNanos) {
     return new SimulatedRuns(recipe);
   }
@@ -128,8 +144,8 @@ final class SimulatedServer implements Measurements, Candidates {
     }
 
     @Override
-    public Findings.AnswerSize size() {
-      return new Findings.AnswerSize(rows, 10 * rows);
+    public Findings.MeasuredForm form() {
+      return new Findings.MeasuredForm("", rows);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.dpsub.cli.plans;
 
+import io.dpsub.advisor.store.Barred;
 import io.dpsub.advisor.store.Notes;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StatementId;
@@ -25,6 +26,7 @@ record ListedStatement(String id, Contents stored) {
       long runs,
       List<ListedVerdict> verdicts,
       List<ListedPlan> rejected,
+      Barred barred,
       long slowestNanos,
       @Nullable String whyNoGain) {}
 
@@ -38,7 +40,6 @@ record ListedStatement(String id, Contents stored) {
       boolean nativeFinished,
       boolean compared,
       @Nullable Long rows,
-      @Nullable Long bytes,
       List<Beaten> beaten) {}
 
   /** Its time is 0 if it never finished. */
@@ -78,6 +79,7 @@ record ListedStatement(String id, Contents stored) {
             stored.rejected().stream()
                 .map(recipe -> ListedPlan.of(recipe, stored.notes()))
                 .toList(),
+            stored.barred(),
             stored.slowestNanos(),
             stored.hasWinner() ? null : stored.whyNoGain()));
   }
@@ -93,7 +95,6 @@ record ListedStatement(String id, Contents stored) {
         verdict.nativeFinished(),
         verdict.compared(),
         known(verdict.rows()),
-        known(verdict.bytes()),
         verdict.tried().stream()
             .map(
                 tried ->

@@ -59,7 +59,7 @@ public final class PlansCommand implements Callable<Integer> {
           Standing.ofOriginal(0, true),
           0,
           StoredVerdict.UNKNOWN_SIZE,
-          StoredVerdict.UNKNOWN_SIZE,
+          "",
           List.of());
 
   @Mixin private ServerOptions serverOptions;
@@ -160,9 +160,9 @@ public final class PlansCommand implements Callable<Integer> {
 
   /** A name of format 1 stands for two recipes, of which each verdict has measured at most one. */
   private static StoredStatement pin(StoredStatement stored, List<Recipe> named) {
-    if (named.stream().anyMatch(stored::differed)) {
+    if (named.stream().anyMatch(stored.barred()::covers)) {
       throw CommandException.badInput(
-          "that plan gave another answer than the original, and cannot be pinned");
+          "that plan, or one like it, gave another answer than the original, and cannot be pinned");
     }
     StoredStatement edited = stored;
     for (StoredVerdict verdict :

@@ -22,6 +22,9 @@ record StatementView(PrintWriter out, StoredStatement stored) {
     if (!stored.hasWinner()) {
       line("No gain", stored.whyNoGain());
     }
+    if (!stored.barred().rules().isEmpty()) {
+      line("Barred", String.join(", ", stored.barred().rules()) + ": a plan gave another answer");
+    }
     stored.verdicts().forEach(this::print);
   }
 
@@ -44,7 +47,7 @@ record StatementView(PrintWriter out, StoredStatement stored) {
       Recipe recipe = tried.recipe();
       table.row(
           recipe.name(),
-          stored.isRejected(recipe) ? "rejected" : state(tried),
+          state(tried, verdict),
           tried.ending() == TriedRecipe.Ending.OVERRAN
               ? VerdictText.atLeast(tried.nanos())
               : VerdictText.time(tried.finishedNanos()),
@@ -82,9 +85,17 @@ record StatementView(PrintWriter out, StoredStatement stored) {
     out.printf("%-13s%s%n", heading, TextTable.printable(text));
   }
 
-  private static String state(TriedRecipe tried) {
+  /** A plan that was stopped before the winner's time has not lost yet. */
+  private String state(TriedRecipe tried, StoredVerdict verdict) {
+    if (stored.isRejected(tried.recipe())) {
+      return "rejected";
+    } else if (tried.ending() != TriedRecipe.Ending.DIFFERED
+        && stored.barred().covers(tried.recipe())) {
+      return "barred";
+    }
     return switch (tried.ending()) {
-      case FINISHED, OVERRAN, LOST -> "beaten";
+      case OVERRAN -> tried.nanos() < verdict.winnerNanos() ? "stopped early" : "beaten";
+      case FINISHED, LOST -> "beaten";
       case FAILED -> "failed";
       case DIFFERED -> "differed";
     };

@@ -96,11 +96,11 @@ record TuneResult(
                   + (prepared == null ? "" : "   prepared " + prepared.describe())
                   + (isCompared(plain) && isCompared(prepared)
                       ? ""
-                      : "   answer not compared: the original passed the cap or the budget");
+                      : "   answer not compared: it was empty, or the original passed the cap or the budget");
           case LEFT_ALONE -> "unchanged: " + detail;
           case OUT_OF_TIME -> "not tuned: " + detail;
           case FAILED -> "failed: " + detail;
-          case DIFFERENT_ANSWER -> "DIFFERENT ANSWER, nothing stored: " + detail;
+          case DIFFERENT_ANSWER -> "DIFFERENT ANSWER, no plan stored:  " + detail;
         };
     return TextTable.printable(name + " ".repeat(nameWidth - name.length() + 2) + outcome)
         .stripTrailing();

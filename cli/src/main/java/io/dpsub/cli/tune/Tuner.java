@@ -1,6 +1,7 @@
 package io.dpsub.cli.tune;
 
 import io.dpsub.advisor.history.ObservedRun;
+import io.dpsub.advisor.store.Barred;
 import io.dpsub.advisor.store.NoGain;
 import io.dpsub.advisor.store.Notes;
 import io.dpsub.advisor.store.PlanStore;
@@ -21,16 +22,14 @@ import io.dpsub.evaluate.Standing;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.Fingerprint;
+import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import org.postgresql.PGConnection;
 
 /** Finds and stores the winners for queries that share a statement and a size class. */
@@ -52,23 +51,21 @@ record Tuner(
    */
   TuneResult tune(Allowance share, Allowance budget) throws SQLException, IOException {
     WorkloadQuery first = alike.get(0);
+    StoredStatement blank = blank(first.text());
+    List<Findings.Difference> differing = new ArrayList<>();
     try {
       bench.validate(first, cap);
-      Optional<StoredStatement> stored = store.read(id(first.text()));
-      Set<Recipe> rejected = new HashSet<>();
-      List<Recipe> known = new ArrayList<>();
-      stored.ifPresent(
-          it -> {
-            rejected.addAll(it.rejected());
-            rejected.addAll(it.retired());
-            it.verdicts().forEach(verdict -> known.add(verdict.winner()));
-          });
+      StoredStatement stored = store.read(blank.id()).orElse(blank);
+      Reason barred = stored.barred().all();
+      if (barred != null) {
+        throw new NotTuned(Status.LEFT_ALONE, barred.description());
+      }
       boolean prepares = bench.connection().unwrap(PGConnection.class).getPrepareThreshold() != 0;
-      WinnerSearch plain = new WinnerSearch(bench, false, cap, budget, known, rejected);
+      WinnerSearch plain = new WinnerSearch(bench, false, cap, budget, stored, differing::add);
       run(plain, prepares ? share.share(0.6) : share, false);
       WinnerSearch prepared = null;
       if (prepares) {
-        prepared = new WinnerSearch(bench, true, cap, budget, known, rejected);
+        prepared = new WinnerSearch(bench, true, cap, budget, stored, differing::add);
         prepared.state.inherit(plain.state);
         run(prepared, share, !plain.standing.originalFinished());
         save(prepared, true);
@@ -78,11 +75,19 @@ record Tuner(
           first.name(),
           Status.TUNED,
           "",
-          id(first.text()).toString(),
+          blank.id().toString(),
           plain.state.tried().size() + (prepared == null ? 0 : prepared.state.tried().size()),
           times(plain, false),
           prepared == null ? null : times(prepared, true));
     } catch (NotTuned e) {
+      for (Findings.Difference difference : differing) {
+        store.update(
+            blank.id(),
+            file ->
+                Objects.requireNonNullElse(file, blank)
+                    .barring(Barred.after(difference))
+                    .revised());
+      }
       return TuneResult.skipped(first.name(), e.status, Objects.toString(e.getMessage()));
     }
   }
@@ -112,22 +117,21 @@ record Tuner(
     WorkloadQuery query = alike.get(0);
     Optimizable statement = WinnerSearch.read(bench, query, prepared);
     Standing standing = search.standing;
-    Findings.AnswerSize answer = search.answer;
+
     StoredVerdict verdict =
         StoredVerdict.of(
             new Use(statement.sizeClass(query.values()), prepared, false),
             VerdictOrigin.TUNED,
             standing,
             search.slowestOriginal,
-            answer == null ? StoredVerdict.UNKNOWN_SIZE : answer.rows(),
-            answer == null ? StoredVerdict.UNKNOWN_SIZE : answer.bytes(),
+            search.form.rows(),
+            search.form.shape(),
             search.state.tried().stream()
                 .filter(tried -> !tried.recipe().isNative())
                 .filter(tried -> !tried.recipe().equals(standing.winner()))
                 .map(TriedRecipe::of)
                 .toList());
-    StatementId id = id(statement.text());
-    StoredStatement blank = StoredStatement.empty(id, Fingerprint.of(statement.text()).shape());
+    StoredStatement blank = blank(statement.text());
     List<Recipe> recipes = verdict.recipes().toList();
     Call call = Call.of(query.values(), prepared);
     String why =
@@ -137,12 +141,14 @@ record Tuner(
                 statement, call, verdict.rows(), recipes, Findings.Ending.NOTHING_LEFT);
     Notes notes = Notes.ofReason(0, why).naming(statement, recipes);
     store.update(
-        id,
+        blank.id(),
         file ->
             Objects.requireNonNullElse(file, blank).with(List.of(verdict)).noting(notes).revised());
   }
 
-  private StatementId id(StatementText text) {
-    return new StatementId(Fingerprint.of(text).digest(), bench.session().context());
+  private StoredStatement blank(StatementText text) {
+    Fingerprint print = Fingerprint.of(text);
+    return StoredStatement.empty(
+        new StatementId(print.digest(), bench.session().context()), print.shape());
   }
 }

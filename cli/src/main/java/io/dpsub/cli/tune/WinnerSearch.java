@@ -1,6 +1,8 @@
 package io.dpsub.cli.tune;
 
 import io.dpsub.advisor.history.ObservedRun;
+import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.cli.explain.Workbench;
 import io.dpsub.cli.tune.TuneResult.Status;
 import io.dpsub.cli.workload.WorkloadQuery;
@@ -20,8 +22,10 @@ import io.dpsub.sql.text.Reason;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Has the evaluator find the winner for one way of running a statement: plain or prepared. */
 final class WinnerSearch {
@@ -30,29 +34,31 @@ final class WinnerSearch {
 
   final SearchState state = new SearchState(List.of());
   Standing standing = Standing.ofOriginal(0, true);
-  Findings.@Nullable AnswerSize answer;
+  Findings.MeasuredForm form = new Findings.MeasuredForm("", StoredVerdict.UNKNOWN_SIZE);
   long slowestOriginal;
 
   private final Workbench bench;
   private final boolean prepared;
   private final Duration cap;
   private final Allowance budget;
-  private final List<Recipe> known;
-  private final Set<Recipe> rejected;
+  private final StoredStatement stored;
+
+  /** Hears of another answer, which ends the search. */
+  private final Consumer<Findings.Difference> differed;
 
   WinnerSearch(
       Workbench bench,
       boolean prepared,
       Duration cap,
       Allowance budget,
-      List<Recipe> known,
-      Set<Recipe> rejected) {
+      StoredStatement stored,
+      Consumer<Findings.Difference> differed) {
     this.bench = bench;
     this.prepared = prepared;
     this.cap = cap;
     this.budget = budget;
-    this.known = known;
-    this.rejected = rejected;
+    this.stored = stored;
+    this.differed = differed;
   }
 
   static Optimizable read(Workbench bench, WorkloadQuery query, boolean prepared) throws NotTuned {
@@ -88,7 +94,7 @@ final class WinnerSearch {
       List<Tried> before = state.tried();
       Findings findings = run(job(query, state, standing, credit), false);
       standing = findings.standing();
-      answer = findings.answer() == null ? answer : findings.answer();
+      form = Objects.requireNonNullElse(findings.form(), form);
       Ending ending = findings.ending();
       boolean served = !standing.winner().isNative() && standing.compared();
       if (ending == Ending.NOTHING_LEFT || (ending == Ending.OUT_OF_CREDIT && served)) {
@@ -125,10 +131,17 @@ final class WinnerSearch {
             original.originalNanos(),
             original.originalFinished(),
             false);
-    boolean applies = read(bench, query, prepared).apply(winner, query.values(), 0).isPresent();
-    if (applies
-        && run(job(query, own, asked, budget.left()), true).standing().winner().isNative()) {
-      standing = Standing.ofOriginal(standing.originalNanos(), standing.originalFinished());
+    if (read(bench, query, prepared).apply(winner, query.values(), 0).isPresent()) {
+      Standing found = run(job(query, own, asked, budget.left()), true).standing();
+      standing =
+          found.winner().isNative()
+              ? Standing.ofOriginal(standing.originalNanos(), standing.originalFinished())
+              : new Standing(
+                  winner,
+                  standing.winnerNanos(),
+                  standing.originalNanos(),
+                  standing.originalFinished(),
+                  standing.compared() || found.compared());
     }
   }
 
@@ -151,6 +164,7 @@ final class WinnerSearch {
     try (MeasuringTransaction transaction = bench.beginMeasuring(job.statement().tables())) {
       Findings findings =
           recheck ? evaluator.recheck(job, transaction) : evaluator.evaluate(job, transaction);
+      findings.differing().forEach(differed);
       if (!findings.differing().isEmpty()) {
         throw new NotTuned(Status.DIFFERENT_ANSWER, findings.differing().get(0).detail());
       }
@@ -167,8 +181,10 @@ final class WinnerSearch {
         Call.of(query.values(), prepared),
         from,
         -1,
-        known,
-        rejected,
+        stored.verdicts().stream().map(StoredVerdict::winner).toList(),
+        Stream.concat(stored.rejected().stream(), stored.retired().stream())
+            .collect(Collectors.toSet()),
+        stored.barred()::covers,
         into,
         creditNanos,
         true);

@@ -1,5 +1,6 @@
 package io.dpsub.advisor.history;
 
+import io.dpsub.advisor.store.Barred;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.evaluate.SearchState;
 import io.dpsub.evaluate.Standing;
@@ -20,6 +21,7 @@ public record Assignment(
     Standing standing,
     List<Recipe> known,
     Set<Recipe> rejected,
+    Barred barred,
     SearchState search,
     long creditNanos,
     boolean seenAgain) {

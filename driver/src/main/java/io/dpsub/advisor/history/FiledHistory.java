@@ -1,13 +1,15 @@
 package io.dpsub.advisor.history;
 
+import io.dpsub.advisor.store.Barred;
 import io.dpsub.advisor.store.Notes;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StatementId;
+import io.dpsub.advisor.store.StoredCredit;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
-import io.dpsub.sql.text.ShapeFilter;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -47,45 +49,44 @@ final class FiledHistory {
     return bytes;
   }
 
-  /** The filter for its texts, or null if it has no winner that they could use. */
-  @Nullable ShapeFilter filter() {
+  /** Null if it has no winner that its texts could use. */
+  WinnerIndex.@Nullable Entry indexEntry() {
     synchronized (history) {
-      return history.savingNanos() > 0 ? filterOf(history.uses.stored()) : null;
+      return history.savingNanos() > 0 ? WinnerIndex.Entry.of(history.uses.stored()) : null;
     }
-  }
-
-  static ShapeFilter filterOf(StoredStatement stored) {
-    return ShapeFilter.of(stored.shape(), stored.shapeIsCut());
   }
 
   boolean needsSaving(boolean closing) {
     synchronized (history) {
-      boolean much = Math.abs(history.credit.nanos() - savedCredit) >= CREDIT_WORTH_SAVING;
+      boolean much =
+          closing
+              && Math.abs(total(history.credits.toStored()) - savedCredit) >= CREDIT_WORTH_SAVING;
       boolean due = clock.getAsLong() - savedAt >= BETWEEN_SAVES_NANOS;
-      return history.uses.all().stream().anyMatch(use -> use.unsaved)
+      return history.uses.all().stream().anyMatch(UseHistory::isUnsaved)
           || (history.notes().needSaving() && history.savingNanos() == 0)
-          || (much && closing)
-          || (due && hasFile && history.credit.runs() != savedRuns);
+          || much
+          || (due && hasFile && history.credits.runs() != savedRuns);
     }
   }
 
-  /** The change that saves it. It leaves alone a file that a command has edited. */
+  /** The change that saves it. To a file that a command has edited it adds only what is barred. */
   PlanStore.Change takeChange() {
     synchronized (history) {
       List<StoredVerdict> verdicts = history.uses.takeUnsaved();
       markSaved();
       StoredStatement blank = StoredStatement.empty(id, history.uses.stored().shape());
       List<StoredVerdict> known = history.uses.stored().verdicts();
-      long credit = savedCredit;
-      long runs = savedRuns;
+      Map<Long, StoredCredit> credits = history.credits.toStored();
+      Barred barred = history.uses.barred();
       Notes notes = history.notes().take(verdicts);
       return file -> {
         if (isEdited(file)) {
-          return file;
+          return file == null ? null : file.barring(barred);
         }
         StoredStatement base = Objects.requireNonNullElse(file, blank);
         return base.with(verdicts.stream().filter(own -> replaces(own, base, known)).toList())
-            .withCredit(credit, Math.max(runs, base.runs()))
+            .withCredits(credits)
+            .barring(barred)
             .noting(notes);
       };
     }
@@ -120,10 +121,14 @@ final class FiledHistory {
             other -> other.winner().equals(own.winner()) || UseHistories.overrules(own, other));
   }
 
+  private static long total(Map<Long, StoredCredit> credits) {
+    return credits.values().stream().mapToLong(StoredCredit::nanos).sum();
+  }
+
   private void markSaved() {
     savedAt = clock.getAsLong();
-    savedCredit = history.credit.nanos();
-    savedRuns = history.credit.runs();
+    savedCredit = total(history.credits.toStored());
+    savedRuns = history.credits.runs();
     int recipes =
         history.uses.all().stream().mapToInt(use -> 1 + use.toStored().tried().size()).sum();
     bytes = OWN_BYTES + 2 * history.uses.stored().shape().length() + BYTES_PER_RECIPE * recipes;

@@ -1,21 +1,20 @@
 package io.dpsub.advisor.history;
 
-import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.WatchedStore;
 import io.dpsub.sql.text.Fingerprint;
-import io.dpsub.sql.text.ShapeFilter;
 import io.dpsub.sql.text.StatementText;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,26 +23,25 @@ import org.slf4j.LoggerFactory;
 /** The histories of one database, kept in step with its plan files. Thread-safe. */
 public final class Histories {
   private static final Logger LOG = LoggerFactory.getLogger(Histories.class);
-  private static final int MOST_SHAPES = 2 * PlanStore.MOST_STATEMENTS;
+  private static final int WORTH_PRELOADING = 64;
 
   private final WatchedStore store;
   private final HistoryCache cache;
   private final LongSupplier clock;
   private final AtomicBoolean warned = new AtomicBoolean();
 
-  /** By statement id, the oldest first. This object's monitor guards it, and orders the saves. */
-  private final Map<String, ShapeFilter> withWinners = new LinkedHashMap<>();
+  private final WinnerIndex winners;
 
-  private boolean shapesChanged;
-
-  /** Null until the plan files have been read. */
-  private volatile @Nullable ShapeFilter filter;
+  /**
+   * Orders this JVM's reads and writes of the store. No statement of the application's takes it.
+   */
+  private final Lock storeTurn = new ReentrantLock();
 
   public Histories(WatchedStore store, HistoryCache cache, LongSupplier clock) {
     this.store = store;
     this.cache = cache;
     this.clock = clock;
-    filter = store.isEmpty() ? ShapeFilter.NONE : null;
+    winners = new WinnerIndex(store.isEmpty());
   }
 
   public WatchedStore store() {
@@ -52,8 +50,7 @@ public final class Histories {
 
   /** False if the text certainly has no winner. It builds no string and takes no lock. */
   public boolean mayHaveWinner(String sql, boolean prepared, boolean standardStrings) {
-    ShapeFilter known = filter;
-    return known == null || known.mayMatch(sql, prepared, standardStrings);
+    return winners.mayMatch(sql, prepared, standardStrings);
   }
 
   /** Reads its file if it is not in memory. */
@@ -70,36 +67,32 @@ public final class Histories {
   }
 
   /** Takes up the files that have appeared, changed or gone. */
-  public synchronized void refresh() {
-    if (!store.awaitFirstReading(Duration.ZERO)) {
-      return;
+  public void refresh() {
+    if (store.awaitFirstReading(Duration.ZERO)) {
+      inTurn(this::takeUpChanges);
     }
+  }
+
+  private void takeUpChanges() {
     Set<String> changed = store.refresh();
-    if (changed.isEmpty() && filter != null) {
+    if (changed.isEmpty() && winners.isBuilt()) {
       return;
     }
     Map<String, FiledHistory> inMemory = new HashMap<>();
     cache.of(store).forEach(filed -> inMemory.put(filed.id.toString(), filed));
-    // A damaged shape may have been put right.
-    shapesChanged = true;
     for (String name : changed) {
       takeUp(name, inMemory.get(name), store.read(name).orElse(null));
     }
-    if (filter == null) {
-      filter = ShapeFilter.anyOf(withWinners.values());
-    }
-    publish();
+    winners.rebuild();
   }
 
-  /** What is stored of the statements that have winners. It waits for a table's first reading. */
+  /** The slowest statements that have winners. It waits for a table's first reading. */
   public List<StoredStatement> storedWinners(Duration patience) {
     store.awaitFirstReading(patience);
-    List<String> names;
-    synchronized (this) {
-      refresh();
-      names = List.copyOf(withWinners.keySet());
-    }
-    return names.stream().flatMap(name -> store.read(name).stream()).toList();
+    refresh();
+    return winners.slowest(WORTH_PRELOADING).stream()
+        .flatMap(name -> store.read(name).stream())
+        .toList();
   }
 
   /** Whether the last close should wait for {@link #save}. */
@@ -108,17 +101,26 @@ public final class Histories {
   }
 
   /** Stores what was learned, and lets the callers see new winners. */
-  public synchronized void save(boolean closing) {
+  public void save(boolean closing) {
     for (FiledHistory filed : cache.of(store)) {
       if (filed.needsSaving(closing)) {
         String name = filed.id.toString();
         // Callers see a winner before its file is written.
-        setShape(name, filed.filter());
-        publish();
-        takeUp(name, filed, write(filed));
-        publish();
+        winners.set(name, filed.indexEntry());
+        winners.publish();
+        inTurn(() -> takeUp(name, filed, write(filed)));
+        winners.publish();
         cache.reweigh(store, filed);
       }
+    }
+  }
+
+  private void inTurn(Runnable work) {
+    storeTurn.lock();
+    try {
+      work.run();
+    } finally {
+      storeTurn.unlock();
     }
   }
 
@@ -136,27 +138,12 @@ public final class Histories {
   }
 
   private void takeUp(String name, @Nullable FiledHistory filed, @Nullable StoredStatement file) {
-    ShapeFilter shape = file != null && file.hasWinner() ? FiledHistory.filterOf(file) : null;
+    WinnerIndex.Entry entry = file != null && file.hasWinner() ? WinnerIndex.Entry.of(file) : null;
     if (filed != null && filed.takeUp(file)) {
-      shape = filed.filter();
+      entry = filed.indexEntry();
     } else if (filed != null) {
       cache.remove(store, filed);
     }
-    setShape(name, shape);
-  }
-
-  private void setShape(String name, @Nullable ShapeFilter shape) {
-    shapesChanged |= (shape == null) == withWinners.containsKey(name);
-    withWinners.compute(name, (key, old) -> shape);
-    if (withWinners.size() > MOST_SHAPES) {
-      withWinners.remove(withWinners.keySet().iterator().next());
-    }
-  }
-
-  private void publish() {
-    if (shapesChanged && filter != null) {
-      filter = ShapeFilter.anyOf(withWinners.values());
-      shapesChanged = false;
-    }
+    winners.set(name, entry);
   }
 }

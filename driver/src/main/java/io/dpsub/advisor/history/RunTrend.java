@@ -7,15 +7,21 @@ final class RunTrend {
   /** Keeps a hiccup of the machine from counting against a quick statement. */
   private static final long NOISE_NANOS = 1_000_000;
 
+  private final long retimedNanos;
   private long usualNanos;
   private int settlingRuns;
   private int drifted;
   private int slower;
   private long fastestOfSlower;
 
+  /** The time is that of a run of the original which has just lost, or 0. */
+  RunTrend(long retimedNanos) {
+    this.retimedNanos = retimedNanos;
+  }
+
   /** Takes a run in; {@code rivalNanos} is the time that it must beat, or 0. */
   void add(long nanos, long rivalNanos) {
-    if (rivalNanos > 0 && nanos > rivalNanos) {
+    if (rivalNanos > 0 && nanos > Math.max(rivalNanos, retimedNanos)) {
       fastestOfSlower = slower++ == 0 ? nanos : Math.min(fastestOfSlower, nanos);
     } else {
       slower = 0;

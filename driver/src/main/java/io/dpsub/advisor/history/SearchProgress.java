@@ -16,6 +16,7 @@ final class SearchProgress {
 
   private List<TriedRecipe> tried;
   private boolean over;
+  private boolean searched;
   private long wantedNanos;
 
   SearchProgress(List<TriedRecipe> tried, boolean over) {
@@ -29,21 +30,31 @@ final class SearchProgress {
     return new SearchProgress(tried.stream().filter(TriedRecipe::retired).toList(), false);
   }
 
+  /** The same search, no longer over. */
+  SearchProgress resumed() {
+    return new SearchProgress(tried, false);
+  }
+
   /** The search as it goes on once a recipe is out of it. */
   SearchProgress without(TriedRecipe out) {
     return new SearchProgress(merged(tried, List.of(out)), false);
   }
 
   /** Takes in a job that was given {@link #state}. */
-  void advance(Findings findings, boolean searched) {
+  void advance(Findings findings, boolean searching) {
     List<TriedRecipe> retired = tried.stream().filter(TriedRecipe::retired).toList();
     tried = merged(state.tried().stream().map(TriedRecipe::of).toList(), retired);
     wantedNanos = findings.wantedNanos();
-    over = searched ? findings.ending() == Findings.Ending.NOTHING_LEFT : over;
+    over = searching ? findings.ending() == Findings.Ending.NOTHING_LEFT : over;
+    searched |= searching && findings.ending() != Findings.Ending.INTERRUPTED;
   }
 
   List<TriedRecipe> tried() {
     return tried;
+  }
+
+  boolean wasSearched() {
+    return searched;
   }
 
   boolean isOver() {

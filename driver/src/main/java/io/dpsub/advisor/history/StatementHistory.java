@@ -1,16 +1,19 @@
 package io.dpsub.advisor.history;
 
 import io.dpsub.advisor.history.Assignment.Purpose;
+import io.dpsub.advisor.store.Barred;
+import io.dpsub.advisor.store.StoredCredit;
 import io.dpsub.advisor.store.StoredStatement;
-import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.evaluate.Findings;
 import io.dpsub.evaluate.Standing;
+import io.dpsub.optimizer.Traits;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.Reason;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -22,10 +25,10 @@ public final class StatementHistory {
   private static final long PINNED_SAVING_NANOS = Duration.ofSeconds(5).toNanos();
 
   final UseHistories uses;
-  final EarnedCredit credit;
+  final Credits credits;
   private final UnsavedNotes notes;
   private final RecipeFailures failures;
-  private final ReadingAllowance reading = new ReadingAllowance();
+  private final ParsingBudget reading = new ParsingBudget();
   private long slowestRun;
   private int tablesOutline;
   private long tablesGeneration = -1;
@@ -35,22 +38,47 @@ public final class StatementHistory {
 
   StatementHistory(StoredStatement stored, LongSupplier clock) {
     uses = new UseHistories(stored);
-    credit = new EarnedCredit(stored.creditNanos(), stored.runs());
+    credits = new Credits(stored);
     failures = new RecipeFailures(clock);
     notes = new UnsavedNotes(stored, clock);
     stored.retired().forEach(failures::retire);
   }
 
   /** Null if the original is to run. */
-  public synchronized @Nullable Winner winner(Use use, boolean capped) {
-    Optional<StoredVerdict> pin = uses.pin(use, capped);
-    Winner winner = pin.isPresent() ? new Winner(pin.get()) : uses.winner(use, capped);
-    return winner == null
-            || winner.recipe().isNative()
-            || failures.bars(winner.recipe())
-            || uses.stored().isRejected(winner.recipe())
-        ? null
-        : winner;
+  public synchronized @Nullable Winner winner(Use use, boolean capped, Traits traits) {
+    UseHistory history = uses.deciding(use, capped);
+    return objection(history, traits.needsEqualAnswer()) == null
+        ? new Winner(history.verdict.toStored(List.of()))
+        : null;
+  }
+
+  /** Why {@link #winner} gave none. */
+  public synchronized Reason whyOriginal(Use use, boolean capped, Traits traits) {
+    return Objects.requireNonNullElse(
+        objection(uses.deciding(use, capped), traits.needsEqualAnswer()),
+        Reason.NOT_MEASURED_FASTER);
+  }
+
+  private @Nullable Reason objection(UseHistory history, boolean needsEqualAnswer) {
+    Reason why =
+        Optional.ofNullable(uses.barred().all())
+            .orElseGet(() -> history.state().objection(needsEqualAnswer));
+    if (why != null) {
+      return why;
+    }
+    return uses.stored().isRejected(history.winner())
+        ? Reason.NOT_MEASURED_FASTER
+        : whyBarred(history.winner());
+  }
+
+  /** False if a winner's form is not the one that was measured, whose evidence is then void. */
+  public synchronized boolean confirmsShape(Use use, boolean capped, String shape) {
+    UseHistory history = uses.deciding(use, capped);
+    boolean same = history.verdict.hasShape(shape);
+    if (!same) {
+      history.formChanged();
+    }
+    return same;
   }
 
   /** The most that a winner saves in a run, or 0 if there is none. A pin is worth any wait. */
@@ -76,52 +104,58 @@ public final class StatementHistory {
 
   /** Counts a run of the original, and says whether its text is worth reading if it is new. */
   public synchronized boolean earn(ObservedRun original) {
-    credit.earn(original.nanos(), 0);
+    credits.originalRan(original.nanos());
     slowestRun = Math.max(slowestRun, original.nanos());
     notes.originalTook(original.nanos());
     return !isPinned() && reading.samples(original.nanos());
   }
 
   /** Counts a run of a winner, which earns what the original would have. */
-  public synchronized void earn(ObservedRun run, Winner winner) {
+  public synchronized void earn(ObservedRun run, Winner winner, Use use) {
     long saved = winner.verdict().nativeNanos() - run.nanos();
-    credit.earn(winner.verdict().nativeNanos(), saved);
+    credits.winnerRan(use.sizeClass(), winner.verdict().nativeNanos(), saved);
     reading.saved(Math.max(0, saved));
   }
 
   /** Takes in a run that has earned its credit, once its use is known. */
   public synchronized void ran(Use use, boolean capped, ObservedRun run, int values) {
-    UseHistory history = uses.of(use);
+    UseHistory history = uses.deciding(use, capped);
     if (run.recipe().isNative()) {
-      Winner missed = winner(use, capped);
-      reading.saved(missed == null ? 0 : missed.savingNanos());
+      credits.classed(use.sizeClass(), run.nanos());
+      Standing standing = history.verdict.standing();
+      reading.saved(Math.max(0, standing.originalNanos() - standing.winnerNanos()));
     }
-    if (!isPinned() && (run.recipe().isNative() || run.recipe().equals(serving(history)))) {
+    if (isPinned()) {
+      history.ranPinned(run);
+    } else if (run.recipe().isNative() || run.recipe().equals(history.winner())) {
       history.ran(run, values);
     }
   }
 
   public synchronized boolean isMeasuringDue(Use use) {
-    UseHistory history = uses.of(use);
-    return !isPinned()
-        && history.isMeasuringDue(credit.nanos())
-        && !failures.bars(serving(history));
+    return due(use) != null;
+  }
+
+  private @Nullable Purpose due(Use use) {
+    UseHistory history = uses.deciding(use, false);
+    Purpose purpose = history.due(credits.of(use.sizeClass()).nanos());
+    boolean over = uses.barred().all() != null || failures.bars(history.winner());
+    return over || (isPinned() && purpose != Purpose.RECHECK) ? null : purpose;
   }
 
   /** What to measure on the values of a run; null if nothing is due. */
   public synchronized @Nullable Assignment assign(Use use, ObservedRun run, int values) {
-    Purpose purpose = uses.of(use).isRecheckDue() ? Purpose.RECHECK : Purpose.SEARCH;
-    return isMeasuringDue(use) ? assignment(use, purpose, run, values) : null;
-  }
-
-  public synchronized boolean hasRun() {
-    return credit.runs() > 0;
+    Purpose purpose = due(use);
+    // On a cheap value every plan would have its last deadline, and spend a dear one's credit.
+    boolean waitsForDearer =
+        purpose == Purpose.SEARCH && uses.of(use).verdict.isFarBelowOthers(run);
+    return purpose == null || waitsForDearer ? null : assignment(use, purpose, run, values);
   }
 
   /** How long a run must have taken before a rescue is considered. */
   public synchronized long rescueAfterNanos() {
     boolean known =
-        credit.runs() >= EarnedCredit.EARLY_RUNS
+        credits.runs() >= Credits.EARLY_RUNS
             || uses.all().stream().anyMatch(UseHistory::wasSearched);
     return known && savingNanos() == 0 ? 2 * slowestRun : 0;
   }
@@ -134,7 +168,8 @@ public final class StatementHistory {
         || history.verdict.hasWinner()
         || history.isSettled()
         || usual
-        || credit.nanos() < 0) {
+        || uses.barred().all() != null
+        || credits.of(use.sizeClass()).nanos() < 0) {
       return null;
     }
     ObservedRun soFar = ObservedRun.cutShort(Recipe.NATIVE, elapsedNanos);
@@ -142,7 +177,8 @@ public final class StatementHistory {
   }
 
   private Assignment assignment(Use use, Purpose purpose, ObservedRun run, int values) {
-    UseHistory history = uses.of(use);
+    UseHistory history = uses.deciding(use, false);
+    StoredCredit credit = credits.of(use.sizeClass());
     // Only the evaluator's thread asks for assignments.
     uses.measuredLike(use).ifPresent(other -> history.searchState().inherit(other.searchState()));
     Set<Recipe> rejected = new HashSet<>(failures.barred());
@@ -154,6 +190,7 @@ public final class StatementHistory {
         history.verdict.including(run),
         uses.winners().map(Standing::winner).distinct().toList(),
         rejected,
+        uses.barred(),
         history.searchState(),
         credit.nanos(),
         credit.runs() > 1);
@@ -161,17 +198,21 @@ public final class StatementHistory {
 
   public synchronized void measured(Assignment assignment, Findings findings) {
     obstacle = null;
-    credit.spend(findings.spentNanos());
-    uses.of(assignment.use()).measured(assignment, findings);
+    spend(assignment.use(), findings.spentNanos());
+    UseHistory history = uses.deciding(assignment.use(), false);
+    if (isPinned()) {
+      history.measuredPinned(assignment, findings);
+    } else {
+      history.measured(assignment, findings);
+    }
     for (Findings.Difference difference : findings.differing()) {
-      failures.retire(difference.recipe());
-      uses.of(assignment.use()).ruleOut(difference.recipe(), TriedRecipe.Ending.DIFFERED);
-      withdraw(difference.recipe(), TriedRecipe.Ending.DIFFERED);
+      uses.bar(Barred.after(difference));
+      history.ruleOut(difference.recipe(), TriedRecipe.Ending.DIFFERED);
     }
   }
 
-  public synchronized void spend(long nanos) {
-    credit.spend(nanos);
+  public synchronized void spend(Use use, long nanos) {
+    credits.spend(use.sizeClass(), nanos);
   }
 
   public void couldNotMeasure(Reason why) {
@@ -194,26 +235,15 @@ public final class StatementHistory {
     }
   }
 
-  public synchronized void passedGuard(Use use) {
-    uses.of(use).suspend();
+  /** The winner passed its guard, or could not be applied to a text. */
+  public synchronized void holdBack(Use use, boolean capped) {
+    uses.deciding(use, capped).holdBack();
   }
 
   /** Why a recipe that has gone wrong must not run, or null. */
   public synchronized @Nullable Reason whyBarred(Recipe recipe) {
-    return failures.whyBarred(recipe);
-  }
-
-  /** Why {@link #winner} gave none. */
-  public synchronized Reason whyOriginal(Use use) {
-    UseHistory history = uses.of(use);
-    return history.isSuspended()
-        ? Reason.WINNER_HELD_BACK
-        : Objects.requireNonNullElse(whyBarred(serving(history)), Reason.NOT_MEASURED_FASTER);
-  }
-
-  /** The winner could not be applied to a text. Until the evaluator has looked, it stands aside. */
-  public synchronized void doesNotFit(Use use) {
-    uses.of(use).suspend();
+    return Optional.ofNullable(uses.barred().why(recipe))
+        .orElseGet(() -> failures.whyBarred(recipe));
   }
 
   public synchronized void succeeded(Recipe recipe) {
@@ -229,32 +259,25 @@ public final class StatementHistory {
     failures.raised(recipe, sqlState, generation);
     boolean fromARow = RecipeFailures.comesFromARow(sqlState);
     if (fromARow) {
-      withdraw(recipe, TriedRecipe.Ending.FAILED);
+      uses.all().stream()
+          .filter(use -> use.winner().equals(recipe) && !isPinned())
+          .forEach(use -> use.ruleOut(recipe, TriedRecipe.Ending.FAILED));
     }
     return fromARow;
   }
 
   public synchronized Progress progress(Use use) {
-    UseHistory history = uses.of(use);
+    UseHistory history = uses.deciding(use, false);
+    boolean settled =
+        isPinned()
+            || history.isSettled()
+            || uses.barred().all() != null
+            || failures.bars(history.winner());
     return new Progress(
-        history.toStored(),
-        isPinned(),
-        history.isMeasured(),
-        isPinned() || history.isSettled() || failures.bars(serving(history)),
-        obstacle);
-  }
-
-  private void withdraw(Recipe recipe, TriedRecipe.Ending why) {
-    uses.all().stream()
-        .filter(use -> serving(use).equals(recipe))
-        .forEach(use -> use.ruleOut(recipe, why));
+        history.toStored(), isPinned(), history.state().isMeasured(), settled, obstacle);
   }
 
   private boolean isPinned() {
-    return uses.stored().pinned().isPresent();
-  }
-
-  private static Recipe serving(UseHistory use) {
-    return use.verdict.standing().winner();
+    return uses.isPinned();
   }
 }

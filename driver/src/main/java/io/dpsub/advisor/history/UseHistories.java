@@ -1,5 +1,6 @@
 package io.dpsub.advisor.history;
 
+import io.dpsub.advisor.store.Barred;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The uses of one statement, and its operator's decisions. Its statement's history guards it. */
 final class UseHistories {
@@ -23,6 +23,7 @@ final class UseHistories {
   private final Map<Use, UseHistory> uses = new LinkedHashMap<>(4, 0.75f, true);
 
   private StoredStatement stored;
+  private Barred barred = Barred.NONE;
 
   UseHistories(StoredStatement stored) {
     this.stored = stored;
@@ -45,30 +46,44 @@ final class UseHistories {
     return history;
   }
 
-  /** The operator's verdict for a use, if the statement is pinned. */
-  Optional<StoredVerdict> pin(Use use, boolean capped) {
-    return stored
-        .pinned()
-        .map(
-            any ->
-                stored
-                    .verdict(use, capped)
-                    .filter(v -> v.origin() == VerdictOrigin.PINNED)
-                    .orElse(any));
+  Barred barred() {
+    return barred;
   }
 
-  /** A use that has not been measured borrows from the most similar one of its size class. */
-  @Nullable Winner winner(Use use, boolean capped) {
+  /** Takes the winners that this covers out of every use. */
+  void bar(Barred more) {
+    barred = barred.and(more);
+    uses.values().forEach(use -> use.bar(barred));
+  }
+
+  boolean isPinned() {
+    return stored.pinned().isPresent();
+  }
+
+  /**
+   * The history that decides for a use. An operator's pin covers all uses, and one that has not
+   * been measured borrows from the most similar one of its size class.
+   */
+  UseHistory deciding(Use use, boolean capped) {
+    StoredVerdict anyPin = stored.pinned().orElse(null);
+    if (anyPin != null) {
+      StoredVerdict pin =
+          stored
+              .verdict(use, capped)
+              .filter(v -> v.origin() == VerdictOrigin.PINNED)
+              .orElse(anyPin);
+      return uses.computeIfAbsent(pin.use(), absent -> new UseHistory(pin));
+    }
     UseHistory own = of(use);
-    if (!own.isMeasured() && !own.verdict.hasWinner()) {
+    if (own.state() instanceof UseState.Unmeasured) {
       stored
           .verdict(use, capped)
           .map(verdict -> uses.get(verdict.use()))
           .or(() -> measuredLike(use))
-          .map(UseHistory::winner)
-          .ifPresent(own::borrow);
+          .filter(lender -> lender.state().objection(false) == null)
+          .ifPresent(lender -> own.borrow(lender.verdict.toStored(List.of())));
     }
-    return own.winner();
+    return own;
   }
 
   /** The most similar use of the same size class that has been measured. */
@@ -80,7 +95,7 @@ final class UseHistories {
             new Use(use.sizeClass(), use.prepared(), true))
         .filter(similar -> !similar.equals(use))
         .flatMap(similar -> Stream.ofNullable(uses.get(similar)))
-        .filter(UseHistory::isMeasured)
+        .filter(similar -> similar.state().isMeasured())
         .findFirst();
   }
 
@@ -95,28 +110,31 @@ final class UseHistories {
     for (StoredVerdict verdict : newer.verdicts()) {
       UseHistory own = uses.get(verdict.use());
       if (own == null
-          || !own.isMeasured()
-          || (!own.unsaved && overrules(verdict, own.toStored()))) {
+          || !own.state().isMeasured()
+          || (!own.isUnsaved() && overrules(verdict, own.toStored()))) {
         uses.put(verdict.use(), new UseHistory(verdict));
       }
     }
     stored = newer;
+    bar(newer.barred());
   }
 
   /** The verdicts that the file lacks, which from now on count as saved. */
   List<StoredVerdict> takeUnsaved() {
-    List<UseHistory> unsaved = uses.values().stream().filter(use -> use.unsaved).toList();
-    unsaved.forEach(use -> use.unsaved = false);
-    return unsaved.stream().map(UseHistory::toStored).toList();
+    return uses.values().stream()
+        .filter(UseHistory::isUnsaved)
+        .map(UseHistory::takeUnsaved)
+        .toList();
   }
 
   /**
-   * Between processes a winner gives way only to a faster one, or to a verdict that ruled it out.
+   * Between processes a winner gives way only to a faster one, to a verdict that ruled it out, or
+   * to its own comparison.
    */
   static boolean overrules(StoredVerdict newer, StoredVerdict older) {
     Recipe holder = older.winner();
     if (newer.winner().equals(holder)) {
-      return false;
+      return newer.compared() && !older.compared();
     }
     return holder.isNative()
         || (!newer.winner().isNative() && newer.winnerNanos() < older.winnerNanos())

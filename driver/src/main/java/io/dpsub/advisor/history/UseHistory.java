@@ -1,5 +1,15 @@
 package io.dpsub.advisor.history;
 
+import io.dpsub.advisor.history.Assignment.Purpose;
+import io.dpsub.advisor.history.UseState.Borrowed;
+import io.dpsub.advisor.history.UseState.Different;
+import io.dpsub.advisor.history.UseState.Equal;
+import io.dpsub.advisor.history.UseState.HeldBack;
+import io.dpsub.advisor.history.UseState.NoWinner;
+import io.dpsub.advisor.history.UseState.Outrun;
+import io.dpsub.advisor.history.UseState.Unknown;
+import io.dpsub.advisor.history.UseState.Unmeasured;
+import io.dpsub.advisor.store.Barred;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
 import io.dpsub.advisor.store.Use;
@@ -8,39 +18,31 @@ import io.dpsub.evaluate.Findings;
 import io.dpsub.evaluate.SearchState;
 import io.dpsub.evaluate.Standing;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.text.Reason;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Decides for one use of a statement what serves and what is due. Its statement guards it. */
+/** Moves one use of a statement from state to state. Its statement's history guards it. */
 final class UseHistory {
-  /** A run must be this much dearer than twice the dearest measured, to count as far dearer. */
+  /** A run must be this much dearer than twice the dearest measured, to be checked at once. */
   private static final long DEARER_BY_NANOS = 5_000_000;
 
   private static final int FIRST_RUN_WITH_OTHER_VALUES = 16;
 
-  /** Why the original runs although there is a winner. */
-  private enum Suspension {
-    NONE,
-    /** The winner passed its guard, or met a timeout. Only the evaluator can clear it. */
-    UNTIL_MEASURED,
-    /** The winner kept losing to the original's last known time, which may be out of date. */
-    UNTIL_ORIGINAL_IS_TIMED
-  }
+  /** A passed guard costs three runs of the original, so each further one waits longer. */
+  private static final int FIRST_WAIT_IN_RUNS = 4;
+
+  private static final int LONGEST_WAIT_IN_RUNS = 4096;
 
   final UseVerdict verdict;
+  private UseState state = new Unmeasured();
   private SearchProgress search = new SearchProgress(List.of(), false);
-  private RunTrend trend = new RunTrend();
-  private Suspension suspension = Suspension.NONE;
-
-  private boolean measured;
-  private boolean searched;
-  private boolean recheckDue;
+  private RunTrend trend = new RunTrend(0);
   private long dearestMeasured;
   private int measuredValues;
   private long runs;
-
-  /** Whether it differs from the plan file in more than its times. */
-  boolean unsaved;
+  private long nextWaitInRuns = FIRST_WAIT_IN_RUNS;
+  private boolean unsaved;
 
   UseHistory(Use use) {
     verdict = new UseVerdict(use);
@@ -52,70 +54,84 @@ final class UseHistory {
     boolean tuned =
         stored.origin() == VerdictOrigin.TUNED && stored.compared() && !stored.imported();
     search = new SearchProgress(stored.tried(), tuned);
-    measured = true;
+    state = byVerdict(Unknown.NEW);
     dearestMeasured = stored.winner().isNative() ? stored.nativeNanos() : stored.winnerNanos();
   }
 
-  /** Null while the original runs. */
-  @Nullable Winner winner() {
-    return verdict.hasWinner() && !isSuspended() ? new Winner(verdict.toStored(List.of())) : null;
+  UseState state() {
+    return state;
   }
 
-  /** Whether it has been measured, so that it serves no winner of another use. */
-  boolean isMeasured() {
-    return measured;
+  Recipe winner() {
+    return verdict.standing().winner();
   }
 
   /** Whether this JVM has searched for it with credit, which does more than a rescue could. */
   boolean wasSearched() {
-    return searched;
-  }
-
-  boolean isSuspended() {
-    return suspension != Suspension.NONE;
+    return search.wasSearched();
   }
 
   boolean isSettled() {
-    return search.isOver() && !recheckDue && !isSuspended();
+    return search.isOver()
+        && !state.recheckDue()
+        && state.objection(false) != Reason.WINNER_HELD_BACK;
+  }
+
+  /** Whether it differs from the plan file in more than its times. */
+  boolean isUnsaved() {
+    return unsaved;
   }
 
   /** Serves another use's winner until this one has been measured. */
-  void borrow(Winner lent) {
-    verdict.adopt(lent.verdict());
-    recheckDue = lent.verdict().nativeFinished();
-    trend = new RunTrend();
+  void borrow(StoredVerdict lent) {
+    verdict.adopt(lent);
+    state = new Borrowed(lent.nativeFinished());
+    trend = new RunTrend(0);
   }
 
   /** Takes in a run of the application's; {@code values} is a hash of its text and values. */
   void ran(ObservedRun run, int values) {
     runs++;
-    boolean farDearer =
-        measured && values != measuredValues && run.nanos() > 2 * dearestMeasured + DEARER_BY_NANOS;
+    boolean otherValues = state.isMeasured() && values != measuredValues;
+    countCall(run);
     if (run.recipe().isNative()) {
-      originalRan(run, farDearer);
+      originalRan(run);
     } else if (!run.finished()) {
       if (verdict.standing().originalFinished() && run.nanos() > verdict.slowestOriginal()) {
-        suspend();
+        holdBack();
       }
-    } else if (!run.warmingUp() && !isSuspended()) {
+    } else if (!run.warmingUp() && state.objection(false) == null) {
       boolean sampled = runs >= FIRST_RUN_WITH_OTHER_VALUES && Long.bitCount(runs) == 1;
-      recheckDue |= farDearer || (sampled && values != measuredValues);
+      if (otherValues && (sampled || run.nanos() > 2 * dearestMeasured + DEARER_BY_NANOS)) {
+        state = state.doubted();
+      }
       winnerRan(run);
+    }
+    // What lost or was stopped on cheap values says nothing of a far dearer one.
+    boolean serves = run.recipe().equals(winner()) && !run.warmingUp();
+    if (otherValues && serves && RecentTimes.isFarAbove(run.nanos(), dearestMeasured)) {
+      dearestMeasured = run.nanos();
+      reopen();
     }
   }
 
-  private void originalRan(ObservedRun run, boolean farDearer) {
+  private void originalRan(ObservedRun run) {
     verdict.originalRan(run);
-    if (suspension == Suspension.UNTIL_ORIGINAL_IS_TIMED) {
+    if (state instanceof Outrun outrun) {
       if (run.finished() && run.nanos() < trend.losingNanos()) {
-        ruleOut(verdict.standing().winner(), TriedRecipe.Ending.LOST);
+        ruleOut(winner(), TriedRecipe.Ending.LOST);
+      } else {
+        state = outrun.before();
+        trend = new RunTrend(run.nanos());
       }
-      suspension = Suspension.NONE;
-      trend = new RunTrend();
+    } else if (state instanceof HeldBack held) {
+      state =
+          held.runsLeft() > 1
+              ? new HeldBack(held.before(), held.runsLeft() - 1)
+              : held.before().doubted();
     } else if (!verdict.hasWinner() && !run.warmingUp()) {
       trend.add(run.nanos(), 0);
-      // A far dearer value may repay a recipe that lost on the cheaper ones.
-      if (trend.hasDrifted() || (farDearer && search.isOver())) {
+      if (trend.hasDrifted()) {
         reopen();
       }
     }
@@ -125,51 +141,80 @@ final class UseHistory {
     Standing standing = verdict.standing();
     trend.add(run.nanos(), standing.originalFinished() ? standing.originalNanos() : 0);
     if (trend.losingNanos() > 0) {
-      suspension = Suspension.UNTIL_ORIGINAL_IS_TIMED;
+      state = new Outrun(state);
     } else if (trend.hasDrifted()) {
       reopen();
     }
   }
 
-  /** The original runs until the evaluator has measured the winner again. */
-  void suspend() {
-    if (verdict.hasWinner()) {
-      suspension = Suspension.UNTIL_MEASURED;
-      recheckDue = true;
+  /** Takes in a run under an operator's pin, which is only ever compared. */
+  void ranPinned(ObservedRun run) {
+    countCall(run);
+    if (state instanceof HeldBack && run.recipe().isNative()) {
+      originalRan(run);
     }
+  }
+
+  private void countCall(ObservedRun run) {
+    if (state instanceof Unknown unknown
+        && unknown.callsToWait() > 0
+        && run.finished()
+        && run.rows() != 0) {
+      state = new Unknown(unknown.attempts(), unknown.callsToWait() - 1);
+    }
+  }
+
+  void holdBack() {
+    if (state.objection(false) == null) {
+      state = new HeldBack(state, nextWaitInRuns);
+      nextWaitInRuns = Math.min(LONGEST_WAIT_IN_RUNS, FIRST_WAIT_IN_RUNS * nextWaitInRuns);
+    }
+  }
+
+  /** The winner's steps now lead to another form, of which nothing is known. */
+  void formChanged() {
+    verdict.forgetComparison();
+    state = state instanceof Equal || state instanceof Unknown ? Unknown.NEW : state;
   }
 
   /** What was measured no longer holds. The winner serves on until it has lost. */
   void reopen() {
     search = search.reopened();
-    trend = new RunTrend();
-    recheckDue = verdict.hasWinner();
+    trend = new RunTrend(0);
+    state = state.doubted();
   }
 
   /** Takes a recipe out of the search, and out of service if it is the winner. */
   void ruleOut(Recipe recipe, TriedRecipe.Ending why) {
     search = search.without(new TriedRecipe(recipe, why, 0));
-    if (recipe.equals(verdict.standing().winner())) {
+    if (recipe.equals(winner())) {
       verdict.dropWinner();
-      suspension = Suspension.NONE;
-      trend = new RunTrend();
-      recheckDue = false;
+      trend = new RunTrend(0);
     }
-    measured = true;
+    state = verdict.hasWinner() ? state : new NoWinner();
     unsaved = true;
   }
 
-  /** Whether there is something to measure that this credit pays for. */
-  boolean isMeasuringDue(long creditNanos) {
-    if (!recheckDue) {
-      return !search.isOver() && creditNanos > search.wantedNanos();
+  void bar(Barred barred) {
+    Reason why = barred.why(winner());
+    if (why != null) {
+      ruleOut(winner(), TriedRecipe.Ending.LOST);
+      state = new Different(why);
     }
-    // The original has just been timed on a suspended winner's values, and need not run again.
-    return creditNanos > (isSuspended() ? 0 : verdict.standing().originalNanos());
   }
 
-  boolean isRecheckDue() {
-    return recheckDue;
+  /** What this credit pays for, or null if nothing is due. */
+  @Nullable Purpose due(long creditNanos) {
+    // The original has just been timed on a held-back winner's values, and need not run again.
+    long recheckNanos = state instanceof HeldBack ? 0 : verdict.originalAtLeast();
+    if (state.recheckDue() && creditNanos > recheckNanos) {
+      return Purpose.RECHECK;
+    }
+    // Until the original can be afforded, the search decides how much to save up for it.
+    boolean searches = !state.recheckDue() || state instanceof Unknown;
+    return searches && !search.isOver() && creditNanos > search.wantedNanos()
+        ? Purpose.SEARCH
+        : null;
   }
 
   SearchState searchState() {
@@ -182,27 +227,66 @@ final class UseHistory {
       return;
     }
     Standing found = findings.standing();
-    boolean replaced = !found.winner().equals(verdict.standing().winner());
-    boolean recheck = assignment.purpose() == Assignment.Purpose.RECHECK;
-    if (assignment.purpose() != Assignment.Purpose.RESCUE || !found.winner().isNative()) {
-      verdict.set(found, findings.answer());
+    Purpose purpose = assignment.purpose();
+    boolean replaced = !found.winner().equals(winner());
+    boolean interrupted = findings.ending() == Findings.Ending.INTERRUPTED;
+    if (purpose != Purpose.RESCUE) {
+      verdict.measured(assignment.standing(), findings);
+    } else if (replaced) {
+      verdict.originalRan(ObservedRun.cutShort(Recipe.NATIVE, found.originalNanos()));
+      verdict.measured(found, findings);
     }
-    search.advance(findings, assignment.purpose() == Assignment.Purpose.SEARCH);
-    if (replaced || (recheck && findings.ending() == Findings.Ending.NOTHING_LEFT)) {
-      suspension = Suspension.NONE;
-      recheckDue = false;
+    search.advance(findings, purpose == Purpose.SEARCH);
+    Unknown before = state instanceof Unknown unknown && !replaced ? unknown : Unknown.NEW;
+    if (replaced
+        || (purpose == Purpose.RECHECK && isConclusive(findings))
+        || (state instanceof Unknown && found.compared())) {
+      state = byVerdict(purpose == Purpose.RESCUE ? before : before.again(hadNoRows(findings)));
+    } else if (state instanceof Unmeasured && !interrupted) {
+      state = new NoWinner();
     }
     if (replaced) {
-      trend = new RunTrend();
-      search = recheck ? new SearchProgress(search.tried(), false) : search;
+      trend = new RunTrend(0);
+      search = purpose == Purpose.RECHECK ? search.resumed() : search;
     }
     long serving = Math.max(found.winnerNanos(), assignment.standing().winnerNanos());
     dearestMeasured = replaced ? found.winnerNanos() : Math.max(dearestMeasured, serving);
     measuredValues = assignment.values();
-    boolean interrupted = findings.ending() == Findings.Ending.INTERRUPTED;
-    searched |= assignment.purpose() == Assignment.Purpose.SEARCH && !interrupted;
-    measured |= replaced || !interrupted;
     unsaved |= replaced || !search.tried().isEmpty() || verdict.hasWinner();
+  }
+
+  /** Takes in a comparison of a pinned plan, which stays whatever its time. */
+  void measuredPinned(Assignment assignment, Findings findings) {
+    if (findings.standing().winner().equals(winner())) {
+      verdict.measured(assignment.standing(), findings);
+      unsaved = true;
+    }
+    state =
+        byVerdict(
+            (state instanceof Unknown unknown ? unknown : Unknown.NEW).again(hadNoRows(findings)));
+  }
+
+  /** A winner whose answer is unknown is not rechecked at every call, whatever came of it. */
+  private boolean isConclusive(Findings findings) {
+    return findings.ending() == Findings.Ending.NOTHING_LEFT
+        || (state instanceof Unknown && findings.ending() != Findings.Ending.INTERRUPTED);
+  }
+
+  private static boolean hadNoRows(Findings findings) {
+    return findings.form() != null && findings.form().rows() == 0;
+  }
+
+  private UseState byVerdict(Unknown otherwise) {
+    if (!verdict.hasWinner()) {
+      return new NoWinner();
+    }
+    return verdict.standing().compared() ? new Equal(false) : otherwise;
+  }
+
+  /** The verdict for the plan file, which from now on counts as saved. */
+  StoredVerdict takeUnsaved() {
+    unsaved = false;
+    return toStored();
   }
 
   StoredVerdict toStored() {

@@ -1,5 +1,6 @@
 package io.dpsub.advisor.history;
 
+import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
 import io.dpsub.advisor.store.Use;
@@ -7,17 +8,28 @@ import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.evaluate.Findings;
 import io.dpsub.evaluate.Standing;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 
 /** What stands for one use of a statement: the plan that serves, and the times behind that. */
 final class UseVerdict {
+  /**
+   * The evaluator has seen the original at least this far behind a winner that it could not time.
+   */
+  private static final int SEEN_BEHIND = 3;
+
+  private static final Findings.MeasuredForm UNSEEN =
+      new Findings.MeasuredForm("", StoredVerdict.UNKNOWN_SIZE);
+
   private final Use use;
+  private final RecentTimes recent = new RecentTimes();
   private VerdictOrigin origin = VerdictOrigin.LEARNED;
-  private boolean imported;
+  private int measuredIn = PlanStore.FORMAT;
   private Standing standing = Standing.ofOriginal(0, true);
+  private Findings.MeasuredForm form = UNSEEN;
   private long slowestOriginal;
-  private long rows = StoredVerdict.UNKNOWN_SIZE;
-  private long bytes = StoredVerdict.UNKNOWN_SIZE;
+
+  /** A deadline of ours that the original has passed. Nobody waited for it, so it earns nothing. */
+  private long ownLowerBound;
 
   UseVerdict(Use use) {
     this.use = use;
@@ -26,11 +38,16 @@ final class UseVerdict {
   /** Takes over a verdict, which may be another use's. */
   void adopt(StoredVerdict verdict) {
     origin = verdict.use().equals(use) ? verdict.origin() : VerdictOrigin.LEARNED;
-    imported = verdict.imported();
+    measuredIn = verdict.measuredIn();
     standing = verdict.standing();
+    form = new Findings.MeasuredForm(verdict.formShape(), verdict.rows());
     slowestOriginal = verdict.slowestNativeNanos();
-    rows = verdict.rows();
-    bytes = verdict.bytes();
+    if (verdict.nativeFinished() && verdict.nativeNanos() > 0) {
+      recent.reset(verdict.nativeNanos());
+    }
+    if (!verdict.use().equals(use)) {
+      forgetComparison();
+    }
   }
 
   Standing standing() {
@@ -45,39 +62,98 @@ final class UseVerdict {
     return slowestOriginal;
   }
 
-  /** The standing, with a run's own time for the plan that served it. */
+  /** What the original is expected to take at least. */
+  long originalAtLeast() {
+    return Math.max(standing.originalNanos(), ownLowerBound);
+  }
+
+  boolean isFarBelowOthers(ObservedRun run) {
+    return run.recipe().isNative() && recent.isFarBelowOthers(run.nanos());
+  }
+
+  /** False if the winner's steps lead to another form than the one that was measured. */
+  boolean hasShape(String shape) {
+    return form.shape().isEmpty() || form.shape().equals(shape);
+  }
+
+  void forgetComparison() {
+    standing =
+        new Standing(
+            standing.winner(),
+            standing.winnerNanos(),
+            standing.originalNanos(),
+            standing.originalFinished(),
+            !hasWinner());
+    form = UNSEEN;
+  }
+
+  /** The standing for a job on a run's values, with that run's own time. */
   Standing including(ObservedRun run) {
     boolean original = run.recipe().isNative();
+    boolean finished =
+        original ? run.finished() : standing.originalFinished() && ownLowerBound == 0;
+    long nanos = original ? run.nanos() : standing.originalNanos();
     return new Standing(
         standing.winner(),
         run.recipe().equals(standing.winner()) ? run.nanos() : standing.winnerNanos(),
-        original ? run.nanos() : standing.originalNanos(),
-        original ? run.finished() : standing.originalFinished(),
+        finished ? nanos : Math.max(nanos, ownLowerBound),
+        finished,
         standing.compared());
   }
 
   /** A run that was cut short says something only if it outlasted the known time. */
   void originalRan(ObservedRun run) {
-    if (run.finished() || run.nanos() > standing.originalNanos()) {
-      set(including(run), null);
+    if (run.finished()) {
+      recent.add(run.nanos());
+      setOriginal(recent.least(), true);
+    } else if (run.nanos() > standing.originalNanos()) {
+      setOriginal(run.nanos(), false);
     }
+    slowestOriginal = Math.max(slowestOriginal, run.nanos());
   }
 
-  void set(Standing newer, Findings.@Nullable AnswerSize answer) {
-    if (!newer.winner().equals(standing.winner())) {
-      origin = VerdictOrigin.LEARNED;
-      imported = false;
+  /** Takes in a job that began with the given standing. */
+  void measured(Standing given, Findings findings) {
+    Standing found = findings.standing();
+    boolean replaced = !found.winner().equals(standing.winner());
+    origin = replaced ? VerdictOrigin.LEARNED : origin;
+    if (replaced || findings.form() != null) {
+      measuredIn = PlanStore.FORMAT;
+      form = Objects.requireNonNullElse(findings.form(), UNSEEN);
     }
-    standing = newer;
-    slowestOriginal = Math.max(slowestOriginal, newer.originalNanos());
-    if (answer != null) {
-      rows = answer.rows();
-      bytes = answer.bytes();
+    long winnerNanos =
+        replaced || findings.form() != null ? found.winnerNanos() : standing.winnerNanos();
+    standing =
+        new Standing(
+            found.winner(),
+            winnerNanos,
+            standing.originalNanos(),
+            standing.originalFinished(),
+            found.compared());
+    if (found.originalNanos() == given.originalNanos()) {
+      long behind =
+          replaced && hasWinner() ? Math.min(given.originalNanos(), SEEN_BEHIND * winnerNanos) : 0;
+      setOriginal(Math.max(standing.originalNanos(), behind), standing.originalFinished());
+    } else if (found.originalFinished()) {
+      recent.reset(found.originalNanos());
+      ownLowerBound = 0;
+      setOriginal(found.originalNanos(), true);
+    } else {
+      ownLowerBound = found.originalNanos();
     }
   }
 
   void dropWinner() {
-    set(Standing.ofOriginal(standing.originalNanos(), standing.originalFinished()), null);
+    origin = VerdictOrigin.LEARNED;
+    measuredIn = PlanStore.FORMAT;
+    form = UNSEEN;
+    standing = Standing.ofOriginal(standing.originalNanos(), standing.originalFinished());
+  }
+
+  private void setOriginal(long nanos, boolean finished) {
+    long winnerNanos = hasWinner() ? standing.winnerNanos() : nanos;
+    standing = new Standing(standing.winner(), winnerNanos, nanos, finished, standing.compared());
+    slowestOriginal = Math.max(slowestOriginal, nanos);
   }
 
   StoredVerdict toStored(List<TriedRecipe> tried) {
@@ -90,9 +166,9 @@ final class UseVerdict {
         slowestOriginal,
         standing.originalFinished(),
         standing.compared(),
-        rows,
-        bytes,
+        form.rows(),
+        form.shape(),
         tried.stream().filter(each -> !each.recipe().equals(standing.winner())).toList(),
-        imported && hasWinner());
+        hasWinner() ? measuredIn : PlanStore.FORMAT);
   }
 }

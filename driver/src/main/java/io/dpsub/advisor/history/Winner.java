@@ -24,10 +24,14 @@ public record Winner(StoredVerdict verdict) {
     return Math.max(0, verdict.nativeNanos() - verdict.winnerNanos());
   }
 
-  /** How long it may run before the original takes over; 0 for an operator's pin. */
+  /**
+   * How long it may run before the original takes over; 0 for an operator's pin, if this version
+   * has measured its plan.
+   */
   public long guardNanos() {
     long slowest = Math.max(verdict.slowestNativeNanos(), verdict.winnerNanos());
     return verdict.origin() == VerdictOrigin.PINNED
+            && (!verdict.isFromEarlierVersion() || slowest == 0)
         ? 0
         : GUARD_FACTOR * slowest + GUARD_MARGIN_NANOS;
   }

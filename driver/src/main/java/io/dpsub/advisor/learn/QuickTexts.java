@@ -7,8 +7,11 @@ import io.dpsub.sql.text.ShapeFilter;
  * parsed and measured. It takes no lock: a race only loses a count.
  */
 public final class QuickTexts {
-  /** From this time on a run is looked into, whatever the others take. It may be a dear value. */
-  private static final long ALWAYS_SLOW_NANOS = 20_000_000;
+  /** From this time on a run may be of a dear value, which is slow whenever it comes. */
+  private static final long DEAR_NANOS = 20_000_000;
+
+  /** From this time on it is worth the side connection's look at once. */
+  private static final long ALWAYS_SLOW_NANOS = 1_000_000_000;
 
   private static final int SLOTS = 2048;
 
@@ -16,6 +19,9 @@ public final class QuickTexts {
   private static final int COUNT = 3;
 
   private final int[] entries = new int[SLOTS];
+
+  /** Hashes of the texts and values that were dear once. */
+  private final int[] dearOnce = new int[SLOTS];
 
   /** Notes one quick run in eight, so that the others need not be hashed. */
   public void ranQuickly(String sql, boolean prepared, long nanos) {
@@ -31,9 +37,23 @@ public final class QuickTexts {
 
   /** Whether a slow run is to be ignored. Each that is uses up one of the noted quick runs. */
   public boolean excuses(String sql, boolean prepared, long nanos) {
-    if (nanos >= ALWAYS_SLOW_NANOS) {
+    return nanos < DEAR_NANOS && spendsQuickRun(sql, prepared);
+  }
+
+  /**
+   * Whether a far slower run of a quick statement is to be ignored, as its values never were slow.
+   */
+  public boolean isStall(String sql, boolean prepared, int values, long nanos) {
+    if (nanos < DEAR_NANOS || nanos >= ALWAYS_SLOW_NANOS) {
       return false;
     }
+    int slot = Math.floorMod(values, SLOTS);
+    boolean again = dearOnce[slot] == values;
+    dearOnce[slot] = values;
+    return !again && spendsQuickRun(sql, prepared);
+  }
+
+  private boolean spendsQuickRun(String sql, boolean prepared) {
     int key = key(sql, prepared);
     int entry = entries[slot(key)];
     boolean excused = (entry & ~COUNT) == key && (entry & COUNT) > 0;

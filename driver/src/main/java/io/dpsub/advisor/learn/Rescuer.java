@@ -19,23 +19,12 @@ import io.dpsub.stats.collect.StatisticsCollector;
  * then asks for advice again, and finds the winner.
  */
 record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
-  /** Says whether this is the statement's first run. */
-  boolean rescue(WatchedRun call, StatisticsCollector statistics) {
+  void rescue(WatchedRun call, StatisticsCollector statistics) {
     Execution execution = call.describe();
     if (execution == null || SideJobs.lastingObstacle(execution, null) != null) {
-      return false;
+      return;
     }
     StatementHistory history = histories.of(readings.id(execution), execution.text());
-    boolean first = !history.hasRun();
-    rescue(call, execution, history, statistics);
-    return first;
-  }
-
-  private void rescue(
-      WatchedRun call,
-      Execution execution,
-      StatementHistory history,
-      StatisticsCollector statistics) {
     if (!execution.options().learn() && history.savingNanos() == 0) {
       return;
     }
@@ -47,7 +36,7 @@ record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
     ParsedText read = Measurer.read(readings, execution, history, statistics);
     if (SideJobs.lastingObstacle(execution, read) != null
         || !read.statement().traits().harmlessCancel()
-        || read.statement().traits().writes()
+        || read.statement().traits().needsEqualAnswer()
         || readings.cached(execution, statistics) == null
         || call.hasEnded()) {
       return;
@@ -76,7 +65,7 @@ record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
       ParsedText read,
       StatisticsCollector statistics) {
     Use use = read.use(execution);
-    Winner winner = history.winner(use, execution.isCapped());
+    Winner winner = history.winner(use, execution.isCapped(), read.statement().traits());
     PinnedForm form =
         winner == null ? null : read.winner(winner.verdict(), use, execution).orElse(null);
     if (winner == null || form == null) {

@@ -101,7 +101,7 @@ final class SideJobs {
       Reason stopped = transaction.stopped();
       if (stopped != null) {
         // Otherwise a statement whose jobs are all stopped would go on connecting for nothing.
-        sample.history().spend(beginning);
+        sample.history().spend(assignment.use(), beginning);
         sample.history().couldNotMeasure(stopped);
         monitor.countNotMeasured(stopped);
       } else if (findings.ending() == Findings.Ending.INTERRUPTED && !sample.isDeferred()) {
@@ -126,6 +126,7 @@ final class SideJobs {
         sample.run().rows(),
         assignment.known(),
         assignment.rejected(),
+        assignment.barred()::covers,
         assignment.search(),
         assignment.creditNanos(),
         assignment.seenAgain());
@@ -139,7 +140,9 @@ final class SideJobs {
     for (Findings.Difference difference : findings.differing()) {
       monitor.countDifferingAnswer();
       LOG.warn(
-          "Plan {} of statement {} gave another answer on the side connection, and is retired: {}",
+          difference.determined()
+              ? "Plan {} of statement {} gave another answer on the side connection, and its like are barred: {}"
+              : "Plan {} of statement {} gave another of the answers that SQL allows, so the statement is left alone: {}",
           difference.recipe().name(),
           id,
           difference.detail());

@@ -1,6 +1,5 @@
 package io.dpsub.advisor.store;
 
-import io.dpsub.plan.Predicate;
 import io.dpsub.plan.estimate.SizeClassifier;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.Reason;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -166,7 +166,14 @@ public record StoredStatement(
     return replacing(
         newer.stream()
             .filter(
-                v -> verdict(v.use()).filter(old -> old.origin() == VerdictOrigin.PINNED).isEmpty())
+                v ->
+                    verdict(v.use())
+                        .filter(old -> old.origin() == VerdictOrigin.PINNED)
+                        .filter(
+                            pin ->
+                                v.origin() != VerdictOrigin.PINNED
+                                    || !v.winner().equals(pin.winner()))
+                        .isEmpty())
             .toList());
   }
 

@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One run's columns, and the hashes of its rows in the order of arrival. */
 public final class Answer implements Closeable {
-  private final List<ResultColumn> columns;
+  private final RowLayout layout;
   private final RowSpool rows;
   private final long bytes;
 
   /** A hash of the rows' sort keys in their order; null if the answer does not show them all. */
   private final @Nullable Long keys;
 
-  private Answer(List<ResultColumn> columns, RowSpool rows, long bytes, @Nullable Long keys) {
-    this.columns = columns;
+  private Answer(RowLayout layout, RowSpool rows, long bytes, @Nullable Long keys) {
+    this.layout = layout;
     this.rows = rows;
     this.bytes = bytes;
     this.keys = keys;
@@ -36,13 +36,13 @@ public final class Answer implements Closeable {
    */
   public static Answer read(StatementText text, ResultSet result, Cursor cursor)
       throws SQLException, IOException {
-    List<ResultColumn> columns = ResultColumn.all(result.getMetaData());
-    List<Integer> keyColumns =
-        Clauses.of(text)
-            .map(it -> it.sortKeys(columns).stream().map(Clauses.SortKey::column).toList())
-            .filter(it -> it.stream().allMatch(column -> column > 0 && column <= columns.size()))
-            .orElse(null);
-    RowReader reader = new RowReader(columns);
+    return read(RowLayout.whole(text, result), result, cursor);
+  }
+
+  public static Answer read(RowLayout layout, ResultSet result, Cursor cursor)
+      throws SQLException, IOException {
+    List<Integer> keyColumns = layout.keyColumns();
+    RowReader reader = layout.reader();
     RowSpool rows = new RowSpool();
     long keys = 0;
     try {
@@ -50,7 +50,7 @@ public final class Answer implements Closeable {
         rows.add(reader.read(result, 0));
         keys = keyColumns == null ? 0 : Row.mix(keys + reader.hash(result, keyColumns));
       }
-      return new Answer(columns, rows, reader.bytesRead(), keyColumns == null ? null : keys);
+      return new Answer(layout, rows, reader.bytesRead(), keyColumns == null ? null : keys);
     } catch (SQLException | IOException | RuntimeException e) {
       rows.close();
       throw e;
@@ -66,13 +66,12 @@ public final class Answer implements Closeable {
     return bytes;
   }
 
-  /** The same rows, for a comparison in which only the columns' labels and types count. */
-  public Answer withoutModifiers() {
-    return new Answer(columns.stream().map(ResultColumn::computed).toList(), rows, bytes, keys);
+  RowLayout layout() {
+    return layout;
   }
 
   List<ResultColumn> columns() {
-    return columns;
+    return layout.columns();
   }
 
   RowSpool rows() {

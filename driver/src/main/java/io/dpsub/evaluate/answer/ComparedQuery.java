@@ -12,6 +12,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 
@@ -40,6 +41,14 @@ public record ComparedQuery(
   /** Reads the result of SQL that was put together from pieces of the query. */
   interface Reader<T> {
     T read(ResultSet rows) throws SQLException, IOException;
+  }
+
+  /** The columns of a FROM clause. The server neither plans nor runs it. */
+  List<ResultColumn> describe(Connection connection, SqlPiece from)
+      throws SQLException, IOException {
+    SqlPiece sql =
+        SqlPiece.of("SELECT * FROM (SELECT *").then(from).then(" OFFSET 0) described WHERE false");
+    return run(connection, sql, 0, none -> ResultColumn.all(none.getMetaData()));
   }
 
   <T> T run(Connection connection, SqlPiece sql, int fetchSize, Reader<T> reader)

@@ -1,5 +1,6 @@
 package io.dpsub.evaluate.answer;
 
+import io.dpsub.pin.Errors;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -14,7 +15,7 @@ public record Comparison(Verdict verdict, String detail) {
   public enum Verdict {
     SAME,
     DIFFERENT,
-    /** The rows differ in a way that another native plan might too. */
+    /** The rows differ, but SQL may leave them open, so that this need not be our fault. */
     UNDECIDED
   }
 
@@ -27,9 +28,9 @@ public record Comparison(Verdict verdict, String detail) {
   public static Comparison of(
       Answer expected, Answer actual, ComparedQuery query, Connection connection)
       throws SQLException, IOException {
-    if (!expected.columns().equals(actual.columns())) {
-      return new Comparison(
-          Verdict.DIFFERENT, "columns " + actual.columns() + " in place of " + expected.columns());
+    String mismatch = ResultColumn.mismatch(actual.columns(), expected.columns());
+    if (mismatch != null) {
+      return new Comparison(Verdict.DIFFERENT, mismatch);
     }
     if (expected.rowCount() == actual.rowCount() && expected.rows().identicalTo(actual.rows())) {
       return SAME;
@@ -87,11 +88,14 @@ public record Comparison(Verdict verdict, String detail) {
       throws SQLException, IOException, Undecidable {
     Savepoint savepoint = connection.getAutoCommit() ? null : connection.setSavepoint();
     try (RowSpool allowed = new RowSpool()) {
-      TieGroups groups = new TieGroups(connection, query, clauses, actual.columns());
+      TieGroups groups = new TieGroups(connection, query, clauses, actual.layout());
       long offset = groups.offset();
       groups.write(allowed, offset + actual.rowCount(), tolerance);
       return new RowMatching(allowed, offset, actual).succeeds(tolerance);
     } catch (SQLException e) {
+      if (Errors.belongsToCaller(e)) {
+        throw e;
+      }
       throw new Undecidable(
           "the query that finds tied rows failed with SQLSTATE " + e.getSQLState());
     } finally {

@@ -19,10 +19,10 @@ import java.util.stream.Stream;
  * @param offset the position among the allowed rows at which the answer starts
  */
 record RowMatching(RowSpool allowed, long offset, Answer answer) {
-  private static final int ROWS_PER_PASS = 50_000;
+  private static final int ROWS_PER_PASS = 20_000;
 
   /** Reached only by distinct rows that agree in all but their floating-point sums. */
-  private static final int MAX_WAITING = 100_000;
+  private static final int MAX_WAITING = 40_000;
 
   /** Sorts a row next to those that it may be paired with. */
   private static final Comparator<Row> BY_KEY_AND_SIZE =

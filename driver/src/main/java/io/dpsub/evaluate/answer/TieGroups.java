@@ -21,17 +21,18 @@ final class TieGroups {
   private final Connection connection;
   private final ComparedQuery query;
   private final Clauses clauses;
-  private final List<ResultColumn> columns;
+  private final RowLayout layout;
   private final List<Integer> keyColumns = new ArrayList<>();
   private final List<String> keys = new ArrayList<>();
   private final SqlPiece source;
 
-  TieGroups(Connection connection, ComparedQuery query, Clauses clauses, List<ResultColumn> columns)
+  TieGroups(Connection connection, ComparedQuery query, Clauses clauses, RowLayout layout)
       throws Undecidable {
     this.query = query;
     this.connection = connection;
     this.clauses = clauses;
-    this.columns = columns;
+    this.layout = layout;
+    List<ResultColumn> columns = layout.columns();
     List<SqlPiece> hidden = new ArrayList<>();
     for (SortKey key : clauses.sortKeys(columns)) {
       if (key.column() == 0) {
@@ -58,7 +59,8 @@ final class TieGroups {
    * differ in their last digits only may sort either way, whatever keys follow: they are one group.
    */
   void write(RowSpool spool, long wanted, Tolerance tolerance) throws SQLException, IOException {
-    List<ResultColumn> described = tolerance.equals(Tolerance.NONE) ? List.of() : describe();
+    List<ResultColumn> described =
+        tolerance.equals(Tolerance.NONE) ? List.of() : query.describe(connection, source);
     int exactKeys = 0;
     while (exactKeys < keys.size()
         && (described.isEmpty() || !described.get(keyColumns.get(exactKeys) - 1).floating())) {
@@ -66,23 +68,26 @@ final class TieGroups {
     }
     int sumColumn = exactKeys < keys.size() ? keyColumns.get(exactKeys) : 0;
     SqlPiece sql =
-        SqlPiece.of("SELECT *, dense_rank() OVER (" + orderBy(exactKeys) + ")")
+        SqlPiece.of(
+                "SELECT %s, %s AS sum, dense_rank() OVER (%s)"
+                    .formatted(
+                        layout.rowValues(),
+                        sumColumn == 0 ? "NULL::pg_catalog.float8" : "c" + sumColumn,
+                        orderBy(exactKeys)))
             .then(source)
             .then(orderBy(keys.size()));
     query.run(
         connection,
         sql,
-        FETCH_ROWS,
+        Math.min(FETCH_ROWS, layout.mostRowsHeld()),
         rows -> {
           int rankColumn = rows.getMetaData().getColumnCount();
-          RowReader reader = new RowReader(columns);
+          RowReader reader = layout.reader();
           long group = 0;
           Position last = null;
           while (rows.next()) {
             Position now =
-                new Position(
-                    rows.getLong(rankColumn),
-                    sumColumn == 0 ? null : (Number) rows.getObject(sumColumn));
+                new Position(rows.getLong(rankColumn), (Number) rows.getObject(rankColumn - 1));
             if (last != null && !now.tiedWith(last, tolerance, described, sumColumn)) {
               if (spool.size() >= wanted) {
                 break;
@@ -94,11 +99,6 @@ final class TieGroups {
           }
           return spool;
         });
-  }
-
-  private List<ResultColumn> describe() throws SQLException, IOException {
-    SqlPiece sql = SqlPiece.of("SELECT *").then(source).then(" LIMIT 0");
-    return query.run(connection, sql, 0, none -> ResultColumn.all(none.getMetaData()));
   }
 
   private String orderBy(int count) {

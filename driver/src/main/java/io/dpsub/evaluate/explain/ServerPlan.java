@@ -5,10 +5,12 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import com.google.gson.annotations.SerializedName;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +22,10 @@ public record ServerPlan(Node root, long planningNanos, long executionNanos, int
     implements Explained {
 
   private static final Gson GSON = new Gson();
-  private static final int BYTES_PER_ROW = 50;
+
+  private static final Set<String> SCANS_OF_NO_TABLE =
+      Set.of(
+          "Subquery Scan", "Function Scan", "Table Function Scan", "Values Scan", "WorkTable Scan");
   private static final Set<String> OF_A_RUN = Set.of("Sort Method", "Sort Space Type", "Storage");
 
   /**
@@ -35,11 +40,16 @@ public record ServerPlan(Node root, long planningNanos, long executionNanos, int
       @SerializedName("Alias") @Nullable String alias,
       @SerializedName("Actual Rows") double rows,
       @SerializedName("Actual Loops") double loops,
-      @SerializedName("Plan Width") int width,
+      @SerializedName("Subplan Name") @Nullable String subplanName,
+      @SerializedName("CTE Name") @Nullable String cteName,
       @SerializedName("Plans") @Nullable List<Node> plans) {
 
     List<Node> children() {
       return plans == null ? List.of() : plans;
+    }
+
+    Stream<Node> all() {
+      return Stream.concat(Stream.of(this), children().stream().flatMap(Node::all));
     }
 
     /** Whether it is a subquery that is run on the side, and no input of its parent. */
@@ -87,8 +97,41 @@ public record ServerPlan(Node root, long planningNanos, long executionNanos, int
     return planningNanos + executionNanos;
   }
 
-  /** Roughly the size of the answer. */
-  public double answerBytes() {
-    return root.rows() * (root.width() + BYTES_PER_ROW);
+  public boolean wantsWorkers() {
+    return root.all().anyMatch(node -> node.type().startsWith("Gather"));
+  }
+
+  /**
+   * Whether a row of a table has reached the answer of a run. Without one, a count or an outer join
+   * from a series still gives rows.
+   */
+  public boolean answersFromRows() {
+    return passesRowsOn(root, new HashMap<>());
+  }
+
+  private boolean passesRowsOn(Node node, Map<String, Boolean> ctes) {
+    if (node.rows() == 0) {
+      return false;
+    }
+    if (node.cteName() != null) {
+      String name = "CTE " + node.cteName();
+      // A recursive one reads itself through another kind of node, but names can repeat.
+      if (ctes.putIfAbsent(name, false) == null) {
+        ctes.put(
+            name,
+            root.all()
+                .filter(each -> name.equals(each.subplanName()))
+                .anyMatch(each -> passesRowsOn(each, ctes)));
+      }
+      return ctes.getOrDefault(name, false);
+    }
+    if (node.type().endsWith(" Scan") && !SCANS_OF_NO_TABLE.contains(node.type())) {
+      return true;
+    }
+    List<Node> inputs = node.children().stream().filter(child -> !child.isSubquery()).toList();
+    return (inputs.isEmpty() ? node.children() : inputs)
+        .stream()
+            .filter(child -> child.subplanName() == null || !child.subplanName().startsWith("CTE "))
+            .anyMatch(child -> passesRowsOn(child, ctes));
   }
 }

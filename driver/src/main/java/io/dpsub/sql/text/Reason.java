@@ -36,6 +36,8 @@ public enum Reason {
   FAILED_TRANSACTION("the transaction has failed"),
   RETIRED_AFTER_ERROR("its rewrite raised an error"),
   FAILED_ROW_CHECK("a tie crosses its cut, or it has more rows than a rewrite may give"),
+  DIFFERENT_ANSWER("a plan gave another answer on the side connection, and its like are barred"),
+  ANSWER_NOT_COMPARED("its winner waits until a call with rows lets its answer be compared"),
   WINNER_HELD_BACK("its winner did badly, and waits to be measured again"),
   NOT_MEASURABLE("it reaches a foreign table or a function that must not be cancelled"),
   NOT_MEASURED_FASTER("no rewrite has been measured faster"),

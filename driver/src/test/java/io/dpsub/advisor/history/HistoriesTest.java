@@ -7,6 +7,7 @@ import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.advisor.store.WatchedFolder;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Setting;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -76,6 +77,20 @@ class HistoriesTest extends HistoryFixture {
   }
 
   @Test
+  void whatOneJvmBarsStopsServingInAnother() {
+    Histories other = start();
+    learnWinner();
+    other.save(false);
+    StatementHistory theirs = history;
+    Histories own = start();
+    differs(run(new Use(2, false, false), 100), Recipe.NATIVE.with(Setting.NO_JIT), true);
+    own.save(false);
+    other.refresh();
+    history = theirs;
+    assertThat(serving(PLAIN)).isEqualTo(Recipe.NATIVE);
+  }
+
+  @Test
   void aCommandsEditBeatsWhatIsYetToBeSaved() throws IOException {
     Histories own = start();
     learnWinner();
@@ -100,6 +115,6 @@ class HistoriesTest extends HistoryFixture {
     history = own.of(ID, TEXT);
     assertThat(run(20, 900)).isNull();
     assertThat(serving(PLAIN)).isEqualTo(FAST);
-    assertThat(history.winner(new Use(9, true, true), false).guardNanos()).isZero();
+    assertThat(history.winner(new Use(9, true, true), false, traits).guardNanos()).isZero();
   }
 }

@@ -6,6 +6,7 @@ import io.dpsub.advisor.store.Use;
 import io.dpsub.evaluate.Findings;
 import io.dpsub.evaluate.Findings.Ending;
 import io.dpsub.evaluate.Standing;
+import io.dpsub.optimizer.Traits;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.sql.text.Fingerprint;
@@ -26,17 +27,19 @@ abstract class HistoryFixture {
   final AtomicLong clock = new AtomicLong();
   StatementHistory history = new StatementHistory(StoredStatement.empty(ID, ""), clock::get);
   int values;
+  long rows = 1;
+  Traits traits = new Traits(false, true, true, false, false, null);
 
   /** Runs whatever serves the use, and returns what is due after it. */
   final Assignment run(Use use, long millis) {
-    Winner winner = history.winner(use, false);
+    Winner winner = history.winner(use, false, traits);
     ObservedRun run =
         new ObservedRun(
-            winner == null ? Recipe.NATIVE : winner.recipe(), millis * MS, true, 1, false);
+            winner == null ? Recipe.NATIVE : winner.recipe(), millis * MS, true, rows, false);
     if (winner == null) {
       history.earn(run);
     } else {
-      history.earn(run, winner);
+      history.earn(run, winner, use);
     }
     history.ran(use, false, run, values);
     return history.assign(use, run, values);
@@ -57,11 +60,25 @@ abstract class HistoryFixture {
 
   final void finds(Assignment assignment, Standing standing) {
     history.measured(
-        assignment, new Findings(standing, null, List.of(), 50 * MS, 0, Ending.NOTHING_LEFT));
+        assignment,
+        new Findings(
+            standing,
+            new Findings.MeasuredForm("shape", rows),
+            List.of(),
+            50 * MS,
+            0,
+            Ending.NOTHING_LEFT));
   }
 
   final Recipe serving(Use use) {
-    Winner winner = history.winner(use, false);
+    Winner winner = history.winner(use, false, traits);
     return winner == null ? Recipe.NATIVE : winner.recipe();
+  }
+
+  final void differs(Assignment assignment, Recipe loser, boolean determined) {
+    List<Findings.Difference> differing = List.of(new Findings.Difference(loser, "", determined));
+    history.measured(
+        assignment,
+        new Findings(assignment.standing(), null, differing, 0, 0, Ending.ANSWER_DIFFERED));
   }
 }

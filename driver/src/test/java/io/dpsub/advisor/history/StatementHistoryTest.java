@@ -6,16 +6,24 @@ import io.dpsub.advisor.history.Assignment.Purpose;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.evaluate.Findings;
 import io.dpsub.evaluate.Findings.Ending;
+import io.dpsub.evaluate.SearchState;
 import io.dpsub.evaluate.Standing;
 import io.dpsub.evaluate.Tried;
+import io.dpsub.optimizer.Traits;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Setting;
+import io.dpsub.rewrite.Step;
 import io.dpsub.sql.text.Reason;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StatementHistoryTest extends HistoryFixture {
   @Test
@@ -60,12 +68,12 @@ class StatementHistoryTest extends HistoryFixture {
     values = 1;
     assertThat(run(PLAIN, 6)).isNull();
 
-    Assignment dear = run(PLAIN, 60);
+    Assignment dear = run(PLAIN, 20);
     assertThat(dear.purpose()).isEqualTo(Purpose.RECHECK);
-    finds(dear, new Standing(FAST, 60 * MS, 150 * MS, true, true));
+    finds(dear, new Standing(FAST, 20 * MS, 150 * MS, true, true));
 
     values = 2;
-    assertThat(run(PLAIN, 70)).isNull();
+    assertThat(run(PLAIN, 25)).isNull();
     assertThat(run(12, 5).purpose()).isEqualTo(Purpose.RECHECK);
   }
 
@@ -74,15 +82,15 @@ class StatementHistoryTest extends HistoryFixture {
     run(PLAIN, 400);
     learnWinner();
 
-    assertThat(history.winner(PLAIN, false).guardNanos()).isEqualTo((3 * 400 + 50) * MS);
+    assertThat(history.winner(PLAIN, false, traits).guardNanos()).isEqualTo((3 * 400 + 50) * MS);
   }
 
   @Test
   void pastItsGuardAWinnerWaitsForTheEvaluator() {
     learnWinner();
-    history.passedGuard(PLAIN);
+    history.holdBack(PLAIN, false);
 
-    Assignment recheck = run(30, 100);
+    Assignment recheck = run(3, 100);
     assertThat(serving(PLAIN)).isEqualTo(Recipe.NATIVE);
     assertThat(recheck.purpose()).isEqualTo(Purpose.RECHECK);
 
@@ -96,7 +104,7 @@ class StatementHistoryTest extends HistoryFixture {
   @Test
   void aWinnerThatLosesItsRecheckLeavesTheSearchOpen() {
     learnWinner();
-    history.passedGuard(PLAIN);
+    history.holdBack(PLAIN, false);
     finds(run(PLAIN, 100), Standing.ofOriginal(100 * MS, true));
 
     assertThat(serving(PLAIN)).isEqualTo(Recipe.NATIVE);
@@ -160,23 +168,143 @@ class StatementHistoryTest extends HistoryFixture {
   }
 
   @Test
-  void aRecipeThatDiffersIsOutInEveryUse() {
-    learnWinner();
-    Assignment other = run(new Use(2, false, false), 100);
-    assertThat(other.known()).containsExactly(FAST);
-    history.measured(
-        other,
-        new Findings(
-            other.standing(),
-            null,
-            List.of(new Findings.Difference(FAST, "")),
-            0,
-            0,
-            Ending.NOTHING_LEFT));
+  void aDifferenceBarsEveryRecipeThatSharesARuleInEveryUse() {
+    Recipe sibling = FAST.withSteps(List.of(new Step("wrong", 0), new Step("other", 0)));
+    Use unrelated = new Use(3, false, false);
+    finds(run(PLAIN, 100), new Standing(sibling, 5 * MS, 100 * MS, true, true));
+    finds(run(unrelated, 100), new Standing(FAST, 5 * MS, 100 * MS, true, true));
 
+    differs(
+        run(new Use(2, false, false), 100),
+        Recipe.NATIVE.withSteps(List.of(new Step("wrong", 1))),
+        true);
     clock.addAndGet(Duration.ofDays(9).toNanos());
-    assertThat(serving(PLAIN)).isEqualTo(Recipe.NATIVE);
-    assertThat(run(PLAIN, 100).rejected()).contains(FAST);
+
+    assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(Reason.DIFFERENT_ANSWER);
+    assertThat(history.whyBarred(sibling)).isEqualTo(Reason.DIFFERENT_ANSWER);
+    assertThat(run(PLAIN, 100).barred().covers(sibling)).isTrue();
+    assertThat(serving(unrelated)).isEqualTo(FAST);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, DIFFERENT_ANSWER", "false, DEPENDS_ON_TIES"})
+  void aDifferenceWithoutARuleOrAmongTiesLeavesTheStatementAlone(
+      boolean determined, Reason reason) {
+    learnWinner();
+    Recipe loser =
+        determined
+            ? Recipe.NATIVE.with(Setting.NO_JIT)
+            : FAST.withSteps(List.of(new Step("rule", 0)));
+
+    differs(run(new Use(2, false, false), 100), loser, determined);
+
+    assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(reason);
+    assertThat(run(PLAIN, 100)).isNull();
+    assertThat(history.assignRescue(new Use(3, false, false), 5000 * MS, 0)).isNull();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void afterAnEmptyAnswerOnlyADeterminedQueryIsServedUntilACallHasRows(boolean writes) {
+    traits = new Traits(writes, true, true, false, false, null);
+    rows = 0;
+    finds(run(PLAIN, 100), new Standing(FAST, 5 * MS, 100 * MS, true, false));
+    assertThat(run(10, writes ? 100 : 5)).isNull();
+    assertThat(serving(PLAIN)).isEqualTo(writes ? Recipe.NATIVE : FAST);
+
+    rows = 3;
+    Assignment comparison = run(PLAIN, writes ? 100 : 5);
+    assertThat(comparison.purpose()).isEqualTo(Purpose.RECHECK);
+    finds(comparison, new Standing(FAST, 5 * MS, 100 * MS, true, true));
+    assertThat(serving(PLAIN)).isEqualTo(FAST);
+  }
+
+  @Test
+  void aCountThatStaysZeroIsComparedEverMoreSeldom() {
+    Standing unknown = new Standing(FAST, 5 * MS, 100 * MS, true, false);
+    finds(run(PLAIN, 100), unknown);
+    int comparisons = 0;
+    for (int i = 0; i < 1000; i++) {
+      Assignment due = run(PLAIN, 5);
+      if (due != null) {
+        finds(due, unknown);
+        comparisons++;
+      }
+    }
+    assertThat(comparisons).isBetween(8, 11);
+  }
+
+  @Test
+  void anotherShapeOfTheFormVoidsItsComparison() {
+    traits = new Traits(true, true, true, false, false, null);
+    learnWinner();
+    assertThat(history.confirmsShape(PLAIN, false, "shape")).isTrue();
+    assertThat(serving(PLAIN)).isEqualTo(FAST);
+
+    assertThat(history.confirmsShape(PLAIN, false, "other")).isFalse();
+    assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(Reason.ANSWER_NOT_COMPARED);
+    assertThat(run(PLAIN, 100).purpose()).isEqualTo(Purpose.RECHECK);
+  }
+
+  @Test
+  void withoutAnEvaluatorAWinnerComesBackAfterItsGuardButLaterEachTime() {
+    learnWinner();
+    List<Integer> waits = new ArrayList<>();
+    for (int passed = 0; passed < 3; passed++) {
+      history.holdBack(PLAIN, false);
+      int runs = 0;
+      for (; serving(PLAIN).isNative() && runs < 100; runs++) {
+        run(PLAIN, 100);
+      }
+      waits.add(runs);
+    }
+    assertThat(waits).containsExactly(4, 16, 64);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2})
+  void aDearValueEarnsAndSearchesAfreshWhateverCheapOnesSpent(long sizeClass) {
+    for (int i = 0; i < 30; i++) {
+      Assignment due = run(PLAIN, 20);
+      if (due != null) {
+        history.measured(
+            due,
+            new Findings(
+                due.standing(), null, List.of(), due.creditNanos() + MS, 0, Ending.OUT_OF_CREDIT));
+      }
+    }
+    SearchState cheap = history.uses.of(PLAIN).searchState();
+    values = 1;
+    Use use = new Use(sizeClass, false, false);
+
+    run(use, 800);
+    Assignment dear = run(use, 800);
+
+    assertThat(dear.creditNanos()).isGreaterThan(2350 * MS);
+    assertThat(dear.search()).isNotSameAs(cheap);
+    assertThat(run(PLAIN, 20)).matches(due -> due == null || due.creditNanos() < 10 * MS);
+  }
+
+  @Test
+  void aDeadlineOfOursThatTheOriginalPassedEarnsNothing() {
+    ObservedRun timedOut = ObservedRun.cutShort(Recipe.NATIVE, 1000 * MS);
+    history.earn(timedOut);
+    history.ran(PLAIN, false, timedOut, 0);
+    finds(
+        history.assign(PLAIN, timedOut, 0), new Standing(FAST, 5 * MS, 60_000 * MS, false, false));
+
+    assertThat(history.winner(PLAIN, false, traits).savingNanos()).isEqualTo(995 * MS);
+    run(PLAIN, 5);
+    assertThat(history.credits.of(PLAIN.sizeClass()).nanos()).isLessThan(3200 * MS);
+  }
+
+  @Test
+  void oneStalledRunOfTheOriginalIsNotTheTimeToBeat() {
+    learnWinner();
+    history.holdBack(PLAIN, false);
+    run(3, 100);
+    run(PLAIN, 9000);
+    assertThat(history.winner(PLAIN, false, traits).savingNanos()).isEqualTo(95 * MS);
   }
 
   @Test
@@ -198,7 +326,7 @@ class StatementHistoryTest extends HistoryFixture {
     assertThat(serving(PLAIN)).isEqualTo(FAST);
 
     history.raised(FAST, "42703", 3);
-    assertThat(history.whyOriginal(PLAIN)).isEqualTo(Reason.RETIRED_AFTER_ERROR);
+    assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(Reason.RETIRED_AFTER_ERROR);
     clock.addAndGet(Duration.ofMinutes(10).toNanos());
     assertThat(serving(PLAIN)).isEqualTo(FAST);
   }
@@ -213,7 +341,7 @@ class StatementHistoryTest extends HistoryFixture {
 
     history.failedRowCheck(FAST);
     assertThat(serving(PLAIN)).isEqualTo(Recipe.NATIVE);
-    assertThat(history.whyOriginal(PLAIN)).isEqualTo(Reason.FAILED_ROW_CHECK);
+    assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(Reason.FAILED_ROW_CHECK);
   }
 
   @Test

@@ -31,4 +31,13 @@ class QuickTextsTest {
     assertThat(texts.excuses("SELECT a FROM t WHERE other = 1", false, STALL)).isFalse();
     assertThat(texts.excuses("SELECT a FROM t WHERE id = 1", false, 10 * STALL)).isFalse();
   }
+
+  @Test
+  void aLongStallIsExcusedButNotTwiceForTheSameValues() {
+    String sql = "SELECT a FROM t WHERE id = 1";
+    assertThat(texts.isStall(sql, false, 7, 20 * STALL)).isTrue();
+    assertThat(texts.isStall(sql, false, 8, 20 * STALL)).isTrue();
+    assertThat(texts.isStall(sql, false, 7, 20 * STALL)).isFalse();
+    assertThat(texts.isStall("SELECT a FROM t WHERE other = 1", false, 9, 20 * STALL)).isFalse();
+  }
 }

@@ -61,7 +61,8 @@ class FolderStoreTest {
         StoredStatement.empty(ID, "select \"größe\"")
             .with(List.of(verdict(-7)))
             .reject(OTHER)
-            .withCredit(-5, 21)
+            .withCredits(Map.of(-7L, new StoredCredit(-5, 21, 8)))
+            .barring(new Barred(Set.of("not-in"), null))
             .revised();
     store.update(ID, none -> written);
 
@@ -109,7 +110,7 @@ class FolderStoreTest {
         "(?s).+|null",
         "(?s).+|[[[",
         "(?s)\"winner\".+|''",
-        "\"format\": 2|\"format\": 1",
+        "\"format\": 3|\"format\": 1",
         "\"verdicts\"|\"other\"",
         "ab12|../ab12",
         "\"session\":|\"other\":"
@@ -132,7 +133,7 @@ class FolderStoreTest {
         "LEARNED|GUESSED",
         "\"winner\":|\"other\":",
         "\\(0 2\\)|(0 99)",
-        "\"site\": 1|\"site\": \"; drop\"",
+        "\"place\": \"#1|\"place\": \"; drop",
         "\"compared\": true|\"compared\": null"
       })
   void aDamagedVerdictCostsOnlyItself(String pattern, String damage) throws IOException {
@@ -146,7 +147,7 @@ class FolderStoreTest {
 
   @Test
   void aNewerFormatIsNeverTouched() throws IOException {
-    String newer = "{\"other\": [\"" + "x".repeat(3 << 20) + "\"], \"format\": 3}";
+    String newer = "{\"other\": [\"" + "x".repeat(3 << 20) + "\"], \"format\": 4}";
     Files.createDirectories(store.folder());
     Files.writeString(file, newer);
     Files.setLastModifiedTime(file, FileTime.fromMillis(1000));
@@ -187,7 +188,7 @@ class FolderStoreTest {
               verdict(0).standing(),
               0,
               1,
-              1,
+              "",
               tried));
     }
     store.update(ID, none -> StoredStatement.empty(ID, "").with(verdicts));
@@ -252,7 +253,7 @@ class FolderStoreTest {
         new Standing(RECIPE, 5, 50, false, true),
         70,
         3,
-        120,
+        "",
         List.of(TriedRecipe.overran(OTHER, 9)));
   }
 }

@@ -146,7 +146,7 @@ abstract class WithPairs {
               new Standing(best, 1_000_000, original.toNanos(), true, true),
               0,
               1,
-              10,
+              "",
               List.of());
       StatementId id = new StatementId(Fingerprint.of(text).digest(), session.context());
       StoredStatement blank = StoredStatement.empty(id, Fingerprint.of(text).shape());

@@ -114,7 +114,7 @@ final class LeftAloneCost {
             true);
     StoredVerdict verdict =
         StoredVerdict.of(
-            new Use(0, false, false), VerdictOrigin.TUNED, standing, 0, 1, 10, List.of());
+            new Use(0, false, false), VerdictOrigin.TUNED, standing, 0, 1, "", List.of());
     for (int i = 0; i < STORED_WINNERS; i++) {
       String more = " AND flag_" + i;
       String sql = i % 2 == 0 ? LOOKUP + more : Shop.join("p.id = ?" + more);

@@ -9,9 +9,11 @@ import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.evaluate.answer.Answer;
 import io.dpsub.evaluate.answer.ComparedQuery;
 import io.dpsub.evaluate.answer.Comparison;
+import io.dpsub.evaluate.answer.RowLayout;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
 import io.dpsub.pin.BoundValues;
+import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
 import java.io.IOException;
 import java.sql.Connection;
@@ -20,6 +22,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -156,21 +159,14 @@ class ComparisonTest {
   }
 
   @Test
-  void aRulesFormNeedNotKeepModifiers() throws Exception {
-    database.execute(
-        "CREATE TABLE m (id serial, name varchar(5)); INSERT INTO m (name) VALUES ('a')");
-    ComparedQuery query = compared("SELECT id, name FROM m", 0, null);
-    try (Answer expected = answer(query, "SELECT id, name FROM m", List.of());
-        Answer actual = answer(query, "TABLE m UNION SELECT 1, 'a'::varchar", List.of())) {
-      assertThat(Comparison.of(expected, actual, query, connection).verdict()).isEqualTo(DIFFERENT);
-      assertThat(
-              Comparison.of(
-                      expected.withoutModifiers(), actual.withoutModifiers(), query, connection)
-                  .verdict())
-          .isEqualTo(SAME);
-    } finally {
-      connection.setAutoCommit(true);
-    }
+  void theServersDescriptionShowsALostModifierWithoutARow() throws Exception {
+    database.execute("CREATE TABLE m (id serial, price numeric(12,2))");
+    ComparedQuery query = compared("SELECT id, price FROM m", 0, null);
+    RowLayout layout = RowLayout.reduced(query, marked(query.text().original(), 0), connection);
+    assertThat(layout.mismatch(query, marked("TABLE m UNION ALL TABLE m", 0), connection)).isNull();
+    assertThat(
+            layout.mismatch(query, marked("SELECT id, price + 0 AS price FROM m", 0), connection))
+        .contains("price numeric(0,0)", "price numeric(12,2)");
   }
 
   @Test
@@ -236,13 +232,40 @@ class ComparisonTest {
     ReadOnlyGuard.begin(connection, Duration.ofMinutes(1));
     try (Answer expected = answer(query, query.text().original(), query.binder().values());
         Answer actual = answer(query, other, List.of())) {
-      return Comparison.of(expected, actual, query, connection);
+      Comparison whole = Comparison.of(expected, actual, query, connection);
+      assertThat(compareReduced(query, other)).isEqualTo(whole);
+      return whole;
     } finally {
       connection.rollback();
     }
   }
 
+  private static Comparison compareReduced(ComparedQuery query, String other) throws Exception {
+    List<Object> values = query.binder().values();
+    RewrittenSql original = marked(query.text().body().replace(";", ""), values.size());
+    RowLayout layout = RowLayout.reduced(query, original, connection);
+    String mismatch = layout.mismatch(query, marked(other, 0), connection);
+    if (mismatch != null) {
+      return new Comparison(DIFFERENT, mismatch);
+    }
+    try (Answer expected = answer(query, layout, layout.around(original, true).text(), values);
+        Answer actual =
+            answer(query, layout, layout.around(marked(other, 0), true).text(), List.of())) {
+      return Comparison.of(expected, actual, query, connection);
+    }
+  }
+
+  private static RewrittenSql marked(String sql, int markers) {
+    return new RewrittenSql(sql, IntStream.range(0, markers).boxed().toList());
+  }
+
   private static Answer answer(ComparedQuery query, String sql, List<Object> values)
+      throws SQLException, IOException {
+    return answer(query, null, sql, values);
+  }
+
+  private static Answer answer(
+      ComparedQuery query, RowLayout reduced, String sql, List<Object> values)
       throws SQLException, IOException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       for (int i = 0; i < values.size(); i++) {
@@ -251,7 +274,9 @@ class ComparisonTest {
       statement.setFetchSize(10_000);
       statement.setMaxRows(query.maxRows());
       ResultSet rows = statement.executeQuery();
-      return Answer.read(query.text(), rows, rows::next);
+      return reduced == null
+          ? Answer.read(query.text(), rows, rows::next)
+          : Answer.read(reduced, rows, rows::next);
     }
   }
 }

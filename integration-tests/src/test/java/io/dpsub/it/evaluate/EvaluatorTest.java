@@ -76,7 +76,7 @@ class EvaluatorTest {
 
     assertThat(findings.standing().winner().orders()).isNotEmpty();
     assertThat(findings.standing().compared()).isTrue();
-    assertThat(findings.answer().rows()).isEqualTo(150);
+    assertThat(findings.form().rows()).isEqualTo(150);
     assertThat(findings.differing()).isEmpty();
     assertThat(findings.ending()).isEqualTo(Ending.NOTHING_LEFT);
   }
@@ -218,8 +218,20 @@ class EvaluatorTest {
         rows,
         List.of(),
         Set.of(),
+        recipe -> false,
         state,
         AMPLE,
         true);
+  }
+
+  @Test
+  void moreRowsThanExpectedAreFetchedThroughACursorAndComparedInFull() throws Exception {
+    String sql = "SELECT a.id, g" + JOINS + ", generate_series(1, 300) g WHERE p.score <= ?";
+    Job job = job(sql, Call.of(List.of(150), false), -1);
+
+    Findings findings = evaluate(job);
+
+    assertThat(findings.standing().compared()).isTrue();
+    assertThat(findings.form().rows()).isEqualTo(150 * 300);
   }
 }

@@ -36,7 +36,7 @@ class RuleMetadataTest {
     Standing standing = new Standing(splitOr, 1_000_000, 10_000_000_000L, true, true);
     StoredVerdict verdict =
         StoredVerdict.of(
-            new Use(0, true, false), VerdictOrigin.PINNED, standing, 0, 1, 10, List.of());
+            new Use(0, true, false), VerdictOrigin.PINNED, standing, 0, 1, "", List.of());
     Fingerprint fingerprint = Fingerprint.of(StatementText.of(SQL, true, true));
     try (Connection connection = database.connect()) {
       StatementId id =

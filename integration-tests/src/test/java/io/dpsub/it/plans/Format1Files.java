@@ -60,9 +60,6 @@ final class Format1Files {
   }
 
   static StoredStatement read(FolderStore store, String tag) {
-    return store.list().stream()
-        .filter(stored -> stored.id().digest().startsWith(tag))
-        .findFirst()
-        .orElseThrow();
+    return Format2Files.find(store.list(), tag);
   }
 }

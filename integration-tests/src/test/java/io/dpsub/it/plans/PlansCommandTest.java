@@ -10,8 +10,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import io.dpsub.advisor.store.Barred;
 import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.StatementId;
+import io.dpsub.advisor.store.StoredCredit;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
@@ -32,7 +34,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,7 +48,7 @@ class PlansCommandTest {
   private static final Recipe INLINED =
       Recipe.NATIVE.withSteps(List.of(new Step("inline-cte", 0))).with(Setting.NO_JIT);
   private static final Recipe SLOW = Recipe.NATIVE.with(Setting.NO_NESTED_LOOPS);
-  private static final Recipe WRONG = Recipe.NATIVE.with(Setting.CHEAP_LOOKUPS);
+  private static final Recipe WRONG = Recipe.NATIVE.withSteps(List.of(new Step("not-in", 0)));
 
   @TempDir Path directory;
   private FolderStore store;
@@ -101,7 +105,11 @@ class PlansCommandTest {
 
   @Test
   void theNativePlanCanBePinnedBeforeAnythingIsMeasured() throws IOException {
-    store.update(ID, none -> StoredStatement.empty(ID, "select ? from t").withCredit(5, 1));
+    store.update(
+        ID,
+        none ->
+            StoredStatement.empty(ID, "select ? from t")
+                .withCredits(Map.of(1L, new StoredCredit(5, 1, 5))));
     plans("pin", "0123", "native");
     assertThat(store.read(ID).orElseThrow().pinned().orElseThrow().winner())
         .isEqualTo(Recipe.NATIVE);
@@ -140,7 +148,7 @@ class PlansCommandTest {
   @Test
   void mentionsAFileThatItCannotRead() throws IOException {
     storeWinner();
-    Files.writeString(store.folder().resolve("ff.json"), "{\"format\": 3}");
+    Files.writeString(store.folder().resolve("ff.json"), "{\"format\": 4}");
     assertThat(plans()).contains("ff.json: damaged, or of a newer version", "01234567");
     assertThat(run(ExitCode.BAD_INPUT, "show", "ff")).contains("ff.json: damaged");
 
@@ -173,11 +181,16 @@ class PlansCommandTest {
             new Standing(INLINED, 100_000_000, 2_000_000_000, false, false),
             0,
             10,
-            400,
+            "",
             List.of(
                 TriedRecipe.overran(SLOW, 100_000_000),
                 new TriedRecipe(WRONG, TriedRecipe.Ending.DIFFERED, 0)));
-    store.update(ID, none -> StoredStatement.empty(ID, "select ? from t").with(List.of(verdict)));
+    store.update(
+        ID,
+        none ->
+            StoredStatement.empty(ID, "select ? from t")
+                .with(List.of(verdict))
+                .barring(new Barred(Set.of("not-in"), null)));
   }
 
   private String plans(String... words) {

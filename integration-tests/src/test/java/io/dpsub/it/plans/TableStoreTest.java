@@ -163,12 +163,12 @@ class TableStoreTest {
   @Test
   void garbageIsReplacedButANewerFormatNever() throws Exception {
     database.execute(
-        "INSERT INTO dpsub.plans (id, format, plans) VALUES ('" + ID + "', 3, 'later')");
+        "INSERT INTO dpsub.plans (id, format, plans) VALUES ('" + ID + "@3', 4, 'later')");
     assertThat(table.plans()).contains("Ignoring the row " + ID);
     assertThatThrownBy(() -> store(table.open(), ID, 1, FAST))
         .hasMessageContaining("newer version");
 
-    database.execute("UPDATE dpsub.plans SET format = 2");
+    database.execute("UPDATE dpsub.plans SET format = 3");
     store(table.open(), ID, 1, FAST);
     assertThat(table.plans()).doesNotContain("Ignoring").contains(FAST.name());
   }
@@ -178,7 +178,7 @@ class TableStoreTest {
     store(table.open(), ID, 1, FAST);
     table.plans("pin", "0123");
     database.execute(
-        "INSERT INTO dpsub.plans (id, format, plans) SELECT g, 2, '' FROM generate_series(1, 2100) g");
+        "INSERT INTO dpsub.plans (id, format, plans) SELECT g || '@3', 3, '' FROM generate_series(1, 2100) g");
     StatementId newest = new StatementId("fedcba9876543210", SessionContext.LOGIN);
     store(table.open(), newest, 1, FAST);
 
@@ -236,7 +236,7 @@ class TableStoreTest {
             "not JSON, at line",
             "",
             "not written by",
-            good.replaceFirst("\"format\": 2", "\"format\": 3"),
+            good.replaceFirst("\"format\": 3", "\"format\": 4"),
             "format",
             good.replace(ID.digest(), "../../escaped"),
             "not hexadecimal",
@@ -266,7 +266,7 @@ class TableStoreTest {
             new Standing(winner, 1_000_000, 9_000_000, true, true),
             0,
             1,
-            1,
+            "",
             List.of());
     StoredStatement blank = StoredStatement.empty(id, "select ? from t");
     store.update(id, old -> Objects.requireNonNullElse(old, blank).with(List.of(verdict)));

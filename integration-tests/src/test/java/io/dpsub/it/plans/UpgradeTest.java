@@ -21,6 +21,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -28,7 +29,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Today's driver on a state directory that holds format 1 alone. */
+/** Today's driver on a state directory that earlier versions wrote. */
 class UpgradeTest {
   private static final String FILTERED = JOINS + " WHERE p.score < 100";
 
@@ -43,6 +44,7 @@ class UpgradeTest {
     store =
         FolderStore.of(database.stateDir(), DatabaseIdentity.of(database.url(), new Properties()));
     Format1Files.install(store);
+    Format2Files.install(store);
   }
 
   @AfterEach
@@ -129,6 +131,40 @@ class UpgradeTest {
           .contains(
               "rules: none",
               "settings: enable_mergejoin=off, enable_nestloop=off, jit=off, join_collapse_limit=1");
+    }
+  }
+
+  @Test
+  void numberedStepsServeAndARejectionOfThemHolds() throws Exception {
+    try (Connection connection = database.connectDpsub();
+        Statement statement = connection.createStatement()) {
+      for (int run = 0; run < 3; run++) {
+        assertThat(served(statement, Format2Files.overPairs("count(*)")).rules())
+            .contains("inline-cte");
+        assertThat(served(statement, Format2Files.overPairs("min(c.x)")).rules())
+            .contains("inline-cte");
+        assertThat(connection.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(1))).isTrue();
+      }
+      assertThat(served(statement, Format2Files.overPairs("max(c.x)")).name())
+          .isNotEqualTo("445207");
+    }
+    assertThat(Format1Files.read(store, Format2Files.PINNED).pinned().orElseThrow())
+        .matches(pin -> pin.compared() && !pin.isFromEarlierVersion());
+  }
+
+  @Test
+  void anEarlierVersionsPlanForAWriteWaitsForItsComparison() throws Exception {
+    database.execute("CREATE TABLE note (run int)");
+    try (Connection connection = database.connectDpsub();
+        Statement statement = connection.createStatement()) {
+      readCatalog(connection, Format2Files.INSERT);
+      List<Boolean> rewritten = new ArrayList<>();
+      while (!rewritten.contains(true) && rewritten.size() < 30) {
+        assertThat(statement.executeUpdate(Format2Files.INSERT)).isEqualTo(200);
+        rewritten.add(!statement.unwrap(LastRun.class).recipe().isNative());
+        assertThat(connection.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(1))).isTrue();
+      }
+      assertThat(rewritten).startsWith(false).endsWith(true);
     }
   }
 

@@ -4,7 +4,7 @@ package io.dpsub.advisor.history;
  * Keeps the parsing of a statement's texts in proportion to its time. With literals each run is a
  * new text, which must be read before its size class is known or a winner can be applied to it.
  */
-final class ReadingAllowance {
+final class ParsingBudget {
   private static final int FIRST_SAMPLES = 30;
 
   /** After the first samples, reading in the background takes this fraction of the runs' time. */

@@ -1,0 +1,43 @@
+package io.dpsub.advisor.history;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** The latest times of one use's original. A stall only adds, and seldom comes twice. */
+final class RecentTimes {
+  private static final int KEPT = 20;
+  private static final int FOR_THE_LEAST = 3;
+  private static final int FAR = 4;
+  private static final long FAR_AT_LEAST_NANOS = 5_000_000;
+
+  /** The latest first. */
+  private final Deque<Long> times = new ArrayDeque<>();
+
+  /** Whether two times are too far apart for what was measured on one to hold for the other. */
+  static boolean isFarAbove(long nanos, long otherNanos) {
+    return nanos > FAR * otherNanos + FAR_AT_LEAST_NANOS;
+  }
+
+  void add(long nanos) {
+    times.addFirst(nanos);
+    if (times.size() > KEPT) {
+      times.removeLast();
+    }
+  }
+
+  /** Our own measurement replaces what was observed. */
+  void reset(long nanos) {
+    times.clear();
+    add(nanos);
+  }
+
+  /** The time to beat. */
+  long least() {
+    return times.stream().limit(FOR_THE_LEAST).min(Long::compare).orElse(0L);
+  }
+
+  /** Whether far dearer runs than this one recur. */
+  boolean isFarBelowOthers(long nanos) {
+    return times.stream().filter(other -> isFarAbove(other, nanos)).count() > 1;
+  }
+}
