@@ -5,7 +5,6 @@ import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.bind.ClaimChecks;
 import io.dpsub.sql.facts.Cuts;
-import io.dpsub.sql.facts.Effects;
 import io.dpsub.sql.facts.LockOrder;
 import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.sql.syntax.WriteSyntax;
@@ -35,14 +34,17 @@ final class FormWriter {
   private final StatementText text;
   private final @Nullable WriteSyntax write;
   private final Understanding understood;
-  private final Set<Witness> tieWitnesses;
+  private final WriteTarget target;
+  private final Precondition precondition;
 
   FormWriter(
       StatementText text,
       @Nullable WriteSyntax write,
+      WriteTarget target,
       Understanding understood,
-      Set<Witness> tieWitnesses) {
-    this.tieWitnesses = tieWitnesses;
+      Precondition precondition) {
+    this.target = target;
+    this.precondition = precondition;
     this.text = text;
     this.write = write;
     this.understood = understood;
@@ -72,6 +74,9 @@ final class FormWriter {
   /** Without {@code checksRows} the cut stays as written. */
   Optional<Form> write(
       Recipe recipe, List<@Nullable Object> values, int maxRows, boolean checksRows) {
+    if (!target.allows(recipe)) {
+      return Optional.empty();
+    }
     try {
       if (understood instanceof Understanding.Whole whole) {
         return whole
@@ -121,10 +126,16 @@ final class FormWriter {
 
   private Form withSettingsOnly(Recipe recipe, Cuts.Outermost cut) {
     RewrittenSql query = tagged(asWritten(), recipe);
-    String precondition =
-        new Precondition(Effects.witnesses(understood.catalog()), false, List.of()).sql();
     RowCheck check = cut instanceof Cuts.Checked checked ? new RowCheck(checked.rows(), -1) : null;
-    return new Form(recipe, statement(query), query, null, precondition, true, check, false);
+    return new Form(
+        recipe,
+        statement(query),
+        query,
+        null,
+        precondition.sql(false, List.of()),
+        true,
+        check,
+        false);
   }
 
   private Optional<Form> write(
@@ -146,10 +157,7 @@ final class FormWriter {
   private Form form(Recipe recipe, Stage stage, @Nullable PinnedOrder order, Cuts.Outermost cut) {
     List<Edit> edits = new ArrayList<>();
     Set<Claim> claims = new HashSet<>(stage.derivation().claims());
-    Set<Witness> witnesses = Effects.witnesses(understood.catalog());
-    witnesses.addAll(cut.witnesses());
-    witnesses.addAll(tieWitnesses);
-    witnesses.addAll(Effects.witnesses(stage.statement().catalog()));
+    Set<Witness> witnesses = new HashSet<>(cut.witnesses());
     if (order != null) {
       edits.addAll(stage.joins().edits(order.joins()));
       claims.addAll(stage.joins().reliance().claims());
@@ -173,14 +181,12 @@ final class FormWriter {
       witnesses.addAll(each.joins().reliance().witnesses());
       plainNullEquality |= each.joins().reliance().plainNullEquality();
     }
-    Precondition precondition =
-        new Precondition(witnesses, plainNullEquality, moved ? lockOrder() : List.of());
     return new Form(
         recipe,
         statement(query),
         query,
         order,
-        precondition.sql(),
+        precondition.with(witnesses).sql(plainNullEquality, lockOrder()),
         stage.canRaise(),
         check,
         order != null && order.differsFromWritten(),

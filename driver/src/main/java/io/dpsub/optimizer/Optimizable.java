@@ -11,9 +11,12 @@ import io.dpsub.sql.text.Refusal;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.Witness;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A statement that other plans can be tried on. Immutable, and safe to share between threads. */
@@ -24,15 +27,22 @@ public final class Optimizable implements Reading {
   private final Proposals proposals;
   private final SizeClassifier classifier;
   private final Traits traits;
+  private final Set<Witness> witnesses;
 
-  Optimizable(StatementText text, @Nullable WriteSyntax write, Understanding understood) {
+  Optimizable(
+      StatementText text,
+      @Nullable WriteSyntax write,
+      WriteTarget target,
+      Understanding understood,
+      Precondition precondition) {
     this.text = text;
     this.understood = understood;
     Ties ties =
         understood instanceof Understanding.Whole whole
             ? Ties.of(whole.written().statement())
             : Ties.of(understood.catalog());
-    forms = new FormWriter(text, write, understood, ties.witnesses());
+    forms = new FormWriter(text, write, target, understood, precondition.with(ties.witnesses()));
+    witnesses = precondition.witnesses();
     proposals = new Proposals(understood);
     classifier = SizeClassifier.of(blocks());
     traits = Traits.of(understood, write != null, ties);
@@ -44,6 +54,11 @@ public final class Optimizable implements Reading {
 
   public Traits traits() {
     return traits;
+  }
+
+  /** For all that was looked up for it. */
+  public Set<Witness> witnesses() {
+    return Collections.unmodifiableSet(witnesses);
   }
 
   /** The tables and views that it reaches. */

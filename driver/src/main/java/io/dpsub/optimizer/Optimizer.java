@@ -37,7 +37,7 @@ public final class Optimizer {
   /** Parses a statement and looks its names up. It waits for the catalog as long as that does. */
   public static Reading read(StatementText text, Catalog catalog, Options options) {
     try {
-      return optimizable(text, catalog, options);
+      return optimizable(text, new RecordingCatalog(catalog), options);
     } catch (Refusal refusal) {
       return Reading.Refused.of(refusal);
     } catch (CatalogUnavailableException e) {
@@ -64,20 +64,23 @@ public final class Optimizer {
     }
   }
 
-  private static Optimizable optimizable(StatementText text, Catalog catalog, Options options) {
+  private static Optimizable optimizable(
+      StatementText text, RecordingCatalog catalog, Options options) {
     Reason quick = StatementText.quickReject(text.body());
     if (quick != null || text.hasOwnHints()) {
       throw new Refusal(quick == null ? Reason.OWN_HINTS : quick);
     }
     WriteSyntax write = WriteSyntax.of(text);
-    RelationName target = write == null ? null : write.target();
-    if (target != null) {
-      Requirements.requirePlainTarget(target, catalog);
-    }
+    RelationName filled = write == null ? null : write.target();
+    WriteTarget target = filled == null ? WriteTarget.NONE : WriteTarget.of(filled, catalog);
     Understanding understood =
         understand(write == null ? text : text.withBody(write.query()), catalog, options);
     Requirements.require(understood, options.minTables());
-    Optimizable statement = new Optimizable(text, write, understood);
+    Precondition precondition =
+        new Precondition(catalog.witnesses(), catalog.resolutions())
+            .with(Requirements.requireExactIndexes(understood.catalog()))
+            .with(target.witnesses());
+    Optimizable statement = new Optimizable(text, write, target, understood, precondition);
     Reading.Refused obstacle = statement.obstacle(0);
     if (obstacle != null) {
       throw new Refusal(obstacle.reason(), obstacle.detail());

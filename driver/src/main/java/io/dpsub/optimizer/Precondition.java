@@ -3,44 +3,61 @@ package io.dpsub.optimizer;
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Witness;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
- * What must happen just before a form runs.
+ * What must be true just before any form of a statement runs.
  *
  * @param witnesses the catalog rows that must not have changed
- * @param plainNullEquality whether transform_null_equals must be off
- * @param locks the tables in the order in which the original would lock them. In another order, a
- *     reader could deadlock with a writer that the original only waits for
+ * @param conditions in SQL, about the session
  */
-record Precondition(Set<Witness> witnesses, boolean plainNullEquality, List<RelationName> locks) {
-  private static final String NULL_EQUALITY_CHECK =
-      "CASE pg_catalog.current_setting('transform_null_equals') WHEN 'off' THEN ''"
-          + " ELSE pg_catalog.current_setting('dpsub.transform_null_equals_is_on') END";
+record Precondition(Set<Witness> witnesses, Collection<String> conditions) {
+  private static final String EXACT_GIN = requirement("gin_fuzzy_search_limit", "0");
+  private static final String PLAIN_NULL_EQUALITY = requirement("transform_null_equals", "off");
+
+  /** Its error is not that of a stale catalog, which reading again would mend. */
+  private static String requirement(String setting, String value) {
+    return "CASE pg_catalog.current_setting('%1$s') WHEN '%2$s' THEN '' ELSE pg_catalog.current_setting('dpsub.%1$s_is_on') END"
+        .formatted(setting, value);
+  }
+
+  Precondition with(Collection<Witness> more) {
+    Set<Witness> all = new HashSet<>(witnesses);
+    all.addAll(more);
+    return new Precondition(all, conditions);
+  }
 
   /**
-   * One expression, or nothing. The server's parser locks what a CTE names, even if none reads it.
+   * One expression. The server's parser locks what a CTE names, even if none reads it.
+   *
+   * @param plainNullEquality whether transform_null_equals must be off
+   * @param locks the tables in the order in which the original would lock them. In another order, a
+   *     reader could deadlock with a writer that the original only waits for. And the catalog must
+   *     be checked after the wait for a change, not before
    */
-  String sql() {
-    String checks =
-        Stream.of(Witness.check(witnesses), plainNullEquality ? NULL_EQUALITY_CHECK : "")
-            .filter(check -> !check.isEmpty())
-            .collect(Collectors.joining(" OPERATOR(pg_catalog.||) "));
-    if (locks.size() < 2) {
-      return checks;
+  String sql(boolean plainNullEquality, List<RelationName> locks) {
+    List<String> current = new ArrayList<>(conditions);
+    if (!witnesses.isEmpty()) {
+      current.add(Witness.holds(witnesses));
+    }
+    StringJoiner checks = new StringJoiner(" OPERATOR(pg_catalog.||) ").add(EXACT_GIN);
+    if (!current.isEmpty()) {
+      checks.add(Witness.require(String.join(" AND ", current)));
+    }
+    if (plainNullEquality) {
+      checks.add(PLAIN_NULL_EQUALITY);
     }
     StringJoiner tables = new StringJoiner(", ");
     for (int i = 0; i < locks.size(); i++) {
       tables.add(Names.quote(locks.get(i)) + " t" + i);
     }
-    return "(WITH dpsub_locks AS (SELECT FROM "
-        + tables
-        + ") SELECT "
-        + (checks.isEmpty() ? "''" : checks)
-        + ")";
+    return locks.isEmpty()
+        ? checks.toString()
+        : "(WITH dpsub_locks AS (SELECT FROM " + tables + ") SELECT " + checks + ")";
   }
 }

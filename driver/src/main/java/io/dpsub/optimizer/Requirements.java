@@ -5,9 +5,10 @@ import io.dpsub.sql.bind.CatalogFacts;
 import io.dpsub.sql.facts.Effects;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Refusal;
-import io.dpsub.stats.Catalog;
-import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.Witness;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -36,16 +37,26 @@ final class Requirements {
   }
 
   /**
-   * A rule, a trigger or a policy could see the order of the rows, or run queries under the pin.
+   * Which rows an approximate index finds depends on whether the plan uses it.
+   *
+   * @return the witnesses that no such index has been made
    */
-  static void requirePlainTarget(RelationName name, Catalog catalog) {
-    Table target = catalog.tables(Set.of(name)).get(name);
-    if (target == null) {
-      throw new Refusal(Reason.UNKNOWN_RELATION, name.toString());
+  static Set<Witness> requireExactIndexes(CatalogFacts catalog) {
+    Set<String> operators = new HashSet<>(catalog.routines().keySet());
+    // The server inlines a user's function, whose witnesses list the operators in it.
+    catalog.routines().values().stream()
+        .flatMap(routine -> routine.witnesses().stream())
+        .filter(witness -> witness.kind() == Witness.Kind.OPERATORS)
+        .forEach(witness -> operators.add(witness.key()));
+    Set<Witness> witnesses = new HashSet<>();
+    for (Table table : catalog.tables()) {
+      if (!Collections.disjoint(operators, table.hazards().approximateOperators())) {
+        throw new Refusal(Reason.APPROXIMATE_INDEX, table.name());
+      } else if (!Collections.disjoint(operators, table.hazards().indexableOperators())) {
+        witnesses.addAll(table.hazards().indexWitnesses());
+      }
     }
-    if (!target.insertable() || target.rowSecurity()) {
-      throw new Refusal(Reason.NOT_A_PLAIN_TARGET, name.toString());
-    }
+    return witnesses;
   }
 
   static void require(Understanding understood, int minTables) {

@@ -104,7 +104,9 @@ final class Outcomes {
           + check.rows()
           + " rows";
     }
-    return form.precondition().isEmpty() ? "as written" : "as written, while its keys exist";
+    return form.precondition().contains("pg_index")
+        ? "as written, while its keys exist"
+        : "as written";
   }
 
   private static String shown(Form form) {

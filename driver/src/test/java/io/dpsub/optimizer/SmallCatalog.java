@@ -93,7 +93,8 @@ final class SmallCatalog implements Catalog {
             false,
             false,
             List.of(),
-            false));
+            false,
+            Table.Hazards.NONE));
     tables.put(
         "sharded",
         new Table(
@@ -118,7 +119,8 @@ final class SmallCatalog implements Catalog {
             false,
             false,
             List.of(),
-            false));
+            false,
+            Table.Hazards.NONE));
     define(
         STRICT, "= <> < > <= >= + - * / ~~ !~~ ~~* ~ ? abs lower octet_length now current_setting");
     define(STRICT, "^ sqrt");

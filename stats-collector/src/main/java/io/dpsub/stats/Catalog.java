@@ -25,4 +25,9 @@ public interface Catalog {
    * @return facts in which {@code strict} says whether all users' casts from or to the type are
    */
   Map<String, Routine> types(Set<String> names);
+
+  /** The same, with the types that are left out there as {@code builtIn}, for their witnesses. */
+  default Map<String, Routine> everyType(Set<String> names) {
+    return types(names);
+  }
 }

@@ -14,7 +14,7 @@ import java.util.List;
  * @param returnsSet some overload returns a set
  * @param maySwallowCancel some overload may reach a handler that turns a cancel into a value
  * @param readsSettings some overload may read a setting that is not an application's own
- * @param witnesses for the users' code that these facts rest on
+ * @param witnesses for the users' code that these facts rest on, and that there is no more
  * @param packaged every overload is PostgreSQL's own or belongs to an extension
  */
 public record Routine(
@@ -50,5 +50,19 @@ public record Routine(
         false,
         List.of(),
         builtIn);
+  }
+
+  public Routine withWitnesses(List<Witness> others) {
+    return new Routine(
+        builtIn,
+        strict,
+        mayBeVolatile,
+        mayReadTables,
+        aggregate,
+        returnsSet,
+        maySwallowCancel,
+        readsSettings,
+        others,
+        packaged);
   }
 }

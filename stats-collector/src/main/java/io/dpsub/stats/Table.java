@@ -1,6 +1,7 @@
 package io.dpsub.stats;
 
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param insertable whether it is an ordinary or partitioned table, and neither it nor a partition
  *     is foreign or has a rule or a trigger other than a foreign key's
  * @param rowSecurity whether row security is enabled, with or without a policy
- * @param witnesses for a view's definition and for policies
- * @param partial whether it comes from a snapshot of format 1, so that any column may be virtual;
- *     the other facts that such a snapshot lacks have their most careful value
+ * @param witnesses for its name, kind and columns, a view's definition and policies
+ * @param partial whether it comes from a snapshot of an older format, so that any column may be
+ *     virtual; the other facts that such a snapshot lacks have their most careful value
  */
 public record Table(
     String schema,
@@ -39,13 +40,48 @@ public record Table(
     boolean insertable,
     boolean rowSecurity,
     List<Witness> witnesses,
-    boolean partial) {
+    boolean partial,
+    Hazards hazards) {
 
   /** Which foreign-data wrapper a read can reach, in rising order of the care that it needs. */
   public enum Foreign {
     NONE,
     POSTGRES_FDW,
     OTHER
+  }
+
+  /** The most that can plan a query when a table gets a row. */
+  public enum OnInsert {
+    NOTHING,
+    FOREIGN_KEYS,
+    /** In a check, a default, a domain, a generated column, an index or a partition key. */
+    USERS_CODE
+  }
+
+  /**
+   * What a planner setting can change in a table or its children, besides the speed of a query.
+   *
+   * @param approximateOperators those that it has an index for, of a method that may miss rows
+   * @param indexableOperators those that it could get such an index for
+   * @param indexWitnesses for the first list, as far as it concerns an operator of the second
+   * @param insertWitnesses for what an insert runs, rules and triggers too
+   */
+  public record Hazards(
+      List<String> approximateOperators,
+      List<String> indexableOperators,
+      List<Witness> indexWitnesses,
+      OnInsert onInsert,
+      List<Witness> insertWitnesses) {
+    public static final Hazards NONE =
+        new Hazards(List.of(), List.of(), List.of(), OnInsert.NOTHING, List.of());
+
+    public Hazards {
+      approximateOperators = List.copyOf(approximateOperators);
+      indexableOperators = List.copyOf(indexableOperators);
+      indexWitnesses = List.copyOf(indexWitnesses);
+      Objects.requireNonNull(onInsert);
+      insertWitnesses = List.copyOf(insertWitnesses);
+    }
   }
 
   /** A local table or view without keys, triggers or witnesses. */
@@ -80,7 +116,8 @@ public record Table(
         viewDefinition == null,
         !policies.isEmpty(),
         List.of(),
-        false);
+        false,
+        Hazards.NONE);
   }
 
   public Table withKeys(List<UniqueKey> others) {
@@ -103,7 +140,8 @@ public record Table(
         insertable,
         rowSecurity,
         witnesses,
-        partial);
+        partial,
+        hazards);
   }
 
   public @Nullable Column column(String columnName) {

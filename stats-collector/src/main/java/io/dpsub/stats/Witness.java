@@ -11,57 +11,91 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * The version of the catalog rows that a fact was read from. A rewrite that relies on the fact runs
- * {@link #check} first, and so fails instead of giving another answer once the rows have changed.
+ * The version of the catalog rows that a fact was read from, or their absence. A rewrite that
+ * relies on the fact runs {@link #holds} first, and so fails instead of giving another answer.
  *
  * @param key the name that finds the rows; a relation's is qualified and quoted
- * @param stamp the sum of a hash of each row's version
+ * @param stamp the sum of a hash of each row's version, and so 0 if there is none
  */
 public record Witness(Kind kind, String key, long stamp) {
+  /** Stands for the witnesses that an older snapshot lacks. It never holds. */
+  public static final Witness MISSING = new Witness(Kind.CASTS, "", Long.MIN_VALUE / 2);
+
   private static final String NO_SUCH_SETTING = "42704";
   private static final String STALE = "dpsub.stale_catalog";
-  private static final String RELATION = "pg_catalog.to_regclass(%s)::pg_catalog.oid";
   private static final String NAME = "%s::pg_catalog.name";
+  private static final String RELATION = "pg_catalog.to_regclass(%s)::pg_catalog.oid";
+
+  /** Each member of some tables: themselves, and their partitions or children at any depth. */
+  private static final String FAMILY =
+      """
+      (WITH RECURSIVE family(root, member) AS (SELECT oid, oid FROM pg_catalog.pg_class top WHERE top.oid = %s \
+      UNION SELECT root, inhrelid FROM family, LATERAL (SELECT inhrelid FROM pg_catalog.pg_inherits \
+      WHERE inhparent = member OFFSET 0) child) SELECT member FROM family) members""";
 
   public Witness {
     Objects.requireNonNull(kind);
     Objects.requireNonNull(key);
   }
 
-  /** Which rows. An index finds each kind, every role may read it, and VACUUM leaves it alone. */
+  /**
+   * Which rows. An index finds each kind, every role may read it, and VACUUM leaves it alone.
+   * Objects from number 16384 on were made after initdb.
+   */
   public enum Kind {
     /** The users' functions of a name. */
-    FUNCTIONS("pg_proc", "oid >= 16384 AND proname", NAME),
-    /** The only function of a name. The server's own lookup sees a second one in any snapshot. */
-    SOLE_FUNCTION(
-        "pg_proc",
-        "(pg_catalog.to_regproc(pg_catalog.quote_ident(proname)) IS NOT NULL"
-            + " OR NOT pg_catalog.pg_function_is_visible(oid)) AND proname",
-        NAME),
+    FUNCTIONS(rows("pg_proc WHERE oid >= 16384 AND proname = %s"), NAME),
     /** The users' operators of a symbol. */
-    OPERATORS("pg_operator", "oid >= 16384 AND oprname", NAME),
-    /** The users' types of a name. */
-    TYPES("pg_type", "oid >= 16384 AND typname", NAME),
-    /** The users' casts from or to a type, which the key gives by number. */
-    CASTS_FROM("pg_cast", "oid >= 16384 AND castsource", "%s::pg_catalog.oid"),
-    CASTS_TO("pg_cast", "oid >= 16384 AND casttarget", "%s::pg_catalog.oid"),
+    OPERATORS(rows("pg_operator WHERE oid >= 16384 AND oprname = %s"), NAME),
+    /** The domains of a name. */
+    DOMAINS(rows("pg_type WHERE typtype = 'd' AND typname = %s"), NAME),
     /** The checks of a domain, which the key gives by number. */
-    DOMAIN_CHECKS("pg_constraint", "contypid", "%s::pg_catalog.oid"),
-    VIEW("pg_rewrite", "ev_class", RELATION),
-    POLICIES("pg_policy", "polrelid", RELATION),
-    UNIQUE_INDEXES("pg_index", "indisunique AND indrelid", RELATION),
-    NOT_NULL_COLUMNS("pg_attribute", "attnum > 0 AND attnotnull AND attrelid", RELATION),
-    /** A table without inheritance children. TRUNCATE rewrites this row, so its xmin is no use. */
-    CHILDLESS("pg_class", "(relkind = 'p' OR NOT relhassubclass) AND oid", RELATION);
+    DOMAIN_CHECKS(rows("pg_constraint WHERE contypid = %s"), "%s::pg_catalog.oid"),
+    /** All users' casts and operator classes, which are few and seldom change. It has no key. */
+    CASTS(
+        rows("pg_cast WHERE oid >= 16384") + " UNION ALL " + rows("pg_opclass WHERE oid >= 16384"),
+        "%s"),
+    /** TRUNCATE and GRANT rewrite a table's row, so what counts is a part of its content. */
+    TABLE(
+        """
+        SELECT pg_catalog.concat(oid, relkind, relrowsecurity, relhassubclass AND relkind <> 'p') \
+        AS version, xmax FROM pg_catalog.pg_class WHERE oid = %1$s UNION ALL\s"""
+            + rows("pg_attribute WHERE attnum > 0 AND attrelid = %1$s"),
+        RELATION),
+    VIEW(rows("pg_rewrite WHERE ev_class = %s"), RELATION),
+    POLICIES(rows("pg_policy WHERE polrelid = %s"), RELATION),
+    UNIQUE_INDEXES(rows("pg_index WHERE indisunique AND indrelid = %s"), RELATION),
+    /** Every index of a table and its children. */
+    INDEXES(ofMembers("pg_index WHERE indrelid"), RELATION),
+    /** All that can run code when a table or one of its partitions gets a row. */
+    INSERTION(
+        ofMembers(
+            "pg_trigger WHERE tgrelid",
+            "pg_rewrite WHERE ev_class",
+            "pg_constraint WHERE conrelid",
+            "pg_attrdef WHERE adrelid",
+            "pg_index WHERE indrelid",
+            "pg_inherits WHERE inhrelid"),
+        RELATION);
 
-    private final String catalog;
-    private final String condition;
+    private final String rowsFormat;
     private final String keyFormat;
 
-    Kind(String catalog, String condition, String keyFormat) {
-      this.catalog = catalog;
-      this.condition = condition;
+    Kind(String rowsFormat, String keyFormat) {
+      this.rowsFormat = rowsFormat;
       this.keyFormat = keyFormat;
+    }
+
+    private static String rows(String source) {
+      return "SELECT xmin::pg_catalog.text AS version, xmax FROM pg_catalog." + source;
+    }
+
+    private static String ofMembers(String... sources) {
+      StringJoiner all = new StringJoiner(" UNION ALL ");
+      for (String source : sources) {
+        all.add(rows(source + " = member"));
+      }
+      return "SELECT version, xmax FROM " + FAMILY + ", LATERAL (" + all + " OFFSET 0) own";
     }
 
     /**
@@ -70,24 +104,20 @@ public record Witness(Kind kind, String key, long stamp) {
      */
     public String stampOf(String expression) {
       return "(SELECT COALESCE(sum(hashtext(version)), 0) FROM ("
-          + rows(expression)
+          + rowsFormat.formatted(expression)
           + ") witnessed)";
-    }
-
-    private String rows(String sought) {
-      return "SELECT %s::pg_catalog.text AS version, xmax FROM pg_catalog.%s WHERE %s = %s"
-          .formatted(this == CHILDLESS ? "relkind" : "xmin", catalog, condition, sought);
     }
   }
 
   /**
-   * An SQL expression without markers that is an empty text while all of the witnesses hold, and
-   * raises an error once one does not. It is itself empty if there are none.
+   * An SQL condition without markers: whether all of the witnesses hold. There must be some.
+   *
+   * <p>A transaction whose snapshot is older than a change still sees the old row, while the server
+   * already runs the new definition. That row's xmax gives it away: it names a transaction that has
+   * committed. The function wants 64 bits, which the distance from the snapshot's xmax supplies.
+   * Nothing gives away a row that was added.
    */
-  public static String check(Collection<Witness> witnesses) {
-    if (witnesses.isEmpty()) {
-      return "";
-    }
+  public static String holds(Collection<Witness> witnesses) {
     long sum = 0;
     Map<Kind, Set<String>> keys = new EnumMap<>(Kind.class);
     for (Witness witness : Set.copyOf(witnesses)) {
@@ -98,30 +128,33 @@ public record Witness(Kind kind, String key, long stamp) {
     keys.forEach(
         (kind, sought) ->
             rows.add(
-                kind.rows(
+                kind.rowsFormat.formatted(
                     sought.stream()
                         .map(key -> kind.keyFormat.formatted(literal(key)))
                         .collect(Collectors.joining(", ", "ANY (ARRAY[", "])")))));
-    return raiseUnlessCurrent(rows.toString(), sum);
-  }
-
-  /**
-   * A transaction whose snapshot is older than a change still sees the old row, while the server
-   * already runs the new definition. That row's xmax gives it away: it names a transaction that has
-   * committed. The function wants 64 bits, which the distance from the snapshot's xmax supplies.
-   */
-  private static String raiseUnlessCurrent(String rows, long sum) {
     return """
-      (SELECT CASE WHEN COALESCE(pg_catalog.sum(pg_catalog.hashtext(version)), 0) = %s \
-      AND pg_catalog.bool_or(CASE WHEN xmax <> 0 THEN pg_catalog.pg_xact_status((\
-      horizon::pg_catalog.text::bigint + pg_catalog.age(pg_catalog.xid(horizon)) - pg_catalog.age(xmax)\
-      )::pg_catalog.text::pg_catalog.xid8) = 'committed' END) IS NOT TRUE \
-      THEN '' ELSE pg_catalog.current_setting('%s') END FROM (%s) witnessed, \
-      pg_catalog.pg_snapshot_xmax(pg_catalog.pg_current_snapshot()) horizon)"""
-        .formatted(sum, STALE, rows);
+      (SELECT COALESCE(pg_catalog.sum(CASE WHEN xmax = 0 OR pg_catalog.pg_xact_status((\
+      %1$s::pg_catalog.text::bigint + pg_catalog.age(pg_catalog.xid(%1$s)) - pg_catalog.age(xmax)\
+      )::pg_catalog.text::pg_catalog.xid8) IS DISTINCT FROM 'committed' \
+      THEN pg_catalog.hashtext(version) ELSE 1 END), 0) = %2$s FROM (%3$s) witnessed)"""
+        .formatted("pg_catalog.pg_snapshot_xmax(pg_catalog.pg_current_snapshot())", sum, rows);
   }
 
-  /** Whether this is the error that a check raises. */
+  /** An SQL expression that is an empty text if a condition is true, and raises an error if not. */
+  public static String require(String condition) {
+    return "CASE WHEN "
+        + condition
+        + " THEN '' ELSE pg_catalog.current_setting('"
+        + STALE
+        + "') END";
+  }
+
+  /** An SQL condition: whether two quoted names find the same relation. */
+  public static String sameRelation(String one, String other) {
+    return RELATION.formatted(literal(one)) + " = " + RELATION.formatted(literal(other));
+  }
+
+  /** Whether this is the error that {@link #require} raises. */
   public static boolean isStale(SQLException e) {
     return NO_SUCH_SETTING.equals(e.getSQLState())
         && String.valueOf(e.getMessage()).contains(STALE);

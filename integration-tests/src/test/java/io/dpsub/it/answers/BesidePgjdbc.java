@@ -98,6 +98,13 @@ abstract class BesidePgjdbc {
     return agreed(connection -> Outcome.of(connection, sql));
   }
 
+  final void assertOriginalAnswers(String sql) {
+    DriverCounts before = DriverCounts.now();
+    agreed(sql);
+    DriverCounts counts = before.since();
+    assertThat(counts.rewritten() - counts.fallbacks()).as(counts.toString()).isNotPositive();
+  }
+
   /** Repeats a call until a rewrite answers it. */
   final void learn(Function<Connection, Outcome> call) throws Exception {
     Outcome expected = call.apply(plain);

@@ -2,7 +2,6 @@ package io.dpsub.it.answers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dpsub.it.outcome.DriverCounts;
 import io.dpsub.it.outcome.Outcome;
 import io.dpsub.it.server.TestRole;
 import java.sql.SQLException;
@@ -102,15 +101,6 @@ class SideEffectsTest extends BesidePgjdbc {
     connect(mode);
 
     whileLearning(() -> agreed("SELECT sum(l.id || ',')" + JOINS));
-  }
-
-  /** Two plans that both scan a table once call as often, but number other rows. */
-  private void assertOriginalAnswers(String sql) {
-
-    DriverCounts before = DriverCounts.now();
-    agreed(sql);
-    DriverCounts counts = before.since();
-    assertThat(counts.rewritten() - counts.fallbacks()).as(counts.toString()).isNotPositive();
   }
 
   private void assertEqualCalls(String sql) {

@@ -119,7 +119,7 @@ class SnapshotTest extends StatisticsFixture {
             List.of(
                 new byte[0],
                 Arrays.copyOf(bytes, bytes.length / 2),
-                edited("manifest.json", json -> json.replace("\"format\":2", "\"format\":3")),
+                edited("manifest.json", json -> json.replace("\"format\":3", "\"format\":4")),
                 edited("manifest.json", json -> "null"),
                 edited("tables/public/items.json", json -> "{}"),
                 edited("tables/public/items.json", json -> "[".repeat(100_000))));

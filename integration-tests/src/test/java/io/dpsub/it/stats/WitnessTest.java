@@ -58,8 +58,6 @@ class WitnessTest extends StatisticsFixture {
   static Stream<Arguments> changes() {
     return Stream.of(
         Arguments.of(function("leaf"), VOLATILE_LEAF),
-        Arguments.of(
-            function("leaf"), "CREATE FUNCTION leaf(int8) RETURNS int LANGUAGE sql RETURN 1"),
         Arguments.of(function("caller"), "ALTER FUNCTION leaf VOLATILE"),
         Arguments.of(function("total"), "ALTER FUNCTION step VOLATILE"),
         Arguments.of(function("pay"), "ALTER DOMAIN amount SET DEFAULT 1"),
@@ -75,6 +73,8 @@ class WitnessTest extends StatisticsFixture {
             text("shown"),
             "ALTER VIEW shown RENAME TO old; CREATE VIEW shown AS SELECT random() AS n"),
         Arguments.of(text("secret"), "ALTER POLICY small ON secret USING (random() < 0.5)"),
+        Arguments.of(text("keyed"), "ALTER TABLE keyed ENABLE ROW LEVEL SECURITY"),
+        Arguments.of(text("keyed"), "ALTER TABLE keyed ALTER note TYPE varchar"),
         Arguments.of(key("keyed"), "ALTER TABLE keyed DROP CONSTRAINT one"),
         Arguments.of(key("keyed"), "ALTER TABLE keyed ALTER id DROP NOT NULL"),
         Arguments.of(key("keyed"), "CREATE TABLE child () INHERITS (keyed)"));
@@ -85,7 +85,7 @@ class WitnessTest extends StatisticsFixture {
   void failsAtOnceEvenInAnOlderSnapshot(Fact fact, String change) throws SQLException {
     database.execute(SCHEMA);
     TestRole role = database.createRole();
-    String check = "SELECT " + Witness.check(fact.apply(catalog(collector(role))));
+    String check = "SELECT " + check(fact.apply(catalog(collector(role))));
     try (Connection idle = role.connect();
         Connection older = role.connect()) {
       older.setAutoCommit(false);
@@ -104,6 +104,11 @@ class WitnessTest extends StatisticsFixture {
         "ALTER DOMAIN amount ADD CHECK (random() < 2)",
         "CREATE POLICY lucky ON secret USING (random() < 0.5)",
         "CREATE FUNCTION pay(text) RETURNS int LANGUAGE sql RETURN 1",
+        "CREATE FUNCTION leaf(int8) RETURNS int LANGUAGE sql RETURN 1",
+        "CREATE FUNCTION upper(varchar) RETURNS int LANGUAGE sql RETURN 1",
+        "CREATE OPERATOR = (LEFTARG = int, RIGHTARG = int, FUNCTION = step)",
+        "CREATE DOMAIN other.date AS int",
+        "CREATE CAST (date AS int) WITH INOUT",
         "CREATE CAST (mood AS int) WITH INOUT"
       })
   void noticesWhatIsAdded(String change) throws SQLException {
@@ -171,8 +176,7 @@ class WitnessTest extends StatisticsFixture {
                   DatabaseIdentity.of(standby.url(), new Properties()),
                   ConnectionSource.of(standby.url(), new Properties()),
                   database.stateDir())) {
-        String check =
-            "SELECT " + Witness.check(function("caller").getPayload().apply(catalog(collector)));
+        String check = "SELECT " + check(function("caller").getPayload().apply(catalog(collector)));
         older.setAutoCommit(false);
         older.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
         assertThat(ask(older, check)).isEmpty();
@@ -185,25 +189,20 @@ class WitnessTest extends StatisticsFixture {
     }
   }
 
-  @Test
-  void theUsualStatementNeedsNone() throws SQLException {
-    database.execute(ITEMS + "CREATE EXTENSION citext");
-    Catalog catalog = catalog(collector(database));
-    assertThat(
-            Stream.of(
-                function("lower"), function("max"), operator("="), type("citext"), text("items")))
-        .allSatisfy(
-            fact -> assertThat(fact.getPayload().apply(catalog)).as(fact.getName()).isEmpty());
-    assertThat(Witness.check(List.of())).isEmpty();
+  private static String check(List<Witness> witnesses) {
+    return Witness.require(Witness.holds(witnesses));
   }
 
   private static String checkOfEverything(DatabaseAccess access) {
     Catalog catalog = catalog(collector(access));
     return "SELECT "
-        + Witness.check(
+        + check(
             Stream.of(
                     function("caller"),
                     function("pay"),
+                    function("upper"),
+                    operator("="),
+                    type("date"),
                     operator("+~"),
                     type("mood"),
                     text("shown"),
@@ -229,7 +228,7 @@ class WitnessTest extends StatisticsFixture {
   }
 
   private static Named<Fact> type(String name) {
-    return Named.of(name, catalog -> catalog.types(Set.of(name)).get(name).witnesses());
+    return Named.of(name, catalog -> catalog.everyType(Set.of(name)).get(name).witnesses());
   }
 
   private static Named<Fact> text(String name) {
@@ -237,6 +236,12 @@ class WitnessTest extends StatisticsFixture {
   }
 
   private static Named<Fact> key(String name) {
-    return Named.of(name, catalog -> table(catalog, name).keys().get(0).witnesses());
+    return Named.of(
+        name,
+        catalog ->
+            Stream.concat(
+                    table(catalog, name).witnesses().stream(),
+                    table(catalog, name).keys().get(0).witnesses().stream())
+                .toList());
   }
 }

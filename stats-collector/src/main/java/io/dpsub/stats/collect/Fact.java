@@ -52,7 +52,7 @@ record Fact(@Nullable Object value, long epoch, @Nullable Long readAt) {
             + table.keys().size()
             + table.foreignKeys().size()
             + table.columnGroups().size();
-    int bytes = ENTRY_BYTES * (2 + keys) + bytes(table.policies());
+    int bytes = ENTRY_BYTES * (4 + keys) + bytes(table.policies());
     bytes += table.viewDefinition() == null ? 0 : bytes(List.of(table.viewDefinition()));
     for (Column column : table.columns()) {
       ColumnStatistics statistics = column.statistics();
@@ -93,7 +93,8 @@ record Fact(@Nullable Object value, long epoch, @Nullable Long readAt) {
                 table.insertable(),
                 table.rowSecurity(),
                 table.witnesses(),
-                table.partial()));
+                table.partial(),
+                table.hazards()));
     for (Column column : table.columns()) {
       parts.add(column.withStatistics(null));
       ColumnStatistics found = column.statistics();

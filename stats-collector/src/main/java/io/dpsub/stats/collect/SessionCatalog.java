@@ -77,9 +77,14 @@ record SessionCatalog(
 
   @Override
   public Map<String, Routine> types(Set<String> names) {
-    Map<String, Routine> types = routines(names, RoutineReader::typeWritten);
+    Map<String, Routine> types = everyType(names);
     types.values().removeIf(Routine::builtIn);
     return types;
+  }
+
+  @Override
+  public Map<String, Routine> everyType(Set<String> names) {
+    return routines(names, RoutineReader::typeWritten);
   }
 
   private Map<String, Routine> routines(Set<String> names, Function<String, RoutineName> naming) {

@@ -20,7 +20,7 @@ record SnapshotFacts(Path stateDir, DatabaseIdentity identity) {
   /**
    * What a snapshot knows.
    *
-   * @param partial whether format 1 left gaps in it, which are filled with careful guesses
+   * @param partial whether an older format left gaps in it, which are filled with careful guesses
    */
   record Found(Map<Subject, Fact> facts, boolean partial) {
     static final Found NOTHING = new Found(Map.of(), false);
@@ -38,7 +38,7 @@ record SnapshotFacts(Path stateDir, DatabaseIdentity identity) {
       for (Subject subject : subjects) {
         if (subject instanceof Subject.OfRoutine routine) {
           routines.add(routine.name());
-          partial |= snapshot.isFirstFormat();
+          partial |= snapshot.isOlderFormat();
         } else if (!(subject instanceof Subject.OfTable wanted)) {
           facts.put(subject, new Fact(snapshot.login(), epoch, null));
         } else if (wanted.role() == null) {
@@ -52,7 +52,7 @@ record SnapshotFacts(Path stateDir, DatabaseIdentity identity) {
       for (Map.Entry<RoutineName, Optional<Routine>> known :
           snapshot.routines(routines).entrySet()) {
         Routine routine = known.getValue().orElse(null);
-        if (routine == null || routine.builtIn() || !snapshot.isFirstFormat()) {
+        if (routine == null || routine.builtIn() || !snapshot.isOlderFormat()) {
           facts.put(new Subject.OfRoutine(known.getKey()), new Fact(routine, epoch, null));
         }
       }
@@ -64,7 +64,7 @@ record SnapshotFacts(Path stateDir, DatabaseIdentity identity) {
     }
   }
 
-  /** Format 1 has no witnesses, and users' code without them could change unseen. */
+  /** An older format may not describe users' code as it is described now. */
   private static boolean lacksWitnesses(Table table) {
     return table.partial() && (table.viewDefinition() != null || !table.policies().isEmpty());
   }

@@ -14,10 +14,9 @@ final class FunctionReader {
   /**
    * One row for each overload that a query can call, and for each support function of a user's
    * aggregate. Objects from number 16384 on were made after initdb. A standard SQL body that names
-   * a table is not printed, since that would wait for the table's lock. An extension's C function
-   * gets no witness, or citext would put one on every statement that has an equals sign. A stamp
-   * covers a whole name, which each of a thousand schemas may have, so only one of its rows reads
-   * it.
+   * a table is not printed, since that would wait for the table's lock. A function that stands
+   * behind another name gets a stamp here, unless it is an extension's C function. A stamp covers a
+   * whole name, which each of a thousand schemas may have, so only one of its rows reads it.
    */
   private static final String OVERLOADS =
       """
@@ -39,12 +38,9 @@ final class FunctionReader {
         part.oid < 16384 OR (SELECT count(*) FROM pg_depend WHERE objid = part.oid AND deptype = 'e'
           AND classid = CASE WHEN operator THEN 'pg_operator'::regclass ELSE 'pg_proc' END) > 0 AS packaged,
         {{function_name}} AS function_name, {{body}} AS body, types,
-        CASE WHEN operator AND part.oid >= 16384 AND NOT fixed
-          AND row_number() OVER (PARTITION BY name, operator, fixed ORDER BY part.oid DESC) = 1
-          THEN %s END AS operator_stamp,
-        CASE WHEN function >= 16384 AND NOT fixed AND row_number() OVER (
+        CASE WHEN function >= 16384 AND function_name <> name AND NOT fixed AND row_number() OVER (
             PARTITION BY name, operator, fixed, function_name ORDER BY function DESC) = 1
-          THEN ARRAY[(SELECT count(*) FROM pg_proc WHERE proname = function_name), %s, %s] END AS stamps
+          THEN %s END AS stamp
       FROM part, LATERAL (
         SELECT support OR proisstrict AND (operator OR provariadic = 0) AS strict,
           provolatile = 'v' AS volatile, prokind IN ('a', 'w') AS aggregate,
@@ -64,10 +60,7 @@ final class FunctionReader {
           p.oid >= 16384 AND lanname IN ('c', 'internal') AND (SELECT count(*) FROM pg_depend
             WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e') > 0 AS fixed
         FROM pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid = function OFFSET 0) p"""
-          .formatted(
-              Kind.OPERATORS.stampOf("part.name"),
-              Kind.SOLE_FUNCTION.stampOf("function_name"),
-              Kind.FUNCTIONS.stampOf("function_name"));
+          .formatted(Kind.FUNCTIONS.stampOf("function_name"));
 
   private FunctionReader() {}
 
@@ -91,18 +84,10 @@ final class FunctionReader {
     if (row.getObject("types") != null) {
       ServerText.texts(row, "types").forEach(type -> types.add(RoutineName.type(type)));
     }
-    List<Witness> witnesses = new ArrayList<>();
-    if (row.getObject("operator_stamp") != null) {
-      witnesses.add(new Witness(Kind.OPERATORS, name, row.getLong("operator_stamp")));
-    }
-    if (row.getObject("stamps") != null) {
-      Long[] stamps = (Long[]) row.getArray("stamps").getArray();
-      boolean sole = stamps[0] == 1;
-      witnesses.add(
-          sole
-              ? new Witness(Kind.SOLE_FUNCTION, function, stamps[1])
-              : new Witness(Kind.FUNCTIONS, function, stamps[2]));
-    }
+    List<Witness> witnesses =
+        row.getObject("stamp") == null
+            ? List.of()
+            : List.of(new Witness(Kind.FUNCTIONS, function, row.getLong("stamp")));
     return new Overload(
         row.getBoolean("operator") ? RoutineName.operator(name) : RoutineName.function(name),
         row.getBoolean("built_in"),

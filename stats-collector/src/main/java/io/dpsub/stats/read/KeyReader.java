@@ -15,7 +15,7 @@ final class KeyReader {
    */
   private static final String KEYS =
       """
-      SELECT indrelid AS oid, columns, %s AS indexes_stamp, %s AS columns_stamp, %s AS table_stamp
+      SELECT indrelid AS oid, columns, %s AS indexes_stamp
       FROM pg_index i, LATERAL (
         SELECT array_agg({{attname::text}} ORDER BY position) AS columns, count(*) AS sound
         FROM generate_series(0, indnkeyatts - 1) position, LATERAL (
@@ -37,10 +37,7 @@ final class KeyReader {
         AND indpred IS NULL AND sound = indnkeyatts
         AND (SELECT relkind = 'p' OR NOT relhassubclass FROM pg_class WHERE oid = indrelid)
       ORDER BY indexrelid"""
-          .formatted(
-              Kind.UNIQUE_INDEXES.stampOf("i.indrelid"),
-              Kind.NOT_NULL_COLUMNS.stampOf("i.indrelid"),
-              Kind.CHILDLESS.stampOf("i.indrelid"));
+          .formatted(Kind.UNIQUE_INDEXES.stampOf("i.indrelid"));
 
   private KeyReader() {}
 
@@ -52,9 +49,6 @@ final class KeyReader {
     draft.addKey(
         new UniqueKey(
             ServerText.texts(row, "columns"),
-            List.of(
-                draft.witness(Kind.UNIQUE_INDEXES, row.getLong("indexes_stamp")),
-                draft.witness(Kind.NOT_NULL_COLUMNS, row.getLong("columns_stamp")),
-                draft.witness(Kind.CHILDLESS, row.getLong("table_stamp")))));
+            List.of(draft.witness(Kind.UNIQUE_INDEXES, row.getLong("indexes_stamp")))));
   }
 }

@@ -1,12 +1,25 @@
 package io.dpsub.stats.read;
 
+import io.dpsub.stats.Witness;
+
 /** A function's or type's name without its schema, or an operator's symbol. */
 public record RoutineName(Kind kind, String name) {
   /** What is named. */
   public enum Kind {
-    FUNCTION,
-    OPERATOR,
-    TYPE
+    FUNCTION(Witness.Kind.FUNCTIONS),
+    OPERATOR(Witness.Kind.OPERATORS),
+    TYPE(Witness.Kind.DOMAINS);
+
+    final Witness.Kind rows;
+
+    Kind(Witness.Kind rows) {
+      this.rows = rows;
+    }
+  }
+
+  /** For the users' objects of this name; a stamp of 0 says that there are none. */
+  public Witness witness(long stamp) {
+    return new Witness(kind.rows, name, stamp);
   }
 
   public static RoutineName function(String name) {

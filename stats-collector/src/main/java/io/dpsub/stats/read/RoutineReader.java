@@ -12,12 +12,13 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** Reads the facts of functions, operators and types, following users' code into what it calls. */
 public final class RoutineReader {
-  /** The facts of a type that runs no user's code, or does not exist. */
-  public static final Routine PLAIN_TYPE = new Routine(true, true, false, false, false);
+  /** No type has this name, so its facts are those of any that runs no user's code. */
+  public static final RoutineName PLAIN_TYPE = RoutineName.type("");
 
   /** A function at the top of a longer chain of calls and types counts as reading tables. */
   private static final int MAX_CALL_DEPTH = 16;
@@ -33,12 +34,19 @@ public final class RoutineReader {
 
   private final Map<RoutineName, List<Overload>> overloads = new HashMap<>();
 
+  private final Map<RoutineName, Witness> stamps = new HashMap<>();
+  private long castsStamp;
+
   private RoutineReader() {}
 
   /** The facts of these names; a function or operator that a query cannot call is left out. */
   public static Map<RoutineName, Routine> read(
       CatalogTransaction transaction, Set<RoutineName> names) throws SQLException {
     RoutineReader reader = new RoutineReader();
+    if (!names.isEmpty()) {
+      transaction.query(
+          "SELECT " + Witness.Kind.CASTS.stampOf(""), row -> reader.castsStamp = row.getLong(1));
+    }
     Set<RoutineName> unread = names;
     for (int depth = 0; depth <= MAX_CALL_DEPTH && !unread.isEmpty(); depth++) {
       unread = reader.load(transaction, unread);
@@ -58,7 +66,7 @@ public final class RoutineReader {
    */
   public static Map<RoutineName, Routine> readAll(CatalogTransaction transaction)
       throws SQLException {
-    Set<RoutineName> names = new HashSet<>();
+    Set<RoutineName> names = new HashSet<>(Set.of(PLAIN_TYPE));
     TypeReader.ALIASES.keySet().forEach(alias -> names.add(RoutineName.type(alias)));
     transaction.query(
         ALL_NAMES,
@@ -67,7 +75,13 @@ public final class RoutineReader {
                 new RoutineName(
                     Kind.valueOf(row.getString("kind")), ServerText.text(row, "name"))));
     Map<RoutineName, Routine> routines = read(transaction, names);
-    routines.entrySet().removeIf(e -> e.getKey().kind() == Kind.TYPE && e.getValue().builtIn());
+    routines
+        .entrySet()
+        .removeIf(
+            e ->
+                e.getKey().kind() == Kind.TYPE
+                    && e.getValue().builtIn()
+                    && !e.getKey().equals(PLAIN_TYPE));
     return routines;
   }
 
@@ -83,6 +97,9 @@ public final class RoutineReader {
   private Set<RoutineName> load(CatalogTransaction transaction, Set<RoutineName> names)
       throws SQLException {
     names.forEach(name -> overloads.put(name, new ArrayList<>()));
+    for (Kind kind : Kind.values()) {
+      stamp(transaction, kind, of(kind, names));
+    }
     List<Overload> found = new ArrayList<>(TypeReader.read(transaction, of(Kind.TYPE, names)));
     found.addAll(
         FunctionReader.read(transaction, of(Kind.FUNCTION, names), of(Kind.OPERATOR, names)));
@@ -93,6 +110,20 @@ public final class RoutineReader {
     }
     called.removeAll(overloads.keySet());
     return called;
+  }
+
+  private void stamp(CatalogTransaction transaction, Kind kind, String[] names)
+      throws SQLException {
+    if (names.length > 0) {
+      transaction.query(
+          "SELECT place, %s FROM unnest(?::text[]::name[]) WITH ORDINALITY wanted(sought, place)"
+              .formatted(kind.rows.stampOf("sought")),
+          row -> {
+            RoutineName name = new RoutineName(kind, names[row.getInt(1) - 1]);
+            stamps.put(name, name.witness(row.getLong(2)));
+          },
+          (Object) names);
+    }
   }
 
   private static String[] of(Kind kind, Set<RoutineName> names) {
@@ -122,6 +153,12 @@ public final class RoutineReader {
             ? reached.stream().filter(overload -> overload.name().kind() == Kind.TYPE).toList()
             : own;
     boolean reads = tooDeep || reached.stream().anyMatch(overload -> overload.body().mayRunQuery());
+    Set<Witness> witnesses = new HashSet<>();
+    reached.forEach(overload -> witnesses.addAll(overload.witnesses()));
+    seen.stream().map(stamps::get).filter(Objects::nonNull).forEach(witnesses::add);
+    if (seen.stream().anyMatch(each -> each.kind() == Kind.TYPE)) {
+      witnesses.add(new Witness(Witness.Kind.CASTS, "", castsStamp));
+    }
     return new Routine(
         !tooDeep && itself.stream().allMatch(Overload::builtIn),
         itself.stream().allMatch(Overload::strict),
@@ -131,11 +168,7 @@ public final class RoutineReader {
         own.stream().anyMatch(Overload::returnsSet),
         reads || reached.stream().anyMatch(overload -> overload.body().catchesErrors()),
         reached.stream().anyMatch(overload -> overload.body().readsSettings()),
-        reached.stream()
-            .flatMap(overload -> overload.witnesses().stream())
-            .distinct()
-            .sorted(IN_ORDER)
-            .toList(),
+        witnesses.stream().sorted(IN_ORDER).toList(),
         itself.stream().allMatch(Overload::packaged));
   }
 }

@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A table while its pieces arrive: columns first, then sizes, then the rest. */
+/** A table while its pieces arrive: stamps and columns first, then sizes, then the rest. */
 final class TableDraft {
   private static final int VARIABLE_WIDTH_GUESS = 32;
 
@@ -37,7 +37,8 @@ final class TableDraft {
   private @Nullable String viewDefinition;
   private List<String> policies = List.of();
   private final Set<UniqueKey> keys = new LinkedHashSet<>();
-  private List<Witness> witnesses = List.of();
+  private final List<Witness> witnesses = new ArrayList<>();
+  private Table.Hazards hazards = Table.Hazards.NONE;
   private Table.Foreign foreign = Table.Foreign.NONE;
   private boolean foreignPartitions;
   private List<String> partitionKey = List.of();
@@ -89,19 +90,27 @@ final class TableDraft {
     foreignKeys.add(key);
   }
 
+  void addWitness(Witness witness) {
+    witnesses.add(witness);
+  }
+
+  void setHazards(Table.Hazards found) {
+    hazards = found;
+  }
+
   void addKey(UniqueKey key) {
     keys.add(key);
   }
 
   void defineView(String query, long stamp) {
     viewDefinition = query.strip();
-    witnesses = List.of(witness(Witness.Kind.VIEW, stamp));
+    witnesses.add(witness(Witness.Kind.VIEW, stamp));
   }
 
   void secure(List<String> readPolicies, long stamp) {
     rowSecurity = true;
     policies = readPolicies;
-    witnesses = List.of(witness(Witness.Kind.POLICIES, stamp));
+    witnesses.add(witness(Witness.Kind.POLICIES, stamp));
   }
 
   /** It goes by name, so that another table that takes the name does not pass for this one. */
@@ -182,7 +191,8 @@ final class TableDraft {
             List.copyOf(keys),
             insertable,
             rowSecurity,
-            witnesses,
-            /* partial= */ false));
+            List.copyOf(witnesses),
+            /* partial= */ false,
+            hazards));
   }
 }

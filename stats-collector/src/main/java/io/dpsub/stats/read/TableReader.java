@@ -5,6 +5,7 @@ import io.dpsub.stats.ForeignKey;
 import io.dpsub.stats.Index;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.Witness;
 import io.dpsub.stats.Witness.Kind;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -50,6 +51,10 @@ public final class TableReader {
         LATERAL (SELECT oid, relname, relkind FROM pg_class
           WHERE relname = wanted.name::name AND relnamespace = n.oid AND relpersistence <> 't'
             AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S') OFFSET 0) c""";
+
+  private static final String STAMPS =
+      "SELECT wanted AS oid, %s AS own, %s AS casts FROM unnest(?::int8[]::oid[]) wanted"
+          .formatted(Kind.TABLE.stampOf("wanted"), Kind.CASTS.stampOf(""));
 
   /** Policies are listed whoever they name, since a view reads its tables as another role. */
   private static final String DEFINITIONS =
@@ -157,6 +162,8 @@ public final class TableReader {
         names.stream().map(RelationName::name).toArray(String[]::new));
     if (!drafts.isEmpty()) {
       DraftBatch batch = new DraftBatch(transaction, drafts);
+      batch.fill(STAMPS, TableReader::addStamps);
+      HazardReader.fill(batch);
       batch.fill(COLUMNS, TableReader::addColumn);
       batch.fill(PARTS, TableReader::addPart);
       batch.fill(INDEXES, TableReader::addIndex);
@@ -168,6 +175,12 @@ public final class TableReader {
     found.forEach(
         (name, oid) -> tables.put(name, Objects.requireNonNull(drafts.get(oid)).finish()));
     return tables;
+  }
+
+  private static void addStamps(TableDraft draft, ResultSet row) throws SQLException {
+    draft.addWitness(draft.witness(Kind.TABLE, row.getLong("own")));
+    // A new index method comes with operator classes.
+    draft.addWitness(new Witness(Kind.CASTS, "", row.getLong("casts")));
   }
 
   private static void addColumn(TableDraft draft, ResultSet row) throws SQLException {

@@ -55,24 +55,14 @@ final class TypeReader {
             FROM pg_amop WHERE amopfamily = opcfamily) member(function)
           WHERE class.oid >= 16384 AND opcintype = t.oid AND opcdefault
             AND opcmethod IN (SELECT oid FROM pg_am WHERE amname IN ('btree', 'hash'))) AS comparisons,
-        CASE WHEN t.oid >= 16384 AND typtype = 'd'
-          AND row_number() OVER (PARTITION BY typname, typtype ORDER BY t.oid DESC) = 1
-          THEN %s END AS name_stamp,
-        CASE WHEN t.oid >= 16384 AND typtype = 'd' THEN %s END AS checks_stamp,
-        CASE WHEN outside_extension THEN ARRAY[%s, %s] END AS cast_stamps
+        CASE WHEN t.oid >= 16384 AND typtype = 'd' THEN %s END AS checks_stamp
       FROM pg_type t, LATERAL (
-        SELECT array_agg({{proname::text}}) AS cast_functions, bool_and(proisstrict) IS NOT FALSE AS strict,
-          bool_or((SELECT count(*) FROM pg_depend WHERE classid = 'pg_cast'::regclass
-            AND objid = c.oid AND deptype = 'e') = 0) AS outside_extension
+        SELECT array_agg({{proname::text}}) AS cast_functions, bool_and(proisstrict) IS NOT FALSE AS strict
         FROM pg_cast c,
           LATERAL (SELECT proname, proisstrict FROM pg_proc WHERE oid = castfunc OFFSET 0) p
         WHERE c.oid >= 16384 AND t.oid IN (castsource, casttarget)) casts
       WHERE typname = ANY (?::text[]::name[])"""
-          .formatted(
-              Kind.TYPES.stampOf("t.typname"),
-              Kind.DOMAIN_CHECKS.stampOf("t.oid"),
-              Kind.CASTS_FROM.stampOf("t.oid"),
-              Kind.CASTS_TO.stampOf("t.oid"));
+          .formatted(Kind.DOMAIN_CHECKS.stampOf("t.oid"));
 
   private TypeReader() {}
 
@@ -105,18 +95,10 @@ final class TypeReader {
     Set<RoutineName> calls = new HashSet<>();
     functions.forEach(function -> calls.add(RoutineName.function(function)));
     ServerText.texts(row, "parts").forEach(part -> calls.add(RoutineName.type(part)));
-    List<Witness> witnesses = new ArrayList<>();
-    if (row.getObject("name_stamp") != null) {
-      witnesses.add(new Witness(Kind.TYPES, name, row.getLong("name_stamp")));
-    }
-    if (row.getBoolean("domain")) {
-      witnesses.add(new Witness(Kind.DOMAIN_CHECKS, oid, row.getLong("checks_stamp")));
-    }
-    if (row.getObject("cast_stamps") != null) {
-      Long[] stamps = (Long[]) row.getArray("cast_stamps").getArray();
-      witnesses.add(new Witness(Kind.CASTS_FROM, oid, stamps[0]));
-      witnesses.add(new Witness(Kind.CASTS_TO, oid, stamps[1]));
-    }
+    List<Witness> witnesses =
+        row.getBoolean("domain")
+            ? List.of(new Witness(Kind.DOMAIN_CHECKS, oid, row.getLong("checks_stamp")))
+            : List.of();
     FunctionBody checks =
         calls.stream().map(RoutineName::name).anyMatch(ServerText::isMangled)
             ? FunctionBody.UNKNOWN

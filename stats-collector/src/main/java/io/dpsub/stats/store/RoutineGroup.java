@@ -8,11 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** The functions and operators that share the same facts, which most built-in ones do. */
+/** The functions and operators that no user has overloaded, and that share the same facts. */
 record RoutineGroup(Routine facts, List<String> functions, List<String> operators) {
   /** Whether a routine is stored in a group. Any other has an entry of its own. */
   static boolean takes(RoutineName name, Routine facts) {
-    return name.kind() != RoutineName.Kind.TYPE && facts.witnesses().isEmpty();
+    return name.kind() != RoutineName.Kind.TYPE
+        && facts.witnesses().equals(List.of(name.witness(0)));
   }
 
   static List<RoutineGroup> of(Map<RoutineName, Routine> routines) {
@@ -22,7 +23,8 @@ record RoutineGroup(Routine facts, List<String> functions, List<String> operator
           if (takes(name, facts)) {
             RoutineGroup group =
                 groups.computeIfAbsent(
-                    facts, key -> new RoutineGroup(key, new ArrayList<>(), new ArrayList<>()));
+                    facts.withWitnesses(List.of()),
+                    key -> new RoutineGroup(key, new ArrayList<>(), new ArrayList<>()));
             (name.kind() == RoutineName.Kind.OPERATOR ? group.operators : group.functions)
                 .add(name.name());
           }
@@ -37,6 +39,7 @@ record RoutineGroup(Routine facts, List<String> functions, List<String> operator
       group.functions.forEach(name -> routines.put(RoutineName.function(name), facts));
       group.operators.forEach(symbol -> routines.put(RoutineName.operator(symbol), facts));
     }
+    routines.replaceAll((name, facts) -> facts.withWitnesses(List.of(name.witness(0))));
     return routines;
   }
 }

@@ -7,6 +7,7 @@ import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Routine;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.Witness;
 import io.dpsub.stats.read.Login;
 import io.dpsub.stats.read.PackedValues;
 import io.dpsub.stats.read.RoutineName;
@@ -18,6 +19,7 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -35,7 +37,7 @@ import java.util.zip.ZipFile;
  * tables takes the same time and memory however many there are.
  */
 public final class Snapshot implements Closeable {
-  static final int FORMAT = 2;
+  static final int FORMAT = 3;
   static final String MANIFEST = "manifest.json";
   static final String ROUTINES = "routines.json";
   static final Gson GSON = new Gson();
@@ -89,8 +91,12 @@ public final class Snapshot implements Closeable {
     return manifest.login();
   }
 
-  /** Whether it lacks the facts that came with format 2. */
-  public boolean isFirstFormat() {
+  /** Whether it lacks some of today's facts. */
+  public boolean isOlderFormat() {
+    return manifest.format() < FORMAT;
+  }
+
+  private boolean isFirstFormat() {
     return manifest.format() == 1;
   }
 
@@ -118,18 +124,24 @@ public final class Snapshot implements Closeable {
     }
     Map<RoutineName, Routine> grouped = parse(ROUTINES, RoutineGroup[].class, RoutineGroup::byName);
     if (isFirstFormat()) {
-      grouped.replaceAll(FirstFormat::routine);
+      grouped.replaceAll(OlderFormats::routine);
     }
     for (RoutineName name : names) {
       if (zip.getEntry(entryName(name)) != null) {
         found.put(name, Optional.of(parse(entryName(name), Routine.class, Snapshot::checked)));
       } else if (name.kind() != RoutineName.Kind.TYPE) {
         found.put(name, Optional.ofNullable(grouped.get(name)));
+      } else if (!isOlderFormat()) {
+        Routine plain =
+            parse(entryName(RoutineReader.PLAIN_TYPE), Routine.class, Snapshot::checked);
+        List<Witness> witnesses = new ArrayList<>(plain.witnesses());
+        witnesses.replaceAll(each -> each.kind() == Witness.Kind.DOMAINS ? name.witness(0) : each);
+        found.put(name, Optional.of(plain.withWitnesses(witnesses)));
       } else if (!isFirstFormat()
           // Without a user's function, no cast can run one.
-          || (FirstFormat.isBuiltInType(name.name())
+          || (OlderFormats.isBuiltInType(name.name())
               && grouped.values().stream().allMatch(Routine::builtIn))) {
-        found.put(name, Optional.of(RoutineReader.PLAIN_TYPE));
+        found.put(name, Optional.of(OlderFormats.PLAIN_TYPE));
       }
     }
     return found;
@@ -155,7 +167,8 @@ public final class Snapshot implements Closeable {
         CRC32 checksum = new CRC32();
         checksum.update(json);
         if (checksum.getValue() == entry.getCrc()) {
-          return check.apply(GSON.fromJson(new String(json, StandardCharsets.UTF_8), type));
+          Gson reader = entryName.equals(MANIFEST) || !isOlderFormat() ? GSON : OlderFormats.GSON;
+          return check.apply(reader.fromJson(new String(json, StandardCharsets.UTF_8), type));
         }
       } catch (RuntimeException e) {
         // Its message may quote the users' values, so it goes no further.
@@ -167,7 +180,7 @@ public final class Snapshot implements Closeable {
   }
 
   private Table immutable(Table stored) {
-    Table table = isFirstFormat() ? FirstFormat.table(stored) : stored;
+    Table table = isFirstFormat() ? OlderFormats.table(stored) : stored;
     return new Table(
         Objects.requireNonNull(table.schema()),
         Objects.requireNonNull(table.name()),
@@ -186,8 +199,9 @@ public final class Snapshot implements Closeable {
         List.copyOf(table.keys()),
         table.insertable(),
         table.rowSecurity(),
-        List.copyOf(table.witnesses()),
-        table.partial());
+        isOlderFormat() ? List.of(Witness.MISSING) : List.copyOf(table.witnesses()),
+        isOlderFormat() || table.partial(),
+        isOlderFormat() ? OlderFormats.HAZARDS : Objects.requireNonNull(table.hazards()));
   }
 
   private static Column immutable(Column column) {

@@ -1,16 +1,23 @@
 package io.dpsub.stats.store;
 
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonDeserializer;
 import io.dpsub.sql.text.Keywords;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.Index;
 import io.dpsub.stats.Routine;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.Witness;
 import io.dpsub.stats.read.RoutineName;
 import java.util.List;
 import java.util.Set;
 
-/** Gives the facts that a snapshot of format 1 lacks their most careful value. */
-final class FirstFormat {
+/**
+ * Gives the facts that a snapshot of format 1 or 2 lacks their most careful value. Its witnesses
+ * leave too much out, so no form that rests on one of its tables can run.
+ */
+final class OlderFormats {
   /** Common built-in types. Any other name could be a domain's. */
   private static final Set<String> WITHOUT_COLLATION =
       Keywords.words(
@@ -22,8 +29,22 @@ final class FirstFormat {
   private static final Set<String> WITH_COLLATION =
       Keywords.words("bpchar char character name text varchar");
 
-  private FirstFormat() {}
+  /** Reads any witness as one that never holds. */
+  static final Gson GSON =
+      new GsonBuilder()
+          .registerTypeAdapter(
+              Witness.class, (JsonDeserializer<Witness>) (json, type, context) -> Witness.MISSING)
+          .create();
 
+  static final Table.Hazards HAZARDS =
+      new Table.Hazards(List.of(), List.of(), List.of(), Table.OnInsert.USERS_CODE, List.of());
+
+  static final Routine PLAIN_TYPE =
+      new Routine(true, true, false, false, false).withWitnesses(List.of(Witness.MISSING));
+
+  private OlderFormats() {}
+
+  /** For format 1, as is all that follows. */
   static Table table(Table old) {
     // No foreign table has a unique index, and nor has a table with a foreign child.
     boolean local = old.indexes().stream().anyMatch(Index::unique);
@@ -33,7 +54,7 @@ final class FirstFormat {
         old.rows(),
         old.pages(),
         old.analyzed(),
-        old.columns().stream().map(FirstFormat::column).toList(),
+        old.columns().stream().map(OlderFormats::column).toList(),
         old.indexes(),
         old.foreignKeys(),
         old.columnGroups(),
@@ -46,7 +67,8 @@ final class FirstFormat {
         /* insertable= */ false,
         /* rowSecurity= */ true,
         /* witnesses= */ List.of(),
-        /* partial= */ true);
+        /* partial= */ true,
+        HAZARDS);
   }
 
   static Routine routine(RoutineName name, Routine old) {
@@ -60,7 +82,7 @@ final class FirstFormat {
         /* returnsSet= */ !plain,
         /* maySwallowCancel= */ !old.builtIn(),
         /* readsSettings= */ !old.builtIn(),
-        /* witnesses= */ List.of(),
+        old.witnesses(),
         /* packaged= */ old.builtIn());
   }
 
