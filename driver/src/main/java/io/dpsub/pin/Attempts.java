@@ -8,6 +8,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.OptionalInt;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.jdbc.AutoSave;
@@ -94,7 +95,32 @@ public final class Attempts {
    * @throws SQLException as {@link PinnedQuery#run(int, long)} does
    */
   public Outcome run(Attempt attempt) throws SQLException {
+    return run(attempt, () -> false);
+  }
+
+  /**
+   * As above.
+   *
+   * @param confirmedElsewhere asks another connection whether the catalog is still as it was read,
+   *     for a transaction that may not see that itself
+   */
+  public Outcome run(Attempt attempt, BooleanSupplier confirmedElsewhere) throws SQLException {
     Pin pin = attempt.pin();
+    if (UndoScope.of(connection) != UndoScope.SAVEPOINT || pin.precondition().isEmpty()) {
+      return run(attempt, pin);
+    }
+    if (!OlderSnapshots.wereMetOn(connection)) {
+      Outcome outcome = run(attempt, pin.demandingNewSnapshot());
+      if (!OlderSnapshots.explain(outcome, connection)) {
+        return outcome;
+      }
+    }
+    return confirmedElsewhere.getAsBoolean()
+        ? run(attempt, pin)
+        : new Outcome.Declined(Reason.CATALOG_UNAVAILABLE);
+  }
+
+  private Outcome run(Attempt attempt, Pin pin) throws SQLException {
     boolean writes = attempt.traits().writes();
     UndoScope scope = UndoScope.of(connection);
     AutoSave autosave = connection.getAutosave();
@@ -127,7 +153,7 @@ public final class Attempts {
     caller.closeResults();
     PinnedQuery pinned;
     try {
-      pinned = open(attempt, scope, rows);
+      pinned = open(attempt, pin, scope, rows);
     } catch (SQLException e) {
       return new Outcome.Declined(Reason.UNSUPPORTED_CALL); // The original will say what is wrong.
     }
@@ -158,9 +184,9 @@ public final class Attempts {
   }
 
   /** Rows that have to be counted here are asked for as scrollable. */
-  private PinnedQuery open(Attempt attempt, UndoScope scope, RowBound rows) throws SQLException {
+  private PinnedQuery open(Attempt attempt, Pin pin, UndoScope scope, RowBound rows)
+      throws SQLException {
     PgStatement from = caller.driverStatement();
-    Pin pin = attempt.pin();
     int type = from.getResultSetType();
     Delivery.Kind kind =
         new Delivery.Kind(

@@ -18,15 +18,23 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pin {
   /** Changes nothing, for a query that only needs to be undone if it fails. */
-  public static final Pin NONE = new Pin(PinMethod.SETTINGS, Map.of(), "", null);
+  public static final Pin NONE = new Pin(PinMethod.SETTINGS, Map.of(), "", null, "");
 
   private final PinMethod method;
   private final SortedMap<String, String> settings;
   private final String hint;
   private final @Nullable Form form;
   private final Map<Envelope.Layout, Envelope> envelopes = new ConcurrentHashMap<>();
+  private final String precondition;
+  private volatile @Nullable Pin demandingNewSnapshot;
 
-  private Pin(PinMethod method, Map<String, String> settings, String hint, @Nullable Form form) {
+  private Pin(
+      PinMethod method,
+      Map<String, String> settings,
+      String hint,
+      @Nullable Form form,
+      String precondition) {
+    this.precondition = precondition;
     this.method = method;
     this.settings = Collections.unmodifiableSortedMap(new TreeMap<>(settings));
     this.hint = hint;
@@ -48,7 +56,8 @@ public final class Pin {
       settings.put("pg_plan_advice.advice", advice);
     }
     boolean hinted = !comment.isEmpty() || !advice.isEmpty();
-    return new Pin(hinted ? method : PinMethod.SETTINGS, settings, comment, form);
+    return new Pin(
+        hinted ? method : PinMethod.SETTINGS, settings, comment, form, form.precondition());
   }
 
   /** How the order is pinned; {@code SETTINGS} where there was nothing to hint. */
@@ -67,7 +76,18 @@ public final class Pin {
   }
 
   String precondition() {
-    return form == null ? "" : form.precondition();
+    return precondition;
+  }
+
+  /** The same, but failing where {@link OlderSnapshots} would mislead its precondition. */
+  Pin demandingNewSnapshot() {
+    Pin twin = demandingNewSnapshot;
+    if (twin == null) {
+      String both = OlderSnapshots.CHECK + " OPERATOR(pg_catalog.||) " + precondition;
+      twin = new Pin(method, settings, hint, form, both);
+      demandingNewSnapshot = twin;
+    }
+    return twin;
   }
 
   @Nullable RowCheck rowCheck() {

@@ -165,6 +165,15 @@ public record ServerSession(
     return method;
   }
 
+  /** Whether a GIN index is known to give only some of the rows that match. */
+  public boolean limitsGinSearches() {
+    return settings != null
+        && !settings
+            .getOrDefault("gin_fuzzy_search_limit", Optional.empty())
+            .orElse("0")
+            .equals("0");
+  }
+
   /** Whether the text may name a temporary relation, which no other connection can look up. */
   public boolean mayNameTemporaryRelation(String sql) {
     return !temporaryRelations.isEmpty()

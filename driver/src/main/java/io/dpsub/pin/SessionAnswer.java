@@ -50,6 +50,7 @@ public record SessionAnswer(
           SELECT ARRAY[name, pg_catalog.current_setting(name), reset_val]
           FROM pg_catalog.pg_settings
           WHERE source IN ('client', 'session') OR name = 'search_path'
+            OR (name = 'gin_fuzzy_search_limit' AND setting <> '0')
             OR (context = 'user' AND name LIKE '%%timeout')
           UNION ALL
           SELECT ARRAY[name, pg_catalog.current_setting(name, true), NULL]

@@ -14,6 +14,7 @@ import io.dpsub.plan.Relation;
 import io.dpsub.plan.Source;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Table;
 import java.util.Map;
@@ -62,9 +63,12 @@ public final class ParsedText {
 
   /** Why no form can serve this execution, or null. */
   public Reading.@Nullable Refused refusal(Execution execution) {
-    return reading instanceof Optimizable statement
-        ? statement.obstacle(execution.call().maxRows())
-        : (Reading.Refused) reading;
+    if (!(reading instanceof Optimizable statement)) {
+      return (Reading.Refused) reading;
+    }
+    return execution.session().limitsGinSearches()
+        ? new Reading.Refused(Reason.APPROXIMATE_INDEX, "gin_fuzzy_search_limit")
+        : statement.obstacle(execution.call().maxRows());
   }
 
   /** Only for a statement that was not refused, as are the methods below. */

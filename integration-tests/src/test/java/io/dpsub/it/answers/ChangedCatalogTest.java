@@ -1,6 +1,5 @@
 package io.dpsub.it.answers;
 
-
 import java.sql.Connection;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -52,8 +51,9 @@ class ChangedCatalogTest extends BesidePgjdbc {
         "ALTER DOMAIN date_like ADD CHECK (random() < 2)"
       })
   void alsoUnderAnOlderSnapshot(String change) throws Exception {
-    beginRepeatableRead();
+    connect("always");
     learn(QUERY);
+    beginRepeatableRead();
 
     database.execute(change);
 
@@ -63,11 +63,9 @@ class ChangedCatalogTest extends BesidePgjdbc {
   @Test
   void alsoAfterAPolicyWasAddedUnderAnOlderSnapshot() throws Exception {
     String sql = "SELECT count(*), (SELECT count(*) FROM app.secret)" + JOINS;
-    beginRepeatableRead();
+    connect("always");
     learn(sql);
-    dpsub.commit();
-    plain.commit();
-    agreed("SELECT 1");
+    beginRepeatableRead();
 
     database.execute("CREATE POLICY p ON app.secret USING (random() < 2)");
 
@@ -75,7 +73,6 @@ class ChangedCatalogTest extends BesidePgjdbc {
   }
 
   private void beginRepeatableRead() throws Exception {
-    connect("always");
     for (Connection connection : new Connection[] {plain, dpsub}) {
       connection.setAutoCommit(false);
       connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);

@@ -4,15 +4,22 @@ import io.dpsub.stats.Catalog;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.SessionContext;
+import io.dpsub.stats.Witness;
 import io.dpsub.stats.sample.Samples;
 import io.dpsub.stats.store.StateDirectory;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
@@ -196,6 +203,33 @@ public final class StatisticsCollector implements AutoCloseable {
   /** Runs a job on a connection that is not reserved, in turn with the reads of the catalog. */
   public <T> CompletableFuture<T> submit(ConnectionJob<T> job) {
     return shared.pool.submit(job);
+  }
+
+  /**
+   * Whether the server says in time that these witnesses hold. If they do not, all is forgotten.
+   */
+  public boolean confirms(Set<Witness> witnesses, Duration wait) {
+    String sql = "SELECT " + Witness.holds(witnesses);
+    CompletableFuture<Boolean> answer =
+        submit(
+            connection -> {
+              try (Statement statement = connection.createStatement();
+                  ResultSet row = statement.executeQuery(sql)) {
+                boolean holds = row.next() && row.getBoolean(1);
+                if (!holds) {
+                  invalidate();
+                }
+                return holds;
+              }
+            });
+    try {
+      return answer.get(wait.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      return false;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
   }
 
   /** How many jobs and reads are waiting or under way. */
