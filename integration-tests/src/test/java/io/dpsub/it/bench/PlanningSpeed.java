@@ -8,151 +8,216 @@ import io.dpsub.optimizer.Reading;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
-import java.io.IOException;
-import java.nio.file.Files;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.math3.stat.StatUtils;
+import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
 /**
- * Times the driver from text in to text out, with no cache but the statistics, beside the server's
- * own exhaustive planning of a folder's queries of 10 to 12 tables. Then it grows one query, to
- * show how the driver's time follows its length. The arguments are a pgjdbc URL and the folder.
+ * The driver's processor time from text in to text out, with no cache but the statistics. With a
+ * pgjdbc URL and a folder it times those queries, and without arguments a count over 12 made-up
+ * tables in each shape of join.
  */
 public final class PlanningSpeed {
-  private static final int WARM_UP_ROUNDS = 300;
-  private static final int DRIVER_RUNS = 21;
+  private static final long WARM_UP_SECONDS = Long.getLong("warmUp", 20);
+  private static final int RUNS = 9;
   private static final int SERVER_RUNS = 3;
+  private static final int USUAL_CHARACTERS = 4096;
 
-  private PlanningSpeed() {}
+  private final Catalog catalog;
+  private final Map<String, String> queries;
+
+  /**
+   * Any proposal can win, so the time of applying a winner is given for the first and the worst.
+   */
+  private record Times(
+      String name,
+      int characters,
+      double best,
+      double proposing,
+      double applyingFirst,
+      double applyingWorst) {}
+
+  private PlanningSpeed(Catalog catalog, Map<String, String> queries) {
+    this.catalog = catalog;
+    this.queries = new TreeMap<>(queries);
+    this.queries.values().removeIf(sql -> !(read(sql) instanceof Optimizable));
+  }
 
   public static void main(String[] args) throws Exception {
-    String url = args[0];
-    try (LiveCatalog live = new LiveCatalog(url);
-        Connection connection = DriverManager.getConnection(url);
+    if (args.length == 0) {
+      new PlanningSpeed(
+              new TwelveTables(),
+              Stream.of(GraphShape.values())
+                  .collect(Collectors.toMap(GraphShape::name, TwelveTables::count)))
+          .report();
+      return;
+    }
+    try (LiveCatalog live = new LiveCatalog(args[0]);
+        Connection connection = DriverManager.getConnection(args[0]);
         Statement server = connection.createStatement()) {
-      Catalog catalog = live.catalog();
-      Map<String, String> queries = tenToTwelveTables(Path.of(args[1]), catalog);
-      for (int round = 0; round < WARM_UP_ROUNDS; round++) {
-        queries.values().forEach(sql -> rewrite(sql, catalog));
-      }
-      server.execute(
-          "SET geqo = off; SET join_collapse_limit = 64; SET from_collapse_limit = 64; SET jit = off");
-      compare(queries, catalog, server);
-      grow(queries.values().iterator().next(), catalog);
+      PlanningSpeed speed = new PlanningSpeed(live.catalog(), QueryFolder.read(Path.of(args[1])));
+      speed.report();
+      speed.compareWith(server);
+      speed.grow();
     }
   }
 
-  private static void compare(Map<String, String> queries, Catalog catalog, Statement server)
-      throws SQLException {
-    System.out.println("query            server ms  dpsub ms   ratio");
-    List<Double> ratios = new ArrayList<>();
+  private void report() {
+    long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(WARM_UP_SECONDS);
+    while (System.nanoTime() - end < 0) {
+      queries.keySet().forEach(name -> times(name, 1));
+    }
+    List<Times> all = queries.keySet().stream().map(name -> times(name, RUNS)).toList();
+    print(
+        "%-28s %10s %9s %9s %12s %12s",
+        "CPU ms", "characters", "best", "propose", "apply first", "apply worst");
+    for (Times each : all) {
+      print(
+          "%-28s %10d %9.2f %9.2f %12.2f %12.2f",
+          each.name(),
+          each.characters(),
+          each.best(),
+          each.proposing(),
+          each.applyingFirst(),
+          each.applyingWorst());
+    }
+    List<Times> usual = all.stream().filter(each -> each.characters() <= USUAL_CHARACTERS).toList();
+    summarize("proposing", all, Times::proposing);
+    summarize("applying the first proposal to a new text", all, Times::applyingFirst);
+    summarize("the same up to 4 KB", usual, Times::applyingFirst);
+    summarize("the worst proposal up to 4 KB", usual, Times::applyingWorst);
+  }
+
+  private Times times(String name, int runs) {
+    String sql = queries.get(name);
+    double[] applying =
+        statement(sql).propose(PlanInputs.DEFAULT).stream()
+            .mapToDouble(recipe -> millis(runs, () -> statement(sql).apply(recipe, List.of(), 0)))
+            .toArray();
+    return new Times(
+        name,
+        sql.length(),
+        millis(runs, () -> rewrite(sql)),
+        millis(runs, () -> statement(sql).propose(PlanInputs.DEFAULT)),
+        applying[0],
+        StatUtils.max(applying));
+  }
+
+  private static void summarize(String what, List<Times> all, ToDoubleFunction<Times> millis) {
+    all.stream()
+        .max(Comparator.comparingDouble(millis))
+        .ifPresent(
+            slowest ->
+                print(
+                    "%s: median %.2f ms of %d; at most %.2f ms, for %s with %d characters",
+                    what,
+                    StatUtils.percentile(all.stream().mapToDouble(millis).toArray(), 50),
+                    all.size(),
+                    millis.applyAsDouble(slowest),
+                    slowest.name(),
+                    slowest.characters()));
+  }
+
+  /** With the server's exhaustive search, on the queries of 10 to 12 tables. */
+  private void compareWith(Statement server) throws SQLException {
+    server.execute(
+        "SET geqo = off; SET join_collapse_limit = 64; SET from_collapse_limit = 64; SET jit = off");
+    print("%n%-28s %10s %9s %9s", "10 to 12 tables", "server ms", "dpsub ms", "ratio");
+    DescriptiveStatistics ratios = new DescriptiveStatistics();
     for (var query : queries.entrySet()) {
-      double[] theirs = new double[SERVER_RUNS];
-      for (int run = 0; run < SERVER_RUNS; run++) {
-        theirs[run] = planningMillis(server, query.getValue());
+      String sql = query.getValue();
+      if (statement(sql).blocks().stream()
+          .map(block -> block.relations().size())
+          .anyMatch(tables -> tables >= 10 && tables <= 12)) {
+        double theirs = planningMillis(server, sql);
+        double ours = millis(RUNS, () -> rewrite(sql));
+        ratios.addValue(theirs / ours);
+        print("%-28s %10.1f %9.3f %9.0f", query.getKey(), theirs, ours, theirs / ours);
       }
-      double ours = driverMillis(query.getValue(), catalog);
-      ratios.add(median(theirs) / ours);
-      System.out.printf(
-          Locale.ROOT,
-          "%-16s %9.1f %9.3f %7.0f%n",
-          query.getKey(),
-          median(theirs),
-          ours,
-          median(theirs) / ours);
     }
-    double logMean = ratios.stream().mapToDouble(Math::log).average().orElseThrow();
-    System.out.printf(
-        Locale.ROOT,
-        "geometric mean %.0fx, lowest %.0fx%n",
-        Math.exp(logMean),
-        Collections.min(ratios));
+    if (ratios.getN() > 0) {
+      print("geometric mean %.0fx, lowest %.0fx", ratios.getGeometricMean(), ratios.getMin());
+    }
   }
 
-  private static void grow(String sql, Catalog catalog) {
-    System.out.println("\ncharacters  dpsub ms  outcome");
+  /** Shows how the time follows the length of one query. */
+  private void grow() {
+    print("%ncharacters  dpsub ms  outcome");
+    String term = " OR 12345 = 67890";
+    String sql = "SELECT 1 WHERE EXISTS (" + queries.values().iterator().next() + "\n)";
     for (int length : new int[] {10_000, 100_000, 1_000_000, 2_000_000, 10_000_000}) {
-      String term = " OR 12345 = 67890";
-      String grown =
-          "SELECT 1 WHERE EXISTS ("
-              + sql.strip().replaceFirst(";$", "")
-              + ")"
-              + term.repeat(length / term.length());
-      System.out.printf(
-          Locale.ROOT,
-          "%10d %9.2f  %s%n",
+      String grown = sql + term.repeat(length / term.length());
+      print(
+          "%10d %9.2f  %s",
           grown.length(),
-          driverMillis(grown, catalog),
-          rewrite(grown, catalog) == null ? "passed through" : "rewritten");
+          millis(RUNS, () -> rewrite(grown)),
+          rewrite(grown).isEmpty() ? "passed through" : "rewritten");
     }
   }
 
-  private static Form rewrite(String sql, Catalog catalog) {
-    if (read(sql, catalog) instanceof Optimizable statement) {
-      return statement
-          .best(PlanInputs.DEFAULT)
-          .flatMap(recipe -> statement.apply(recipe, List.of(), 0))
-          .orElse(null);
-    }
-    return null;
+  private Optional<Form> rewrite(String sql) {
+    return read(sql) instanceof Optimizable statement
+        ? statement
+            .best(PlanInputs.DEFAULT)
+            .flatMap(recipe -> statement.apply(recipe, List.of(), 0))
+        : Optional.empty();
   }
 
-  private static Reading read(String sql, Catalog catalog) {
+  private Optimizable statement(String sql) {
+    return (Optimizable) read(sql);
+  }
+
+  private Reading read(String sql) {
     return Optimizer.read(StatementText.of(sql, false, true), catalog, LiveCatalog.OPTIONS);
   }
 
-  private static double driverMillis(String sql, Catalog catalog) {
-    double[] millis = new double[DRIVER_RUNS];
-    for (int run = 0; run < DRIVER_RUNS; run++) {
-      long start = System.nanoTime();
-      rewrite(sql, catalog);
-      millis[run] = (System.nanoTime() - start) / 1e6;
+  /** The median of so many runs. */
+  private static double millis(int runs, Runnable work) {
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    double[] millis = new double[runs];
+    for (int run = 0; run < runs; run++) {
+      long start = threads.getCurrentThreadCpuTime();
+      work.run();
+      millis[run] = (threads.getCurrentThreadCpuTime() - start) / 1e6;
     }
-    return median(millis);
+    return StatUtils.percentile(millis, 50);
   }
 
   private static double planningMillis(Statement server, String sql) throws SQLException {
-    try (ResultSet plan = server.executeQuery("EXPLAIN (SUMMARY, FORMAT JSON) " + sql)) {
-      plan.next();
-      return JsonParser.parseString(plan.getString(1))
-          .getAsJsonArray()
-          .get(0)
-          .getAsJsonObject()
-          .get("Planning Time")
-          .getAsDouble();
-    }
-  }
-
-  private static Map<String, String> tenToTwelveTables(Path folder, Catalog catalog)
-      throws IOException {
-    Map<String, String> queries = new TreeMap<>();
-    try (Stream<Path> files = Files.list(folder)) {
-      for (Path file : files.toList()) {
-        String sql = Files.readString(file);
-        if (read(sql, catalog) instanceof Optimizable statement
-            && statement.blocks().stream()
-                .map(block -> block.relations().size())
-                .anyMatch(tables -> tables >= 10 && tables <= 12)) {
-          queries.put(file.getFileName().toString(), sql);
-        }
+    double[] millis = new double[SERVER_RUNS];
+    for (int run = 0; run < SERVER_RUNS; run++) {
+      try (ResultSet plan = server.executeQuery("EXPLAIN (SUMMARY, FORMAT JSON) " + sql)) {
+        plan.next();
+        millis[run] =
+            JsonParser.parseString(plan.getString(1))
+                .getAsJsonArray()
+                .get(0)
+                .getAsJsonObject()
+                .get("Planning Time")
+                .getAsDouble();
       }
     }
-    return queries;
+    return StatUtils.percentile(millis, 50);
   }
 
-  private static double median(double[] values) {
-    return Arrays.stream(values).sorted().toArray()[values.length / 2];
+  private static void print(String format, Object... values) {
+    System.out.println(String.format(Locale.ROOT, format, values));
   }
 }

@@ -1,11 +1,5 @@
 package io.dpsub.it.bench;
 
-import io.dpsub.config.Options;
-import io.dpsub.optimizer.Optimizable;
-import io.dpsub.optimizer.Optimizer;
-import io.dpsub.plan.planner.PlanInputs;
-import io.dpsub.rewrite.Recipe;
-import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.ColumnStatistics;
@@ -13,54 +7,22 @@ import io.dpsub.stats.Index;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Routine;
 import io.dpsub.stats.Table;
-import java.lang.management.ManagementFactory;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/**
- * Times the planning of a count over 12 made-up tables, from text in to recipes out, and the
- * writing of a recipe that groups. It needs no server.
- */
-public final class GroupingSpeed implements Catalog {
+/** Made-up tables and a count over their join, for timing without a server. */
+final class TwelveTables implements Catalog {
   private static final int TABLES = 12;
-  private static final int WARM_UP_RUNS = Integer.getInteger("warmUp", 100);
-  private static final int RUNS = 21;
   private static final Routine STRICT = new Routine(true, true, false, false, false);
   private static final Routine AGGREGATE = new Routine(true, false, false, false, true);
 
-  private GroupingSpeed() {}
-
-  public static void main(String[] args) {
-    System.out.println("CPU ms         best, no grouping   best   all proposals   writing one");
-    for (GraphShape shape : GraphShape.values()) {
-      String sql = query(shape);
-      Optional<Recipe> grouped =
-          read(sql, "all").propose(PlanInputs.DEFAULT).stream()
-              .filter(recipe -> recipe.rules().contains("aggregate-first"))
-              .findFirst();
-      System.out.printf(
-          Locale.ROOT,
-          "%-14s %17.1f %6.1f %15.1f %13.1f%n",
-          shape,
-          millis(() -> read(sql, "-aggregate-first").best(PlanInputs.DEFAULT)),
-          millis(() -> read(sql, "all").best(PlanInputs.DEFAULT)),
-          millis(() -> read(sql, "all").propose(PlanInputs.DEFAULT)),
-          grouped
-              .map(recipe -> millis(() -> read(sql, "all").apply(recipe, List.of(), 0)))
-              .orElse(Double.NaN));
-    }
-  }
-
   /** Each edge has a column of its own, unless the shape is one whose tables share keys. */
-  private static String query(GraphShape shape) {
+  static String count(GraphShape shape) {
     StringJoiner where = new StringJoiner(" AND ").add("t0.c1 < 10");
     for (long edge : shape.edges(TABLES, new Random(1))) {
       int a = Long.numberOfTrailingZeros(edge);
@@ -73,24 +35,6 @@ public final class GroupingSpeed implements Catalog {
         .collect(
             Collectors.joining(
                 ", ", "SELECT count(*), sum(t5.c2), max(t9.c3) FROM ", " WHERE " + where));
-  }
-
-  private static Optimizable read(String sql, String rules) {
-    return (Optimizable)
-        Optimizer.read(
-            StatementText.of(sql, false, true),
-            new GroupingSpeed(),
-            Options.of(Map.of("dpsub.rules", rules)));
-  }
-
-  private static double millis(Runnable work) {
-    double[] millis = new double[WARM_UP_RUNS + RUNS];
-    for (int run = 0; run < millis.length; run++) {
-      long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-      work.run();
-      millis[run] = (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start) / 1e6;
-    }
-    return Arrays.stream(millis).skip(WARM_UP_RUNS).sorted().toArray()[RUNS / 2];
   }
 
   @Override
