@@ -37,10 +37,12 @@ class CasesTest {
   @AutoClose private final TestDatabase database = TestServer.shared().createDatabase();
   @AutoClose private Connection plain;
   @AutoClose private Connection dpsub;
+  @AutoClose private Rereading rereading;
 
   @BeforeEach
   void createTables() throws IOException, SQLException {
     plain = database.connect();
+    rereading = new Rereading(database);
     dpsub = database.connectDpsub("dpsub.mode=always");
     assumeTrue(Files.isDirectory(FOLDER), "there is no folder " + FOLDER);
     database.execute(Files.readString(FOLDER.resolve("schema.sql")));
@@ -87,5 +89,6 @@ class CasesTest {
   private void assertSameAnswer(SentQuery query) throws SQLException {
     assertThat(query.on(dpsub).unordered()).isEqualTo(query.on(plain).unordered());
     new EveryForm(plain, dpsub).assertSameAnswer(query);
+    rereading.assertNoDisagreement(query);
   }
 }

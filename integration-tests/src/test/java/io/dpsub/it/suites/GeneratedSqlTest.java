@@ -26,6 +26,7 @@ import jakarta.persistence.FetchType;
 import jakarta.persistence.Id;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.OneToMany;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -82,6 +83,7 @@ class GeneratedSqlTest {
   @AutoClose private final TestDatabase database = TestServer.shared().createDatabase();
   @AutoClose private Connection plain;
   @AutoClose private Connection dpsub;
+  @AutoClose private Rereading rereading;
 
   @Entity(name = "Author")
   static class Author {
@@ -114,7 +116,7 @@ class GeneratedSqlTest {
   }
 
   @BeforeEach
-  void createTables() throws SQLException {
+  void createTables() throws IOException, SQLException {
     database.execute(
         """
         CREATE TABLE author (id int PRIMARY KEY, born int);
@@ -125,6 +127,7 @@ class GeneratedSqlTest {
         INSERT INTO review SELECT g, nullif(g % 6, 0), 1 + g % 30 FROM generate_series(1, 90) g;
         ANALYZE""");
     plain = database.connect();
+    rereading = new Rereading(database);
     dpsub = database.connectDpsub();
   }
 
@@ -290,6 +293,7 @@ class GeneratedSqlTest {
         () -> {
           assertThat(query.on(plain).error()).isEmpty();
           assertThat(new EveryForm(plain, dpsub).assertSameAnswer(query)).contains(rule);
+          rereading.assertNoDisagreement(query);
         });
   }
 }

@@ -9,6 +9,7 @@ import io.dpsub.it.server.TestServer;
 import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Optimizer;
+import io.dpsub.reread.SecondReader;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Step;
 import io.dpsub.sql.text.StatementText;
@@ -69,6 +70,9 @@ class GroupTreesTest {
       Optional<Form> form = statement.standalone(Recipe.NATIVE.withSteps(List.of(step)), List.of());
       if (form.isPresent()) {
         assertThat(rows(form.get().sql().text())).as(shape).isEqualTo(expected);
+        assertThat(SecondReader.read(statement, form.get()).verdict())
+            .as(shape)
+            .isEqualTo(SecondReader.Verdict.AGREES);
         forms++;
       }
     }

@@ -2,6 +2,7 @@ package io.dpsub.it.suites;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dpsub.it.outcome.SentQuery;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
 import java.io.IOException;
@@ -52,15 +53,20 @@ class SuitesTest {
       throws SQLException, IOException {
     try (TestDatabase database = TestServer.shared().createDatabase();
         Connection plain = database.connect(SETTINGS);
+        Rereading rereading = new Rereading(database);
         Connection dpsub =
             database.connectDpsub(SETTINGS, "dpsub.mode=always", "dpsub.minTables=3")) {
       List<SuiteQuery> queries = suite.load(plain);
       assertThat(queries).hasSize(size);
       SuiteRun run = new SuiteRun(plain, dpsub, Duration.ofSeconds(LONG ? 20 : 1));
       for (int i = 0; i < size; i += step) {
-        run.check(queries.get(i), i / step % FORMS_STEP == 0);
+        boolean everyForm = i / step % FORMS_STEP == 0;
+        run.check(queries.get(i), everyForm);
+        if (everyForm) {
+          rereading.assertNoDisagreement(SentQuery.plain(queries.get(i).sql()));
+        }
       }
-      System.out.println(name + ": " + run);
+      System.out.println(name + ": " + rereading + " " + run);
       assertThat(run.failures).isEmpty();
       assertThat(run.joins).isGreaterThan(size / step / 5);
       assertThat(run.forms).isGreaterThan(size / step / FORMS_STEP);

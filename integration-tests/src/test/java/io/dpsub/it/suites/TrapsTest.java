@@ -18,11 +18,13 @@ class TrapsTest {
   @AutoClose private final TestDatabase database = TestServer.shared().createDatabase();
   @AutoClose private Connection plain;
   @AutoClose private Connection dpsub;
+  @AutoClose private Rereading rereading;
 
   @TestFactory
   Stream<DynamicTest> everyFormGivesTheNativeAnswer() throws IOException, SQLException {
     database.execute(Resources.text("/traps/schema.sql"));
     plain = database.connect();
+    rereading = new Rereading(database);
     dpsub = database.connectDpsub("dpsub.mode=always");
     return EveryForm.queriesOf(Resources.text("/traps/queries.sql"))
         .map(
@@ -32,6 +34,7 @@ class TrapsTest {
                     () -> {
                       assertThat(query.on(plain).error()).isEmpty();
                       new EveryForm(plain, dpsub).assertSameAnswer(query);
+                      rereading.assertNoDisagreement(query);
                     }));
   }
 }
