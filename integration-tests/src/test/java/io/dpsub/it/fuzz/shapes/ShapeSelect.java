@@ -52,6 +52,7 @@ final class ShapeSelect {
     if (aims.contains(Shape.FILTERING_JOIN)) {
       ignoringDuplicates();
     } else if (aims.contains(Shape.AGGREGATE_OVER_JOIN)
+        || (joins.mergesKey() && oddities.percent(35))
         || oddities.percent(cuts() ? 6 : 18, cuts() ? 6 : 30)) {
       aggregates();
     } else {
@@ -87,7 +88,7 @@ final class ShapeSelect {
 
   private void rows() {
     List<Range> shown = cuts() && dice.percent(30) ? ranges.subList(0, 1) : ranges;
-    if (outermost && dice.percent(18)) {
+    if (outermost && oddities.percent(18, 25)) {
       boolean all = dice.percent(60);
       list.addStar(
           all ? "*" : ranges.get(0).qualifier() + ".*", all ? ranges : ranges.subList(0, 1));

@@ -108,7 +108,7 @@ public final class ShapeStatement {
 
   /** The body of a derived table or a CTE. */
   Selected relation(Reach outer) {
-    return switch (dice.between(0, 9)) {
+    return switch (oddities.percent(20) ? 0 : dice.between(0, 9)) {
       case 0, 1, 2 -> new DerivedShapes(this).grouped(outer);
       case 3 -> setOperation("UNION ALL", outer);
       case 4, 5 -> query(innerAims(), outer, Place.DEEPER);

@@ -115,7 +115,7 @@ final class SubqueryShapes {
 
   /** The subquery with this item, or in an odd text with another that yields as many rows. */
   private Scalar selected(Scalar item, Joins inner, Fragment clauses) {
-    if (oddities.percent(8)) {
+    if (oddities.percent(12)) {
       return oddities.constantNumber().inside("(SELECT @ @ ORDER BY @)", clauses, item.sql());
     }
     if (oddities.percent(8)) {
