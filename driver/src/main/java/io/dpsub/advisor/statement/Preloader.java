@@ -10,7 +10,6 @@ import io.dpsub.pin.Pin;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.collect.StatisticsCollector;
-import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -18,12 +17,9 @@ import java.util.List;
  * code and the catalog facts which a new JVM's first runs would otherwise wait for.
  */
 public record Preloader(ParseCache cache, Options options, StatisticsCollector statistics) {
-  private static final int MOST_STATEMENTS = 64;
 
   public void preload(List<StoredStatement> winners) {
     winners.stream()
-        .sorted(Comparator.comparingLong(StoredStatement::slowestNanos).reversed())
-        .limit(MOST_STATEMENTS)
         .takeWhile(stored -> statistics.isInUse())
         .forEach(stored -> Faults.contain(() -> preload(stored)));
   }
