@@ -1,5 +1,6 @@
 package io.dpsub.reread;
 
+import io.dpsub.sql.text.Keywords;
 import io.dpsub.sql.text.Names;
 import java.util.ArrayList;
 import java.util.List;
@@ -177,14 +178,24 @@ final class Mask {
   }
 
   private static void addSubqueries(TokenRun expression, StringJoiner call) {
-    for (TokenRun.Piece piece : expression.pieces()) {
-      TokenRun inside = piece.inside();
-      if (inside != null && piece.symbol().equals("(") && isQuery(inside)) {
+    for (int at = 0; at < expression.size(); at++) {
+      TokenRun inside = expression.inside(at);
+      if (expression.is(at, "(") && isQuery(inside) && !isSortedArgument(expression, at)) {
         call.add("(" + of(inside) + ")");
-      } else if (inside != null) {
+      } else {
         addSubqueries(inside, call);
       }
     }
+  }
+
+  /** As in {@code array_agg((SELECT ...) ORDER BY x)}. */
+  private static boolean isSortedArgument(TokenRun expression, int at) {
+    String function = expression.at(at - 1).name();
+    return function != null
+        && !Keywords.isReserved(function)
+        && !function.equals("exists")
+        && expression.inside(at).is(0, "(")
+        && expression.inside(at).is(1, "order");
   }
 
   private static boolean isQuery(TokenRun run) {

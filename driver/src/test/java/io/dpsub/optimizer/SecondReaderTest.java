@@ -28,6 +28,7 @@ class SecondReaderTest {
         "SELECT a.x::text FROM ONLY a, b /* a /* nested */ JOIN */ RIGHT JOIN c ON c.k = b.k",
         "SELECT 1 AS from FROM a JOIN b ON a.k IS DISTINCT FROM b.k JOIN c ON c.k = ANY (ARRAY[a.k, ?])",
         "SELECT (SELECT max(z) FROM c WHERE id = n) FROM a, LATERAL (SELECT count(*) n FROM b WHERE b.k = a.id) l",
+        "SELECT array_agg((SELECT a.x) ORDER BY (SELECT a.x)) FROM a, b, c",
         "SELECT x FROM a JOIN b USING (k) NATURAL JOIN d FULL JOIN ab ON ab.k = a.k, \"Größe\"",
         "SELECT j.x FROM (a JOIN b ON a.k = b.k JOIN c ON c.k = b.k) j, LATERAL unnest(ARRAY[j.x]) u",
         "WITH c AS (SELECT c.k FROM c, d, b) SELECT c.k FROM c, a, c e UNION VALUES (1) ORDER BY 1",
