@@ -20,9 +20,11 @@ import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
+import io.dpsub.stats.Witness;
 import io.dpsub.stats.collect.Resident;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.time.Duration;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -190,6 +192,10 @@ public final class Advisor implements AutoCloseable {
   /** The catalog may have changed, as after DDL or ANALYZE. */
   public void invalidate() {
     statistics.invalidate();
+  }
+
+  boolean confirms(Set<Witness> witnesses, Duration wait) {
+    return statistics.confirms(witnesses, wait);
   }
 
   Learner learner() {

@@ -18,6 +18,8 @@ import io.dpsub.pin.Outcome;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.stats.Witness;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Rewrite implements Advice {
   private static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(Rewrite.class);
+  private static final long CONFIRMATION_NANOS = Duration.ofMillis(500).toNanos();
 
   /** The statement that it is for. */
   record Subject(Execution execution, ParsedText read, StatementHistory history, Use use) {}
@@ -65,6 +68,13 @@ public final class Rewrite implements Advice {
         values,
         guard,
         execution.call().serverPrepared());
+  }
+
+  /** Whether our own connection finds, in time, that the catalog is still as it was read. */
+  public boolean isConfirmed(LongSupplier millisLeft) {
+    Duration wait = Chooser.patience(subject.execution(), CONFIRMATION_NANOS, millisLeft);
+    return Faults.orElse(
+        false, () -> advisor.confirms(subject.read().statement().witnesses(), wait));
   }
 
   /** It gave the answer. */

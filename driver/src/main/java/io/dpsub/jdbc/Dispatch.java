@@ -144,7 +144,10 @@ record Dispatch<T>(JdbcInvocation<T> invocation, Advisor advisor) implements Sql
   private Outcome attempt(Rewrite rewrite, long start) throws SQLException {
     Outcome outcome = null;
     try {
-      outcome = invocation.caller.attempts.run(rewrite.attempt(invocation.parameters));
+      outcome =
+          invocation.caller.attempts.run(
+              rewrite.attempt(invocation.parameters),
+              () -> rewrite.isConfirmed(invocation::millisLeft));
       return outcome;
     } catch (SQLException e) {
       if (Errors.isCancel(e)) {

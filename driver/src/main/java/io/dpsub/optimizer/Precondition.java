@@ -8,15 +8,16 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.StringJoiner;
 
 /**
  * What must be true just before any form of a statement runs.
  *
  * @param witnesses the catalog rows that must not have changed
- * @param conditions in SQL, about the session
+ * @param relations by quoted name, the number of the table that it must find
  */
-record Precondition(Set<Witness> witnesses, Collection<String> conditions) {
+record Precondition(Set<Witness> witnesses, SortedMap<String, String> relations) {
   private static final String EXACT_GIN = requirement("gin_fuzzy_search_limit", "0");
   private static final String PLAIN_NULL_EQUALITY = requirement("transform_null_equals", "off");
 
@@ -29,7 +30,7 @@ record Precondition(Set<Witness> witnesses, Collection<String> conditions) {
   Precondition with(Collection<Witness> more) {
     Set<Witness> all = new HashSet<>(witnesses);
     all.addAll(more);
-    return new Precondition(all, conditions);
+    return new Precondition(all, relations);
   }
 
   /**
@@ -41,7 +42,10 @@ record Precondition(Set<Witness> witnesses, Collection<String> conditions) {
    *     be checked after the wait for a change, not before
    */
   String sql(boolean plainNullEquality, List<RelationName> locks) {
-    List<String> current = new ArrayList<>(conditions);
+    List<String> current = new ArrayList<>();
+    if (!relations.isEmpty()) {
+      current.add(Witness.finds(relations));
+    }
     if (!witnesses.isEmpty()) {
       current.add(Witness.holds(witnesses));
     }

@@ -10,7 +10,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /**
  * Keeps the witnesses of all that was looked up for one statement, so that no finding can rest on a
@@ -19,7 +20,7 @@ import java.util.TreeSet;
 final class RecordingCatalog implements Catalog {
   private final Catalog catalog;
   private final Set<Witness> witnesses = new HashSet<>();
-  private final Set<String> resolutions = new TreeSet<>();
+  private final SortedMap<String, String> relations = new TreeMap<>();
 
   RecordingCatalog(Catalog catalog) {
     this.catalog = catalog;
@@ -29,9 +30,9 @@ final class RecordingCatalog implements Catalog {
     return Set.copyOf(witnesses);
   }
 
-  /** SQL conditions: that each name without a schema still finds its table on the search path. */
-  Set<String> resolutions() {
-    return resolutions;
+  /** The number of the table that each name found, as it was written. */
+  SortedMap<String, String> relations() {
+    return relations;
   }
 
   @Override
@@ -40,10 +41,9 @@ final class RecordingCatalog implements Catalog {
     found.forEach(
         (name, table) -> {
           witnesses.addAll(table.witnesses());
-          if (name.schema() == null) {
-            RelationName qualified = new RelationName(table.schema(), table.name());
-            resolutions.add(Witness.sameRelation(Names.quote(name), Names.quote(qualified)));
-          }
+          table.witnesses().stream()
+              .filter(witness -> witness.kind() == Witness.Kind.TABLE)
+              .forEach(witness -> relations.put(Names.quote(name), witness.key()));
         });
     return found;
   }

@@ -6,6 +6,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.StringJoiner;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -14,7 +15,7 @@ import java.util.stream.Collectors;
  * The version of the catalog rows that a fact was read from, or their absence. A rewrite that
  * relies on the fact runs {@link #holds} first, and so fails instead of giving another answer.
  *
- * @param key the name that finds the rows; a relation's is qualified and quoted
+ * @param key the name that finds the rows; the number of a relation or a domain
  * @param stamp the sum of a hash of each row's version, and so 0 if there is none
  */
 public record Witness(Kind kind, String key, long stamp) {
@@ -23,8 +24,6 @@ public record Witness(Kind kind, String key, long stamp) {
 
   private static final String NO_SUCH_SETTING = "42704";
   private static final String STALE = "dpsub.stale_catalog";
-  private static final String NAME = "%s::pg_catalog.name";
-  private static final String RELATION = "pg_catalog.to_regclass(%s)::pg_catalog.oid";
 
   /** Each member of some tables: themselves, and their partitions or children at any depth. */
   private static final String FAMILY =
@@ -44,29 +43,27 @@ public record Witness(Kind kind, String key, long stamp) {
    */
   public enum Kind {
     /** The users' functions of a name. */
-    FUNCTIONS(rows("pg_proc WHERE oid >= 16384 AND proname = %s"), NAME),
+    FUNCTIONS(rows("pg_proc WHERE oid >= 16384 AND proname = %s")),
     /** The users' operators of a symbol. */
-    OPERATORS(rows("pg_operator WHERE oid >= 16384 AND oprname = %s"), NAME),
+    OPERATORS(rows("pg_operator WHERE oid >= 16384 AND oprname = %s")),
     /** The domains of a name. */
-    DOMAINS(rows("pg_type WHERE typtype = 'd' AND typname = %s"), NAME),
-    /** The checks of a domain, which the key gives by number. */
-    DOMAIN_CHECKS(rows("pg_constraint WHERE contypid = %s"), "%s::pg_catalog.oid"),
+    DOMAINS(rows("pg_type WHERE typtype = 'd' AND typname = %s")),
+    /** The checks of a domain. */
+    DOMAIN_CHECKS(rows("pg_constraint WHERE contypid = %s")),
     /** All users' casts and operator classes, which are few and seldom change. It has no key. */
     CASTS(
-        rows("pg_cast WHERE oid >= 16384") + " UNION ALL " + rows("pg_opclass WHERE oid >= 16384"),
-        "%s"),
+        rows("pg_cast WHERE oid >= 16384") + " UNION ALL " + rows("pg_opclass WHERE oid >= 16384")),
     /** TRUNCATE and GRANT rewrite a table's row, so what counts is a part of its content. */
     TABLE(
         """
         SELECT pg_catalog.concat(oid, relkind, relrowsecurity, relhassubclass AND relkind <> 'p') \
         AS version, xmax FROM pg_catalog.pg_class WHERE oid = %1$s UNION ALL\s"""
-            + rows("pg_attribute WHERE attnum > 0 AND attrelid = %1$s"),
-        RELATION),
-    VIEW(rows("pg_rewrite WHERE ev_class = %s"), RELATION),
-    POLICIES(rows("pg_policy WHERE polrelid = %s"), RELATION),
-    UNIQUE_INDEXES(rows("pg_index WHERE indisunique AND indrelid = %s"), RELATION),
+            + rows("pg_attribute WHERE attnum > 0 AND attrelid = %1$s")),
+    VIEW(rows("pg_rewrite WHERE ev_class = %s")),
+    POLICIES(rows("pg_policy WHERE polrelid = %s")),
+    UNIQUE_INDEXES(rows("pg_index WHERE indisunique AND indrelid = %s")),
     /** Every index of a table and its children. */
-    INDEXES(ofMembers("pg_index WHERE indrelid"), RELATION),
+    INDEXES(ofMembers("pg_index WHERE indrelid")),
     /** All that can run code when a table or one of its partitions gets a row. */
     INSERTION(
         ofMembers(
@@ -75,15 +72,12 @@ public record Witness(Kind kind, String key, long stamp) {
             "pg_constraint WHERE conrelid",
             "pg_attrdef WHERE adrelid",
             "pg_index WHERE indrelid",
-            "pg_inherits WHERE inhrelid"),
-        RELATION);
+            "pg_inherits WHERE inhrelid"));
 
     private final String rowsFormat;
-    private final String keyFormat;
 
-    Kind(String rowsFormat, String keyFormat) {
+    Kind(String rowsFormat) {
       this.rowsFormat = rowsFormat;
-      this.keyFormat = keyFormat;
     }
 
     private static String rows(String source) {
@@ -126,12 +120,7 @@ public record Witness(Kind kind, String key, long stamp) {
     }
     StringJoiner rows = new StringJoiner(" UNION ALL ");
     keys.forEach(
-        (kind, sought) ->
-            rows.add(
-                kind.rowsFormat.formatted(
-                    sought.stream()
-                        .map(key -> kind.keyFormat.formatted(literal(key)))
-                        .collect(Collectors.joining(", ", "ANY (ARRAY[", "])")))));
+        (kind, sought) -> rows.add(kind.rowsFormat.formatted("ANY (" + array(sought) + ")")));
     return """
       (SELECT COALESCE(pg_catalog.sum(CASE WHEN xmax = 0 OR pg_catalog.pg_xact_status((\
       %1$s::pg_catalog.text::bigint + pg_catalog.age(pg_catalog.xid(%1$s)) - pg_catalog.age(xmax)\
@@ -149,15 +138,25 @@ public record Witness(Kind kind, String key, long stamp) {
         + "') END";
   }
 
-  /** An SQL condition: whether two quoted names find the same relation. */
-  public static String sameRelation(String one, String other) {
-    return RELATION.formatted(literal(one)) + " = " + RELATION.formatted(literal(other));
+  /** An SQL condition: whether each quoted name still finds the relation of that number. */
+  public static String finds(SortedMap<String, String> numbersByName) {
+    return numbersByName.keySet().stream()
+        .map(name -> "pg_catalog.to_regclass(" + literal(name) + ")")
+        .collect(Collectors.joining(", ", "ARRAY[", "] = " + array(numbersByName.values())));
   }
 
   /** Whether this is the error that {@link #require} raises. */
   public static boolean isStale(SQLException e) {
     return NO_SUCH_SETTING.equals(e.getSQLState())
         && String.valueOf(e.getMessage()).contains(STALE);
+  }
+
+  /** The server parses and plans one constant much faster than a list of them. */
+  private static String array(Collection<String> elements) {
+    return literal(
+        elements.stream()
+            .map(each -> '"' + each.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+            .collect(Collectors.joining(",", "{", "}")));
   }
 
   /** It reads the same whatever standard_conforming_strings is. */

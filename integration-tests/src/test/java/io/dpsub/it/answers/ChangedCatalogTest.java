@@ -72,6 +72,14 @@ class ChangedCatalogTest extends BesidePgjdbc {
     assertOriginalAnswers(sql);
   }
 
+  @Test
+  void anOlderSnapshotIsServedWhileNothingChanges() throws Exception {
+    connect("always");
+    beginRepeatableRead();
+
+    learn(QUERY);
+  }
+
   private void beginRepeatableRead() throws Exception {
     for (Connection connection : new Connection[] {plain, dpsub}) {
       connection.setAutoCommit(false);

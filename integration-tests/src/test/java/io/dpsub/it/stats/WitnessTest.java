@@ -43,7 +43,7 @@ class WitnessTest extends StatisticsFixture {
       CREATE TYPE mood AS ENUM ('sad');
       CREATE FUNCTION glad(mood) RETURNS bool LANGUAGE sql IMMUTABLE STRICT RETURN false;
       CREATE CAST (mood AS bool) WITH FUNCTION glad;
-      CREATE TABLE "it's ?\\" (id int PRIMARY KEY);
+      CREATE FUNCTION "it's ""?\\,"() RETURNS int LANGUAGE sql IMMUTABLE RETURN 1;
       CREATE TABLE keyed (id int NOT NULL CONSTRAINT one UNIQUE, note text);
       CREATE VIEW shown AS SELECT 1.5::float8 AS n;
       CREATE TABLE secret (n int);
@@ -69,9 +69,6 @@ class WitnessTest extends StatisticsFixture {
         Arguments.of(
             type("mood"), "DROP CAST (mood AS bool); CREATE CAST (mood AS bool) WITH INOUT"),
         Arguments.of(text("shown"), "CREATE OR REPLACE VIEW shown AS SELECT random() AS n"),
-        Arguments.of(
-            text("shown"),
-            "ALTER VIEW shown RENAME TO old; CREATE VIEW shown AS SELECT random() AS n"),
         Arguments.of(text("secret"), "ALTER POLICY small ON secret USING (random() < 0.5)"),
         Arguments.of(text("keyed"), "ALTER TABLE keyed ENABLE ROW LEVEL SECURITY"),
         Arguments.of(text("keyed"), "ALTER TABLE keyed ALTER note TYPE varchar"),
@@ -208,7 +205,7 @@ class WitnessTest extends StatisticsFixture {
                     text("shown"),
                     text("secret"),
                     key("keyed"),
-                    key("it's ?\\"))
+                    function("it's \"?\\,"))
                 .flatMap(fact -> fact.getPayload().apply(catalog).stream())
                 .toList());
   }

@@ -1,12 +1,10 @@
 package io.dpsub.stats.read;
 
-import io.dpsub.sql.text.Names;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.ColumnGroup;
 import io.dpsub.stats.ColumnStatistics;
 import io.dpsub.stats.ForeignKey;
 import io.dpsub.stats.Index;
-import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.UniqueKey;
 import io.dpsub.stats.Witness;
@@ -26,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class TableDraft {
   private static final int VARIABLE_WIDTH_GUESS = 32;
 
+  private final long oid;
   private final String schema;
   private final String name;
   private final Map<Integer, Column> columns = new LinkedHashMap<>();
@@ -52,7 +51,8 @@ final class TableDraft {
   private boolean partitioned;
   private boolean hasChildren;
 
-  TableDraft(String schema, String name) {
+  TableDraft(long oid, String schema, String name) {
+    this.oid = oid;
     this.schema = schema;
     this.name = name;
   }
@@ -113,9 +113,8 @@ final class TableDraft {
     witnesses.add(witness(Witness.Kind.POLICIES, stamp));
   }
 
-  /** It goes by name, so that another table that takes the name does not pass for this one. */
   Witness witness(Witness.Kind kind, long stamp) {
-    return new Witness(kind, Names.quote(new RelationName(schema, name)), stamp);
+    return new Witness(kind, Long.toString(oid), stamp);
   }
 
   /** A table with children has statistics with and without them; those with them are wanted. */

@@ -155,7 +155,8 @@ public final class TableReader {
           tables.remove(name);
           if (!locked.contains(oid)) {
             found.put(name, oid);
-            drafts.put(oid, new TableDraft(row.getString("nspname"), row.getString("relname")));
+            drafts.put(
+                oid, new TableDraft(oid, row.getString("nspname"), row.getString("relname")));
           }
         },
         names.stream().map(RelationName::schema).toArray(String[]::new),

@@ -9,6 +9,7 @@ import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.Witness;
 import io.dpsub.stats.collect.StatisticsCollector;
 import io.dpsub.stats.read.RoutineName;
 import io.dpsub.stats.store.Snapshot;
@@ -22,9 +23,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** The files in {@code format-1} are what release 0.1.0 wrote for {@link #SCHEMA}. */
+/**
+ * The files in {@code format-1} and {@code format-2} are what releases 0.1.0 and 0.2.0 wrote for
+ * {@link #SCHEMA}.
+ */
 @ExtendWith(QuietLog.class)
-class FirstFormatTest extends StatisticsFixture {
+class OlderFormatsTest extends StatisticsFixture {
   private static final DatabaseIdentity WRITER =
       new DatabaseIdentity("localhost:5418", "stored_shop", "postgres");
   private static final String SCHEMA =
@@ -65,6 +69,7 @@ class FirstFormatTest extends StatisticsFixture {
     assertThat(notes.partial()).isTrue();
     assertThat(notes.foreign()).isEqualTo(Table.Foreign.OTHER);
     assertThat(notes.insertable()).isFalse();
+    assertThat(notes.witnesses()).containsExactly(Witness.MISSING);
     assertThat(notes.rowSecurity()).isTrue();
     assertThat(table(catalog, "items").keys()).isEmpty();
     assertThat(catalog.functions(Set.of("unnest")).get("unnest").returnsSet()).isTrue();
@@ -87,6 +92,25 @@ class FirstFormatTest extends StatisticsFixture {
     assertThat(items.keys()).hasSize(1);
     assertThat(collector.samples().of(items)).isNotNull();
     assertThat(catalog(collector).functions(Set.of("twice")).get("twice").witnesses()).isNotEmpty();
+  }
+
+  @Test
+  void theSecondFormatOpensWholeAndConfirmsNothing() throws IOException {
+    try (InputStream in = getClass().getResourceAsStream("format-2/statistics.zip")) {
+      StateDirectory.write(Snapshot.file(database.stateDir(), WRITER), in::transferTo);
+    }
+    try (Snapshot snapshot = Snapshot.open(database.stateDir(), WRITER)) {
+      Table items = snapshot.table(new RelationName("public", "items")).orElseThrow();
+      assertThat(statistics(items, "colour").orElseThrow().commonValues())
+          .containsExactly("blue", "red");
+      assertThat(items.keys()).hasSize(1);
+      assertThat(items.witnesses()).containsExactly(Witness.MISSING);
+      assertThat(items.hazards().onInsert()).isEqualTo(Table.OnInsert.USERS_CODE);
+      assertThat(snapshot.table(new RelationName("public", "red")).orElseThrow().viewDefinition())
+          .contains("public.items");
+      RoutineName twice = RoutineName.function("twice");
+      assertThat(snapshot.routines(Set.of(twice)).get(twice).orElseThrow().strict()).isTrue();
+    }
   }
 
   private StatisticsCollector open(ConnectionSource source) {
