@@ -72,7 +72,7 @@ class PlansCommandTest {
         .containsPattern("Rules +inline-cte: each reader of a CTE")
         .containsPattern("Joins +the server's own order\\sSettings +jit=off")
         .containsPattern("beaten +>.* enable_nestloop=off")
-        .containsPattern("differed .* random_page_cost=1.1");
+        .containsPattern("differed .* not-in");
   }
 
   @Test
