@@ -77,7 +77,7 @@ public final class Optimizer {
         understand(write == null ? text : text.withBody(write.query()), catalog, options);
     Requirements.require(understood, options.minTables());
     Precondition precondition =
-        new Precondition(catalog.witnesses(), catalog.relations())
+        new Precondition(catalog.witnesses(), catalog.relations(), write != null && filled == null)
             .with(Requirements.requireExactIndexes(understood.catalog()))
             .with(target.witnesses());
     Optimizable statement = new Optimizable(text, write, target, understood, precondition);

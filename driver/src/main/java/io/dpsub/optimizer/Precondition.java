@@ -16,10 +16,19 @@ import java.util.StringJoiner;
  *
  * @param witnesses the catalog rows that must not have changed
  * @param relations by quoted name, the number of the table that it must find
+ * @param createsTable whether it is a CREATE TABLE AS, whose settings an event trigger would share
  */
-record Precondition(Set<Witness> witnesses, SortedMap<String, String> relations) {
+record Precondition(
+    Set<Witness> witnesses, SortedMap<String, String> relations, boolean createsTable) {
   private static final String EXACT_GIN = requirement("gin_fuzzy_search_limit", "0");
   private static final String PLAIN_NULL_EQUALITY = requirement("transform_null_equals", "off");
+
+  private static final String NO_EVENT_TRIGGER =
+      """
+      CASE WHEN EXISTS (SELECT FROM pg_catalog.pg_event_trigger WHERE evtenabled <> 'D' \
+      AND evtevent IN ('ddl_command_start', 'ddl_command_end') \
+      AND (evttags IS NULL OR 'CREATE TABLE AS' = ANY (evttags))) \
+      THEN pg_catalog.current_setting('dpsub.event_trigger_is_on') ELSE '' END""";
 
   /** Its error is not that of a stale catalog, which reading again would mend. */
   private static String requirement(String setting, String value) {
@@ -30,7 +39,7 @@ record Precondition(Set<Witness> witnesses, SortedMap<String, String> relations)
   Precondition with(Collection<Witness> more) {
     Set<Witness> all = new HashSet<>(witnesses);
     all.addAll(more);
-    return new Precondition(all, relations);
+    return new Precondition(all, relations, createsTable);
   }
 
   /**
@@ -52,6 +61,9 @@ record Precondition(Set<Witness> witnesses, SortedMap<String, String> relations)
     StringJoiner checks = new StringJoiner(" OPERATOR(pg_catalog.||) ").add(EXACT_GIN);
     if (!current.isEmpty()) {
       checks.add(Witness.require(String.join(" AND ", current)));
+    }
+    if (createsTable) {
+      checks.add(NO_EVENT_TRIGGER);
     }
     if (plainNullEquality) {
       checks.add(PLAIN_NULL_EQUALITY);

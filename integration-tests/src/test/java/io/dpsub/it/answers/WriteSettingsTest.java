@@ -64,6 +64,25 @@ class WriteSettingsTest extends BesidePgjdbc {
     assertNoPinnedCall();
   }
 
+  @Test
+  void anEventTriggerRunsUnderTheSessionsSettings() throws Exception {
+    connect("always");
+    DriverCounts before = DriverCounts.now();
+    try (Statement statement = dpsub.createStatement()) {
+      statement.execute("CREATE TABLE unwatched AS SELECT l.id" + JOINS);
+      assertThat(before.since().fallbacks()).isZero();
+      assertThat(before.since().rewritten()).isEqualTo(1);
+      database.execute(
+          """
+          CREATE FUNCTION watch() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN PERFORM spy(1); END';
+          CREATE EVENT TRIGGER watch ON ddl_command_end EXECUTE FUNCTION watch()""");
+
+      statement.execute("CREATE TABLE watched AS SELECT l.id" + JOINS);
+    }
+
+    assertNoPinnedCall();
+  }
+
   private DriverCounts write() throws Exception {
     DriverCounts before = DriverCounts.now();
     try (Statement statement = dpsub.createStatement()) {
