@@ -121,3 +121,72 @@ SELECT t.city, count(*) FROM team t JOIN game g ON g.team = t.id GROUP BY GROUPI
 
 -- A constant that is rolled up is NULL wherever it stands.
 SELECT 0, count(*) FROM team t JOIN game g ON g.team = t.id WHERE t.id < 0 GROUP BY ROLLUP (1);
+
+-- a column that moves keeps its label at every depth, where JSON shows it
+SELECT (SELECT to_json(r)::text FROM (SELECT t.code, p.goals) r) FROM team t JOIN player p ON p.team = t.id WHERE t.city = 2 OR p.goals = 0;
+SELECT (SELECT to_json(r)::text FROM (SELECT t.city) r), count(*) FROM team t JOIN player p ON p.team = t.id GROUP BY t.city;
+SELECT s.* FROM team t LEFT JOIN LATERAL (SELECT t.city, p.goals FROM player p WHERE p.id = t.id) s ON true ORDER BY t.id LIMIT 2;
+SELECT l.score FROM team t JOIN (SELECT p.team, p.id AS who FROM player p JOIN venue v ON v.id = p.id) s ON s.team = t.id,
+  LATERAL (SELECT s.who, g.score FROM ONLY game g WHERE g.id > 2 ORDER BY id DESC LIMIT 1) l;
+
+-- labels that the server gives, which a sort key finds before a column
+SELECT t.id, (SELECT sum(p.goals) AS city FROM player p WHERE p.team = t.id) FROM team t ORDER BY city DESC, id LIMIT 2;
+SELECT t.id, CASE WHEN t.id > 2 THEN 0 ELSE t.city END FROM team t WHERE t.id > 0 ORDER BY city, id LIMIT 2;
+SELECT p.id, goals::text, trim(leading 'x' FROM code), (spot).x, tags[1], joined AT TIME ZONE 'UTC', 1::float(3), (id, goals),
+  CASE WHEN goals > 1 THEN 1 END, (goals + 1)::double precision, '1'::character varying(2), timestamp with time zone '2020-01-01',
+  EXISTS (SELECT), (SELECT 1), (SELECT 1)::int, ARRAY[goals], current_date, extract(day FROM joined), goals IS NULL, -goals
+FROM player p WHERE goals > 0 ORDER BY id LIMIT 3;
+
+-- a filter that tells equal keys apart stays on its side of the grouping
+SELECT t.id, w.n FROM team t JOIN (SELECT term, count(*) OVER (PARTITION BY term) AS n FROM player) w ON w.term = t.term AND w.term::text = t.term::text;
+SELECT t.id, g.n FROM team t JOIN (SELECT budget, count(*) AS n FROM team GROUP BY budget) g ON g.budget = t.budget WHERE scale(g.budget) = 2 OR t.id = 3;
+WITH w AS (SELECT budget, count(*) OVER (PARTITION BY budget) AS n FROM team WHERE id > 0) SELECT n FROM w WHERE scale(budget) = 1;
+WITH w AS (SELECT nick, count(*) OVER (PARTITION BY nick) AS n FROM fan) SELECT n FROM w WHERE nick = 'jo' COLLATE "C" AND EXISTS (SELECT FROM w);
+
+-- a subquery's value is a record, and can be subscripted or compared with a row
+SELECT t.id FROM team t WHERE (SELECT (min(goals), max(goals)) FROM player p WHERE p.team = t.id) = (SELECT (min(score), max(score)) FROM game g WHERE g.team = t.id);
+SELECT (SELECT array_agg(goals ORDER BY goals) FROM player p WHERE p.team = t.id GROUP BY p.team)[1] FROM team t;
+SELECT t.id FROM team t WHERE ROW(t.rank + 2) = (SELECT max(goals) FROM player p WHERE p.team = t.id);
+SELECT s.twice[1] FROM team t JOIN (SELECT p.team, array_cat(p.tags, p.tags) AS twice FROM player p JOIN venue v ON v.id = p.id) s ON s.team = t.id;
+
+-- an aggregate stays in its query
+SELECT (SELECT sum(s.factor * t.city) FROM (SELECT p.id, 3 AS factor FROM player p JOIN venue v ON v.id = p.id) s JOIN venue w ON w.id = s.id) FROM team t;
+SELECT t.city, (t.id).max FROM team t JOIN player p ON p.team = t.id GROUP BY t.city;
+SELECT DISTINCT n.count FROM generate_series(1, 3) n, player p WHERE p.team = 1;
+
+-- an outer name in a CTE is the same where the CTE is read
+SELECT t.id, (WITH w AS (SELECT p.id FROM player p JOIN venue v ON v.id = p.team WHERE p.goals > city),
+  u AS (SELECT w.id FROM w JOIN team o ON o.id = 3) SELECT count(*) FROM u) FROM team t;
+
+-- an operator keeps its schema
+SELECT t.id FROM team t WHERE t.city OPERATOR(pg_catalog.=) ANY (SELECT p.team FROM player p WHERE p.id > t.id);
+
+-- a merged column is its source, if the two are declared alike
+SELECT team, p.team, count(*) FROM player p JOIN game g USING (team) WHERE p.goals = 0 OR g.score = 0 GROUP BY GROUPING SETS ((team), (p.team));
+SELECT p.team, count(*) FROM player p JOIN game g USING (team) WHERE p.goals = 0 OR g.score = 0 GROUP BY team;
+SELECT *, pg_typeof(id) FROM venue FULL JOIN game USING (id) NATURAL LEFT JOIN scorers WHERE town = 'Ulm' OR score = 3;
+SELECT pg_typeof(rank), rank FROM team JOIN (SELECT id::int AS rank FROM venue) v USING (rank) WHERE city = 1 OR rank = 2;
+
+-- constants keep their types, and become no positions
+SELECT s.mask FROM team t JOIN (SELECT p.team, B'10' AS mask FROM player p JOIN venue v ON v.id = p.id) s ON s.team = t.id;
+SELECT t.id FROM team t JOIN (SELECT p.team, -(2) AS n FROM player p JOIN venue v ON v.id = p.id) s ON s.team = t.id ORDER BY s.n, t.id;
+SELECT t.city FROM team t ORDER BY (SELECT 1 FROM player p WHERE p.team = t.id ORDER BY count(*)), t.id DESC LIMIT 1;
+
+-- COLLATE stays explicit
+SELECT f.id, (SELECT count(*) FROM fan g WHERE g.id = f.id + 0 AND g.rank = f.rank HAVING max(g.motto COLLATE "default") = f.nick) FROM fan f;
+SELECT f.id, (SELECT count(*) FROM fan g WHERE g.id = f.id HAVING max(g.motto COLLATE "default") = f.nick) FROM fan f;
+
+-- a domain and a modifier survive
+SELECT pg_typeof((SELECT max(goals)::small FROM player p WHERE p.team = t.id GROUP BY p.team)) FROM team t;
+SELECT (SELECT sum(goals)::numeric(12, 2) FROM player p WHERE p.team = t.id GROUP BY p.team) FROM team t;
+
+-- the server must accept the form
+SELECT v.id, v.town, count(*) FROM venue v JOIN player p ON p.team = v.id WHERE v.id = 1 OR p.goals = 3 GROUP BY v.id;
+SELECT t.id, p.id FROM team t LEFT JOIN player p ON p.id = t.id ORDER BY t.id, p.id LIMIT 9223372036854775806 OFFSET 2;
+SELECT count(*) FROM fan f JOIN fan g ON g.bytewise = f.motto JOIN fan h ON h.local = f.motto;
+SELECT seats, seen, count(*) FROM fan GROUP BY GROUPING SETS ((seats), (seen));
+
+-- two copies of a subquery that the server must find equal
+SELECT (SELECT max(p.goals) FROM player p WHERE p.team = t.city), count(*) FROM team t JOIN game g ON g.team = t.id
+WHERE t.id = 1 OR g.score = 0 GROUP BY (SELECT max(p.goals) FROM player p WHERE p.team = t.city);
+SELECT DISTINCT (SELECT count(*) FROM player p WHERE p.team = t.id) FROM team t ORDER BY (SELECT count(*) FROM player p WHERE p.team = t.id);

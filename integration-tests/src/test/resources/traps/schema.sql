@@ -22,4 +22,13 @@ INSERT INTO game VALUES (1, 1, 1), (1, 1, 1), (2, 2, 0), (3, 2, NULL), (4, NULL,
 CREATE TABLE old_game () INHERITS (game);
 INSERT INTO old_game VALUES (9, 1, 3);
 CREATE VIEW scorers AS SELECT team, count(*) AS n, max(goals) AS best FROM player GROUP BY team;
+CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+CREATE TABLE fan (id int, nick text COLLATE any_case, bytewise text COLLATE "C", local text COLLATE "und-x-icu",
+  motto text, seats bit(2), seen xid, dues numeric(12, 2), rank small);
+INSERT INTO fan VALUES (1, 'Jo', 'x', 'x', 'x', '01', '7', 1.5, 1), (2, 'JO', 'y', 'y', 'y', '10', '7', 2, 2),
+  (3, 'jo', 'x', 'y', 'Jo', '10', '8', 2, 2);
+CREATE TABLE venue (id int PRIMARY KEY, town text);
+CREATE TABLE old_venue () INHERITS (venue);
+INSERT INTO venue VALUES (1, 'Ulm'), (2, 'Graz');
+INSERT INTO old_venue VALUES (9, 'Linz');
 ANALYZE;

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One job's recipes: where they come from, and each written out with its pin. */
 final class Forms implements Candidates {
@@ -24,7 +25,14 @@ final class Forms implements Candidates {
 
   Forms(Job job) {
     this.job = job;
-    rejected = job.rejected().stream().map(Recipe::effect).collect(Collectors.toSet());
+    // An older store has ordinals where today's recipes name their places.
+    rejected =
+        job.rejected().stream()
+            .flatMap(
+                recipe ->
+                    Stream.concat(Stream.of(recipe), job.statement().current(recipe).stream()))
+            .map(Recipe::effect)
+            .collect(Collectors.toSet());
   }
 
   Optional<Pinned> of(Recipe recipe) {

@@ -1,6 +1,7 @@
 package io.dpsub.optimizer;
 
 import io.dpsub.plan.planner.PlanInputs;
+import io.dpsub.rewrite.PlainSpelling;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.bind.ClaimChecks;
@@ -104,8 +105,10 @@ final class FormWriter {
     }
     Stage stage = whole.after(form.recipe().steps()).orElseThrow();
     PinnedOrder order = form.order();
+    RewrittenSql sql =
+        stage.derivation().write(order == null ? List.of() : stage.joins().edits(order.joins()));
     return statement(
-        stage.derivation().write(order == null ? List.of() : stage.joins().edits(order.joins())));
+        form.recipe().steps().isEmpty() ? sql : PlainSpelling.of(sql, whole.written().statement()));
   }
 
   /** The stage is null for a query that is known only in outline, which has no cut of its own. */
@@ -171,6 +174,11 @@ final class FormWriter {
           new RowCheck(
               checked.rows(),
               checked.marker() < 0 ? -1 : stage.derivation().callerIndexes().get(checked.marker()));
+    }
+    for (Claim claim : claims) {
+      if (claim instanceof Claim.Unchanged rows) {
+        witnesses.add(rows.witness());
+      }
     }
     RewrittenSql query = tagged(withClaims(stage, edits, claims, suffix), recipe);
     boolean moved = order != null || !recipe.steps().isEmpty();

@@ -14,6 +14,7 @@ import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.plan.search.JoinOrder;
 import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Resolved;
 import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.rewrite.Step;
@@ -107,7 +108,10 @@ final class Groupings {
     for (Block block :
         rule == null || isGrouped(stage.recipe()) ? List.<Block>of() : stage.joins().blocks()) {
       if (problems.size() < MOST_SEARCHED_BLOCKS && block.output().groupBy() != null) {
-        GroupedBlock.of(stage.statement(), block.id())
+        Resolved resolved = stage.derivation().resolved();
+        // Where the planner still sees USING, it must keep those joins whole.
+        GroupedBlock.of(resolved.statement(), block.id())
+            .filter(any -> !resolved.spellsOutJoins())
             .ifPresent(found -> problems.put(block.id(), found.problem()));
       }
     }
@@ -131,14 +135,14 @@ final class Groupings {
     List<Step> steps = recipe.steps();
     Step last = steps.isEmpty() ? null : steps.get(steps.size() - 1);
     Stage before =
-        last == null || last.shape().isEmpty()
+        last == null || last.isNumbered() || !last.rule().equals(AggregateFirst.NAME)
             ? null
             : whole.after(steps.subList(0, steps.size() - 1)).orElse(null);
     if (last == null || before == null) {
       return List.of();
     }
     Recipe free = recipe.without(Setting.NO_NESTED_LOOPS);
-    return GroupedBlock.of(before.statement(), last.site())
+    return GroupedBlock.of(before.derivation().resolved().statement(), last.site())
         .flatMap(block -> block.graph().parse(last.shape()))
         .stream()
         .flatMap(tree -> tree.variations().stream())
@@ -190,7 +194,7 @@ final class Groupings {
   private Optional<Derivation> after(Derivation start, int block, GroupTree.Group tree) {
     return rule == null
         ? Optional.empty()
-        : start.after(rule, new Step(rule.name(), block, tree.shape()));
+        : start.after(rule, Step.at(rule.name(), block, tree.shape()));
   }
 
   /** A group's text has its order. The estimates for the other blocks are quick ones. */

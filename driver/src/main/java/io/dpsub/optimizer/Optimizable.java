@@ -4,6 +4,7 @@ import io.dpsub.plan.Block;
 import io.dpsub.plan.estimate.SizeClassifier;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Step;
 import io.dpsub.sql.facts.Ties;
 import io.dpsub.sql.syntax.WriteSyntax;
 import io.dpsub.sql.text.Reason;
@@ -130,6 +131,18 @@ public final class Optimizable implements Reading {
   /** Every sound recipe, promising or not: each site of each rule alone, then the proposed ones. */
   public List<Recipe> all(PlanInputs inputs) {
     return forms.cutsUnordered() ? List.of() : proposals.all(inputs);
+  }
+
+  /** Every step that can follow these. */
+  public List<Step> next(List<Step> before) {
+    return understood.next(before);
+  }
+
+  /** The same recipe with the place of each step in place of an ordinal; nothing if one is gone. */
+  public Optional<Recipe> current(Recipe recipe) {
+    return understood instanceof Understanding.Whole whole
+        ? whole.after(recipe.steps()).map(stage -> recipe.withSteps(stage.derivation().steps()))
+        : Optional.of(recipe).filter(any -> recipe.steps().isEmpty());
   }
 
   /** The statement as written, for measuring. */

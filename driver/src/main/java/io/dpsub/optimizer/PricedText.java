@@ -5,11 +5,19 @@ import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.rewrite.Recipe;
 import java.util.Map;
 
-/** A text with the best plan that the estimates find for it. */
-record PricedText(Stage stage, Plan plan) {
+/**
+ * A text with the best plan that the estimates find for it.
+ *
+ * @param opensWay whether it comes from a rule that opens the way for others, at all of its sites
+ */
+record PricedText(Stage stage, Plan plan, boolean opensWay) {
+  PricedText(Stage stage, Plan plan) {
+    this(stage, plan, false);
+  }
+
   /** What real runs showed holds only for the blocks as written. */
-  static PricedText of(Stage stage, PlanInputs inputs) {
-    return new PricedText(stage, stage.planner(inputs.withObserved(Map.of())).best());
+  static PricedText of(Stage stage, PlanInputs inputs, boolean opensWay) {
+    return new PricedText(stage, stage.planner(inputs.withObserved(Map.of())).best(), opensWay);
   }
 
   double cost() {

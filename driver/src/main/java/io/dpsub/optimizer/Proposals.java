@@ -5,9 +5,7 @@ import io.dpsub.plan.planner.Plan;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.plan.planner.Strategy;
 import io.dpsub.rewrite.Recipe;
-import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Setting;
-import io.dpsub.rewrite.Step;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -72,7 +70,7 @@ final class Proposals {
     Groupings search = new Groupings(whole, inputs);
     List<Groupings.Grouped> grouped = search.of(written, planner, plans.get(0), Integer.MAX_VALUE);
     for (PricedText opened : rewrites) {
-      if (grouped.isEmpty() && new RuleSearch(whole.rules()).opensWay(opened)) {
+      if (grouped.isEmpty() && opened.opensWay()) {
         Stage stage = opened.stage();
         grouped = search.of(stage, stage.planner(inputs), opened.plan(), Integer.MAX_VALUE);
       }
@@ -109,18 +107,10 @@ final class Proposals {
   }
 
   List<Recipe> all(PlanInputs inputs) {
-    List<Recipe> alone = new ArrayList<>();
-    if (understood instanceof Understanding.Whole whole) {
-      for (Rule rule : whole.rules()) {
-        int sites = whole.written().derivation().sites(rule).size();
-        IntStream.range(0, sites)
-            .forEach(
-                site ->
-                    alone.add(
-                        whole.written().recipe().withSteps(List.of(new Step(rule.name(), site)))));
-      }
-    }
-    return distinct(Stream.concat(alone.stream(), ranked(inputs).stream()));
+    Stream<Recipe> alone =
+        understood.next(List.of()).stream()
+            .map(step -> Recipe.NATIVE.withSteps(List.of(step)).with(Setting.NO_JIT));
+    return distinct(Stream.concat(alone, ranked(inputs).stream()));
   }
 
   /** The cheapest first, and the cheapest of each rule among them however dear it looks. */
@@ -128,10 +118,10 @@ final class Proposals {
       Understanding.Whole whole, PricedText written, PlanInputs inputs) {
     List<PricedText> kept = new ArrayList<>();
     Set<List<String>> kinds = new HashSet<>();
-    RuleSearch search = new RuleSearch(whole.rules());
-    for (PricedText rewrite : search.from(written, inputs)) {
+
+    for (PricedText rewrite : new RuleSearch(whole.rules()).from(written, inputs)) {
       if (kinds.add(rewrite.stage().recipe().rules())
-          || search.opensWay(rewrite)
+          || rewrite.opensWay()
           || kept.size() < MOST_REWRITES) {
         kept.add(rewrite);
       }

@@ -5,8 +5,6 @@ import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Site;
 import io.dpsub.rewrite.Step;
-import io.dpsub.rewrite.rules.AggregateFirst;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -38,8 +36,7 @@ final class RuleSearch {
   private int charactersLeft = MOST_CHARACTERS;
 
   RuleSearch(List<Rule> rules) {
-    // Groups have a search of their own.
-    this.rules = rules.stream().filter(rule -> !(rule instanceof AggregateFirst)).toList();
+    this.rules = rules;
   }
 
   /** The cheapest first. */
@@ -49,12 +46,15 @@ final class RuleSearch {
         each ->
             found.computeIfAbsent(
                 each.statement().text().body(),
-                text -> Stage.of(each).map(stage -> PricedText.of(stage, inputs)).orElse(null));
+                text ->
+                    Stage.of(each)
+                        .map(stage -> PricedText.of(stage, inputs, opensWay(each)))
+                        .orElse(null));
     Derivation written = start.stage().derivation();
     eachRuleEverywhere(written).forEach(price);
     oneStepFrom(written).forEach(price);
     for (PricedText opened : List.copyOf(found.values())) {
-      if (opensWay(opened)) {
+      if (opened.opensWay()) {
         eachRuleEverywhere(opened.stage().derivation()).forEach(price);
       }
     }
@@ -72,11 +72,13 @@ final class RuleSearch {
   }
 
   /** Whether a text comes from one rule that opens the way for others, at all of its sites. */
-  boolean opensWay(PricedText text) {
+  private boolean opensWay(Derivation text) {
     return rules.stream()
-        .filter(
-            rule -> rule.opensWay() && text.stage().recipe().rules().equals(List.of(rule.name())))
-        .anyMatch(rule -> text.stage().derivation().sites(rule).isEmpty());
+        .anyMatch(
+            rule ->
+                rule.opensWay()
+                    && text.steps().stream().allMatch(step -> step.rule().equals(rule.name()))
+                    && text.promisingSites(rule, 1).isEmpty());
   }
 
   /** Nothing for a text that has been through this before. */
@@ -88,34 +90,28 @@ final class RuleSearch {
 
   /** The rules take turns, so that one with many sites leaves room for the others. */
   List<Derivation> oneStepFrom(Derivation start) {
-    List<List<Site>> sites = rules.stream().map(start::sites).toList();
-    List<Derivation> found = new ArrayList<>();
-    int most = sites.stream().mapToInt(List::size).max().orElse(0);
-    for (int number = 0; number < most; number++) {
-      for (int rule = 0; rule < rules.size() && found.size() < MOST_SINGLE_STEPS; rule++) {
-        step(start, rules.get(rule), sites.get(rule), number).ifPresent(found::add);
-      }
-    }
-    return found;
+    List<List<Site>> sites =
+        rules.stream().map(rule -> start.promisingSites(rule, MOST_SINGLE_STEPS)).toList();
+    return IntStream.range(0, MOST_SINGLE_STEPS)
+        .boxed()
+        .flatMap(number -> sites.stream().flatMap(each -> each.stream().skip(number).limit(1)))
+        .flatMap(site -> step(start, site).stream())
+        .limit(MOST_SINGLE_STEPS)
+        .toList();
   }
 
   private Optional<Derivation> everywhere(Derivation start, Rule rule) {
-    List<Site> sites = start.sites(rule);
-    return IntStream.range(0, sites.size())
-        .boxed()
-        .flatMap(number -> step(start, rule, sites, number).stream())
+    return start.promisingSites(rule, 1).stream()
+        .flatMap(site -> step(start, site).stream())
         .findFirst()
         .map(next -> everywhere(next, rule).orElse(next));
   }
 
-  private Optional<Derivation> step(Derivation from, Rule rule, List<Site> sites, int number) {
-    if (number >= sites.size()
-        || !sites.get(number).promising()
-        || from.steps().size() >= MOST_STEPS
-        || charactersLeft < 0) {
+  private Optional<Derivation> step(Derivation from, Site site) {
+    if (from.steps().size() >= MOST_STEPS || charactersLeft < 0) {
       return Optional.empty();
     }
     charactersLeft -= from.statement().text().body().length();
-    return from.after(new Step(rule.name(), number), sites.get(number));
+    return from.after(site);
   }
 }

@@ -2,6 +2,7 @@ package io.dpsub.optimizer;
 
 import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Rule;
+import io.dpsub.rewrite.Site;
 import io.dpsub.rewrite.Step;
 import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.CatalogFacts;
@@ -27,6 +28,11 @@ sealed interface Understanding {
 
   /** How many relations it reads, inside views too. */
   int tables();
+
+  /** Every step that can follow these. */
+  default List<Step> next(List<Step> before) {
+    return List.of();
+  }
 
   /** Every name is bound, so that rules and orders apply. */
   record Whole(Stage written, List<Rule> rules) implements Understanding {
@@ -55,6 +61,14 @@ sealed interface Understanding {
         tables += body != null && !body.fromItems().isEmpty() && opened.add(body) ? 0 : 1;
       }
       return tables;
+    }
+
+    @Override
+    public List<Step> next(List<Step> before) {
+      return after(before).stream()
+          .flatMap(stage -> rules.stream().flatMap(rule -> stage.derivation().sites(rule).stream()))
+          .map(Site::step)
+          .toList();
     }
 
     /** The text after these steps; nothing if a site is gone or its rule is turned off. */

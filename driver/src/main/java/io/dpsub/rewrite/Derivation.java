@@ -3,12 +3,11 @@ package io.dpsub.rewrite;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.text.Edit;
-import io.dpsub.sql.text.Refusal;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.SqlWriter;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -16,80 +15,109 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A statement after some steps.
- *
- * @param callerIndexes for each marker of the text, the caller's parameter counted from 0
- * @param claims what all the steps rely on
- */
-public record Derivation(
-    List<Step> steps, BoundStatement statement, List<Integer> callerIndexes, Set<Claim> claims) {
+/** A statement after some steps. Safe to share between threads. */
+public final class Derivation {
+  private final List<Step> steps;
+  private final BoundStatement statement;
+  private final List<Integer> callerIndexes;
+  private final Set<Claim> claims;
+
+  /** A cached statement should not keep a second copy of itself alive. */
+  private volatile WeakReference<@Nullable Resolved> resolved = new WeakReference<>(null);
+
+  private Derivation(
+      List<Step> steps, BoundStatement statement, List<Integer> callerIndexes, Set<Claim> claims) {
+    this.steps = steps;
+    this.statement = statement;
+    this.callerIndexes = callerIndexes;
+    this.claims = claims;
+  }
 
   public static Derivation of(BoundStatement written) {
     List<Integer> unmoved = IntStream.range(0, written.text().markers().length).boxed().toList();
     return new Derivation(List.of(), written, unmoved, Set.of());
   }
 
-  public List<Site> sites(Rule rule) {
-    return usable(rule.sites(statement));
+  /** Each names its place, even if it was asked for by an ordinal. */
+  public List<Step> steps() {
+    return steps;
   }
 
-  /** None for a statement whose aggregates could belong to another query than they stand in. */
-  private List<Site> usable(List<Site> sites) {
-    return sites.isEmpty() || statement.mayHaveOuterAggregates() ? List.of() : sites;
+  public BoundStatement statement() {
+    return statement;
+  }
+
+  /** For each marker of the text, the caller's parameter counted from 0. */
+  public List<Integer> callerIndexes() {
+    return callerIndexes;
+  }
+
+  /** What all the steps rely on. */
+  public Set<Claim> claims() {
+    return claims;
+  }
+
+  /** The statement as the next rule sees it. */
+  public Resolved resolved() {
+    Resolved known = resolved.get();
+    if (known == null) {
+      known = Resolved.of(statement);
+      resolved = new WeakReference<>(known);
+    }
+    return known;
+  }
+
+  public List<Site> sites(Rule rule) {
+    return new Sites(rule, resolved(), null, Sites.MOST, false).found();
+  }
+
+  /** Why the rule's other offers are no sites. */
+  public Set<Unsound> refusals(Rule rule) {
+    return new Sites(rule, resolved(), null, Sites.MOST, false).refusals();
+  }
+
+  public Optional<Derivation> after(Rule rule, int ordinal) {
+    return after(rule, new Step(rule.name(), ordinal));
+  }
+
+  /** At most so many of those that look worth measuring. */
+  public List<Site> promisingSites(Rule rule, int most) {
+    return new Sites(rule, resolved(), null, most, true).found();
   }
 
   /** Nothing if the rule has no such site. */
-  public Optional<Derivation> after(Rule rule, int number) {
-    List<Site> sites = usable(rule.firstSites(statement, number + 1));
-    return number < 0 || number >= sites.size()
-        ? Optional.empty()
-        : after(new Step(rule.name(), number), sites.get(number));
-  }
-
-  /** Nothing if the rule has no such site, or none of that shape. */
   public Optional<Derivation> after(Rule rule, Step step) {
-    return step.shape().isEmpty()
-        ? after(rule, step.site())
-        : rule.shaped(statement, step)
-            .filter(site -> !statement.mayHaveOuterAggregates())
-            .flatMap(site -> after(step, site));
+    int ordinal = step.isNumbered() ? step.site() : 0;
+    List<Site> sites = new Sites(rule, resolved(), step, ordinal + 1, false).found();
+    return ordinal < 0 || ordinal >= sites.size() ? Optional.empty() : after(sites.get(ordinal));
   }
 
-  /** Nothing if a name would bind elsewhere, or the result passes a limit. */
-  public Optional<Derivation> after(Step step, Site site) {
-    SqlWriter writer = writer(site.edits());
-    RewrittenSql sql = byCaller(writer);
-    BoundStatement bound;
-    try {
-      bound = BoundStatement.of(statement.text().withBody(sql.text()), statement.catalog());
-    } catch (Refusal refusal) {
-      return Optional.empty();
-    }
-    MovedNames moved = new MovedNames(statement, bound, writer, site.scope());
-    if (!moved.keepTheirOwners()) {
-      return Optional.empty();
-    }
-    Set<Claim> all =
-        Stream.of(claims, site.claims(), moved.claims())
-            .flatMap(Set::stream)
-            .collect(Collectors.toUnmodifiableSet());
-    return Optional.of(
-        new Derivation(
-            Stream.concat(steps.stream(), Stream.of(step)).toList(),
-            bound,
-            sql.parameterOrder(),
-            all));
+  /**
+   * Nothing if the result passes a limit of ours.
+   *
+   * @throws IllegalStateException if the rule has changed what no rule may
+   */
+  public Optional<Derivation> after(Site site) {
+    Resolved normal = resolved();
+    BoundStatement before = normal.statement();
+    SqlWriter writer = before.edited(site.edits());
+    return (site.edits().isEmpty()
+            ? Optional.of(before)
+            : StepCheck.afterRule(site.step(), before, writer))
+        .map(
+            bound ->
+                new Derivation(
+                    Stream.concat(steps.stream(), Stream.of(site.step())).toList(),
+                    bound,
+                    byCaller(writer).parameterOrder(),
+                    Stream.of(claims, normal.claims(), site.claims())
+                        .flatMap(Set::stream)
+                        .collect(Collectors.toUnmodifiableSet())));
   }
 
   /** The query with these edits, and its markers by the caller's indexes. */
   public RewrittenSql write(List<Edit> edits) {
-    return byCaller(writer(edits));
-  }
-
-  private SqlWriter writer(List<Edit> edits) {
-    return new SqlWriter(statement.text())
-        .copy(Objects.requireNonNull(statement.query().syntax()).span(), edits);
+    return byCaller(statement.edited(edits));
   }
 
   private RewrittenSql byCaller(SqlWriter writer) {

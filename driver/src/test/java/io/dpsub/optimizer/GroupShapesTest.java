@@ -2,7 +2,9 @@ package io.dpsub.optimizer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dpsub.rewrite.aggregate.GroupedBlock;
+import io.dpsub.rewrite.Derivation;
+import io.dpsub.rewrite.Step;
+import io.dpsub.rewrite.rules.AggregateFirst;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.text.StatementText;
 import java.util.stream.Stream;
@@ -40,8 +42,7 @@ class GroupShapesTest {
   static boolean hasSite(String from, String shape) {
     StatementText text = StatementText.of("SELECT count(*) FROM " + from, true, true);
     BoundStatement statement = BoundStatement.of(text, new SmallCatalog());
-    return statement.selects().stream()
-        .flatMap(select -> GroupedBlock.of(statement, select).stream())
-        .anyMatch(block -> block.site(shape).isPresent());
+    Step step = Step.at(AggregateFirst.NAME, statement.selects().size() - 1, shape);
+    return Derivation.of(statement).after(new AggregateFirst(), step).isPresent();
   }
 }

@@ -8,7 +8,8 @@ import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Setting;
-import io.dpsub.rewrite.Step;
+import io.dpsub.rewrite.Site;
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.rewrite.rules.Rules;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.text.Reason;
@@ -20,6 +21,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 
 /** Rewrites a text with given orders or rules, so that tests of the text do not depend on costs. */
@@ -55,29 +57,33 @@ final class Outcomes {
         .orElse("that order is not allowed");
   }
 
-  /** The text that each site of a rule gives. */
+  /** The text that each site of a rule gives, or why it has none. */
   static String ruled(String sql, String rule) {
     Reading reading = read(sql);
     if (!(reading instanceof Optimizable statement)) {
       return "unchanged: " + ((Reading.Refused) reading).message();
     }
-    StringJoiner forms = new StringJoiner("\n").setEmptyValue("no site");
     Derivation written = Derivation.of(BoundStatement.of(statement.text(), CATALOG));
     Rule applied =
         Rules.ALL.stream().filter(each -> each.name().equals(rule)).findFirst().orElseThrow();
-    for (int site = 0; site < written.sites(applied).size(); site++) {
-      boolean served =
-          statement
-              .apply(Recipe.NATIVE.withSteps(List.of(new Step(rule, site))), List.of(), 0)
-              .isPresent();
-      Derivation after = served ? written.after(applied, site).orElseThrow() : null;
+    Set<Unsound> refusals = written.refusals(applied);
+    StringJoiner forms =
+        new StringJoiner("\n")
+            .setEmptyValue(refusals.isEmpty() ? "no site" : "refused: " + refusals);
+    for (Site site : written.sites(applied)) {
       forms.add(
-          after == null
-              ? "no form"
-              : after.statement().text().body().replaceAll("  +", " ")
-                  + (after.callerIndexes().isEmpty()
-                      ? ""
-                      : "\nparameters: " + after.callerIndexes()));
+          site.step().place()
+              + " -> "
+              + statement
+                  .unguarded(Recipe.NATIVE.withSteps(List.of(site.step())), List.of())
+                  .filter(
+                      any ->
+                          statement
+                              .apply(Recipe.NATIVE.withSteps(List.of(site.step())), List.of(), 0)
+                              .isPresent())
+                  .map(Outcomes::shown)
+                  .orElse("no form")
+                  .replaceAll("  +", " "));
     }
     return forms.toString();
   }
@@ -110,7 +116,10 @@ final class Outcomes {
   }
 
   private static String shown(Form form) {
-    RewrittenSql sql = form.sql();
+    return shown(form.sql());
+  }
+
+  private static String shown(RewrittenSql sql) {
     String text =
         sql.text().replaceFirst(" /\\* dpsub:[0-9a-f]{8} \\*/ /\\* plan \\w+ \\*/", "").strip();
     return sql.parameterOrder().isEmpty() ? text : text + "\nparameters: " + sql.parameterOrder();

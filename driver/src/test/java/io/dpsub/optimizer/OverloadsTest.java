@@ -65,7 +65,7 @@ class OverloadsTest {
     return Rules.ALL.stream()
         .filter(each -> each.name().equals(rule))
         .flatMap(each -> written.sites(each).stream())
-        .map(site -> written.write(site.edits()).text())
+        .map(site -> written.resolved().statement().edited(site.edits()).result().text())
         .toList();
   }
 

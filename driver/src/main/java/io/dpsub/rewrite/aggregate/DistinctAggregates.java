@@ -103,7 +103,7 @@ final class DistinctAggregates {
   private boolean fitsArray(AggregateCall call) {
     return block.statement.catalog().isStandard("array_agg")
         && block.statement.catalog().isStandard("unnest")
-        && writing.edit().types().of(Objects.requireNonNull(call.argument())) != null;
+        && writing.edit().properties().type(Objects.requireNonNull(call.argument())) != null;
   }
 
   /** Each row is repeated for its longest array, and counts only the first time. */
@@ -145,7 +145,7 @@ final class DistinctAggregates {
     if (block.select.select().groupingSets() || group.columns().splitsKeys()) {
       return false;
     }
-    Set<ItemColumn> settled = block.settledByKeys(writing.edit().types());
+    Set<ItemColumn> settled = block.settledByKeys(writing.edit().properties());
     if (group.optional) {
       for (Term term : block.link(group.tree.first()).conditions()) {
         List<ItemColumn> sides = writing.equated(term);
@@ -159,7 +159,6 @@ final class DistinctAggregates {
     }
     return settled.containsAll(group.columns().keyColumns)
         && settled.containsAll(group.parameters)
-        && group.parameters.stream()
-            .allMatch(column -> GroupColumns.equalIsIdentical(writing.edit().types().of(column)));
+        && group.parameters.stream().allMatch(writing.edit().properties()::equalIsIdentical);
   }
 }

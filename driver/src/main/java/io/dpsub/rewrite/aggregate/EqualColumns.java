@@ -5,11 +5,10 @@ import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.bind.Term;
-import io.dpsub.sql.facts.ColumnTypes;
+import io.dpsub.sql.facts.Properties;
 import io.dpsub.sql.syntax.Expr;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -20,13 +19,16 @@ import java.util.stream.Stream;
  */
 record EqualColumns(List<ItemColumn> columns, List<Term> terms) {
   static List<EqualColumns> of(BoundStatement statement, BoundSelect select, JoinChain chain) {
-    ColumnTypes types = new ColumnTypes(statement, new HashSet<>());
+    Properties properties = new Properties(statement);
     long optional =
         JoinChain.relations(chain.links().stream().filter(JoinChain.Link::optional).toList());
     List<EqualColumns> classes = new ArrayList<>();
     for (Term term : chain.filters()) {
-      List<ItemColumn> sides = sides(statement, select, term, types);
-      if (!sides.isEmpty() && (JoinChain.named(term) & optional) == 0) {
+      List<ItemColumn> sides = sides(statement, select, term, properties);
+      // Two collations that each win against the default one cannot be compared with each other.
+      if (!sides.isEmpty()
+          && properties.collateAlike(sides.get(0), sides.get(1))
+          && (JoinChain.named(term) & optional) == 0) {
         List<EqualColumns> merged =
             classes.stream().filter(each -> !Collections.disjoint(each.columns, sides)).toList();
         classes.removeIf(each -> !Collections.disjoint(each.columns, sides));
@@ -45,7 +47,7 @@ record EqualColumns(List<ItemColumn> columns, List<Term> terms) {
 
   /** The columns of two relations that a condition equates as grouping would; else none. */
   static List<ItemColumn> sides(
-      BoundStatement statement, BoundSelect select, Term term, ColumnTypes types) {
+      BoundStatement statement, BoundSelect select, Term term, Properties properties) {
     if (!term.expression().isEquality()) {
       return List.of();
     }
@@ -57,7 +59,7 @@ record EqualColumns(List<ItemColumn> columns, List<Term> terms) {
             && select.from().owns(left)
             && select.from().owns(right)
             && !left.item().equals(right.item())
-            && types.compared(sides.get(0), sides.get(1)) != null
+            && properties.compared(sides.get(0), sides.get(1)) != null
         ? List.of(left, right)
         : List.of();
   }

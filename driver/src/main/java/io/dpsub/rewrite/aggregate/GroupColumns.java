@@ -1,11 +1,10 @@
 package io.dpsub.rewrite.aggregate;
 
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.Sql;
-import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.CatalogFacts;
 import io.dpsub.sql.bind.ItemColumn;
-import io.dpsub.sql.text.Keywords;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.SqlWriter;
 import java.util.ArrayList;
@@ -17,14 +16,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** The select list and the GROUP BY of one group, which grow as the text around it is written. */
 final class GroupColumns {
   static final String STEM = "branch";
-
-  private static final Set<String> EQUAL_IS_IDENTICAL =
-      Keywords.words("int2 int4 int8 text varchar uuid bool bytea date time timestamp timestamptz");
 
   final String alias;
 
@@ -42,10 +37,6 @@ final class GroupColumns {
     alias = edit.freshName(STEM);
   }
 
-  static boolean equalIsIdentical(@Nullable String type) {
-    return type != null && EQUAL_IS_IDENTICAL.contains(type);
-  }
-
   /** Adds a value, and returns its name outside. */
   Sql value(Sql value) {
     return column(position(value));
@@ -60,13 +51,13 @@ final class GroupColumns {
 
   /** Keeps values of a key apart that are equal but can be told apart, as 1.0 and 1.00 can. */
   void keepApart(ItemColumn column, Sql value) {
-    String type = Unsound.ifNull(edit.types().of(column));
+    String type = Unsound.TYPE.ifNull(edit.properties().type(column));
     CatalogFacts catalog = edit.statement().catalog();
     if (type.equals("bpchar")) {
-      Unsound.unless(catalog.isStandard("octet_length"));
+      Unsound.OVERLOADED.unless(catalog.isStandard("octet_length"));
       spellings.put(column, Sql.of("octet_length(%s)", value));
-    } else if (!equalIsIdentical(type)) {
-      Unsound.unless(catalog.types(Set.of(type, "text")).isEmpty());
+    } else if (!edit.properties().equalIsIdentical(column)) {
+      Unsound.OVERLOADED.unless(catalog.types(Set.of(type, "text")).isEmpty());
       spellings.put(column, Sql.of("CAST(%s AS text)", value));
     }
   }

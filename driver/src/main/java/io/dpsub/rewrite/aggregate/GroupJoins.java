@@ -2,9 +2,9 @@ package io.dpsub.rewrite.aggregate;
 
 import io.dpsub.plan.grouping.GroupTree;
 import io.dpsub.plan.grouping.ShardKeys;
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.rewrite.parts.JoinChain;
 import io.dpsub.rewrite.parts.Sql;
-import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.BoundJoin;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
@@ -50,12 +50,12 @@ final class GroupJoins {
       JoinChain.Link first =
           block.link(part instanceof GroupTree.Group group ? group.first() : part.relations());
       boolean optional = first.optional() && (first.relations() & joinedOutside) == 0;
-      Unsound.unless(
+      Unsound.JOINS.unless(
           !optional
               || (before != 0
                   && (JoinChain.named(first.conditions()) & ~first.relations() & ~inReach) == 0));
       if (part instanceof GroupTree.Group group) {
-        Unsound.unless(!group.lateral() || before != 0);
+        Unsound.JOINS.unless(!group.lateral() || before != 0);
         join(group, first, optional, joinedOutside);
       } else {
         join(first, optional);
@@ -82,7 +82,7 @@ final class GroupJoins {
     for (FromItem item : link.node().items()) {
       dependencies |= item.dependencies() & ~link.relations();
     }
-    Unsound.unless((dependencies & ~inReach) == 0);
+    Unsound.JOINS.unless((dependencies & ~inReach) == 0);
     select.from.add(
         select.renaming.from(link.node()),
         optional ? link.conditions().stream().map(term -> condition(term, 0)).toList() : null,
@@ -144,7 +144,7 @@ final class GroupJoins {
    */
   private void requireMissingTogether(long relations, JoinChain.Link first) {
     for (JoinChain.Link link : block.chain.linksOf(relations & ~first.relations())) {
-      Unsound.unless(
+      Unsound.JOINS.unless(
           link.conditions().stream()
               .anyMatch(
                   term ->
@@ -171,7 +171,7 @@ final class GroupJoins {
     for (Span span : text) {
       for (Expr.Name name : block.statement.namesIn(span)) {
         if ((block.statement.relationsNamed(block.select, name.span()) & ~relations) != 0) {
-          group.parameters.add(Unsound.ifNull(block.statement.column(name)));
+          group.parameters.add(Unsound.NOT_A_COLUMN.ifNull(block.statement.column(name)));
         }
       }
     }

@@ -1,7 +1,7 @@
 package io.dpsub.rewrite.aggregate;
 
+import io.dpsub.rewrite.Movable;
 import io.dpsub.rewrite.parts.Aliases;
-import io.dpsub.rewrite.parts.Labels;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.ItemColumn;
@@ -36,10 +36,9 @@ record GroupKeys(Set<ItemColumn> columns, List<Use> uses) {
   static GroupKeys of(BoundStatement statement, BoundSelect select) {
     Set<ItemColumn> columns = new LinkedHashSet<>();
     List<Expr> expressions = new ArrayList<>();
-    for (BoundSelect.Key key :
-        Objects.requireNonNullElse(select.groupBy(), List.<BoundSelect.Key>of())) {
+    for (BoundSelect.Key key : select.groupKeys()) {
       ItemColumn column = statement.column(key);
-      Expr value = key.output() == null ? key.written() : key.output().value();
+      Expr value = key.value();
       if (column != null) {
         columns.add(column);
       } else if (value instanceof Expr.Apply && !value.constant()) {
@@ -48,14 +47,7 @@ record GroupKeys(Set<ItemColumn> columns, List<Use> uses) {
     }
     Finder finder = new Finder(statement, select, columns, expressions);
     finder.findAll();
-    boolean computable =
-        finder.expressionsStandAlone()
-            && select.select().items().stream()
-                .filter(item -> item.alias() == null && Labels.of(item.value(), statement) == null)
-                .noneMatch(
-                    item ->
-                        finder.uses.stream()
-                            .anyMatch(use -> item.span().contains(use.written.span())));
+    boolean computable = finder.expressionsStandAlone();
     // The server tests such a HAVING on each row, so there equal values can be told apart.
     Expr having = select.select().having();
     List<Expr> tested =
@@ -75,16 +67,9 @@ record GroupKeys(Set<ItemColumn> columns, List<Use> uses) {
             .toList());
   }
 
-  /** The server takes a row for a list of keys. */
   private static boolean canMove(BoundStatement statement, Expr key) {
-    return !key.is(Expr.Form.ROW)
-        && !key.hasCollation()
-        && key.nodes().stream()
-            .noneMatch(
-                node ->
-                    node instanceof Expr.Subquery
-                        || node.expands()
-                        || statement.catalog().returnsSet(node));
+    return Movable.passesSelectList(statement, key)
+        && key.nodes().stream().noneMatch(node -> node instanceof Expr.Subquery || node.expands());
   }
 
   private static final class Finder {

@@ -3,17 +3,17 @@ package io.dpsub.rewrite.aggregate;
 import io.dpsub.plan.grouping.BranchGraph;
 import io.dpsub.plan.grouping.GroupTree;
 import io.dpsub.plan.grouping.GroupingProblem;
-import io.dpsub.rewrite.Site;
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.JoinChain;
-import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.CatalogFacts;
 import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.bind.Term;
-import io.dpsub.sql.facts.ColumnTypes;
+import io.dpsub.sql.facts.Properties;
+import io.dpsub.sql.facts.ValueTypes;
 import io.dpsub.sql.joins.NullRejection;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.text.Keywords;
@@ -71,21 +71,18 @@ public final class GroupedBlock {
     if (!select.grouped()
         || !select.place().editable()
         || select.fromItems().isEmpty()
-        || (select.groupBy() != null
-            && !select.groupBy().stream().allMatch(BoundSelect.Key::certain))
         || !FUNCTIONS_WRITTEN.stream().allMatch(catalog::isStandard)
         || !OPERATORS_WRITTEN.stream().allMatch(catalog::isStandardOperator)
         || repeatsAggregates(statement, select)) {
       return Optional.empty();
     }
-    ExactNumbers numbers = new ExactNumbers(statement, new ColumnTypes(statement, new HashSet<>()));
+    Properties properties = new Properties(statement);
     List<AggregateCall> calls = new ArrayList<>();
-    for (Expr node : select.outputNodes().filter(catalog::isAggregate).toList()) {
-      AggregateCall call = AggregateCall.of(statement, select, (Expr.Apply) node);
+    for (Expr.Apply node : statement.aggregates(select)) {
+      AggregateCall call = AggregateCall.of(statement, select, node);
       if (call == null
           || ((call.kind() == AggregateCall.Kind.SUM || call.kind() == AggregateCall.Kind.AVERAGE)
-              && numbers.of(Objects.requireNonNull(call.argument()))
-                  == ExactNumbers.Width.UNKNOWN)) {
+              && !ValueTypes.isExact(properties.type(Objects.requireNonNull(call.argument()))))) {
         return Optional.empty();
       }
       calls.add(call);
@@ -133,16 +130,18 @@ public final class GroupedBlock {
     return new KeyUses(this).problem();
   }
 
-  /** Nothing unless the text is that of a tree which gives the block's answer. */
-  public Optional<Site> site(String shape) {
-    return graph
-        .parse(shape)
-        .flatMap(tree -> BlockEdit.attempt(statement, select, edit -> write(edit, tree)));
-  }
-
   /** Throws {@link Unsound} unless the tree gives the block's answer. */
   public void write(BlockEdit edit, GroupTree.Group tree) {
-    Unsound.unless(!tree.groups().isEmpty());
+    Unsound.GROUPING.unless(!tree.groups().isEmpty());
+    // A group has the keys of all grouping sets at once.
+    Unsound.TYPE.unless(
+        !select.select().groupingSets()
+            || select.groupKeys().stream()
+                .map(BoundSelect.Key::value)
+                .filter(Objects::nonNull)
+                .allMatch(
+                    key ->
+                        columnsIn(key.span()).stream().allMatch(edit.properties()::isGroupable)));
     GroupedSelect top = GroupedSelect.outermost(new TreeWriting(edit, this, tree), tree);
     for (GroupKeys.Use use : keys.uses()) {
       if (top.holder(use.key()) != null) {
@@ -153,7 +152,7 @@ public final class GroupedBlock {
     for (AggregateCall call : calls) {
       edit.requireRepeatable(call.call());
       top.renaming.substitute(
-          call.call(),
+          call.call().span(),
           call.kind() == AggregateCall.Kind.DISTINCT
               ? distinct.add(call)
               : new PartialAggregate(top.writing, call).whole(top));
@@ -172,11 +171,11 @@ public final class GroupedBlock {
   }
 
   /** The columns whose values are equal in all the rows of one of the block's groups. */
-  Set<ItemColumn> settledByKeys(ColumnTypes types) {
+  Set<ItemColumn> settledByKeys(Properties properties) {
     Set<ItemColumn> settled = new HashSet<>(keys.columns());
     for (EqualColumns equal : equalColumns) {
       if (!Collections.disjoint(equal.columns(), keys.columns())) {
-        equal.columns().forEach(types::of);
+        equal.columns().forEach(properties::type);
         settled.addAll(equal.columns());
       }
     }

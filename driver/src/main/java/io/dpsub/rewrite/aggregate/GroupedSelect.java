@@ -1,11 +1,11 @@
 package io.dpsub.rewrite.aggregate;
 
 import io.dpsub.plan.grouping.GroupTree;
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.FromList;
 import io.dpsub.rewrite.parts.Renaming;
 import io.dpsub.rewrite.parts.Sql;
-import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.syntax.Expr;
 import java.util.ArrayList;
@@ -55,7 +55,10 @@ final class GroupedSelect {
     direct = tree.inputs() | (parent != null && tree.lateral() ? parent.direct : 0);
     renaming =
         new Renaming(
-            edit, edit.select(), ~direct, moved -> column(Unsound.ifNull(moved.column()), true));
+            edit,
+            edit.select(),
+            ~direct,
+            moved -> column(Unsound.NOT_A_COLUMN.ifNull(moved.column()), true));
   }
 
   static GroupedSelect outermost(TreeWriting writing, GroupTree.Group tree) {
@@ -115,8 +118,8 @@ final class GroupedSelect {
     }
     GroupedSelect group = holder(relation);
     if (group == null) {
-      Unsound.unless(tree.lateral() && (relation & tree.relations()) == 0);
-      return Unsound.ifNull(parent).column(column, identical);
+      Unsound.JOINS.unless(tree.lateral() && (relation & tree.relations()) == 0);
+      return Unsound.JOINS.ifNull(parent).column(column, identical);
     }
     Sql inside = group.column(column, identical);
     if (identical) {

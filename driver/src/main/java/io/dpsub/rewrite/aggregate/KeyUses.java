@@ -6,10 +6,9 @@ import io.dpsub.rewrite.parts.JoinChain;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.bind.Term;
-import io.dpsub.sql.facts.ColumnTypes;
+import io.dpsub.sql.facts.Properties;
 import io.dpsub.sql.syntax.Expr;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,14 +21,14 @@ final class KeyUses {
   private static final double EXPRESSION_VALUES = 200;
 
   private final GroupedBlock block;
-  private final ColumnTypes types;
+  private final Properties properties;
 
   /** By a column, or by the first of its class. */
   private final Map<ItemColumn, GroupingProblem.Key> keys = new LinkedHashMap<>();
 
   KeyUses(GroupedBlock block) {
     this.block = block;
-    types = new ColumnTypes(block.statement, new HashSet<>());
+    properties = new Properties(block.statement);
   }
 
   GroupingProblem problem() {
@@ -94,7 +93,7 @@ final class KeyUses {
         block.keys.columns().stream()
             .mapToLong(column -> column.item().relations())
             .reduce(0, (a, b) -> a | b);
-    return block.settledByKeys(types).stream()
+    return block.settledByKeys(properties).stream()
         .map(column -> keys.get(first(column)))
         .anyMatch(key -> key != null && (key.usedWith() & ~keyed) != 0);
   }
@@ -113,7 +112,7 @@ final class KeyUses {
   }
 
   private double limit(ItemColumn column) {
-    return types.of(column) == null ? Double.NaN : Double.POSITIVE_INFINITY;
+    return properties.type(column) == null ? Double.NaN : Double.POSITIVE_INFINITY;
   }
 
   private void add(ItemColumn column, long usedWith, boolean shown, double mostValues) {

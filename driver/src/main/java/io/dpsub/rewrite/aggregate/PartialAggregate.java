@@ -1,5 +1,6 @@
 package io.dpsub.rewrite.aggregate;
 
+import io.dpsub.rewrite.Movable;
 import io.dpsub.rewrite.parts.Sql;
 import io.dpsub.sql.syntax.Expr;
 import java.util.ArrayList;
@@ -27,7 +28,7 @@ record PartialAggregate(TreeWriting writing, AggregateCall call) {
   @Nullable GroupedSelect holder(GroupedSelect select) {
     GroupedSelect group = select.holder(call.named());
     return group == null
-            || call.call().hasCollation()
+            || !Movable.passesSelectList(writing.block().statement, call.call())
             || (group.optional
                 && !call.skipsPadding(group.tree.relations(), writing.block().rejection))
         ? null
@@ -64,16 +65,16 @@ record PartialAggregate(TreeWriting writing, AggregateCall call) {
   /** A sum of integers is a bigint and so are its products; all others are exact in numeric. */
   private Sql sum(GroupedSelect select) {
     Expr argument = Objects.requireNonNull(call.argument());
-    ExactNumbers.Width width =
-        new ExactNumbers(writing.block().statement, writing.edit().types()).of(argument);
+    String type = writing.edit().properties().type(argument);
+    boolean narrow = "int2".equals(type) || "int4".equals(type);
     GroupedSelect group = holder(select);
     List<Sql> factors = weights(select, group);
     boolean weighted = !factors.isEmpty();
     Sql value = group == null ? select.renaming.value(argument) : group.columns().value(sum(group));
-    boolean widens = group == null && weighted && width == ExactNumbers.Width.BIGINT;
+    boolean widens = group == null && weighted && "int8".equals(type);
     factors.add(0, widens ? Sql.of("CAST(%s AS numeric)", value) : value);
     Sql sum = sumOf(select, factors, group == null ? filter(select) : List.of());
-    return width == ExactNumbers.Width.INTEGER && (weighted || group != null) ? bigint(sum) : sum;
+    return narrow && (weighted || group != null) ? bigint(sum) : sum;
   }
 
   /** How many rows each of the other groups stands for. A missing partner leaves one. */

@@ -20,7 +20,7 @@ record TreeWriting(BlockEdit edit, GroupedBlock block, List<EqualColumns> rewire
         block.equalColumns.stream()
             .filter(equal -> equal.columns().size() > 2 && !inOneSelect(equal.relations(), tree))
             .toList());
-    rewired.forEach(equal -> equal.columns().forEach(edit.types()::of));
+    rewired.forEach(equal -> equal.columns().forEach(edit.properties()::type));
   }
 
   private static boolean inOneSelect(long relations, GroupTree.Group tree) {
@@ -36,6 +36,6 @@ record TreeWriting(BlockEdit edit, GroupedBlock block, List<EqualColumns> rewire
   }
 
   List<ItemColumn> equated(Term term) {
-    return EqualColumns.sides(block.statement, block.select, term, edit.types());
+    return EqualColumns.sides(block.statement, block.select, term, edit.properties());
   }
 }

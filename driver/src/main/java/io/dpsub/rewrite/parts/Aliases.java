@@ -1,5 +1,6 @@
 package io.dpsub.rewrite.parts;
 
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
@@ -18,21 +19,26 @@ public final class Aliases {
 
   /** Equal for pieces that differ only in their blocks' aliases. Two markers always differ. */
   public static Object ignoring(BoundStatement statement, BoundSelect block, Span span) {
+    List<FromItem> items = new ArrayList<>(block.fromItems());
+    statement.fromItems().stream()
+        .filter(
+            item ->
+                item.editable() && span.contains(item.span()) && !block.fromItems().contains(item))
+        .forEach(items::add);
     List<Edit> edits = new ArrayList<>();
-    for (FromItem item : block.fromItems()) {
+    for (FromItem item : items) {
       edits.add(
-          Sql.of("%s %s", Sql.copy(item.contentSpan()), Sql.text(item.columnAliases().toString()))
-              .replacing(item.span()));
+          new Edit(
+              item.span(), out -> out.copy(item.contentSpan()).text(" " + item.columnAliases())));
     }
     for (Expr.Name name : statement.namesIn(span)) {
       ItemColumn column = statement.column(name);
-      if (column == null && statement.relationsNamed(block, name.span()) != 0) {
+      int index =
+          statement.reference(name).owner() instanceof FromItem owner ? items.indexOf(owner) : -1;
+      if (index >= 0 && column == null) {
         return span;
-      }
-      if (column != null && block.from().owns(column)) {
-        edits.add(
-            Edit.replacing(
-                name.span(), "#" + column.item().index() + "." + Names.quote(column.name())));
+      } else if (index >= 0 && column != null) {
+        edits.add(Edit.replacing(name.span(), "#" + index + "." + Names.quote(column.name())));
       }
     }
     return new SqlWriter(statement.text()).copy(span, edits).result();
@@ -46,8 +52,8 @@ public final class Aliases {
         block,
         -1,
         value -> {
-          ItemColumn column = Unsound.ifNull(value.column());
-          Unsound.unless(!value.inSubquery());
+          ItemColumn column = Unsound.NOT_A_COLUMN.ifNull(value.column());
+
           return there.column(
               new ItemColumn(other.fromItems().get(column.item().index()), column.name()));
         });

@@ -1,47 +1,43 @@
 package io.dpsub.rewrite.parts;
 
+import io.dpsub.rewrite.Resolved;
 import io.dpsub.rewrite.Rule;
-import io.dpsub.rewrite.Site;
+import io.dpsub.rewrite.Sites;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
-import java.util.ArrayList;
-import java.util.List;
+import io.dpsub.sql.bind.FromNode;
+import io.dpsub.sql.syntax.Expr;
 import java.util.function.Consumer;
 
 /** A rule that rewrites one SELECT at a time. */
 public abstract class BlockRule implements Rule {
-  /** A statement with more sites of one rule keeps the first ones. */
-  private static final int MOST_SITES = 64;
-
   /** Offers the places in one SELECT where the rule may apply. */
   protected abstract void offerSites(BoundStatement statement, BoundSelect select, Offer offer);
 
-  /** Takes the writing of one site, which may throw {@link Unsound}. */
-  public interface Offer {
-    void site(Consumer<BlockEdit> writing);
+  /** Takes the writing of each site in one SELECT, under the name of what it acts on. */
+  public record Offer(Resolved resolved, BoundSelect select, Sites sites) {
+    public void site(String variant, Consumer<BlockEdit> writing) {
+      sites.offer(select, variant, step -> BlockEdit.site(step, resolved, select, writing));
+    }
+
+    /** For one of the block's relations. */
+    public void site(String variant, FromNode relation, Consumer<BlockEdit> writing) {
+      site(variant + " r" + relation.items().get(0).index(), writing);
+    }
+
+    /** For a condition in ON or WHERE. */
+    public void site(String variant, Expr condition, Consumer<BlockEdit> writing) {
+      site(
+          variant + " c" + select.filterTerms().indexOf(condition.junctionTerms().get(0)), writing);
+    }
   }
 
   @Override
-  public final List<Site> sites(BoundStatement statement) {
-    return firstSites(statement, MOST_SITES);
-  }
-
-  @Override
-  public final List<Site> firstSites(BoundStatement statement, int count) {
-    int most = Math.min(count, MOST_SITES);
-    List<Site> sites = new ArrayList<>();
-    for (BoundSelect select : statement.selects()) {
-      if (sites.size() < most && select.place().editable() && !select.fromItems().isEmpty()) {
-        offerSites(
-            statement,
-            select,
-            writing -> {
-              if (sites.size() < most) {
-                BlockEdit.attempt(statement, select, writing).ifPresent(sites::add);
-              }
-            });
+  public final void offer(Resolved resolved, Sites sites) {
+    for (BoundSelect select : resolved.statement().ownSelects()) {
+      if (sites.wants(select) && !select.fromItems().isEmpty()) {
+        offerSites(resolved.statement(), select, new Offer(resolved, select, sites));
       }
     }
-    return sites;
   }
 }

@@ -81,11 +81,7 @@ public record CorrelatedAggregate(
         filters.add(term);
       }
     }
-    List<Expr.Apply> aggregates =
-        body.outputNodes()
-            .filter(statement.catalog()::isAggregate)
-            .map(Expr.Apply.class::cast)
-            .toList();
+    List<Expr.Apply> aggregates = statement.aggregates(body);
     CorrelatedAggregate found =
         new CorrelatedAggregate(span, body, correlations, filters, aggregates);
     return !correlations.isEmpty() && found.namesNothingElse(statement, enclosing)
@@ -103,13 +99,10 @@ public record CorrelatedAggregate(
         && body.syntax().offset() == null
         && (body.syntax().limit() == null || body.syntax().limitsToOneRow())
         && !statement.multipliesRows(body)
-        && body.select().items().stream()
-            .map(QuerySyntax.Item::value)
-            .noneMatch(value -> value.hasCollation() || value.mayLackType() || value.expands())
+        && body.select().items().stream().map(QuerySyntax.Item::value).noneMatch(Expr::expands)
         && body.outputNodes().noneMatch(Expr.Subquery.class::isInstance)
-        && body.outputNodes()
-            .filter(catalog::isAggregate)
-            .map(call -> ((Expr.Apply) call).name())
+        && statement.aggregates(body).stream()
+            .map(Expr.Apply::name)
             .allMatch(name -> KNOWN_WHEN_EMPTY.contains(name) && catalog.isStandard(name));
   }
 
@@ -120,9 +113,9 @@ public record CorrelatedAggregate(
     for (Expr arm : condition.disjuncts()) {
       Map<List<ItemColumn>, Correlation> found = new LinkedHashMap<>();
       for (Expr term : arm.conjuncts()) {
-        for (int side = 0; term.isEquality() && side < 2; side++) {
-          Expr inner = term.arguments().get(side);
-          Expr outer = term.arguments().get(1 - side);
+        for (Expr.Sides sides : term.equated()) {
+          Expr inner = sides.one();
+          Expr outer = sides.other();
           ItemColumn own = statement.column(inner);
           ItemColumn partner = statement.column(outer);
           if (own != null

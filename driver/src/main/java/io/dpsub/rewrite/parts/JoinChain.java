@@ -10,12 +10,13 @@ import io.dpsub.sql.joins.NullRejection;
 import io.dpsub.sql.syntax.FromSyntax.Side;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A FROM clause as a chain, each link of which is crossed with those before it or left-joined to
- * them, and the filters that follow. A full join, and one with USING or NATURAL, stays one link.
+ * them, and the filters that follow. A full join stays one link.
  */
 public record JoinChain(List<Link> links, List<Term> filters) {
 
@@ -62,7 +63,6 @@ public record JoinChain(List<Link> links, List<Term> filters) {
   private static void flatten(
       FromNode node, boolean lateral, List<Link> links, List<Term> filters) {
     if (!(node instanceof BoundJoin join)
-        || join.mergesColumns()
         || join.side() == Side.FULL
         || (join.side() == Side.RIGHT && lateral)) {
       links.add(new Link(node, null));
@@ -79,7 +79,7 @@ public record JoinChain(List<Link> links, List<Term> filters) {
 
   /** The relations of its block that a conjunct may name. */
   public static long named(Term term) {
-    return term.scope().relations() | term.scope().doubted();
+    return term.scope().relations();
   }
 
   public static long named(List<Term> terms) {
@@ -101,10 +101,7 @@ public record JoinChain(List<Link> links, List<Term> filters) {
 
   /** The relations that the select list and the clauses after WHERE may name. */
   public static long shown(BoundSelect select) {
-    boolean starred = !select.stars().isEmpty() && !select.hidesOutputs();
-    return starred
-        ? -1L >>> (Long.SIZE - select.fromItems().size())
-        : named(select.items()) | named(select.rest());
+    return named(select.items()) | named(select.rest());
   }
 
   /** These relations with the whole of each link that has one, and all that those links need. */
@@ -135,7 +132,7 @@ public record JoinChain(List<Link> links, List<Term> filters) {
     return links.stream().filter(link -> (link.relations() & relations) != 0).toList();
   }
 
-  public List<Term> filters(java.util.function.LongPredicate byRelationsNamed) {
+  public List<Term> filters(LongPredicate byRelationsNamed) {
     return filters.stream().filter(filter -> byRelationsNamed.test(named(filter))).toList();
   }
 }

@@ -23,19 +23,16 @@ public record JoinKey(Term term, ItemColumn column, Expr written, Expr value, lo
       BoundStatement statement, BoundSelect select, JoinChain chain, JoinChain.Link link) {
     List<JoinKey> keys = new ArrayList<>();
     for (Term term : link.optional() ? link.conditions() : chain.filters()) {
-      List<Expr> sides =
-          term.expression().isEquality() && term.subqueries().isEmpty()
-              ? term.expression().arguments()
-              : List.of();
-      for (int side = 0; side < sides.size(); side++) {
-        ItemColumn column = statement.column(sides.get(side));
-        Expr value = sides.get(1 - side);
+      for (Expr.Sides sides :
+          term.subqueries().isEmpty() ? term.expression().equated() : List.<Expr.Sides>of()) {
+        ItemColumn column = statement.column(sides.one());
+        Expr value = sides.other();
         long suppliers = statement.relationsNamed(select, value.span());
         if (column != null
             && column.item().equals(link.node())
             && suppliers != 0
             && (suppliers & link.relations()) == 0) {
-          keys.add(new JoinKey(term, column, sides.get(side), value, suppliers));
+          keys.add(new JoinKey(term, column, sides.one(), value, suppliers));
         }
       }
     }

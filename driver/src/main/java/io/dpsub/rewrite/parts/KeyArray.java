@@ -1,6 +1,7 @@
 package io.dpsub.rewrite.parts;
 
 import io.dpsub.plan.Condition;
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
@@ -34,7 +35,7 @@ public final class KeyArray {
   }
 
   public static void write(BlockEdit edit, JoinChain chain, JoinChain.Link link, JoinKey key) {
-    Unsound.ifNull(edit.types().compared(key.written(), key.value()));
+    Unsound.TYPE.ifNull(edit.properties().compared(key.written(), key.value()));
     List<Term> conditions = link.optional() ? link.conditions() : chain.filters();
     long local =
         JoinChain.relations(
@@ -45,7 +46,7 @@ public final class KeyArray {
                             && JoinChain.needs(other) == 0
                             && other.node().items().stream().noneMatch(KeyArray::isRemote))
                 .toList());
-    Unsound.unless(
+    Unsound.NO_KEY.unless(
         (key.suppliers() & ~local) == 0
             && conditions.stream()
                 .noneMatch(term -> sendsKeys(edit.statement(), term, key.column())));
@@ -75,7 +76,7 @@ public final class KeyArray {
   /** For a conjunct with IN or EXISTS. */
   public static void writeMembers(BlockEdit edit, Term term, Expr.Subquery test) {
     SemiJoinKeys keys = SemiJoinKeys.of(edit, test, column -> isRemote(column.item()));
-    Unsound.unless(
+    Unsound.NO_KEY.unless(
         edit.select().conjuncts().stream()
             .noneMatch(other -> sendsKeys(edit.statement(), other, keys.column())));
     addArray(edit, term, new Renaming(edit, edit.select()).column(keys.column()), keys.source());

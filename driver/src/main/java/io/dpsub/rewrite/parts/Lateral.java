@@ -1,5 +1,6 @@
 package io.dpsub.rewrite.parts;
 
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -35,7 +37,7 @@ public final class Lateral {
     for (JoinChain.Link other : chain.links()) {
       boolean itself = other.relations() == link.relations();
       if (!itself) {
-        Unsound.unless(missing == 0 || (JoinChain.needs(other) & link.relations()) == 0);
+        Unsound.JOINS.unless(missing == 0 || (JoinChain.needs(other) & link.relations()) == 0);
         (missing == 0 ? after : before).add(other);
       }
       missing &= ~other.relations();
@@ -59,7 +61,7 @@ public final class Lateral {
     FromItem item = (FromItem) link.node();
     BoundStatement statement = edit.statement();
     // Its row would be of another type, and it would have no system columns.
-    Unsound.unless(
+    Unsound.NOT_A_COLUMN.unless(
         statement.namesIn(edit.select().syntax().span()).stream()
             .noneMatch(
                 name ->
@@ -72,7 +74,7 @@ public final class Lateral {
         terms ->
             renaming.conjuncts(
                 terms.stream().filter(term -> !done.contains(term.scope())).toList());
-    Sql table = Sql.of("LATERAL (%s) %s", query, Sql.name(Unsound.ifNull(item.name())));
+    Sql table = Sql.of("LATERAL (%s) %s", query, Sql.name(Objects.requireNonNull(item.name())));
     FromList from =
         FromList.of(before, renaming)
             .add(

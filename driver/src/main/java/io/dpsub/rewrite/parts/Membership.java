@@ -1,14 +1,14 @@
 package io.dpsub.rewrite.parts;
 
+import io.dpsub.rewrite.Movable;
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
-import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -28,15 +28,14 @@ public final class Membership {
 
   public Membership(BlockEdit edit, Expr.Subquery subquery) {
     BoundQuery body = edit.statement().body(subquery);
-    Expr left = subquery.arguments().get(0);
-    testedValues = left.is(Expr.Form.ROW) ? left.arguments() : List.of(left);
+    testedValues = subquery.arguments().get(0).fields();
     Renaming outer = new Renaming(edit, edit.select());
     for (Expr value : testedValues) {
       // Rows inside rows compare by other rules, and a star is several values.
-      Unsound.unless(!value.is(Expr.Form.ROW) && !value.expands());
+      Unsound.NOT_MOVABLE.unless(!value.is(Expr.Form.ROW) && !value.expands());
       tested.add(outer.value(value));
     }
-    Unsound.unless(!tested.isEmpty());
+    Unsound.NOT_MOVABLE.unless(!tested.isEmpty());
     merged =
         body instanceof BoundSelect select
             && (body.place().correlated() || !select.mergeable())
@@ -61,9 +60,6 @@ public final class Membership {
     }
   }
 
-  /**
-   * An output without a type is text in a select list, but takes the other side's in a comparison.
-   */
   private boolean takesConditions(BoundStatement statement, BoundSelect body) {
     List<QuerySyntax.Item> items = body.select().items();
     return !body.grouped()
@@ -75,22 +71,7 @@ public final class Membership {
         && !body.fromItems().isEmpty()
         && !statement.multipliesRows(body)
         && items.size() == testedValues.size()
-        && items.stream()
-            .map(QuerySyntax.Item::value)
-            .noneMatch(
-                value ->
-                    value.expands()
-                        || value.is(Expr.Form.ROW)
-                        || value.mayLackType()
-                        || value.hasCollation())
-        && testedValues.stream()
-            .flatMap(value -> statement.namesIn(value.span()).stream())
-            .noneMatch(name -> isHidden(statement, name, body));
-  }
-
-  private static boolean isHidden(BoundStatement statement, Expr.Name name, BoundSelect body) {
-    return !(statement.reference(name).owner() instanceof FromItem owner)
-        || body.fromItems().stream().anyMatch(item -> Objects.equals(item.name(), owner.name()));
+        && items.stream().allMatch(item -> Movable.passesSelectList(statement, item.value()));
   }
 
   /** Whether the conditions go into the subquery's own WHERE. */

@@ -1,11 +1,14 @@
 package io.dpsub.rewrite.parts;
 
+import io.dpsub.rewrite.Movable;
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.sql.bind.BoundJoin;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.FromNode;
 import io.dpsub.sql.bind.ItemColumn;
+import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.bind.Reference;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
@@ -17,15 +20,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies pieces of one SELECT whose FROM clause is changing. Its bare column names are qualified,
- * and the columns of relations that move are written as the rule says.
+ * Copies pieces of one SELECT whose FROM clause is changing. The columns of relations that move are
+ * written as the rule says.
  */
 public final class Renaming {
   private final BlockEdit edit;
@@ -39,7 +42,7 @@ public final class Renaming {
    * A value that comes from a relation that moves.
    *
    * @param sql names it where that relation is in reach
-   * @param column null for a whole row, a merged or system column, and a function's
+   * @param column null for a whole row, a system column, and a function's
    * @param inSubquery whether the name stands in a subquery of the block
    */
   public record Moved(String sql, @Nullable ItemColumn column, boolean inSubquery) {}
@@ -58,11 +61,13 @@ public final class Renaming {
     this.replacement = replacement;
   }
 
-  /** From now on this expression is written as something else, wherever it is copied. */
+  /** From now on this expression is written as a column that holds it, or the like. */
   public void substitute(Expr expression, Sql other) {
+    Unsound.NOT_MOVABLE.unless(Movable.passesSelectList(statement, expression));
     substitute(expression.span(), other);
   }
 
+  /** From now on this text is written as something that can stand wherever it can. */
   public void substitute(Span span, Sql other) {
     substitutes.put(span, other);
   }
@@ -91,8 +96,11 @@ public final class Renaming {
   }
 
   public Sql column(ItemColumn column) {
-    return written(
-        new Moved(qualified(column.item(), column.name()), column, false), column.item());
+    String sql =
+        Names.quote(Objects.requireNonNull(column.item().name()))
+            + "."
+            + Names.quote(column.name());
+    return moves(column.item()) ? replacement.apply(new Moved(sql, column, false)) : Sql.text(sql);
   }
 
   public Sql copy(Span span) {
@@ -101,7 +109,15 @@ public final class Renaming {
 
   /** A part of the FROM clause, in parentheses if it is a join. */
   public Sql from(FromNode node) {
-    return node instanceof FromItem item ? copy(item.span()) : joined((BoundJoin) node, this::from);
+    return node instanceof BoundJoin join
+        ? Sql.of(
+            "(%s "
+                + (join.side() == FromSyntax.Side.INNER ? "" : join.side() + " ")
+                + "JOIN %s ON %s)",
+            from(join.left()),
+            from(join.right()),
+            Sql.and(conjuncts(join.on())))
+        : copy(((FromItem) node).span());
   }
 
   /** The FROM list as it was written. */
@@ -109,64 +125,22 @@ public final class Renaming {
     return Sql.list(select.from().trees().stream().map(this::from).toList());
   }
 
-  /** A join whose inputs are written by the given function. */
-  public Sql joined(BoundJoin join, Function<FromNode, Sql> input) {
-    Sql condition =
-        join.natural()
-            ? Sql.text("")
-            : join.using().isEmpty()
-                ? Sql.of(" ON %s", Sql.and(conjuncts(join.on())))
-                : Sql.of(" USING (%s)", Sql.list(join.using().stream().map(Sql::name).toList()));
-    return joined(join, input, condition);
-  }
-
-  /** The same with another ON or USING clause, which starts with a space. */
-  public static Sql joined(BoundJoin join, Function<FromNode, Sql> input, Sql condition) {
-    String keywords =
-        (join.natural() ? " NATURAL " : " ")
-            + (join.side() == FromSyntax.Side.INNER ? "" : join.side() + " ")
-            + "JOIN ";
-    return Sql.of(
-        "(%s" + keywords + "%s%s)", input.apply(join.left()), input.apply(join.right()), condition);
-  }
-
-  /** Edits all but FROM and WHERE in place, keeping every output column and its label. */
+  /** Edits all but FROM and WHERE in place. */
   public void applyToOutputs() {
-    edit.addAll(new OutputEdits(edit, select, this).all());
+    Unsound.UNRESOLVED.unless(select.select().items().stream().noneMatch(select::lacksLabel));
+    new GroupByEdit(edit, select, this).write();
     Stream.concat(select.items().stream(), select.rest().stream())
-        .map(Term::expression)
-        .filter(value -> !(value instanceof Expr.Name name && name.star()))
-        .forEach(value -> edit.addAll(edits(value.span())));
+        .forEach(term -> edit.addAll(edits(term.expression().span())));
   }
 
   public boolean movesAny(long relations) {
     return (relations & moved) != 0;
   }
 
-  boolean moves(FromNode node) {
-    return movesAny(node.relations());
-  }
-
-  /** Whether an expression, as a whole, is written as something else. */
-  boolean replaces(Expr expression) {
-    FromNode owner = expression instanceof Expr.Name name ? ownerInBlock(name) : null;
-    return substitutes.containsKey(expression.span()) || (owner != null && moves(owner));
-  }
-
-  /** Whether an expression is written as something else, by itself or with what surrounds it. */
-  boolean hides(Expr expression) {
-    return replaces(expression)
-        || substitutes.keySet().stream().anyMatch(span -> span.contains(expression.span()));
-  }
-
-  /** The relation or merging join of this block that a name belongs to, or null. */
-  public @Nullable FromNode ownerInBlock(Expr.Name name) {
-    FromNode owner = Unsound.ifNull(statement.reference(name).owner());
-    FromNode first = owner;
-    while (first instanceof BoundJoin join) {
-      first = join.left();
-    }
-    return select.fromItems().contains((FromItem) first) ? owner : null;
+  boolean moves(@Nullable FromNode node) {
+    return node instanceof FromItem item
+        && movesAny(item.relations())
+        && select.fromItems().contains(item);
   }
 
   private List<Edit> edits(Span span) {
@@ -178,43 +152,28 @@ public final class Renaming {
           }
         });
     int substituted = edits.size();
-    for (Expr.Name name : statement.namesIn(span)) {
-      if (edits.stream()
-          .limit(substituted)
-          .noneMatch(other -> other.span().contains(name.span()))) {
-        Optional.ofNullable(editOf(name)).ifPresent(edits::add);
+    for (Expr.Name name : moved == 0 ? List.<Expr.Name>of() : statement.namesIn(span)) {
+      if (moves(statement.reference(name).owner())
+          && edits.stream()
+              .limit(substituted)
+              .noneMatch(other -> other.span().contains(name.span()))) {
+        edits.add(replacement.apply(moved(name)).replacing(name.span()));
       }
     }
     return edits;
   }
 
-  private @Nullable Edit editOf(Expr.Name name) {
-    FromNode owner = ownerInBlock(name);
+  /** Only a table's row has a type by which its fields can be found outside. */
+  private Moved moved(Expr.Name name) {
     Reference reference = statement.reference(name);
-    String last = name.path().get(name.path().size() - 1);
-    if (owner != null && moves(owner)) {
-      Unsound.unless(!name.star());
-      boolean bare = reference.column() == null && name.path().size() == 1;
-      String sql =
-          owner instanceof FromItem item && !bare ? qualified(item, last) : Names.quote(last);
-      return replacement
-          .apply(new Moved(sql, reference.column(), reference.depth() > 0))
-          .replacing(name.span());
-    }
-    boolean qualifies =
-        name.path().size() == 1 && reference.depth() == 0 && reference.column() != null;
-    String qualifier =
-        qualifies && owner instanceof FromItem item
-            ? select.from().namespace().qualifier(item)
-            : null;
-    return qualifier == null ? null : Edit.prefixing(name.span(), qualifier + ".");
-  }
-
-  private Sql written(Moved value, FromItem item) {
-    return moves(item) ? replacement.apply(value) : Sql.text(value.sql());
-  }
-
-  private String qualified(FromItem item, String column) {
-    return Unsound.ifNull(select.from().namespace().qualifier(item)) + "." + Names.quote(column);
+    Unsound.NOT_A_COLUMN.unless(
+        !name.star()
+            && (name.path().size() > 1
+                || (reference.owner() instanceof FromItem item
+                    && item.origin() instanceof Origin.Stored)));
+    return new Moved(
+        name.path().stream().map(Names::quote).collect(Collectors.joining(".")),
+        reference.column(),
+        reference.depth() > 0);
   }
 }

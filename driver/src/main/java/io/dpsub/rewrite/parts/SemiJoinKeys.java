@@ -1,5 +1,6 @@
 package io.dpsub.rewrite.parts;
 
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
@@ -21,7 +22,8 @@ public record SemiJoinKeys(ItemColumn column, Sql source, List<FromItem> tables)
   /** For a column of the block that is wanted. Throws {@link Unsound} if there is none. */
   public static SemiJoinKeys of(BlockEdit edit, Expr.Subquery test, Predicate<ItemColumn> wanted) {
     BoundSelect body =
-        Unsound.ifNull(edit.statement().body(test) instanceof BoundSelect select ? select : null);
+        Unsound.NO_KEY.ifNull(
+            edit.statement().body(test) instanceof BoundSelect select ? select : null);
     edit.requireRepeatable(body);
     return test.use() == Expr.Use.EXISTS
         ? ofExists(edit, body, wanted)
@@ -30,12 +32,13 @@ public record SemiJoinKeys(ItemColumn column, Sql source, List<FromItem> tables)
 
   private static SemiJoinKeys ofIn(
       BlockEdit edit, Expr.Subquery in, BoundSelect body, Predicate<ItemColumn> wanted) {
-    Unsound.unless(
+    Unsound.NO_KEY.unless(
         in.use() == Expr.Use.IN && !body.place().correlated() && body.outputs().size() == 1);
     Expr tested = in.arguments().get(0);
-    ItemColumn column = Unsound.ifNull(edit.statement().column(tested));
-    Unsound.unless(edit.select().from().owns(column) && wanted.test(column));
-    Unsound.ifNull(edit.types().compared(tested, Unsound.ifNull(body.outputs().get(0).value())));
+    ItemColumn column = Unsound.NO_KEY.ifNull(edit.statement().column(tested));
+    Unsound.NO_KEY.unless(edit.select().from().owns(column) && wanted.test(column));
+    Unsound.TYPE.ifNull(
+        edit.properties().compared(tested, Unsound.NO_KEY.ifNull(body.outputs().get(0).value())));
     Sql members = Sql.name(edit.freshName("members"));
     Sql source = Sql.of("%s.k FROM (%s) %s (k)", members, Sql.copy(in.query().span()), members);
     return new SemiJoinKeys(column, source, body.fromItems());
@@ -46,14 +49,14 @@ public record SemiJoinKeys(ItemColumn column, Sql source, List<FromItem> tables)
       BlockEdit edit, BoundSelect body, Predicate<ItemColumn> wanted) {
     BoundStatement statement = edit.statement();
     Predicate<Span> standsAlone = span -> statement.relationsNamed(edit.select(), span) == 0;
-    Unsound.unless(
+    Unsound.NO_KEY.unless(
         !body.grouped()
             && body.ctes().isEmpty()
             && body.fromItems().stream().map(FromItem::span).allMatch(standsAlone)
             && body.from().terms().stream()
                 .allMatch(on -> standsAlone.test(on.expression().span())));
     CorrelatedAggregate.Correlation key =
-        Unsound.ifNull(
+        Unsound.NO_KEY.ifNull(
             body.where().stream()
                 .flatMap(
                     term ->
@@ -63,7 +66,7 @@ public record SemiJoinKeys(ItemColumn column, Sql source, List<FromItem> tables)
                 .filter(each -> wanted.test(Objects.requireNonNull(statement.column(each.outer()))))
                 .findFirst()
                 .orElse(null));
-    Unsound.ifNull(edit.types().compared(key.inner(), key.outer()));
+    Unsound.TYPE.ifNull(edit.properties().compared(key.inner(), key.outer()));
     Renaming inside = new Renaming(edit, body);
     List<Term> filters =
         body.where().stream().filter(term -> standsAlone.test(term.expression().span())).toList();

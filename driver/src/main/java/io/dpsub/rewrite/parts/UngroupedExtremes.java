@@ -1,5 +1,6 @@
 package io.dpsub.rewrite.parts;
 
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
@@ -10,8 +11,8 @@ import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.text.Keywords;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * row of the table gives the columns, and is missing where the group is.
  */
 public final class UngroupedExtremes {
-  private static final Set<String> SHOWN_ALIKE =
-      Keywords.words("int2 int4 int8 text varchar uuid bool date timestamp timestamptz");
 
   /** One char(n), float or timestamptz can equal several values of these. */
   private static final Set<String> BLURRED_BY_OTHER_TYPES =
@@ -78,57 +77,62 @@ public final class UngroupedExtremes {
   public static void write(
       BlockEdit edit, JoinChain chain, JoinChain.Link link, List<JoinKey> keys) {
     FromItem item = (FromItem) link.node();
-    List<JoinKey> used = new ArrayList<>();
-    Sql query =
+    Lookup lookup =
         lookup(
-            edit, (BoundSelect) Unsound.ifNull(item.query()), item.columns().names(), keys, used);
-    Unsound.unless(!used.isEmpty());
-    new Lateral(edit, chain, link, used)
-        .write(Sql.of("%s OFFSET 0", query), used.stream().map(JoinKey::term).toList());
+            edit, (BoundSelect) Objects.requireNonNull(item.query()), item.columns().names(), keys);
+    Unsound.NO_KEY.unless(!lookup.keys.isEmpty());
+    new Lateral(edit, chain, link, lookup.keys)
+        .write(
+            Sql.of("%s OFFSET 0", lookup.query), lookup.keys.stream().map(JoinKey::term).toList());
   }
 
   /** For a SELECT whose own WHERE fixes them all. */
   public static void writeInPlace(BlockEdit edit) {
     BoundSelect select = edit.select();
     edit.replace(
-        select.syntax().span(),
-        lookup(edit, select, select.columns().names(), List.of(), new ArrayList<>()));
+        select.syntax().span(), lookup(edit, select, select.columns().names(), List.of()).query);
   }
 
-  /** Adds the keys that it needs to {@code used}. */
-  private static Sql lookup(
-      BlockEdit edit,
-      BoundSelect body,
-      List<String> labels,
-      List<JoinKey> keys,
-      List<JoinKey> used) {
+  /** A query, and the keys that it names. */
+  private record Lookup(Sql query, List<JoinKey> keys) {}
+
+  private static Lookup lookup(
+      BlockEdit edit, BoundSelect body, List<String> labels, List<JoinKey> keys) {
+    List<JoinKey> used = new ArrayList<>();
     BoundStatement statement = edit.statement();
-    Unsound.unless(labels.size() == body.outputs().size());
+    Unsound.NO_KEY.unless(labels.size() == body.outputs().size());
     edit.requireRepeatable(body);
     FromItem table = body.fromItems().get(0);
     String alias = edit.freshName("group");
     Renaming inside =
         new Renaming(
-            edit, body, -1, value -> Sql.column(alias, Unsound.ifNull(value.column()).name()));
+            edit,
+            body,
+            -1,
+            value -> Sql.column(alias, Unsound.NOT_A_COLUMN.ifNull(value.column()).name()));
     List<Sql> where = inside.conjuncts(body.where());
     List<Sql> columns = new ArrayList<>();
     for (ItemColumn column :
-        Unsound.ifNull(body.groupBy()).stream()
-            .map(key -> Unsound.ifNull(statement.column(key)))
+        body.groupKeys().stream()
+            .map(key -> Unsound.NOT_A_COLUMN.ifNull(statement.column(key)))
             .distinct()
             .toList()) {
-      String type = Unsound.ifNull(edit.types().of(column));
-      Unsound.unless(SHOWN_ALIKE.contains(type) && statement.catalog().isStandardOperator("="));
+      String type = Unsound.TYPE.ifNull(edit.properties().type(column));
+      Unsound.TYPE.unless(
+          edit.properties().equalIsIdentical(column)
+              && statement.catalog().isStandardOperator("="));
       columns.add(inside.column(column));
       if (body.where().stream()
           .noneMatch(term -> fixes(statement, term.expression(), column, type))) {
         JoinKey key =
-            Unsound.ifNull(
+            Unsound.NO_KEY.ifNull(
                 keys.stream()
-                    .filter(each -> column.equals(Unsound.ifNull(each.column().output()).column()))
+                    .filter(
+                        each ->
+                            column.equals(Unsound.NO_KEY.ifNull(each.column().output()).column()))
                     .findFirst()
                     .orElse(null));
-        Unsound.ifNull(edit.types().compared(key.written(), key.value()));
+        Unsound.TYPE.ifNull(edit.properties().compared(key.written(), key.value()));
         where.add(
             Sql.of(
                 "%s = %s",
@@ -141,7 +145,7 @@ public final class UngroupedExtremes {
     List<Sql> outputs = new ArrayList<>();
     Sql order = null;
     for (OutputColumn output : body.outputs()) {
-      Expr value = Unsound.ifNull(output.value());
+      Expr value = Unsound.NOT_A_COLUMN.ifNull(output.value());
       Sql written = inside.value(value);
       outputs.add(
           Sql.of(
@@ -154,18 +158,17 @@ public final class UngroupedExtremes {
     Sql first =
         Sql.of(
             "(SELECT %s %s ORDER BY %s LIMIT 1) %s",
-            Sql.list(columns), rows, Unsound.ifNull(order), Sql.name(alias));
-    return Sql.of("SELECT %s FROM %s", Sql.list(outputs), first);
+            Sql.list(columns), rows, Unsound.NO_KEY.ifNull(order), Sql.name(alias));
+    return new Lookup(Sql.of("SELECT %s FROM %s", Sql.list(outputs), first), used);
   }
 
   private static boolean fixes(
       BoundStatement statement, Expr condition, ItemColumn column, String type) {
-    List<Expr> sides = condition.isEquality() ? condition.arguments() : List.of();
-    return IntStream.range(0, sides.size())
+    return condition.equated().stream()
         .anyMatch(
-            side ->
-                column.equals(statement.column(sides.get(side)))
-                    && equalsOneValue(statement, sides.get(1 - side), type));
+            sides ->
+                column.equals(statement.column(sides.one()))
+                    && equalsOneValue(statement, sides.other(), type));
   }
 
   private static boolean equalsOneValue(BoundStatement statement, Expr value, String type) {

@@ -1,13 +1,10 @@
 package io.dpsub.rewrite.rules;
 
-import io.dpsub.rewrite.Site;
-import io.dpsub.rewrite.Step;
 import io.dpsub.rewrite.aggregate.GroupedBlock;
 import io.dpsub.rewrite.aggregate.ListedTrees;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
-import java.util.Optional;
 
 /**
  * Groups a branch by the columns that the rest of the block names, before it is joined. Each of its
@@ -32,15 +29,18 @@ public final class AggregateFirst extends BlockRule {
   }
 
   @Override
-  public Optional<Site> shaped(BoundStatement statement, Step step) {
-    return GroupedBlock.of(statement, step.site()).flatMap(block -> block.site(step.shape()));
-  }
-
-  @Override
   protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
-    GroupedBlock.of(statement, select)
-        .ifPresent(
-            block ->
-                ListedTrees.of(block).forEach(tree -> offer.site(edit -> block.write(edit, tree))));
+    GroupedBlock block =
+        offer.sites().wantsUnpromising() ? GroupedBlock.of(statement, select).orElse(null) : null;
+    String asked = offer.sites().askedVariant();
+    if (block != null && asked != null) {
+      block
+          .graph()
+          .parse(asked)
+          .ifPresent(tree -> offer.site(asked, edit -> block.write(edit, tree)));
+    } else if (block != null) {
+      ListedTrees.of(block)
+          .forEach(tree -> offer.site(tree.shape(), edit -> block.write(edit, tree)));
+    }
   }
 }

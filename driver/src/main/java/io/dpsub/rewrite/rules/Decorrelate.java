@@ -1,15 +1,15 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.Movable;
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.rewrite.parts.Aliases;
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.CorrelatedAggregate;
 import io.dpsub.rewrite.parts.FromList;
 import io.dpsub.rewrite.parts.JoinChain;
-import io.dpsub.rewrite.parts.Labels;
 import io.dpsub.rewrite.parts.Renaming;
 import io.dpsub.rewrite.parts.Sql;
-import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
@@ -37,7 +37,8 @@ import java.util.stream.Stream;
  *
  * <p>Over no rows a count is 0 and the other aggregates are NULL; under GROUP BY or a HAVING that
  * fails, there is no row and the whole value is NULL. A lateral subquery stays, but only to compute
- * its columns from the group. See {@link CorrelatedAggregate} for the subqueries that qualify.
+ * its columns from the group, and so does one whose value could mean something else outside it. See
+ * {@link CorrelatedAggregate} for the subqueries that qualify.
  */
 final class Decorrelate extends BlockRule {
   @Override
@@ -58,17 +59,26 @@ final class Decorrelate extends BlockRule {
             Collectors.groupingBy(
                 found -> found.rowsRead(statement), LinkedHashMap::new, Collectors.toList()))
         .values()
-        .forEach(subqueries -> offer.site(edit -> join(edit, subqueries)));
+        .forEach(
+            subqueries ->
+                offer.site(variant(select, subqueries.get(0)), edit -> join(edit, subqueries)));
+  }
+
+  /** Counts the relations and subqueries that are written before it. */
+  private static String variant(BoundSelect select, CorrelatedAggregate subquery) {
+    return "subquery "
+        + Stream.concat(
+                select.fromItems().stream().map(FromItem::span),
+                select.terms().stream().flatMap(term -> term.subqueries().stream()).map(Expr::span))
+            .filter(span -> span.start() < subquery.span().start())
+            .count();
   }
 
   /** After grouping, the new columns could not be named. */
   private static Stream<Expr.Subquery> subqueries(BoundStatement statement, BoundSelect select) {
     Stream<Expr> outputs =
         select.grouped()
-            ? select
-                .outputNodes()
-                .filter(statement.catalog()::isAggregate)
-                .flatMap(call -> call.nodes().stream())
+            ? statement.aggregates(select).stream().flatMap(call -> call.nodes().stream())
             : select.outputNodes();
     return Stream.concat(
         select.where().stream().flatMap(term -> term.subqueries().stream()),
@@ -85,9 +95,9 @@ final class Decorrelate extends BlockRule {
     List<Sql> on = new ArrayList<>();
     long named = 0;
     for (CorrelatedAggregate.Correlation correlation : first.correlations()) {
-      Unsound.ifNull(edit.types().compared(correlation.inner(), correlation.outer()));
+      Unsound.TYPE.ifNull(edit.properties().compared(correlation.inner(), correlation.outer()));
       keys.add(inner.value(correlation.inner()));
-      ItemColumn partner = Unsound.ifNull(edit.statement().column(correlation.outer()));
+      ItemColumn partner = Unsound.JOINS.ifNull(edit.statement().column(correlation.outer()));
       on.add(
           Sql.of("%s = %s", Sql.column(alias, alias + "_" + keys.size()), outer.column(partner)));
       correlation.conditions().forEach(condition -> inner.substitute(condition, Sql.text("true")));
@@ -122,7 +132,8 @@ final class Decorrelate extends BlockRule {
         chain.links().indexOf(chain.linksOf(named).get(chain.linksOf(named).size() - 1)) + 1;
     for (JoinChain.Link link : chain.links().subList(0, after)) {
       for (FromItem item : link.node().items()) {
-        Unsound.unless(subqueries.stream().noneMatch(each -> item.span().contains(each.span())));
+        Unsound.JOINS.unless(
+            subqueries.stream().noneMatch(each -> item.span().contains(each.span())));
       }
     }
     FromList from =
@@ -161,19 +172,32 @@ final class Decorrelate extends BlockRule {
     }
     Optional.ofNullable(body.select().having())
         .ifPresent(having -> hasRow.add(outside.conjunct(having)));
-    if (subquery.isLateral()) {
-      List<Sql> items =
-          body.select().items().stream().map(item -> labelled(edit, outside, item)).toList();
-      return Sql.of("SELECT %s%s", Sql.list(items), Sql.where(hasRow));
+    List<QuerySyntax.Item> items = body.select().items();
+    Unsound.NOT_MOVABLE.unless(
+        !hasRow.isEmpty()
+            || items.stream()
+                .anyMatch(
+                    item ->
+                        subquery.aggregates().stream()
+                            .anyMatch(call -> item.span().contains(call.span()))));
+    if (subquery.isLateral() || !standsAlone(edit, items.get(0).value(), !hasRow.isEmpty())) {
+      Unsound.UNRESOLVED.unless(items.stream().noneMatch(body::lacksLabel));
+      return Sql.of(
+          subquery.isLateral() ? "SELECT %s%s" : "(SELECT %s%s)",
+          Sql.list(items.stream().map(item -> outside.copy(item.span())).toList()),
+          Sql.where(hasRow));
     }
-    Sql value = outside.copy(body.select().items().get(0).value().span());
+    Sql value = outside.copy(items.get(0).value().span());
     return hasRow.isEmpty()
         ? Sql.of("(%s)", value)
-        : Sql.of("CASE WHEN %s THEN %s END", Sql.and(hasRow), value);
+        : Sql.of("(CASE WHEN %s THEN %s END)", Sql.and(hasRow), value);
   }
 
-  private static Sql labelled(BlockEdit edit, Renaming renaming, QuerySyntax.Item item) {
-    String label = item.alias() != null ? item.alias() : Labels.of(item.value(), edit.statement());
-    return Sql.of("%s AS %s", renaming.value(item.value()), Sql.name(Unsound.ifNull(label)));
+  /** CASE drops a domain or a modifier, which no aggregate and no arithmetic has. */
+  private static boolean standsAlone(BlockEdit edit, Expr value, boolean underCase) {
+    return Movable.passesSelectList(edit.statement(), value)
+        && (!underCase
+            || edit.statement().catalog().isAggregate(value)
+            || (value.is(Expr.Form.OPERATOR) && edit.properties().type(value) != null));
   }
 }

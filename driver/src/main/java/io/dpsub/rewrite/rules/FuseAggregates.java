@@ -1,17 +1,18 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.Resolved;
 import io.dpsub.rewrite.Rule;
-import io.dpsub.rewrite.Site;
+import io.dpsub.rewrite.Sites;
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.rewrite.parts.Aliases;
 import io.dpsub.rewrite.parts.BlockEdit;
+import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.Renaming;
 import io.dpsub.rewrite.parts.Sql;
-import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.bind.Term;
-import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.FromSyntax;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -43,9 +45,10 @@ final class FuseAggregates implements Rule {
   }
 
   @Override
-  public List<Site> sites(BoundStatement statement) {
+  public void offer(Resolved resolved, Sites sites) {
+    BoundStatement statement = resolved.statement();
     Map<Object, List<BoundSelect>> byTables = new LinkedHashMap<>();
-    for (BoundSelect select : statement.selects()) {
+    for (BoundSelect select : statement.ownSelects()) {
       if (isTotal(statement, select)) {
         List<Object> tables =
             new ArrayList<>(
@@ -60,17 +63,16 @@ final class FuseAggregates implements Rule {
         byTables.computeIfAbsent(tables, key -> new ArrayList<>()).add(select);
       }
     }
-    return byTables.values().stream()
-        .filter(selects -> selects.size() > 1)
-        .flatMap(
-            selects ->
-                BlockEdit.attempt(statement, selects.get(0), edit -> fuse(edit, selects)).stream())
-        .toList();
+    for (List<BoundSelect> selects : byTables.values()) {
+      if (selects.size() > 1) {
+        new BlockRule.Offer(resolved, selects.get(0), sites)
+            .site("totals", edit -> fuse(edit, selects));
+      }
+    }
   }
 
   private static boolean isTotal(BoundStatement statement, BoundSelect select) {
-    return select.place().editable()
-        && !select.place().correlated()
+    return !select.place().correlated()
         && select.aggregates()
         && select.groupBy() == null
         && !statement.isOutermost(select)
@@ -78,8 +80,7 @@ final class FuseAggregates implements Rule {
         && select.fromItems().stream()
             .allMatch(
                 item -> item.origin() instanceof Origin.Stored && item.columnAliases().isEmpty())
-        && select.from().joins().stream()
-            .allMatch(join -> join.side() == FromSyntax.Side.INNER && !join.mergesColumns())
+        && select.from().joins().stream().allMatch(join -> join.side() == FromSyntax.Side.INNER)
         && select.select().having() == null
         && select.terms().stream().allMatch(term -> term.subqueries().isEmpty());
   }
@@ -110,13 +111,11 @@ final class FuseAggregates implements Rule {
       alternatives.put(conditions.apply(select), Sql.of("(%s)", filter));
       BlockEdit reader = edit.of(select);
       Renaming outputs = new Renaming(reader, select);
-      select
-          .outputNodes()
-          .filter(statement.catalog()::isAggregate)
-          .map(Expr.Apply.class::cast)
+      statement
+          .aggregates(select)
           .forEach(
               call -> {
-                Unsound.unless(!Unsound.ifNull(call.call()).filtered() && !call.hasCollation());
+                Unsound.NOT_MOVABLE.unless(!Objects.requireNonNull(call.call()).filtered());
                 String label = name + "_" + (columns.size() + 1);
                 columns.add(
                     Sql.of(

@@ -1,13 +1,16 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.Resolved;
 import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Site;
+import io.dpsub.rewrite.Sites;
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.sql.bind.BoundCte;
-import io.dpsub.sql.bind.BoundStatement;
-import io.dpsub.sql.facts.Repeatability;
+import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.text.Edit;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Gives each reader of a CTE its own copy, so that its filters and keys reach inside.
@@ -32,15 +35,23 @@ final class InlineCte implements Rule {
   }
 
   @Override
-  public List<Site> sites(BoundStatement statement) {
-    List<Site> sites = new ArrayList<>();
-    for (BoundCte cte : statement.undecidedCtes()) {
-      if (statement.readers(cte).size() > 1) {
-        Edit edit = Edit.suffixing(cte.syntax().as(), " NOT MATERIALIZED ");
-        Repeatability.of(statement, cte.query())
-            .ifPresent(claims -> sites.add(new Site(true, edit, claims)));
+  public void offer(Resolved resolved, Sites sites) {
+    for (BoundCte cte : resolved.statement().undecidedCtes()) {
+      if (resolved.statement().readers(cte).size() > 1) {
+        sites.offer(
+            cte.query(),
+            resolved.variant(cte),
+            step -> {
+              Set<Claim> claims = new HashSet<>();
+              Unsound.NOT_REPEATABLE.unless(
+                  resolved.properties().claiming(claims).isRepeatable(cte.query()));
+              return new Site(
+                  step,
+                  true,
+                  List.of(Edit.suffixing(cte.syntax().as(), " NOT MATERIALIZED ")),
+                  claims);
+            });
       }
     }
-    return sites;
   }
 }

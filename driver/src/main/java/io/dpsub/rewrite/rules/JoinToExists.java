@@ -2,7 +2,6 @@ package io.dpsub.rewrite.rules;
 
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
-import io.dpsub.rewrite.parts.Fanout;
 import io.dpsub.rewrite.parts.FromList;
 import io.dpsub.rewrite.parts.JoinChain;
 import io.dpsub.rewrite.parts.Renaming;
@@ -12,7 +11,6 @@ import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.CatalogFacts;
 import io.dpsub.sql.bind.Term;
-import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.sql.text.Keywords;
 import java.util.List;
@@ -57,7 +55,7 @@ final class JoinToExists extends BlockRule {
     for (long rest = JoinChain.relations(chain.links()) & ~stays; rest != 0; ) {
       long tested = chain.connected(Long.lowestOneBit(rest), rest);
       rest &= ~tested;
-      offer.site(edit -> test(edit, chain, tested));
+      offer.site("test", chain.linksOf(tested).get(0).node(), edit -> test(edit, chain, tested));
     }
   }
 
@@ -71,10 +69,7 @@ final class JoinToExists extends BlockRule {
                         && compound.arms().stream()
                             .anyMatch(
                                 arm ->
-                                    select
-                                            .syntax()
-                                            .span()
-                                            .equals(Objects.requireNonNull(arm.syntax()).span())
+                                    select.syntax().span().equals(arm.span())
                                         && arm.place().editable()));
   }
 
@@ -83,10 +78,7 @@ final class JoinToExists extends BlockRule {
     if (!select.grouped()) {
       return !select.windows() && (select.select().distinct() || isArmOfSet(statement, select));
     }
-    return select
-        .outputNodes()
-        .filter(catalog::isAggregate)
-        .map(Expr.Apply.class::cast)
+    return statement.aggregates(select).stream()
         .allMatch(
             call ->
                 catalog.isStandard(call.name())
@@ -106,6 +98,9 @@ final class JoinToExists extends BlockRule {
             FromList.of(links, renaming).sql(), Sql.where(renaming.conjuncts(conditions))));
     renaming.applyToOutputs();
     edit.replaceFrom(FromList.of(chain.linksOf(~tested), renaming).sql(), where);
-    edit.promisingIf(Fanout.mayMultiply(edit.statement(), chain, tested));
+    edit.promisingIf(
+        !edit.guesses()
+            .determines(
+                edit.select(), List.of(), JoinChain.relations(chain.links()) & ~tested, tested));
   }
 }

@@ -1,13 +1,13 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.Resolved;
 import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Site;
+import io.dpsub.rewrite.Sites;
 import io.dpsub.sql.bind.BoundCte;
 import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
-import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.text.Edit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -29,15 +29,16 @@ final class MaterializeCte implements Rule {
   }
 
   @Override
-  public List<Site> sites(BoundStatement statement) {
-    List<Site> sites = new ArrayList<>();
-    for (BoundCte cte : statement.undecidedCtes()) {
-      if (statement.readers(cte).size() == 1) {
-        Edit edit = Edit.suffixing(cte.syntax().as(), " MATERIALIZED ");
-        sites.add(new Site(narrows(cte.query()), edit, Set.of()));
+  public void offer(Resolved resolved, Sites sites) {
+    for (BoundCte cte : resolved.statement().undecidedCtes()) {
+      if (resolved.statement().readers(cte).size() == 1) {
+        List<Edit> edits = List.of(Edit.suffixing(cte.syntax().as(), " MATERIALIZED "));
+        sites.offer(
+            cte.query(),
+            resolved.variant(cte),
+            step -> new Site(step, narrows(cte.query()), edits, Set.of()));
       }
     }
-    return sites;
   }
 
   /** A whole table gains nothing from being copied first. */

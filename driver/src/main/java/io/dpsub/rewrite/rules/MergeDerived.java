@@ -1,24 +1,21 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.Movable;
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.FromList;
 import io.dpsub.rewrite.parts.JoinChain;
 import io.dpsub.rewrite.parts.Renaming;
 import io.dpsub.rewrite.parts.Sql;
-import io.dpsub.rewrite.parts.Unsound;
-import io.dpsub.sql.bind.BoundJoin;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
-import io.dpsub.sql.bind.FromNode;
 import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.bind.OutputColumn;
 import io.dpsub.sql.syntax.Expr;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Pulls the joins of a derived table, or of a CTE with one reader, into the block that reads it, so
@@ -54,7 +51,7 @@ final class MergeDerived extends BlockRule {
           && body.mergeable()
           && body.syntax().offset() == null
           && !statement.multipliesRows(body)) {
-        offer.site(edit -> merge(edit, item, body));
+        offer.site("merge", item, edit -> merge(edit, item, body));
       }
     }
   }
@@ -62,22 +59,15 @@ final class MergeDerived extends BlockRule {
   private static void merge(BlockEdit edit, FromItem item, BoundSelect body) {
     JoinChain chain = JoinChain.of(edit.statement(), edit.select());
     JoinChain.Link link = chain.linksOf(item.relations()).get(0);
-    Unsound.unless(
-        link.node() instanceof FromItem
-            && body.from().joins().stream().noneMatch(BoundJoin::mergesColumns));
-    // Its tables get new names, which nothing in this block or its subqueries can hide.
-    Map<FromItem, String> aliases = new HashMap<>();
-    body.fromItems().forEach(inner -> aliases.put(inner, edit.freshName("t")));
-    Renaming inside =
-        new Renaming(edit, body, -1, value -> renamed(Unsound.ifNull(value.column()), aliases));
+    Unsound.JOINS.unless(link.node() instanceof FromItem);
+    Renaming inside = new Renaming(edit, body);
     Renaming outside =
         new Renaming(
             edit,
             edit.select(),
             item.relations(),
             value -> output(edit, inside, value, link.optional()));
-    List<Sql> trees =
-        body.from().trees().stream().map(tree -> renamed(tree, inside, aliases)).toList();
+    List<Sql> trees = body.from().trees().stream().map(inside::from).toList();
     List<Sql> where = outside.conjuncts(chain.filters());
     List<Sql> conditions = link.optional() ? outside.conjuncts(link.conditions()) : where;
     conditions.addAll(inside.conjuncts(body.where()));
@@ -95,53 +85,35 @@ final class MergeDerived extends BlockRule {
     edit.replaceFrom(from.sql(), where);
   }
 
-  private static Sql renamed(ItemColumn column, Map<FromItem, String> aliases) {
-    return Sql.column(Unsound.ifNull(aliases.get(column.item())), column.name());
-  }
-
-  private static Sql renamed(FromNode node, Renaming inside, Map<FromItem, String> aliases) {
-    if (node instanceof BoundJoin join) {
-      return inside.joined(join, input -> renamed(input, inside, aliases));
-    }
-    FromItem item = (FromItem) node;
-    // A function's alias names its column too.
-    Unsound.unless(!(item.origin() instanceof Origin.Functions));
-    Sql columns =
-        item.columnAliases().isEmpty()
-            ? Sql.text("")
-            : Sql.of(" (%s)", Sql.list(item.columnAliases().stream().map(Sql::name).toList()));
-    return Sql.of(
-        "%s %s%s",
-        inside.copy(item.contentSpan()), Sql.name(Unsound.ifNull(aliases.get(item))), columns);
-  }
-
   private static Sql output(
       BlockEdit edit, Renaming inside, Renaming.Moved named, boolean nullable) {
-    ItemColumn column = Unsound.ifNull(named.column());
-    OutputColumn output = Unsound.ifNull(column.output());
+    ItemColumn column = Unsound.NOT_A_COLUMN.ifNull(named.column());
+    OutputColumn output = Unsound.NOT_A_COLUMN.ifNull(column.output());
     if (output.column() != null && column.selects().get(0).from().owns(output.column())) {
       return inside.column(output.column());
     }
-    Expr value = Unsound.ifNull(output.value());
+    Expr value = Unsound.NOT_A_COLUMN.ifNull(output.value());
+    BoundStatement statement = edit.statement();
     // The server matches a grouped expression only outside subqueries, and no two markers at all.
-    Unsound.unless(
-        !nullable && !(named.inSubquery() && edit.select().grouped()) && !value.hasCollation());
-    Unsound.unless(
-        value.nodes().stream()
-            .noneMatch(
-                node ->
-                    node instanceof Expr.Parameter
-                        || node instanceof Expr.Subquery
-                        || node.is(Expr.Form.ROW)));
-    Unsound.unless(
-        edit.statement().namesIn(value.span()).stream()
-            .allMatch(name -> edit.statement().reference(name).depth() == 0));
-    if (value.mayLackType()) {
-      return Sql.of("CAST(%s AS pg_catalog.text)", inside.copy(value.span()));
+    Unsound.GROUPING.unless(!(named.inSubquery() && edit.select().grouped()));
+    Unsound.NOT_MOVABLE.unless(
+        !nullable
+            && (value.mayLackType() || Movable.passesSelectList(statement, value))
+            && value.nodes().stream()
+                .noneMatch(node -> node instanceof Expr.Parameter || node instanceof Expr.Subquery)
+            && statement.namesIn(value.span()).stream()
+                .allMatch(
+                    name ->
+                        statement.reference(name).depth() == 0 && statement.column(name) != null));
+    if (!value.constant()) {
+      return Sql.of("(%s)", inside.copy(value.span()));
     }
+    // An aggregate that is left with outer columns alone belongs to the outer query.
+    Unsound.OUTER_AGGREGATE.unless(
+        !(edit.select().aggregates() && edit.select().place().seesOuter()));
     // In ORDER BY or GROUP BY a bare number would be a position.
-    return value instanceof Expr.Literal
-        ? Sql.of("coalesce(%s)", inside.copy(value.span()))
-        : inside.value(value);
+    return Sql.of(
+        value.mayLackType() ? "(CAST(%s AS pg_catalog.text))" : "(coalesce(%s))",
+        inside.copy(value.span()));
   }
 }

@@ -1,10 +1,10 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.Membership;
 import io.dpsub.rewrite.parts.Sql;
-import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.CatalogFacts;
@@ -38,22 +38,21 @@ final class NotIn extends BlockRule {
       boolean negated = condition.is(Expr.Form.NOT);
       if ((negated ? condition.arguments().get(0) : condition) instanceof Expr.Subquery subquery
           && subquery.use() == (negated ? Expr.Use.IN : Expr.Use.DIFFERENT_FROM_ALL)) {
-        offer.site(edit -> edit.replace(condition.span(), antiJoin(edit, subquery)));
+        offer.site(
+            "anti", condition, edit -> edit.replace(condition.span(), antiJoin(edit, subquery)));
       }
     }
   }
 
   private static Sql antiJoin(BlockEdit edit, Expr.Subquery subquery) {
     CatalogFacts catalog = edit.statement().catalog();
-    Unsound.unless(
+    Unsound.OVERLOADED.unless(
         catalog.isStandardOperator("=")
             && catalog.isStandardOperator("<>")
             && catalog.conversions().stream().allMatch(Routine::strict));
     Expr tested = subquery.arguments().get(0);
     // A marker or a string without a type has none to be tested for NULL by.
-    Unsound.unless(
-        (tested.is(Expr.Form.ROW) ? tested.arguments() : List.of(tested))
-            .stream().noneMatch(Expr::mayLackType));
+    Unsound.TYPE.unless(tested.fields().stream().noneMatch(Expr::mayLackType));
     edit.requireRepeatable(subquery);
     Membership sides = new Membership(edit, subquery);
     // Unlike IS NULL, this does not look into a composite value.

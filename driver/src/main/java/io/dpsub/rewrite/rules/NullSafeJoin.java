@@ -1,8 +1,8 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.Sql;
-import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.ItemColumn;
@@ -37,13 +37,17 @@ final class NullSafeJoin extends BlockRule {
       List<Expr> sides = comparedSides(statement, term.expression());
       if (!sides.isEmpty()) {
         offer.site(
+            "array",
+            term.expression(),
             edit -> {
-              Unsound.unless(
-                  !Unsound.ifNull(statement.column(sides.get(0)))
+              Unsound.NO_KEY.unless(
+                  !Unsound.NOT_A_COLUMN
+                      .ifNull(statement.column(sides.get(0)))
                       .item()
-                      .equals(Unsound.ifNull(statement.column(sides.get(1))).item()));
+                      .equals(Unsound.NOT_A_COLUMN.ifNull(statement.column(sides.get(1))).item()));
               Sql type =
-                  Sql.text(Unsound.ifNull(edit.types().compared(sides.get(0), sides.get(1))));
+                  Sql.text(
+                      Unsound.TYPE.ifNull(edit.properties().compared(sides.get(0), sides.get(1))));
               String array = "ARRAY[CAST(%s AS pg_catalog.%s)]";
               edit.replace(
                   term.expression().span(),

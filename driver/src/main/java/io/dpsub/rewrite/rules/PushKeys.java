@@ -1,5 +1,6 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.JoinChain;
@@ -11,7 +12,6 @@ import io.dpsub.rewrite.parts.Renaming;
 import io.dpsub.rewrite.parts.SemiJoinKeys;
 import io.dpsub.rewrite.parts.Sql;
 import io.dpsub.rewrite.parts.UngroupedExtremes;
-import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
@@ -21,6 +21,7 @@ import io.dpsub.sql.bind.OutputColumn;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +55,7 @@ final class PushKeys extends BlockRule {
       offerSemiJoins(select, chain, offer);
     }
     if (UngroupedExtremes.fits(statement, select)) {
-      offer.site(UngroupedExtremes::writeInPlace);
+      offer.site("extremes", UngroupedExtremes::writeInPlace);
     }
     for (Expr condition : select.filterTerms()) {
       if (condition instanceof Expr.Subquery in
@@ -63,7 +64,7 @@ final class PushKeys extends BlockRule {
           && body.groupBy() != null
           && !body.place().correlated()
           && body.outputs().stream().anyMatch(key -> passes(statement, body, key.column()))) {
-        offer.site(edit -> lookUpMember(edit, in));
+        offer.site("member", in, edit -> lookUpMember(edit, in));
       }
     }
   }
@@ -79,12 +80,17 @@ final class PushKeys extends BlockRule {
               .filter(key -> reaches(statement, key.column()))
               .toList();
       if (KeyArray.isRemote(item)) {
-        keys.forEach(key -> offer.site(edit -> KeyArray.write(edit, chain, link, key)));
+        keys.forEach(
+            key ->
+                offer.site(
+                    "array r" + item.index(),
+                    key.term().expression(),
+                    edit -> KeyArray.write(edit, chain, link, key)));
       } else if (UngroupedExtremes.fits(statement, item.query())) {
-        offer.site(edit -> UngroupedExtremes.write(edit, chain, link, keys));
+        offer.site("extremes", item, edit -> UngroupedExtremes.write(edit, chain, link, keys));
       }
       if (!keys.isEmpty() && item.query() != null) {
-        offer.site(edit -> lookUp(edit, chain, link, keys));
+        offer.site("lookup", item, edit -> lookUp(edit, chain, link, keys));
       }
     }
   }
@@ -92,12 +98,12 @@ final class PushKeys extends BlockRule {
   private static void offerSemiJoins(BoundSelect select, JoinChain chain, Offer offer) {
     for (Term term : select.conjuncts()) {
       if (term.expression() instanceof Expr.Subquery test) {
-        offer.site(edit -> KeyArray.writeMembers(edit, term, test));
+        offer.site("array", test, edit -> KeyArray.writeMembers(edit, term, test));
       }
     }
     for (Term term : chain.filters()) {
       if (term.expression() instanceof Expr.Subquery test) {
-        offer.site(edit -> lookUpEach(edit, chain, test));
+        offer.site("lookup", test, edit -> lookUpEach(edit, chain, test));
       }
     }
   }
@@ -140,7 +146,8 @@ final class PushKeys extends BlockRule {
                     .filter(node -> node.is(Expr.Form.WINDOW_CALL))
                     .map(
                         call ->
-                            Unsound.ifNull(Unsound.ifNull(((Expr.Apply) call).call()).window())),
+                            Objects.requireNonNull(
+                                Objects.requireNonNull(((Expr.Apply) call).call()).window())),
                 body.select().windows().values().stream())
             .allMatch(
                 window ->
@@ -172,7 +179,8 @@ final class PushKeys extends BlockRule {
             column -> column.item().query() != null && reaches(edit.statement(), column));
     FromItem item = keys.column().item();
     JoinChain.Link link = chain.linksOf(item.relations()).get(0);
-    Unsound.unless(link.node().equals(item) && !link.optional() && item.lateralScope() == null);
+    Unsound.JOINS.unless(
+        link.node().equals(item) && !link.optional() && item.lateralScope() == null);
     edit.requireRepeatable(item);
     Renaming renaming = new Renaming(edit, edit.select());
     Sql key = Sql.name(edit.freshName("key"));

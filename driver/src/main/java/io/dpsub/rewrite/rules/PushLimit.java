@@ -1,5 +1,6 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.Unsound;
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.FromList;
@@ -7,12 +8,10 @@ import io.dpsub.rewrite.parts.JoinChain;
 import io.dpsub.rewrite.parts.Projection;
 import io.dpsub.rewrite.parts.Renaming;
 import io.dpsub.rewrite.parts.Sql;
-import io.dpsub.rewrite.parts.Unsound;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
-import io.dpsub.sql.facts.Cuts;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.sql.text.Span;
@@ -47,7 +46,7 @@ final class PushLimit extends BlockRule {
         && !select.syntax().cuts().isEmpty()
         && select.plainRows()
         && !statement.multipliesRows(select)) {
-      offer.site(edit -> push(edit, JoinChain.of(statement, select)));
+      offer.site("cut", edit -> push(edit, JoinChain.of(statement, select)));
     }
   }
 
@@ -61,11 +60,11 @@ final class PushLimit extends BlockRule {
     for (int i = 0; i < select.orderBy().size(); i++) {
       needed |= addSortKey(edit, inside, i, sortKeys);
     }
-    Unsound.unless(!sortKeys.isEmpty());
-    select.syntax().cuts().forEach(cut -> Unsound.unless(cut.constant()));
+    Unsound.CUT.unless(!sortKeys.isEmpty());
+    select.syntax().cuts().forEach(cut -> Unsound.CUT.unless(cut.constant()));
     long first = chain.withNeeds(needed);
     List<JoinChain.Link> later = chain.linksOf(~first);
-    Unsound.unless(
+    Unsound.CUT.unless(
         !(chain.linksOf(first).size() == 1
             && chain.links().get(0).node() instanceof FromItem only
             && only.query() instanceof BoundSelect inner
@@ -93,15 +92,15 @@ final class PushLimit extends BlockRule {
   private static long addSortKey(BlockEdit edit, Renaming inside, int index, List<Sql> keys) {
     BoundSelect.Key key = edit.select().orderBy().get(index);
     Sql direction = Sql.copy(edit.select().syntax().orderBy().get(index).direction());
-    Unsound.unless(key.certain());
+
     ItemColumn column = edit.statement().column(key);
     if (column != null && edit.select().from().owns(column)) {
       keys.add(Sql.of("%s%s", inside.column(column), direction));
       return column.item().relations();
     }
-    Expr value = Unsound.ifNull(key.output() == null ? key.written() : key.output().value());
+    Expr value = Unsound.CUT.ifNull(key.value());
     // A bare constant would be a position, or an error.
-    Unsound.unless(!value.mayLackType() && !(value instanceof Expr.Literal) && !value.expands());
+    Unsound.NOT_MOVABLE.unless(!value.constant() && !value.expands());
     edit.requireRepeatable(value);
     keys.add(Sql.of("%s%s", inside.value(value), direction));
     return edit.statement().relationsNamed(edit.select(), value.span());
@@ -118,11 +117,11 @@ final class PushLimit extends BlockRule {
   private static Sql moveWholeCut(BlockEdit edit, boolean joinsLater) {
     BoundSelect select = edit.select();
     QuerySyntax syntax = select.syntax();
-    Unsound.unless(
+    Unsound.CUT.unless(
         syntax.offsetCount() != null
             && (joinsLater
                 || select.items().stream().anyMatch(item -> !item.subqueries().isEmpty())));
-    List<Span> clauses = new ArrayList<>(List.of(Unsound.ifNull(syntax.offset()).span()));
+    List<Span> clauses = new ArrayList<>(List.of(Unsound.CUT.ifNull(syntax.offset()).span()));
     Optional.ofNullable(syntax.limit()).ifPresent(limit -> clauses.add(limit.span()));
     clauses.forEach(clause -> edit.replace(clause, Sql.text("")));
     return Sql.joined(" ", clauses.stream().map(Sql::copy).toList());
@@ -130,17 +129,27 @@ final class PushLimit extends BlockRule {
 
   private static Sql enoughRows(BlockEdit edit, long first) {
     QuerySyntax syntax = edit.select().syntax();
-    Unsound.ifNull(syntax.limitCount());
+    Unsound.CUT.ifNull(syntax.limitCount());
+    List<Sql> counts =
+        syntax.cuts().stream().map(count -> Sql.of("CAST(%s AS bigint)", count(count))).toList();
+    boolean small =
+        counts.size() == 1
+            || syntax.cuts().stream()
+                .allMatch(
+                    count ->
+                        count instanceof Expr.Literal literal
+                            && String.valueOf(literal.text()).matches("\\d{1,18}"));
     Sql rows =
-        Sql.joined(
-            " + ",
-            syntax.cuts().stream()
-                .map(count -> Sql.of("CAST(%s AS bigint)", count(count)))
-                .toList());
+        small
+            ? Sql.joined(" + ", counts)
+            : Sql.of(
+                "least(CAST(%s AS numeric) + %s, " + Long.MAX_VALUE + ")",
+                counts.get(0),
+                counts.get(1));
     // Keeping ties costs the server its top-N sort.
     boolean noTies =
-        !Unsound.ifNull(syntax.limit()).withTies()
-            && Cuts.sortsWithoutTies(edit.statement(), edit.select(), first);
+        !Unsound.CUT.ifNull(syntax.limit()).withTies()
+            && edit.guesses().sortsWithoutTies(edit.select(), first);
     return Sql.of(noTies ? "LIMIT %s" : "FETCH FIRST (%s) ROWS WITH TIES", rows);
   }
 

@@ -8,10 +8,8 @@ import io.dpsub.rewrite.parts.UngroupedExtremes;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.ItemColumn;
-import io.dpsub.sql.syntax.Expr;
 import io.dpsub.stats.Table;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +37,7 @@ final class SortLast extends BlockRule {
       return;
     }
     offer.site(
+        "fence",
         edit -> {
           Projection fence = new Projection(edit, -1, "found");
           Renaming inside = new Renaming(edit, select);
@@ -55,7 +54,7 @@ final class SortLast extends BlockRule {
               cuts
                   ? !select.select().distinct()
                       && mayReadInOrder(statement.column(select.orderBy().get(0)))
-                  : aggregates(statement, select)
+                  : statement.aggregates(select).stream()
                       .allMatch(call -> mayReadInOrder(statement.column(call.arguments().get(0)))));
         });
   }
@@ -65,12 +64,8 @@ final class SortLast extends BlockRule {
     return select.aggregates()
         && select.groupBy() == null
         && select.fromItems().size() == 1
-        && aggregates(statement, select)
+        && statement.aggregates(select).stream()
             .allMatch(call -> UngroupedExtremes.isExtreme(statement, call));
-  }
-
-  private static Stream<Expr> aggregates(BoundStatement statement, BoundSelect select) {
-    return select.outputNodes().filter(statement.catalog()::isAggregate);
   }
 
   private static boolean mayReadInOrder(@Nullable ItemColumn key) {

@@ -49,7 +49,7 @@ final class SplitOr extends BlockRule {
               ? arms(statement, select, filter.expression())
               : List.of();
       if (arms.size() > 1 && arms.size() <= MOST_ARMS) {
-        offer.site(edit -> split(edit, chain, filter, arms));
+        offer.site("split", filter.expression(), edit -> split(edit, chain, filter, arms));
       }
     }
   }

@@ -32,6 +32,8 @@ final class SubqueryToExists extends BlockRule {
           && in.use() == Expr.Use.IN
           && statement.body(in).place().correlated()) {
         offer.site(
+            "in",
+            in,
             edit -> {
               Membership membership = new Membership(edit, in);
               edit.requireRepeatable(in.arguments().get(0));
@@ -39,7 +41,8 @@ final class SubqueryToExists extends BlockRule {
               edit.replace(in.span(), membership.exists(membership.equal()));
             });
       }
-      CountComparison.of(statement, condition).ifPresent(test -> offer.site(test::write));
+      CountComparison.of(statement, condition)
+          .ifPresent(test -> offer.site("count", condition, test::write));
     }
   }
 }

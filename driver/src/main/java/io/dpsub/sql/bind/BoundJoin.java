@@ -1,21 +1,24 @@
 package io.dpsub.sql.bind;
 
 import io.dpsub.sql.syntax.FromSyntax.Side;
+import io.dpsub.sql.text.Span;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A join as written. Within one block, its relations identify it.
  *
  * @param on the conjuncts of its ON clause
+ * @param merging its USING clause, or all from NATURAL on
  */
 public record BoundJoin(
     Side side,
     FromNode left,
     FromNode right,
     List<String> using,
-    boolean natural,
+    @Nullable Span merging,
     List<Term> on,
     long relations)
     implements FromNode {
@@ -25,13 +28,13 @@ public record BoundJoin(
       FromNode left,
       FromNode right,
       List<String> using,
-      boolean natural,
+      @Nullable Span merging,
       List<Term> on) {
-    this(side, left, right, using, natural, on, left.relations() | right.relations());
+    this(side, left, right, using, merging, on, left.relations() | right.relations());
   }
 
   public static BoundJoin cross(FromNode left, FromNode right) {
-    return new BoundJoin(Side.INNER, left, right, List.of(), false, List.of());
+    return new BoundJoin(Side.INNER, left, right, List.of(), null, List.of());
   }
 
   @Override
@@ -40,7 +43,11 @@ public record BoundJoin(
   }
 
   public boolean mergesColumns() {
-    return natural || !using.isEmpty();
+    return merging != null;
+  }
+
+  public boolean natural() {
+    return merging != null && using.isEmpty();
   }
 
   /** Whether its right input reads its siblings. */

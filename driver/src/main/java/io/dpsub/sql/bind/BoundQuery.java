@@ -4,6 +4,7 @@ import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.sql.text.Span;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Something that yields rows. Two are the same query only if they are the same object. */
@@ -19,6 +20,11 @@ public sealed interface BoundQuery
 
   /** Null for an aliased join. */
   @Nullable QuerySyntax syntax();
+
+  /** In the text that it stands in, which is a view's own unless it is editable. */
+  default Span span() {
+    return Objects.requireNonNull(syntax()).span();
+  }
 
   default List<BoundCte> ctes() {
     return List.of();
@@ -69,7 +75,7 @@ public sealed interface BoundQuery
    */
   record AliasedJoin(
       Place place,
-      Span span,
+      @Override Span span,
       FromClause from,
       List<OutputColumn> outputs,
       Columns columns,

@@ -38,9 +38,24 @@ public record BoundSelect(
    * A key of ORDER BY, GROUP BY or DISTINCT ON.
    *
    * @param output the output column that it names by label or position, if any
-   * @param certain false if it may name an output column whose label we do not know
+   * @param certain false if it may name an output column or an input column that we do not know
    */
-  public record Key(Expr written, @Nullable OutputColumn output, boolean certain) {}
+  public record Key(Expr written, @Nullable OutputColumn output, boolean certain) {
+    /** What it sorts or groups by; null for a column that a star stands for. */
+    public @Nullable Expr value() {
+      return output == null ? written : output.value();
+    }
+  }
+
+  /** The keys of GROUP BY, DISTINCT ON and ORDER BY. */
+  public List<Key> keys() {
+    return Stream.of(groupKeys(), distinctOn, orderBy).flatMap(List::stream).toList();
+  }
+
+  /** None without GROUP BY. */
+  public List<Key> groupKeys() {
+    return groupBy == null ? List.of() : groupBy;
+  }
 
   @Override
   public List<Term> terms() {
@@ -84,6 +99,14 @@ public record BoundSelect(
   /** Whether it only joins and filters, so that the server can merge it into another. */
   public boolean mergeable() {
     return plainRows() && ctes.isEmpty() && syntax.cuts().isEmpty() && orderBy.isEmpty();
+  }
+
+  /** Whether an item has no alias, though something could see a label that a rule might change. */
+  public boolean lacksLabel(QuerySyntax.Item item) {
+    Expr value = item.value();
+    boolean fixed =
+        value instanceof Expr.Literal || value instanceof Expr.Parameter || value.expands();
+    return item.alias() == null && !fixed && !hidesOutputs();
   }
 
   /** Whether nothing can see its columns, as under EXISTS. */

@@ -3,7 +3,9 @@ package io.dpsub.sql.bind;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.ParsedStatement;
 import io.dpsub.sql.syntax.QuerySyntax;
+import io.dpsub.sql.text.Edit;
 import io.dpsub.sql.text.Span;
+import io.dpsub.sql.text.SqlWriter;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import java.util.ArrayList;
@@ -41,14 +43,24 @@ public final class BoundStatement {
    * same way.
    */
   public static BoundStatement of(StatementText text, Catalog catalog) {
+    return of(text, ParsedStatement.of(text), catalog);
+  }
+
+  public static BoundStatement of(StatementText text, ParsedStatement parsed, Catalog catalog) {
     QueryBinder binder = new QueryBinder(new CatalogFacts(catalog));
-    BoundQuery query = binder.statement(ParsedStatement.of(text));
+    BoundQuery query = binder.statement(parsed);
+    binder.catalog.requireNoHiddenCall(binder.attributes);
     binder.catalog.readTypes(binder.references.values());
     return new BoundStatement(text, query, binder);
   }
 
   public StatementText text() {
     return text;
+  }
+
+  /** Its query with these edits. */
+  public SqlWriter edited(List<Edit> edits) {
+    return new SqlWriter(text).copy(query.span(), edits);
   }
 
   /** The outermost query. */
@@ -111,8 +123,8 @@ public final class BoundStatement {
 
   /** Whether an aggregate in a subquery may belong to an enclosing query, which then is grouped. */
   public boolean mayHaveOuterAggregates() {
-    return selects().stream()
-        .filter(select -> select.place().editable() && select.place().seesOuter())
+    return ownSelects().stream()
+        .filter(select -> select.place().seesOuter())
         .anyMatch(
             select ->
                 select.terms().stream()
@@ -164,8 +176,7 @@ public final class BoundStatement {
    * The CTEs that are ours to edit and not recursive, and whose text leaves their evaluation open.
    */
   public List<BoundCte> undecidedCtes() {
-    return queries.stream()
-        .filter(each -> each.place().editable())
+    return ownQueries().stream()
         .flatMap(each -> each.ctes().stream())
         .filter(
             cte -> !cte.recursive() && cte.syntax().evaluation() == QuerySyntax.Evaluation.UNSAID)
@@ -181,14 +192,47 @@ public final class BoundStatement {
    * Whether an aggregate is certain to be its own: one of outer columns alone is the outer query's.
    */
   public boolean aggregatesOwnRows(BoundSelect select) {
-    return select
-        .outputNodes()
-        .filter(catalog::isAggregate)
+    return aggregates(select).stream()
         .anyMatch(
             call ->
                 !select.place().correlated()
                     || call.constant()
                     || call.nodes().stream().anyMatch(node -> select.from().owns(column(node))));
+  }
+
+  /** The calls of aggregates in a SELECT, outside its subqueries and windows. */
+  public List<Expr.Apply> aggregates(BoundSelect select) {
+    return select.outputNodes().filter(catalog::isAggregate).map(Expr.Apply.class::cast).toList();
+  }
+
+  /** The label that an item of a select list has without an alias; null if that is not certain. */
+  public @Nullable String label(Expr value) {
+    return Labels.of(value, bodies);
+  }
+
+  /** The names in its own text that were looked up. */
+  public Collection<Expr.Name> names() {
+    return Collections.unmodifiableCollection(names.values());
+  }
+
+  /** The SELECTs in its own text. */
+  public List<BoundSelect> ownSelects() {
+    return selects().stream().filter(each -> each.place().editable()).toList();
+  }
+
+  /** The queries in its own text. */
+  public List<BoundQuery> ownQueries() {
+    return queries.stream().filter(each -> each.place().editable()).toList();
+  }
+
+  /** Whether its own LIMIT or aggregates see to it. */
+  public boolean hasAtMostOneRow(BoundQuery body) {
+    QuerySyntax syntax = body.syntax();
+    return (syntax != null && syntax.limitsToOneRow())
+        || (body instanceof BoundSelect select
+            && select.groupBy() == null
+            && aggregatesOwnRows(select)
+            && !multipliesRows(select));
   }
 
   /** Whether a set-returning function makes several rows of one. */

@@ -122,6 +122,18 @@ public final class CatalogFacts implements Catalog {
     spare.putAll(catalog.operators(SPARE_OPERATORS));
   }
 
+  /** A call that gives another number of rows must be known for one. */
+  void requireNoHiddenCall(Set<String> attributes) {
+    catalog
+        .functions(attributes)
+        .forEach(
+            (name, routine) -> {
+              if (routine.aggregate() || routine.returnsSet()) {
+                throw new Refusal(Reason.UNCERTAIN_NAME, name + " may be a call");
+              }
+            });
+  }
+
   private void readNames(Mentions mentions) {
     Set<String> calls = new HashSet<>(mentions.functions());
     calls.addAll(mentions.fields());

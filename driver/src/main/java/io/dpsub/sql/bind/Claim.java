@@ -1,6 +1,7 @@
 package io.dpsub.sql.bind;
 
 import io.dpsub.stats.RelationName;
+import io.dpsub.stats.Witness;
 import java.util.List;
 
 /**
@@ -16,6 +17,9 @@ public sealed interface Claim {
 
   /** A table has exactly these columns. */
   record HasOnly(RelationName table, List<String> columns) implements Claim {}
+
+  /** Catalog rows are unchanged. The precondition confirms this one, not a CTE. */
+  record Unchanged(Witness witness) implements Claim {}
 
   /** A column has the same type in two tables. */
   record SameType(RelationName left, RelationName right, String column) implements Claim {}

@@ -45,7 +45,7 @@ final class FromBinder {
     FromNode right = bind(join.right(), toTheLeft.and(left));
     List<Term> on = queries.conjuncts(join.on(), around, new Namespace(List.of(left, right)));
     terms.addAll(on);
-    BoundJoin bound = new BoundJoin(join.side(), left, right, join.using(), join.natural(), on);
+    BoundJoin bound = new BoundJoin(join.side(), left, right, join.using(), join.merging(), on);
     requireValidInAnyForm(bound);
     return bound;
   }
@@ -115,7 +115,8 @@ final class FromBinder {
             alias == null ? content.name : alias.name(),
             content.origin,
             content.columns.renamed(alias == null ? List.of() : alias.columns()),
-            content.lateral);
+            content.lateral,
+            around.editable());
     items.add(item);
     return item;
   }

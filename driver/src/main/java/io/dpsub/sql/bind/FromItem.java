@@ -14,6 +14,7 @@ public final class FromItem implements FromNode {
   private final Origin origin;
   private final Columns columns;
   private final @Nullable Scope lateralScope;
+  private final boolean editable;
 
   FromItem(
       int index,
@@ -21,7 +22,9 @@ public final class FromItem implements FromNode {
       @Nullable String name,
       Origin origin,
       Columns columns,
-      @Nullable Scope lateralScope) {
+      @Nullable Scope lateralScope,
+      boolean editable) {
+    this.editable = editable;
     this.index = index;
     this.syntax = syntax;
     this.name = name;
@@ -58,6 +61,17 @@ public final class FromItem implements FromNode {
   /** What qualifies its columns, if anything does. */
   public @Nullable String name() {
     return name;
+  }
+
+  /** Where its alias has its name; null without an alias. */
+  public @Nullable Span nameSpan() {
+    FromSyntax.Alias alias = syntax.alias();
+    return alias == null ? null : alias.nameSpan();
+  }
+
+  /** False inside a view or policy. */
+  public boolean editable() {
+    return editable;
   }
 
   /** Its schema, if a three-part name may refer to it. */
@@ -111,5 +125,12 @@ public final class FromItem implements FromNode {
             && columnAliases().isEmpty()
         ? stored.table()
         : null;
+  }
+
+  /** Whether it is a view of which only the outline is known. */
+  public boolean isUnreadView() {
+    return origin instanceof Origin.Stored stored
+        && stored.table().viewDefinition() != null
+        && stored.definition() == null;
   }
 }

@@ -61,4 +61,10 @@ public record ItemColumn(FromItem item, String name) {
     ItemColumn source = source();
     return source == null ? null : source.entry();
   }
+
+  /** What its {@link #source} was declared as, if that is known. */
+  public Column.@Nullable Declared declared() {
+    Column entry = sourceEntry();
+    return entry == null ? null : entry.declared();
+  }
 }

@@ -1,5 +1,6 @@
 package io.dpsub.sql.bind;
 
+import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
 import java.util.List;
@@ -22,7 +23,7 @@ public sealed interface Origin {
   record Cte(BoundCte cte) implements Origin {}
 
   /** A CTE of the WITH RECURSIVE clause that this item stands in. */
-  record Recursion() implements Origin {}
+  record Recursion(QuerySyntax.Cte cte) implements Origin {}
 
   /** One function, or those of ROWS FROM. */
   record Functions(List<Term> calls) implements Origin {}

@@ -12,12 +12,14 @@ import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -31,6 +33,12 @@ final class QueryBinder {
   final IdentityHashMap<Expr.Name, Reference> references = new IdentityHashMap<>();
   final IdentityHashMap<Expr.Subquery, BoundQuery> bodies = new IdentityHashMap<>();
   final NavigableMap<Integer, Expr.Name> editableNames = new TreeMap<>();
+
+  /**
+   * Names after a row's that may be no column: {@code t.f} and {@code (t).f} can mean {@code f(t)}.
+   */
+  final Set<String> attributes = new HashSet<>();
+
   private final Map<RelationName, Optional<BoundQuery>> definitions = new HashMap<>();
   private int depth;
   private int relations;
@@ -48,6 +56,7 @@ final class QueryBinder {
 
   private BoundQuery text(ParsedStatement parsed, boolean editable) {
     catalog.read(parsed.mentions());
+    attributes.addAll(editable ? parsed.mentions().fields() : Set.of());
     return bind(parsed.query(), new Visibility(null, null, parsed.mentions(), editable), null);
   }
 
@@ -99,10 +108,8 @@ final class QueryBinder {
     expression.forEach(
         node -> {
           if (node instanceof Expr.Name name) {
-            resolve(name, scope);
-            if (around.editable()) {
-              editableNames.put(name.span().start(), name);
-            }
+            resolve(name, scope, around.editable());
+
           } else if (node instanceof Expr.Subquery subquery) {
             bodies.put(subquery, bind(subquery.query(), around.within(scope), subquery.use()));
           }
@@ -126,9 +133,19 @@ final class QueryBinder {
         .toList();
   }
 
-  private void resolve(Expr.Name name, Scope scope) {
+  private void resolve(Expr.Name name, Scope scope, boolean editable) {
     Reference reference = scope.resolve(name);
     references.put(name, reference);
+    if (editable) {
+      editableNames.put(name.span().start(), name);
+      if (reference.column() == null
+          && name.path().size() > 1
+          && !name.star()
+          && reference.owner() instanceof FromItem item
+          && item.columns().open()) {
+        attributes.add(name.path().get(name.path().size() - 1));
+      }
+    }
     if (reference.owner() != null) {
       outermostLevelNamed = Math.min(outermostLevelNamed, scope.level() - reference.depth());
     }
@@ -182,7 +199,7 @@ final class QueryBinder {
     for (QuerySyntax.Cte cte : with.recursive() ? with.ctes() : List.<QuerySyntax.Cte>of()) {
       defined.put(
           cte.name(),
-          new Visibility.Cte(new Origin.Recursion(), Columns.UNKNOWN.renamed(cte.columns())));
+          new Visibility.Cte(new Origin.Recursion(cte), Columns.UNKNOWN.renamed(cte.columns())));
     }
     for (QuerySyntax.Cte cte : with.ctes()) {
       BoundQuery query = bind(cte.query(), around.beside(), null);

@@ -104,11 +104,11 @@ public final class Scope {
     return Collections.unmodifiableSet(subqueryFacts);
   }
 
-  /** Adds the facts that its unqualified names rest on. */
-  public void justify(Set<Claim> facts) {
-    lookups.keySet().stream()
-        .filter(Namespace.Key::column)
-        .forEach(key -> namespace.justify(key.name(), facts));
+  /** Adds the facts that let unqualified names pass it by: none of its tables has such a column. */
+  public void justifyMisses(Set<Claim> facts) {
+    lookups.values().stream()
+        .filter(lookup -> lookup.key.column() && lookup.match.owner() == null)
+        .forEach(lookup -> namespace.justify(lookup.key.name(), facts));
   }
 
   /** Binds a name as the server would; one that the server would reject refuses the statement. */

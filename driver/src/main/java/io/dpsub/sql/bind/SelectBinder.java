@@ -90,7 +90,12 @@ final class SelectBinder {
         && named.owner() instanceof FromItem starred) {
       outputs.addAll(starred);
     } else {
-      outputs.add(item, named == null ? null : named.column());
+      outputs.add(
+          item,
+          item.value().expands()
+              ? null
+              : item.alias() == null ? Labels.of(item.value(), queries.bodies) : item.alias(),
+          named == null ? null : named.column());
     }
   }
 
@@ -98,15 +103,17 @@ final class SelectBinder {
   private List<BoundSelect.Key> keys(List<Expr> written, Scope scope, boolean inputFirst) {
     List<BoundSelect.Key> keys = new ArrayList<>();
     for (Expr key : written) {
-      boolean input =
-          inputFirst
-              && key instanceof Expr.Name name
-              && scope.namespace().find(Namespace.Key.column(name.path().get(0))).owner() != null;
-      OutputColumn output = input ? null : outputs.find(key);
+      Namespace.Match input =
+          inputFirst && key instanceof Expr.Name name && name.path().size() == 1
+              ? scope.namespace().find(Namespace.Key.column(name.path().get(0)))
+              : Namespace.Match.NONE;
+      OutputColumn output = input.owner() == null ? outputs.find(key) : null;
       if (output == null) {
         rest.add(queries.term(key, around, scope));
       }
-      keys.add(new BoundSelect.Key(key, output, input || outputs.findsForCertain(key)));
+      boolean certain =
+          input.owner() != null || (input.doubted() == 0 && outputs.findsForCertain(key));
+      keys.add(new BoundSelect.Key(key, output, certain));
     }
     return keys;
   }

@@ -1,8 +1,6 @@
 package io.dpsub.sql.bind;
 
 import io.dpsub.sql.syntax.Expr;
-import io.dpsub.sql.syntax.Expr.Apply;
-import io.dpsub.sql.syntax.Expr.Form;
 import io.dpsub.sql.syntax.QuerySyntax;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers the output columns of one block. */
 final class SelectList {
-  private static final String NO_NAME = "?column?";
 
   private final List<OutputColumn> outputs = new ArrayList<>();
   private final List<Columns> parts = new ArrayList<>();
@@ -28,12 +25,11 @@ final class SelectList {
     return Columns.concatenated(parts);
   }
 
-  void add(QuerySyntax.Item item, @Nullable ItemColumn column) {
-    boolean several = item.value().expands();
-    String label = several ? null : item.alias() == null ? label(item.value()) : item.alias();
-    outputs.add(new OutputColumn(label == null ? NO_NAME : label, item.value(), column));
+  /** The label is null if it is not known. */
+  void add(QuerySyntax.Item item, @Nullable String label, @Nullable ItemColumn column) {
+    outputs.add(new OutputColumn(label == null ? Labels.NONE : label, item.value(), column));
     parts.add(label == null ? Columns.UNKNOWN : Columns.named(List.of(label), false));
-    positionsKnown &= !several;
+    positionsKnown &= !item.value().expands();
   }
 
   void addAll(FromItem item) {
@@ -79,20 +75,5 @@ final class SelectList {
     return !bare
         || (positionsKnown && find(key) != null)
         || parts.stream().noneMatch(Columns::open);
-  }
-
-  /** The server's name for an expression without an alias, or null where that is not certain. */
-  private static @Nullable String label(Expr expression) {
-    Expr value = expression.uncast();
-    if (value instanceof Expr.Name name) {
-      return name.path().get(name.path().size() - 1);
-    }
-    if (value instanceof Apply call
-        && (call.is(Form.CALL) || call.is(Form.WINDOW_CALL) || call.name().equals("coalesce"))) {
-      return call.name();
-    }
-    boolean nameless =
-        value.is(Form.OPERATOR) || value instanceof Expr.Parameter || value instanceof Expr.Literal;
-    return nameless && !expression.is(Form.CAST) ? NO_NAME : null;
   }
 }

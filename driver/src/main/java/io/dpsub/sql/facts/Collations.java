@@ -7,7 +7,6 @@ import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Refusal;
 import io.dpsub.stats.Column;
-import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +25,11 @@ public final class Collations {
                 node -> bringsCollation(statement, node) || isLoose(statement.column(node)))) {
       return;
     }
-    ColumnTypes types = new ColumnTypes(statement, new HashSet<>());
+    Properties properties = new Properties(statement);
     if (nodes(statement)
         .filter(Expr.Subquery.class::isInstance)
         .flatMap(subquery -> keys(statement, (Expr.Subquery) subquery))
-        .anyMatch(key -> !key.constant() && types.of(key) == null)) {
+        .anyMatch(key -> !key.constant() && properties.type(key) == null)) {
       throw new Refusal(Reason.INEXACT_COLLATION);
     }
   }
@@ -71,10 +70,7 @@ public final class Collations {
     if (subquery.use() != Expr.Use.IN && subquery.use() != Expr.Use.EXISTS) {
       return Stream.empty();
     }
-    Stream<Expr> tested =
-        subquery.arguments().stream()
-            .flatMap(
-                value -> value.is(Expr.Form.ROW) ? value.arguments().stream() : Stream.of(value));
+    Stream<Expr> tested = subquery.arguments().stream().flatMap(value -> value.fields().stream());
     Stream<Expr> compared =
         statement.body(subquery).terms().stream()
             .map(Term::expression)

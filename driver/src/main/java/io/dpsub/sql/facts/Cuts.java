@@ -56,12 +56,6 @@ public final class Cuts {
     outerWitnesses = TieProof.forOrderBy(notations, statement.query()).orElse(null);
   }
 
-  /** Whether the ORDER BY of a SELECT leaves no two joined rows of these relations tied. */
-  public static boolean sortsWithoutTies(
-      BoundStatement statement, BoundSelect select, long relations) {
-    return TieProof.determines(new Notations(statement), select, relations);
-  }
-
   /** Whether it has a LIMIT or OFFSET whose choice of rows something can see. */
   static boolean canShow(BoundQuery query) {
     QuerySyntax syntax = query.syntax();

@@ -124,7 +124,7 @@ final class Equalities {
   }
 
   private void link(@Nullable ItemColumn one, @Nullable ItemColumn other, long gate, long targets) {
-    if (one != null && other != null && ColumnTypes.common(type(one), type(other)) != null) {
+    if (one != null && other != null && ValueTypes.common(type(one), type(other)) != null) {
       addLink(one, other, gate, targets);
       addLink(other, one, gate, targets);
     }

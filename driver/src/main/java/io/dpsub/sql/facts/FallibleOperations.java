@@ -1,7 +1,5 @@
 package io.dpsub.sql.facts;
 
-import io.dpsub.sql.bind.BoundQuery;
-import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.syntax.Expr;
@@ -11,7 +9,6 @@ import io.dpsub.sql.text.Keywords;
 import io.dpsub.stats.Column;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -27,18 +24,19 @@ record FallibleOperations(BoundStatement statement) {
           lower upper initcap length char_length concat concat_ws btrim ltrim rtrim left right replace
           strpos starts_with unnest cardinality array_length row_number rank dense_rank
           """);
-  private static final Set<String> TOTAL_SYNTAX = Keywords.words("trim position extract");
-  private static final Set<String> TEXT_TYPES =
-      Keywords.words("text varchar char character bpchar");
+  private static final Set<String> TOTAL_SYNTAX =
+      Keywords.words("btrim ltrim rtrim position extract");
+  private static final Set<String> TEXT_TYPES = Keywords.words("text varchar bpchar");
   private static final Set<String> DATE_TYPES = Keywords.words("date timestamp timestamptz");
   private static final Set<String> INTEGER_TYPES = Keywords.words("int2 int4 int8");
-  private static final Set<String> WIDE_TYPES = Keywords.words("bigint int8 float8 double");
+  private static final Set<String> WIDE_TYPES = Keywords.words("int8 float8");
 
   /** Judges this node alone, not its arguments. */
   boolean canRaise(Expr node) {
     if (node instanceof Expr.Subquery subquery) {
       return subquery.use() == Expr.Use.ARRAY
-          || (subquery.use() == Expr.Use.SCALAR && !yieldsAtMostOneRow(statement.body(subquery)));
+          || ((subquery.use() == Expr.Use.SCALAR || subquery.use() == Expr.Use.COMPARED_ROW)
+              && !statement.hasAtMostOneRow(statement.body(subquery)));
     }
     // An expression of constants has one outcome for all rows.
     if (!(node instanceof Apply apply) || apply.constant()) {
@@ -52,14 +50,6 @@ record FallibleOperations(BoundStatement statement) {
       case SYNTAX -> !TOTAL_SYNTAX.contains(apply.name());
       default -> false;
     };
-  }
-
-  private boolean yieldsAtMostOneRow(BoundQuery body) {
-    return Objects.requireNonNull(body.syntax()).limitsToOneRow()
-        || (body instanceof BoundSelect select
-            && select.groupBy() == null
-            && statement.aggregatesOwnRows(select)
-            && !statement.multipliesRows(select));
   }
 
   private boolean isStandard(String operator) {

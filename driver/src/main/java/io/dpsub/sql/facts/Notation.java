@@ -68,15 +68,14 @@ record Notation(Kind kind, int width) {
     return text.matches("[tf]") ? PLAIN : UNKNOWN;
   }
 
-  /** Takes the catalog's name or the first word of SQL's. */
   static Notation ofType(String type) {
     return switch (type) {
-      case "int2", "int4", "int8", "smallint", "int", "integer", "bigint" -> WHOLE;
-      case "float4", "float8", "real", "float", "double" -> FLOAT;
-      case "numeric", "decimal" -> NUMERIC;
+      case "int2", "int4", "int8" -> WHOLE;
+      case "float4", "float8" -> FLOAT;
+      case "numeric" -> NUMERIC;
       case "interval" -> new Notation(Kind.INTERVAL, 0);
-      case "citext", "bpchar", "char", "character" -> TEXTUAL;
-      case "text", "varchar", "name", "bool", "boolean", "uuid", "bytea", "money", "oid" -> PLAIN;
+      case "citext", "bpchar" -> TEXTUAL;
+      case "text", "varchar", "name", "bool", "uuid", "bytea", "money", "oid" -> PLAIN;
       case "date", "time", "timetz", "timestamp", "timestamptz", "inet", "cidr", "macaddr" -> PLAIN;
       case "_int2", "_int4", "_int8", "_text", "_varchar", "_uuid", "_date" -> PLAIN;
       default -> UNKNOWN;
@@ -85,6 +84,11 @@ record Notation(Kind kind, int width) {
 
   boolean isSingle() {
     return kind.compareTo(Kind.NUMERIC) < 0;
+  }
+
+  /** Whether not even the sign of a zero tells equal values apart. */
+  boolean isIdentical() {
+    return isSingle() && kind != Kind.FLOAT;
   }
 
   boolean hasScale() {

@@ -16,7 +16,6 @@ import io.dpsub.stats.Column;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,7 @@ final class Notations {
   private static final Set<String> TEXT_MAKERS =
       Keywords.words(
           """
-          lower upper initcap concat concat_ws btrim ltrim rtrim trim left right replace substr
+          lower upper initcap concat concat_ws btrim ltrim rtrim left right replace substr
           substring split_part lpad rpad to_char md5 format regexp_replace string_agg ||""");
   private static final Set<String> PLAIN_MAKERS =
       Keywords.words(
@@ -136,7 +135,7 @@ final class Notations {
       return Notation.of(literal);
     } else if (value instanceof Expr.Subquery subquery) {
       return switch (subquery.use()) {
-        case SCALAR -> of(statement.body(subquery), 0);
+        case SCALAR, COMPARED_ROW -> of(statement.body(subquery), 0);
         case ARRAY -> Notation.UNKNOWN;
         default -> Notation.PLAIN;
       };
@@ -163,8 +162,8 @@ final class Notations {
       return named.kind() == Kind.NUMERIC ? value : named;
     }
     return switch (type) {
-      case "numeric", "decimal" -> value.hasScale() ? some(Kind.SCALED) : named;
-      case "char", "character" -> value.kind() == Kind.UNTYPED ? value : named;
+      case "numeric" -> value.hasScale() ? some(Kind.SCALED) : named;
+      case "bpchar" -> value.kind() == Kind.UNTYPED ? value : named;
       case "text", "varchar" -> text();
       default -> named;
     };
@@ -220,16 +219,10 @@ final class Notations {
           call.constant() && first.kind() != Kind.WHOLE && first.kind() != Kind.PLAIN
               ? some(Kind.FIXED)
               : first.kind() == Kind.PLAIN ? first : either(arguments.stream().map(this::of));
-      case "coalesce", "greatest", "least" -> either(arguments.stream().map(this::of));
-      case Expr.CASE_WITH_ELSE, Expr.CASE_WITHOUT_ELSE -> {
-        int lastThen = name.equals(Expr.CASE_WITH_ELSE) ? last - 1 : last;
-        yield either(
-            IntStream.rangeClosed(1, last)
-                .filter(i -> i == last || (lastThen - i) % 2 == 0)
-                .mapToObj(i -> of(arguments.get(i))));
-      }
-      // AT TIME ZONE, IS FALSE and JDBC's escapes.
-      case "" -> first.kind() == Kind.PLAIN ? text() : Notation.UNKNOWN;
+      case "coalesce", "greatest", "least", Expr.CASE_WITH_ELSE, Expr.CASE_WITHOUT_ELSE ->
+          either(call.results().stream().map(this::of));
+      case "", "timezone", Expr.ESCAPED_CALL ->
+          first.kind() == Kind.PLAIN ? text() : Notation.UNKNOWN;
       default -> Notation.UNKNOWN;
     };
   }

@@ -13,6 +13,7 @@ import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.UniqueKey;
 import io.dpsub.stats.Witness;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -111,11 +112,32 @@ final class TieProof {
         });
   }
 
-  /** Whether the ORDER BY determines the rows of these relations. */
-  static boolean determines(Notations notations, BoundSelect select, long relations) {
-    TieProof proof = new TieProof(notations, select, new HashSet<>(), 0).assumingOrderBy();
-    proof.close(true);
-    return (relations & ~proof.items) == 0;
+  /** That the ORDER BY determines the rows of these relations. */
+  static Optional<Set<Witness>> forSortedRows(
+      Notations notations, BoundSelect select, long wanted) {
+    return prove(notations, select, proof -> proof.assumingOrderBy().determines(wanted));
+  }
+
+  /** That these columns do, with the rows of other relations. */
+  static Optional<Set<Witness>> forRows(
+      Notations notations,
+      BoundSelect select,
+      Collection<ItemColumn> columns,
+      long relations,
+      long wanted) {
+    return prove(
+        notations,
+        select,
+        proof -> {
+          proof.columns.addAll(columns);
+          proof.items = relations;
+          return proof.determines(wanted);
+        });
+  }
+
+  private boolean determines(long relations) {
+    close(true);
+    return (relations & ~items) == 0;
   }
 
   /** A proof without unique keys is tried first, since it needs no check in each execution. */

@@ -85,7 +85,9 @@ public final class ConditionShapes {
                   compare(terms.get(0), Operator.GREATER_OR_EQUAL, terms.get(1)),
                   compare(terms.get(0), Operator.LESS_OR_EQUAL, terms.get(2))));
       case OPERATOR ->
-          terms.size() == 2 ? binary(apply.name(), terms.get(0), terms.get(1)) : OPAQUE;
+          terms.size() == 2
+              ? binary(apply.name().replace(Expr.QUALIFIED, ""), terms.get(0), terms.get(1))
+              : OPAQUE;
       default -> OPAQUE;
     };
   }

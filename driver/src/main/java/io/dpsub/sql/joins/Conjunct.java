@@ -78,7 +78,7 @@ public record Conjunct(
 
   private static List<Pair> keysOfIn(Expr.Subquery in, Query body, ConditionShapes shapes) {
     Expr tested = in.arguments().get(0);
-    List<Expr> fields = tested.is(Expr.Form.ROW) ? tested.arguments() : List.of(tested);
+    List<Expr> fields = tested.fields();
     List<String> names = outputNames(body);
     List<Pair> keys = new ArrayList<>();
     for (int i = 0; i < fields.size() && i < names.size(); i++) {

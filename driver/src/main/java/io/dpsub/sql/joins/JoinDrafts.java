@@ -90,6 +90,6 @@ final class JoinDrafts {
       return BoundJoin.cross(earlier, next);
     }
     return new BoundJoin(
-        join.side(), comma(earlier, join.left()), join.right(), List.of(), false, join.on());
+        join.side(), comma(earlier, join.left()), join.right(), List.of(), null, join.on());
   }
 }

@@ -6,9 +6,9 @@ import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.CatalogFacts;
 import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.bind.Reference;
+import io.dpsub.sql.facts.ValueTypes;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.Expr.Apply;
-import io.dpsub.sql.text.Keywords;
 import io.dpsub.stats.Routine;
 import io.dpsub.stats.Witness;
 import java.util.List;
@@ -19,13 +19,6 @@ import java.util.stream.Collectors;
 public final class NullRejection {
   /** Operator chains can be too long to follow by recursion. */
   private static final int DEEPEST = 32;
-
-  private static final Set<String> PLAIN_TYPES =
-      Keywords.words(
-          """
-          smallint int integer bigint int2 int4 int8 numeric decimal real float float4 float8 double
-          text varchar char character bpchar date timestamp timestamptz time interval boolean bool uuid
-          """);
 
   private final BoundStatement statement;
   private final CatalogFacts catalog;
@@ -139,7 +132,7 @@ public final class NullRejection {
           case CALL -> isStrictFunction(apply.name()) ? arguments.size() : 0;
           case IN_LIST -> isStrictOperator(apply.name()) ? 1 : 0;
           case BETWEEN -> isStrictRange(apply) ? 1 : 0;
-          case CAST -> PLAIN_TYPES.contains(apply.name()) ? 1 : 0;
+          case CAST -> ValueTypes.isKnown(apply.name()) ? 1 : 0;
           case NOT -> 1;
           default -> 0;
         };

@@ -15,7 +15,8 @@ import java.util.Set;
 final class CallParser {
   private static final Set<String> ARGUMENT_SEPARATORS =
       Keywords.words(", from for in placing similar escape");
-  private static final Set<String> TRIM_WORDS = Keywords.words("both leading trailing");
+  private static final Map<String, String> TRIMS =
+      Map.of("both", "btrim", "leading", "ltrim", "trailing", "rtrim");
   private static final Set<String> FRAME_UNITS = Keywords.words("rows range groups");
   private static final Set<String> FRAME_DIRECTIONS = Keywords.words("preceding following");
 
@@ -48,7 +49,8 @@ final class CallParser {
     if (!callable) {
       throw tokens.unexpected();
     }
-    String name = tokens.label();
+    String written = tokens.label();
+    String name = word.equals("trim") ? TRIMS.getOrDefault(tokens.word(1), "btrim") : written;
     return switch (word) {
       case "cast" -> cast(start);
       case "row" -> syntax(start, Form.ROW, name, plainArguments());
@@ -97,11 +99,11 @@ final class CallParser {
         tokens.since(start), name, arguments, new Expr.Call(distinct, orderBy, filtered, window));
   }
 
-  Expr escaped(int start) {
+  List<Expr> escapedArguments() {
     if (!tokens.acceptAny(ESCAPED)) {
       throw tokens.unexpected();
     }
-    return syntax(start, Form.SYNTAX, "", plainArguments());
+    return plainArguments();
   }
 
   /** Reads one entry of a WINDOW clause. */
@@ -172,7 +174,7 @@ final class CallParser {
     if (function.equals("extract")) {
       tokens.take();
     }
-    tokens.acceptAny(TRIM_WORDS);
+    tokens.acceptAny(TRIMS.keySet());
     tokens.accept("from");
     List<Expr> arguments = new ArrayList<>();
     do {

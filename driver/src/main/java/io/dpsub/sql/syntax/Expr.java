@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The shape of an expression. It is only ever read; what is sent is the text of its span. */
@@ -18,6 +19,14 @@ public sealed interface Expr {
   String SUBSCRIPT = "[ ]";
   String DISTINCT_FROM = "distinct from";
   String ESCAPED_STRING = "escaped string";
+  String ESCAPED_CALL = "escaped call";
+  String PREFIXED_STRING = "prefixed string";
+
+  /** Before the name of a field that is selected from a row, or before its star. */
+  String FIELD = ". ";
+
+  /** Before the symbol of an operator that is written with its schema. */
+  String QUALIFIED = "operator ";
 
   Span span();
 
@@ -60,7 +69,9 @@ public sealed interface Expr {
   /** Whether it stands for several columns: {@code *}, {@code t.*} or {@code (row).*}. */
   default boolean expands() {
     return (this instanceof Name name && name.star())
-        || (this instanceof Apply apply && apply.is(Form.SYNTAX) && apply.name().equals("*"));
+        || (this instanceof Apply apply
+            && apply.is(Form.SYNTAX)
+            && apply.name().equals(FIELD + "*"));
   }
 
   /** Whether it is a string, NULL or a marker, whose type may come from where it stands. */
@@ -68,12 +79,6 @@ public sealed interface Expr {
     return this instanceof Parameter
         || (this instanceof Literal literal && literal.untyped())
         || (this instanceof Apply apply && apply.name().equals(ESCAPED_STRING));
-  }
-
-  /** Whether COLLATE is in it, which counts for less once it has passed through a select list. */
-  default boolean hasCollation() {
-    return nodes().stream()
-        .anyMatch(node -> node instanceof Apply apply && apply.name().equals(COLLATE));
   }
 
   /** Whether its syntax alone shows it to be a truth value. */
@@ -103,6 +108,22 @@ public sealed interface Expr {
         && apply.form() == Form.OPERATOR
         && apply.name().equals("=")
         && apply.arguments().size() == 2;
+  }
+
+  /** For {@code a = b}, the two sides in both orders; nothing for any other expression. */
+  default List<Sides> equated() {
+    List<Expr> sides = arguments();
+    return isEquality()
+        ? List.of(new Sides(sides.get(0), sides.get(1)), new Sides(sides.get(1), sides.get(0)))
+        : List.of();
+  }
+
+  /** The sides of an equality. */
+  record Sides(Expr one, Expr other) {}
+
+  /** The fields of a row that is written out, or else the value itself. */
+  default List<Expr> fields() {
+    return is(Form.ROW) ? arguments() : List.of(this);
   }
 
   /** The terms between ANDs, through any parentheses. */
@@ -171,6 +192,8 @@ public sealed interface Expr {
     EXISTS,
     IN,
     SCALAR,
+    /** Its one row is compared, field by field, with a row that is written out. */
+    COMPARED_ROW,
     ARRAY,
     /** With {@code <> ALL}. */
     DIFFERENT_FROM_ALL,
@@ -234,6 +257,19 @@ public sealed interface Expr {
           allConstant(arguments),
           call,
           null);
+    }
+
+    /** The values that it chooses among: for CASE, those after THEN and ELSE. */
+    public List<Expr> results() {
+      boolean otherwise = name.equals(CASE_WITH_ELSE);
+      int last = arguments.size() - 1;
+      int lastThen = otherwise ? last - 1 : last;
+      return !otherwise && !name.equals(CASE_WITHOUT_ELSE)
+          ? arguments
+          : IntStream.rangeClosed(1, last)
+              .filter(i -> i == last || (lastThen - i) % 2 == 0)
+              .mapToObj(arguments::get)
+              .toList();
     }
 
     /** The arguments without a call's sort keys, filter and window. */

@@ -167,6 +167,9 @@ final class ExpressionParser {
     boolean any = tokens.accept("any") || tokens.accept("some");
     if (!any && !tokens.accept("all")) {
       Expr right = above(level);
+      if (left.is(Form.ROW) && right instanceof Subquery row && row.use() == Use.SCALAR) {
+        right = new Subquery(row.span(), Use.COMPARED_ROW, List.of(), row.query());
+      }
       return new Apply(tokens.since(start), Form.OPERATOR, name, List.of(left, right));
     }
     if (queries.atSubquery()) {
@@ -195,7 +198,8 @@ final class ExpressionParser {
     if (spelledOut) {
       tokens.expect(")");
     }
-    return mention(symbol.equals("!=") ? "<>" : symbol.replace("??", "?"));
+    return (spelledOut ? Expr.QUALIFIED : "")
+        + mention(symbol.equals("!=") ? "<>" : symbol.replace("??", "?"));
   }
 
   private Expr test(int start, Expr value) {
@@ -243,6 +247,7 @@ final class ExpressionParser {
       case "in" -> negate(start, negated, in(start, value, operators.get(operators.size() - 1)));
       case "between" -> negate(start, negated, between(start, value, operators.get(0)));
       case "like", "ilike" -> escaped(start, infix(start, value, operators.get(0), MEMBERSHIP));
+      case "overlaps" -> named(start, keyword, value, above(MEMBERSHIP));
       default -> {
         tokens.accept("to");
         yield escaped(start, apply(start, Form.SYNTAX, value, above(MEMBERSHIP)));
@@ -292,10 +297,10 @@ final class ExpressionParser {
 
   private Expr zone(int start, Expr value) {
     if (tokens.accept("at", "local")) {
-      return apply(start, Form.SYNTAX, value);
+      return named(start, "timezone", value);
     }
     tokens.expect("at", "time", "zone");
-    return apply(start, Form.SYNTAX, value, above(ZONE));
+    return named(start, "timezone", value, above(ZONE));
   }
 
   private Expr collation(int start, Expr value) {
@@ -317,6 +322,10 @@ final class ExpressionParser {
 
   private Expr apply(int start, Form form, Expr... arguments) {
     return new Apply(tokens.since(start), form, "", List.of(arguments));
+  }
+
+  private Expr named(int start, String function, Expr... arguments) {
+    return new Apply(tokens.since(start), Form.SYNTAX, function, List.of(arguments));
   }
 
   private String mention(String operator) {

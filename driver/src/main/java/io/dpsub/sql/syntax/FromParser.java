@@ -47,10 +47,12 @@ final class FromParser {
   private FromSyntax joins() {
     FromSyntax tree = primary();
     while (JOIN_STARTS.contains(tokens.word(0))) {
+      int start = tokens.offset();
       if (tokens.accept("cross", "join")) {
-        tree = new Join(Side.INNER, tree, primary(), null, List.of(), false);
+        tree = new Join(Side.INNER, tree, primary(), null, List.of(), null);
       } else if (tokens.accept("natural")) {
-        tree = new Join(side(), tree, primary(), null, List.of(), true);
+        mentions.operators.add("=");
+        tree = new Join(side(), tree, primary(), null, List.of(), tokens.since(start));
       } else {
         tree = withCondition(side(), tree, joins());
       }
@@ -67,13 +69,14 @@ final class FromParser {
   }
 
   private Join withCondition(Side side, FromSyntax left, FromSyntax right) {
+    int start = tokens.offset();
     if (tokens.accept("using")) {
       mentions.operators.add("=");
       List<String> columns = tokens.parenthesized(() -> tokens.list(tokens::name));
-      return new Join(side, left, right, null, columns, false);
+      return new Join(side, left, right, null, columns, tokens.since(start));
     }
     tokens.expect("on");
-    return new Join(side, left, right, expressions.expression(), List.of(), false);
+    return new Join(side, left, right, expressions.expression(), List.of(), null);
   }
 
   private FromSyntax primary() {
@@ -136,10 +139,11 @@ final class FromParser {
     Span contentSpan = tokens.since(start);
     Alias alias = null;
     if (tokens.accept("as") || tokens.isName(0)) {
-      String name = tokens.name();
+      int nameStart = tokens.offset();
       alias =
           new Alias(
-              name,
+              tokens.name(),
+              tokens.since(nameStart),
               tokens.is("(")
                   ? tokens.parenthesized(() -> tokens.list(this::columnAlias))
                   : List.of());

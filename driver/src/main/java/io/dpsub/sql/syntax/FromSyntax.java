@@ -32,20 +32,24 @@ public sealed interface FromSyntax {
   }
 
   /** A relation's alias, and the names that it gives to the first columns. */
-  record Alias(String name, List<String> columns) {}
+  record Alias(String name, Span nameSpan, List<String> columns) {}
 
   /** An item that moves as a whole; the span takes in its alias. */
   record Item(Span span, Span contentSpan, Content content, @Nullable Alias alias)
       implements FromSyntax {}
 
-  /** A join with an ON clause, a USING list, NATURAL, or none of them. */
+  /**
+   * A join with an ON clause, a USING list, NATURAL, or none of them.
+   *
+   * @param merging its USING clause, or all from NATURAL on
+   */
   record Join(
       Side side,
       FromSyntax left,
       FromSyntax right,
       @Nullable Expr on,
       List<String> using,
-      boolean natural)
+      @Nullable Span merging)
       implements FromSyntax {}
 
   /** What an {@link Item} reads. */

@@ -9,6 +9,7 @@ import io.dpsub.sql.text.Token.Kind;
 import io.dpsub.sql.text.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,8 @@ final class OperandParser {
           current_date current_time current_timestamp localtime localtimestamp current_user
           current_role session_user user current_catalog current_schema
           """);
-  private static final Set<String> DATE_ESCAPES = Keywords.words("d t ts");
+  private static final Map<String, String> DATE_ESCAPES =
+      Map.of("d", "date", "t", "time", "ts", "timestamp");
 
   private final TokenCursor tokens;
   private final Mentions mentions;
@@ -57,7 +59,7 @@ final class OperandParser {
         // (row).name can also call a function of that name.
         String field = tokens.accept("*") ? "*" : tokens.label();
         mentions.fields.add(field);
-        value = new Apply(tokens.since(start), Form.SYNTAX, field, List.of(value));
+        value = new Apply(tokens.since(start), Form.SYNTAX, Expr.FIELD + field, List.of(value));
       } else {
         return value;
       }
@@ -146,7 +148,11 @@ final class OperandParser {
             tokens.since(start),
             written.substring(1, written.length() - 1).replace("''", "'"),
             true)
-        : new Apply(tokens.since(start), Form.SAFE_SYNTAX, Expr.ESCAPED_STRING, List.of());
+        : new Apply(
+            tokens.since(start),
+            Form.SAFE_SYNTAX,
+            "bBnNxX".indexOf(written.charAt(0)) < 0 ? Expr.ESCAPED_STRING : Expr.PREFIXED_STRING,
+            List.of());
   }
 
   private Expr parenthesized(int start) {
@@ -209,18 +215,15 @@ final class OperandParser {
   /** JDBC's {@code {d '...'}} and {@code {fn ...}}, which pgjdbc replaces before sending. */
   private Expr escape(int start) {
     tokens.descend();
-    Expr value;
-    if (tokens.acceptAny(DATE_ESCAPES)) {
-      value = string(tokens.offset());
-    } else {
-      tokens.expect("fn");
-      value = calls.escaped(tokens.offset());
-    }
+    String type = DATE_ESCAPES.get(tokens.word(0));
+    tokens.expect(type == null ? "fn" : tokens.word(0));
+    List<Expr> arguments =
+        type == null ? calls.escapedArguments() : List.of(string(tokens.offset()));
     tokens.expect("}");
     tokens.ascend();
-    return value instanceof Literal date
-        ? literal(start, date.text())
-        : syntax(start, Form.SYNTAX, List.of(value));
+    return type == null
+        ? new Apply(tokens.since(start), Form.SYNTAX, Expr.ESCAPED_CALL, arguments)
+        : new Apply(tokens.since(start), Form.CAST, type, arguments);
   }
 
   private Expr subquery(int start, Use use) {

@@ -76,7 +76,7 @@ public record Outline(
       mentions.types.add(name);
       return tokens.accept(".") ? name : null;
     } else if (tokens.accept(".") && tokens.isName(0) && !tokens.word(1).equals("(")) {
-      mentions.fields.add(tokens.label());
+      mentions.call(tokens.label(), null);
     } else if (tokens.offset() == start) {
       tokens.take();
     }

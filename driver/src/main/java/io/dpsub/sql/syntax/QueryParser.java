@@ -156,7 +156,9 @@ final class QueryParser {
   }
 
   private Cte cte() {
+    int nameStart = tokens.offset();
     String name = tokens.name();
+    Span nameSpan = tokens.since(nameStart);
     mentions.ctes.add(name);
     List<String> columns =
         tokens.is("(") ? tokens.parenthesized(() -> tokens.list(tokens::name)) : List.of();
@@ -170,7 +172,7 @@ final class QueryParser {
     if (WRITES.contains(tokens.word(1))) {
       throw new Refusal(Reason.MODIFIES_DATA);
     }
-    return new Cte(name, columns, as, evaluation, subquery());
+    return new Cte(name, nameSpan, columns, as, evaluation, subquery());
   }
 
   private boolean atAll() {
@@ -274,10 +276,19 @@ final class QueryParser {
         sets = true;
       } else {
         Expr key = expressions.expression();
-        keys.addAll(key.is(Expr.Form.ROW) ? key.arguments() : List.of(key));
+        addFields(key, keys);
       }
     } while (tokens.accept(","));
     return sets;
+  }
+
+  /** The server takes a list in parentheses for its members, but ROW for one value. */
+  private static void addFields(Expr key, List<Expr> keys) {
+    if (key.is(Expr.Form.ROW) && ((Expr.Apply) key).name().isEmpty()) {
+      key.arguments().forEach(field -> addFields(field, keys));
+    } else {
+      keys.add(key);
+    }
   }
 
   private QuerySyntax bare(int start, QuerySyntax.Body body) {

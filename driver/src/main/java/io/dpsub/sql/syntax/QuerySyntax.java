@@ -55,9 +55,14 @@ public record QuerySyntax(
     INLINED
   }
 
-  /** One query of a WITH clause; the span is that of its AS. */
+  /** One query of a WITH clause, with the spans of its name and its AS. */
   public record Cte(
-      String name, List<String> columns, Span as, Evaluation evaluation, QuerySyntax query) {}
+      String name,
+      Span nameSpan,
+      List<String> columns,
+      Span as,
+      Evaluation evaluation,
+      QuerySyntax query) {}
 
   /**
    * A key of ORDER BY.

@@ -3,7 +3,10 @@ package io.dpsub.sql.syntax;
 import io.dpsub.sql.text.Keywords;
 import io.dpsub.sql.text.Token.Kind;
 import io.dpsub.sql.text.TokenCursor;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads the name of a type, whose words must not be taken for columns. */
 final class TypeNames {
@@ -11,19 +14,33 @@ final class TypeNames {
   private static final Set<String> INTERVAL_FIELDS =
       Keywords.words("year month day hour minute second");
 
+  private static final Map<String, String> KEYWORDS =
+      Stream.of(
+              """
+      smallint=int2, int=int4, integer=int4, bigint=int8, real=float4, float=float8, \
+      double precision=float8, decimal=numeric, dec=numeric, boolean=bool, bit varying=varbit, \
+      char=bpchar, character=bpchar, nchar=bpchar, char varying=varchar, \
+      character varying=varchar, nchar varying=varchar"""
+                  .split(", "))
+          .map(pair -> pair.split("=", 2))
+          .collect(Collectors.toUnmodifiableMap(pair -> pair[0], pair -> pair[1]));
+
   private TypeNames() {}
 
-  /** Returns the first word, with the schema if there is one, and {@code []} for an array. */
+  /** Returns its name in the catalog, with any schema, and {@code []} for an array. */
   static String read(TokenCursor tokens) {
+    String keyword = tokens.word(1).equals(".") ? "" : tokens.word(0);
     StringBuilder name = new StringBuilder(tokens.name());
     while (tokens.accept(".")) {
       name.append('.').append(tokens.label());
     }
-    tokens.acceptAny(SECOND_WORDS);
-    skipModifiers(tokens);
-    if (!tokens.accept("with", "time", "zone")) {
-      tokens.accept("without", "time", "zone");
+    keyword += SECOND_WORDS.contains(tokens.word(0)) ? " " + tokens.label() : "";
+    if (modifiers(tokens).matches("1?\\d|2[0-4]") && keyword.equals("float")) {
+      keyword = "real";
     }
+    name = new StringBuilder(KEYWORDS.getOrDefault(keyword, name.toString()));
+    name.append(tokens.accept("with", "time", "zone") ? "tz" : "");
+    tokens.accept("without", "time", "zone");
     if ("interval".contentEquals(name)) {
       intervalFields(tokens);
     }
@@ -60,13 +77,13 @@ final class TypeNames {
     if (tokens.accept("to")) {
       tokens.take();
     }
-    skipModifiers(tokens);
+    modifiers(tokens);
     return field;
   }
 
-  private static void skipModifiers(TokenCursor tokens) {
-    if (tokens.is("(")) {
-      tokens.parenthesized(() -> tokens.list(tokens::take));
-    }
+  private static String modifiers(TokenCursor tokens) {
+    return tokens.is("(")
+        ? String.join(",", tokens.parenthesized(() -> tokens.list(tokens::take)))
+        : "";
   }
 }

@@ -12,7 +12,8 @@ public record Edit(Span span, Consumer<SqlWriter> replacement) {
     return new Edit(span, out -> out.text(prefix).verbatim(span));
   }
 
+  /** The other edits inside the span still apply. */
   public static Edit suffixing(Span span, String suffix) {
-    return new Edit(span, out -> out.verbatim(span).text(suffix));
+    return new Edit(span, out -> out.copy(span).text(suffix));
   }
 }

@@ -105,11 +105,11 @@ public final class SqlWriter {
     return Lexer.continuesName(c) || c == '?';
   }
 
-  /** Where in the old text the piece ended that ends here in the new one; -1 if it is no copy. */
-  public int oldEnd(int newEnd) {
-    Map.Entry<Integer, Span> copy = copies.lowerEntry(newEnd);
-    int end = copy == null ? -1 : copy.getValue().start() + newEnd - copy.getKey();
-    return copy != null && end <= copy.getValue().end() ? end : -1;
+  /** Where in the old text a character of the new one was; -1 if it is no copy. */
+  public int oldOffset(int offset) {
+    Map.Entry<Integer, Span> copy = copies.floorEntry(offset);
+    int old = copy == null ? -1 : copy.getValue().start() + offset - copy.getKey();
+    return copy != null && old < copy.getValue().end() ? old : -1;
   }
 
   public RewrittenSql result() {

@@ -35,6 +35,7 @@ public final class StatementText {
   private boolean ownHints;
   private boolean commentAfterSemicolon;
   private @Nullable Fingerprint fingerprint;
+  private @Nullable String lowerBody;
 
   private StatementText(String original, boolean prepared, boolean standardStrings) {
     this.original = original;
@@ -100,6 +101,16 @@ public final class StatementText {
       }
     }
     return offsets.build().toArray();
+  }
+
+  /** Whether a name may stand anywhere in the body, in any letter case. */
+  public boolean mentions(String name) {
+    String lower = lowerBody;
+    if (lower == null) {
+      lower = body.toLowerCase(Locale.ROOT);
+      lowerBody = lower;
+    }
+    return lower.contains(name.toLowerCase(Locale.ROOT).replace("\"", "\"\""));
   }
 
   /** A stretch of the body. */

@@ -1,0 +1,234 @@
+package io.dpsub.sql.facts;
+
+import io.dpsub.sql.bind.BoundQuery;
+import io.dpsub.sql.bind.BoundSelect;
+import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.Claim;
+import io.dpsub.sql.bind.FromItem;
+import io.dpsub.sql.bind.ItemColumn;
+import io.dpsub.sql.bind.OutputColumn;
+import io.dpsub.sql.bind.Term;
+import io.dpsub.sql.syntax.Expr;
+import io.dpsub.sql.text.Keywords;
+import io.dpsub.stats.Column;
+import io.dpsub.stats.Table;
+import io.dpsub.stats.UniqueKey;
+import io.dpsub.stats.Witness;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What rules may know of a statement's values and rows. No answer is a guess: false and null mean
+ * that it is not known. The catalog facts that an answer rests on join the claims of whoever asks.
+ */
+public final class Properties {
+  private static final Set<String> WITHOUT_MODIFIER =
+      Keywords.words("int2 int4 int8 uuid bool date");
+  private static final Set<String> OTHER_KEY_TYPES =
+      Keywords.words("jsonb citext inet cidr macaddr timetz name oid");
+  private static final Set<String> EXACT_OVER_EXACT =
+      Keywords.words("sum avg stddev stddev_pop stddev_samp variance var_pop var_samp");
+
+  /** The server's built-in types have lower numbers. */
+  private static final long FIRST_DOMAIN = 10_000;
+
+  private final BoundStatement statement;
+  private final Known known;
+  private final Set<Claim> claims;
+
+  /** What has been derived so far. Threads share it under its lock. */
+  private record Known(
+      ValueTypes types, Notations notations, Map<BoundQuery, Derived<Boolean>> repeatable) {}
+
+  /** For guesses and checks, on which no answer rests. */
+  public Properties(BoundStatement statement) {
+    this(
+        statement,
+        new Known(new ValueTypes(statement), new Notations(statement), new IdentityHashMap<>()),
+        new HashSet<>());
+  }
+
+  private Properties(BoundStatement statement, Known known, Set<Claim> claims) {
+    this.statement = statement;
+    this.known = known;
+    this.claims = claims;
+  }
+
+  /** The same properties, for one who gathers claims in this set. */
+  public Properties claiming(Set<Claim> others) {
+    return new Properties(statement, known, others);
+  }
+
+  /** One of those that {@link ValueTypes} knows. */
+  public @Nullable String type(Expr value) {
+    synchronized (known) {
+      return known.types.of(value, claims);
+    }
+  }
+
+  public @Nullable String type(ItemColumn column) {
+    synchronized (known) {
+      return known.types.of(column, claims);
+    }
+  }
+
+  public @Nullable String type(OutputColumn output) {
+    synchronized (known) {
+      return known.types.of(output, claims);
+    }
+  }
+
+  /** The type in which {@code a = b} compares, if it tells values apart as grouping does. */
+  public @Nullable String compared(Expr one, Expr other) {
+    return statement.catalog().isStandardOperator("=")
+        ? ValueTypes.common(type(one), type(other))
+        : null;
+  }
+
+  /** Whether nothing can tell two of its values apart that are equal, as 1.0 and 1.00 are. */
+  public boolean equalIsIdentical(ItemColumn column) {
+    String type = type(column);
+    return type != null && Notation.ofType(type).isIdentical();
+  }
+
+  /** Whether it can be both sorted and hashed, and so be grouped by beside any other. */
+  public boolean isGroupable(ItemColumn column) {
+    Column entry = column.sourceEntry();
+    String type = entry == null ? "" : entry.type().replaceFirst("^_", "");
+    return entry == null
+        ? type(column) != null
+        : entry.enumerated() || ValueTypes.isKnown(type) || OTHER_KEY_TYPES.contains(type);
+  }
+
+  /** Whether two columns have the same type, domain, modifier and collation. */
+  public boolean areDeclaredAlike(ItemColumn one, ItemColumn other) {
+    String type = type(one);
+    boolean sameType = Objects.equals(type, type(other));
+    Column.Declared first = one.declared();
+    Column.Declared second = other.declared();
+    return (first != null && second != null)
+        ? first.equals(second)
+        : sameType
+            && type != null
+            && WITHOUT_MODIFIER.contains(type)
+            && !mayBeDomain(one)
+            && !mayBeDomain(other);
+  }
+
+  /** For a column of a known type, which a call, a cast or arithmetic gives without its domain. */
+  private static boolean mayBeDomain(ItemColumn column) {
+    Column.Declared declared = column.declared();
+    if (column.sourceEntry() != null) {
+      return declared != null && declared.type() >= FIRST_DOMAIN;
+    }
+    return column.outputs().stream()
+        .anyMatch(
+            output ->
+                output.column() != null
+                    ? mayBeDomain(output.column())
+                    : output.value() == null || output.value().is(Expr.Form.SAFE_SYNTAX));
+  }
+
+  /** Whether a comparison of the two has the collation that each has by itself. */
+  public boolean collateAlike(ItemColumn one, ItemColumn other) {
+    Column.Declared first = one.declared();
+    Column.Declared second = other.declared();
+    String type = type(one);
+    return (first != null && second != null)
+        ? first.collation() == second.collation()
+        : type != null && !type.equals("text") && !type.endsWith("char");
+  }
+
+  /** Whether a column of a SELECT's own relations has a value in every row that passes WHERE. */
+  public boolean isNotNull(BoundSelect select, ItemColumn column) {
+    for (Term term : select.where()) {
+      Expr test = term.expression();
+      Expr negated = test.is(Expr.Form.NOT) ? test.arguments().get(0) : test;
+      if ((test.is(Expr.Form.NOT)
+              && negated.is(Expr.Form.IS_NULL)
+              && column.equals(statement.column(negated.arguments().get(0))))
+          || test.equated().stream()
+              .anyMatch(
+                  sides ->
+                      column.equals(statement.column(sides.one()))
+                          && compared(sides.one(), sides.other()) != null)) {
+        return true;
+      }
+    }
+    Table table =
+        (select.from().nullable() & column.item().relations()) == 0 ? column.item().table() : null;
+    return table != null
+        && relyOn(
+            table.keys().stream()
+                .filter(key -> key.columns().contains(column.name()))
+                .findFirst()
+                .map(UniqueKey::witnesses));
+  }
+
+  /**
+   * Whether joined rows that agree in some columns, and in the rows of some relations, also have
+   * the same row of each of the wanted relations. It follows keys and equalities.
+   */
+  public boolean determines(
+      BoundSelect select, Collection<ItemColumn> columns, long relations, long wanted) {
+    synchronized (known) {
+      return relyOn(TieProof.forRows(known.notations, select, columns, relations, wanted));
+    }
+  }
+
+  /** Whether the ORDER BY of a SELECT leaves no two joined rows of these relations tied. */
+  public boolean sortsWithoutTies(BoundSelect select, long relations) {
+    synchronized (known) {
+      return relyOn(TieProof.forSortedRows(known.notations, select, relations));
+    }
+  }
+
+  /** Whether two copies of a query, each with a plan of its own, give the same rows. */
+  public boolean isRepeatable(BoundQuery query) {
+    synchronized (known) {
+      return statement.reach(query).stream()
+          .allMatch(
+              each ->
+                  Boolean.TRUE.equals(
+                      Derived.once(
+                          known.repeatable,
+                          each,
+                          claims,
+                          own -> claiming(own).repeatsItsOwnPart(each))));
+    }
+  }
+
+  /** Whether a filter could tell apart equal values that a grouping below it takes for one. */
+  public boolean tellsEqualKeysApart() {
+    synchronized (known) {
+      return new MergedKeys(known.notations).areToldApart();
+    }
+  }
+
+  private boolean repeatsItsOwnPart(BoundQuery query) {
+    return !Cuts.canShow(query)
+        && !RowOrder.choosesAmongTies(query, statement.catalog())
+        && query.fromItems().stream().noneMatch(FromItem::isUnreadView)
+        && RowOrder.calls(query).stream()
+            .filter(call -> RowOrder.sums(call.name()))
+            .allMatch(
+                call ->
+                    EXACT_OVER_EXACT.contains(call.name())
+                        && !call.values().isEmpty()
+                        && ValueTypes.isExact(type(call.values().get(0))));
+  }
+
+  private boolean relyOn(Optional<? extends Collection<Witness>> proof) {
+    synchronized (known) {
+      proof.ifPresent(
+          witnesses -> witnesses.forEach(each -> claims.add(new Claim.Unchanged(each))));
+    }
+    return proof.isPresent();
+  }
+}
