@@ -1,6 +1,7 @@
 package io.dpsub.cli;
 
 import io.dpsub.cli.ab.AbCommand;
+import io.dpsub.cli.advise.AdviseCommand;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Durations;
 import io.dpsub.cli.console.ExitCode;
@@ -52,6 +53,7 @@ public final class Dpsub {
         AbCommand.class,
         ExplainCommand.class,
         TuneCommand.class,
+        AdviseCommand.class,
         PlansCommand.class,
         WarmCommand.class,
         StatsCommand.class);

@@ -11,13 +11,11 @@ import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Reading;
 import io.dpsub.optimizer.explain.Explanation;
 import io.dpsub.rewrite.Recipe;
-import io.dpsub.rewrite.Setting;
 import io.dpsub.sql.text.StatementText;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
@@ -89,7 +87,7 @@ final class Planning {
         nativeCached && nativeMs != null ? nativeMs : 0,
         refused == null ? "" : refused.message(),
         running == null ? "" : Explanation.describe(running),
-        running == null ? "" : repair(running),
+        running == null ? "" : KeptSql.repair(running),
         reading instanceof Optimizable statement
             ? KeptSql.script(statement, recipe, query.values(), false)
             : "",
@@ -100,17 +98,6 @@ final class Planning {
                         String.join("\n", trees.written().lines()),
                         String.join("\n", trees.chosen().lines())))
             .toList());
-  }
-
-  /** Every plan turns JIT off, so that is named only where it is all there is. */
-  private static String repair(Form form) {
-    List<String> parts = new ArrayList<>(form.recipe().rules());
-    if (form.order() != null) {
-      parts.add("join order");
-    }
-    Recipe recipe = form.recipe().without(Setting.NO_JIT);
-    recipe.settings().forEach(setting -> parts.add(setting.toString()));
-    return parts.isEmpty() ? Setting.NO_JIT.toString() : String.join(", ", parts);
   }
 
   /** Planning alone can pass the cap. */

@@ -30,19 +30,28 @@ public final class ReportFiles {
   /** Refuses now what would fail, or destroy a query file, after minutes of measuring. */
   public void check() {
     for (Path file : Stream.of(html, csv).filter(Objects::nonNull).toList()) {
-      Path folder = file.toAbsolutePath().getParent();
-      if (folder == null || !Files.isDirectory(folder)) {
-        throw CommandException.badInput(file + ": its folder does not exist");
-      }
-      if (Files.isDirectory(file) || !Files.isWritable(Files.exists(file) ? file : folder)) {
-        throw CommandException.badInput(file + ": cannot be written");
-      }
-      if (file.toString().matches("(?i).*\\.(sql|jsonl)")) {
-        throw CommandException.badInput(file + ": a query file is not overwritten with a report");
-      }
+      checkPage(file);
     }
     if (html != null && html.equals(csv)) {
       throw CommandException.badInput("--html and --csv name the same file");
+    }
+  }
+
+  /** Checks a file for a report that is no SQL. */
+  public static void checkPage(Path file) {
+    checkWritable(file);
+    if (file.toString().matches("(?i).*\\.(sql|jsonl)")) {
+      throw CommandException.badInput(file + ": a query file is not overwritten with a report");
+    }
+  }
+
+  public static void checkWritable(Path file) {
+    Path folder = file.toAbsolutePath().getParent();
+    if (folder == null || !Files.isDirectory(folder)) {
+      throw CommandException.badInput(file + ": its folder does not exist");
+    }
+    if (Files.isDirectory(file) || !Files.isWritable(Files.exists(file) ? file : folder)) {
+      throw CommandException.badInput(file + ": cannot be written");
     }
   }
 

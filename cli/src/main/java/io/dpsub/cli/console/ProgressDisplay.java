@@ -69,10 +69,19 @@ public final class ProgressDisplay implements AutoCloseable {
   }
 
   /** Prints a line of the result above the bar. */
-  public synchronized void println(String line) {
+  public void println(String line) {
+    print(out, line);
+  }
+
+  /** Prints a remark above the bar, which also shows where there is no terminal. */
+  public void note(String line) {
+    print(err, line);
+  }
+
+  private synchronized void print(PrintWriter to, String line) {
     String last = shown;
     draw("");
-    out.println(line);
+    to.println(line);
     draw(last);
   }
 

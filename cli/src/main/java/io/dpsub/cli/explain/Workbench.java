@@ -98,7 +98,16 @@ public final class Workbench implements AutoCloseable {
   /** Waits until nobody else measures in this database. Ctrl-C ends the wait, or the work. */
   public MeasuringTransaction beginMeasuring(Collection<Table> tables) throws SQLException {
     interruption.watch(() -> connection.abort(Runnable::run));
-    MeasuringTransaction transaction = SideConnection.beginOn(connection, statistics, tables);
+    return watched(SideConnection.beginOn(connection, statistics, tables));
+  }
+
+  /** The same, with the right to write temporary tables. */
+  public MeasuringTransaction beginWritable() throws SQLException {
+    interruption.watch(() -> connection.abort(Runnable::run));
+    return watched(SideConnection.beginWritableOn(connection, statistics));
+  }
+
+  private MeasuringTransaction watched(MeasuringTransaction transaction) {
     interruption.watchFromNow(() -> transaction.stop(Reason.TURNED_OFF));
     return transaction;
   }

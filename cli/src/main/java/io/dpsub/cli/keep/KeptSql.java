@@ -1,7 +1,9 @@
 package io.dpsub.cli.keep;
 
+import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Setting;
 import io.dpsub.sql.text.Lexer;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.Token;
@@ -59,6 +61,17 @@ public final class KeptSql {
     lines.add(SqlLayout.of(tokens) + ";");
     lines.add("COMMIT;");
     return String.join("\n", lines);
+  }
+
+  /** A plan in a word or two. Every plan turns JIT off, so that is named only where it is all. */
+  public static String repair(Form form) {
+    List<String> parts = new ArrayList<>(form.recipe().rules());
+    if (form.order() != null) {
+      parts.add("join order");
+    }
+    Recipe recipe = form.recipe().without(Setting.NO_JIT);
+    recipe.settings().forEach(setting -> parts.add(setting.toString()));
+    return parts.isEmpty() ? Setting.NO_JIT.toString() : String.join(", ", parts);
   }
 
   /** Where a script's query starts. What comes before it holds nothing of the user's. */

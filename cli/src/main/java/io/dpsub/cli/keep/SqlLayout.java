@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Breaks a query into lines at its clauses, joins and conditions. Only the spacing changes. */
-final class SqlLayout {
+public final class SqlLayout {
   private static final int WIDTH = 90;
   private static final int DEEPEST_INDENT = 40;
   private static final Set<String> QUERY_STARTS = Set.of("select", "with", "values");
@@ -65,7 +65,7 @@ final class SqlLayout {
   }
 
   /** Comments are dropped. */
-  static String of(List<Token> tokens) {
+  public static String of(List<Token> tokens) {
     SqlLayout layout = new SqlLayout(tokens);
     for (int i = 0; i < layout.tokens.size(); i++) {
       layout.write(i);

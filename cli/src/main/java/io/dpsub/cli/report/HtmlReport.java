@@ -2,6 +2,7 @@ package io.dpsub.cli.report;
 
 import com.samskivert.mustache.Mustache;
 import java.io.IOException;
+import java.io.StringReader;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -18,8 +19,7 @@ public final class HtmlReport {
   private HtmlReport() {}
 
   public static void write(Report report, Writer out) throws IOException {
-    String template =
-        IOUtils.resourceToString("/io/dpsub/cli/report/page.html", StandardCharsets.UTF_8);
+
     List<QueryResult> results = report.queries();
     Summary summary = report.summary();
     Plot plot = Plot.of(results);
@@ -42,7 +42,21 @@ public final class HtmlReport {
                 IntStream.range(0, results.size())
                     .mapToObj(i -> query(i, results.get(i)))
                     .toList());
-    Mustache.compiler().emptyStringIsFalse(true).compile(template).execute(page, out);
+    fill("page", page, out);
+  }
+
+  /** Fills one of the templates, with every value escaped. */
+  public static void fill(String template, Object values, Writer out) throws IOException {
+    Mustache.compiler()
+        .emptyStringIsFalse(true)
+        .withLoader(HtmlReport::template)
+        .compile(template(template))
+        .execute(values, out);
+  }
+
+  private static StringReader template(String name) throws IOException {
+    return new StringReader(
+        IOUtils.resourceToString("/io/dpsub/cli/report/" + name + ".html", StandardCharsets.UTF_8));
   }
 
   private static Map<String, Object> query(int id, QueryResult result) {

@@ -94,7 +94,8 @@ public record QueryResult(
         joins);
   }
 
-  private static String mask(String text) {
+  /** SQL without its literals and comments. */
+  public static String mask(String text) {
     return Lexer.tokens(text, true).stream()
         .map(
             token ->

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * a bound, and leaves it without an interval.
  */
 public record Speedup(double ratio, @Nullable Double low, @Nullable Double high) {
-  static String format(double ratio) {
+  public static String format(double ratio) {
     return String.format(
         Locale.ROOT, ratio < 9.995 ? "%.2fx" : ratio < 99.95 ? "%.1fx" : "%.0fx", ratio);
   }

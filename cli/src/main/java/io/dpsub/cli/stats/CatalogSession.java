@@ -4,17 +4,20 @@ import io.dpsub.cli.console.Server;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.read.CatalogTransaction;
+import io.dpsub.stats.read.ListedTable;
 import io.dpsub.stats.read.TableReader;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A command's connection to the catalog, which sees it just as the driver's pool does. */
-record CatalogSession(Connection connection, @Nullable String role) implements AutoCloseable {
+public record CatalogSession(Connection connection, @Nullable String role)
+    implements AutoCloseable {
   private static final Duration QUERY_TIMEOUT = Duration.ofMinutes(2);
   private static final int ATTEMPTS = 3;
 
@@ -24,7 +27,7 @@ record CatalogSession(Connection connection, @Nullable String role) implements A
     T from(CatalogTransaction transaction) throws SQLException;
   }
 
-  static CatalogSession open(Server server, @Nullable String role) throws SQLException {
+  public static CatalogSession open(Server server, @Nullable String role) throws SQLException {
     // This one explains a failed login, and has the patience for a server that must wake up.
     server.connect().close();
     Connection connection = server.source().open();
@@ -50,6 +53,19 @@ record CatalogSession(Connection connection, @Nullable String role) implements A
   /** As {@link TableReader#read}: a table that is locked is left out. */
   Map<RelationName, Optional<Table>> tables(List<RelationName> names) throws SQLException {
     return read(transaction -> TableReader.read(transaction, names));
+  }
+
+  /** How much the statistics of these tables are worth. One that is locked is left out. */
+  public Map<RelationName, ListedTable.Health> health(List<RelationName> names)
+      throws SQLException {
+    Map<RelationName, Optional<Table>> tables = tables(names);
+    Map<RelationName, ListedTable.Health> health = new HashMap<>();
+    for (ListedTable listed : read(transaction -> ListedTable.list(transaction, null))) {
+      tables
+          .getOrDefault(listed.name(), Optional.empty())
+          .ifPresent(table -> health.put(listed.name(), listed.health(table)));
+    }
+    return health;
   }
 
   @Override

@@ -7,21 +7,21 @@ import java.time.Duration;
  *
  * @param end by {@link System#nanoTime}
  */
-record Allowance(long end) {
-  static Allowance of(Duration budget) {
+public record Allowance(long end) {
+  public static Allowance of(Duration budget) {
     return new Allowance(System.nanoTime() + budget.toNanos());
   }
 
-  boolean lasts() {
+  public boolean lasts() {
     return left() > 0;
   }
 
   /** A part of what is left. */
-  Allowance share(double fraction) {
+  public Allowance share(double fraction) {
     return new Allowance(System.nanoTime() + (long) (left() * Math.min(1, fraction)));
   }
 
-  long left() {
+  public long left() {
     return end - System.nanoTime();
   }
 }

@@ -51,7 +51,7 @@ record Tuner(
    */
   TuneResult tune(Allowance share, Allowance budget) throws SQLException, IOException {
     WorkloadQuery first = alike.get(0);
-    StoredStatement blank = blank(first.text());
+    StoredStatement blank = blank(bench, first.text());
     List<Findings.Difference> differing = new ArrayList<>();
     try {
       bench.validate(first, cap);
@@ -131,7 +131,7 @@ record Tuner(
                 .filter(tried -> !tried.recipe().equals(standing.winner()))
                 .map(TriedRecipe::of)
                 .toList());
-    StoredStatement blank = blank(statement.text());
+    StoredStatement blank = blank(bench, statement.text());
     List<Recipe> recipes = verdict.recipes().toList();
     Call call = Call.of(query.values(), prepared);
     String why =
@@ -146,7 +146,7 @@ record Tuner(
             Objects.requireNonNullElse(file, blank).with(List.of(verdict)).noting(notes).revised());
   }
 
-  private StoredStatement blank(StatementText text) {
+  static StoredStatement blank(Workbench bench, StatementText text) {
     Fingerprint print = Fingerprint.of(text);
     return StoredStatement.empty(
         new StatementId(print.digest(), bench.session().context()), print.shape());

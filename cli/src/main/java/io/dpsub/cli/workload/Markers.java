@@ -69,7 +69,7 @@ final class Markers {
         sql.append(token.kind() == Kind.MARKER && (numbered || count == 0) ? "??" : token.text());
       }
     }
-    return new WorkloadQuery(name, origin, sql.toString(), values, null, false);
+    return new WorkloadQuery(name, origin, sql.toString(), values, null, false, 0);
   }
 
   private boolean marksAnOperand() {

@@ -114,7 +114,8 @@ public final class QueryFiles {
               sql,
               query.parameters(),
               query.searchPath(),
-              true));
+              true,
+              0));
     }
     return queries;
   }

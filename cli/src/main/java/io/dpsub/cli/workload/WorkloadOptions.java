@@ -30,6 +30,14 @@ public final class WorkloadOptions {
     return !paths.isEmpty();
   }
 
+  /** Whether this file is one of the queries', or lies in one of their folders. */
+  public boolean covers(Path file) {
+    return paths.stream()
+        .anyMatch(
+            path ->
+                file.toAbsolutePath().normalize().startsWith(path.toAbsolutePath().normalize()));
+  }
+
   public List<String> values() {
     return values;
   }

@@ -3,7 +3,11 @@ package io.dpsub.evaluate.explain;
 import java.sql.SQLException;
 
 /** What asking for a plan came to. */
-public sealed interface Explained permits ServerPlan, Explained.Overran, Explained.Failed {
+public sealed interface Explained
+    permits ServerPlan, Explained.Verbose, Explained.Overran, Explained.Failed {
+  /** The server's JSON, with the conditions of each step. They hold values. */
+  record Verbose(String json) implements Explained {}
+
   /** The deadline passed. */
   record Overran() implements Explained {}
 

@@ -126,13 +126,32 @@ public final class PinnedExplain {
     }
   }
 
+  /**
+   * The whole of the server's output.
+   *
+   * @param options of EXPLAIN, such as ANALYZE
+   */
+  public Explained verbose(String options, RewrittenSql query, long deadlineNanos)
+      throws SQLException {
+    QuietBlock.Result result =
+        prepared(
+            "EXPLAIN (VERBOSE, FORMAT JSON, " + options + ") ", Pin.NONE, query, deadlineNanos);
+    String text = result.text();
+    return text == null ? result.otherwise() : new Explained.Verbose(text);
+  }
+
+  private QuietBlock.Result prepared(
+      String explain, Pin pin, RewrittenSql query, long deadlineNanos) throws SQLException {
+    try (QuietBlock block = block(preparing(pin, query))) {
+      String both = "EXECUTE %s; EXECUTE '%s' || %s INTO outcome;";
+      return block.run(both.formatted(SQL, explain, EXECUTE), deadlineNanos, true);
+    }
+  }
+
   private Explained unprepared(String explain, Pin pin, RewrittenSql query, long deadlineNanos)
       throws SQLException {
     if (keepsLiterals) {
-      try (QuietBlock block = block(preparing(pin, query))) {
-        String prepared = "EXECUTE %s; EXECUTE '%s' || %s INTO outcome;";
-        return read(block.run(prepared.formatted(SQL, explain, EXECUTE), deadlineNanos, true));
-      }
+      return read(prepared(explain, pin, query, deadlineNanos));
     }
     Map<String, String> settings = new HashMap<>(pin.settings());
     settings.put("dpsub.sql", pin.hint() + explain + numbered(query));

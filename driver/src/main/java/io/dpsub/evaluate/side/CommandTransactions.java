@@ -16,7 +16,10 @@ final class CommandTransactions {
   private CommandTransactions() {}
 
   static MeasuringTransaction begin(
-      Connection own, @Nullable StatisticsCollector pool, Collection<Table> tables)
+      Connection own,
+      @Nullable StatisticsCollector pool,
+      Collection<Table> tables,
+      boolean writable)
       throws SQLException {
     BaseConnection connection = own.unwrap(BaseConnection.class);
     boolean autoCommit = connection.getAutoCommit();
@@ -25,7 +28,7 @@ final class CommandTransactions {
     if (!room) {
       throw new SQLException(Reason.TOO_MANY_LOCKS.description(), "53200");
     }
-    TransactionStart start = awaitLock(connection, autoCommit);
+    TransactionStart start = awaitLock(connection, autoCommit, writable);
     MeasuringTransaction transaction =
         new MeasuringTransaction(
             connection,
@@ -49,12 +52,12 @@ final class CommandTransactions {
   }
 
   /** Each attempt is a transaction of its own, so that the wait holds no snapshot. */
-  private static TransactionStart awaitLock(Connection connection, boolean autoCommit)
-      throws SQLException {
+  private static TransactionStart awaitLock(
+      Connection connection, boolean autoCommit, boolean writable) throws SQLException {
     while (true) {
       TransactionStart start = null;
       try {
-        start = TransactionStart.on(connection);
+        start = TransactionStart.on(connection, writable);
       } finally {
         if ((start == null || !start.locked()) && !connection.isClosed()) {
           TransactionStart.undo(connection, autoCommit);

@@ -159,7 +159,7 @@ public final class SideConnection {
       tooLarge.put(key(tables), true);
       return new Admission.Refused(Reason.TOO_MANY_LOCKS);
     }
-    TransactionStart start = TransactionStart.on(connection);
+    TransactionStart start = TransactionStart.on(connection, false);
     if (!start.server().equals(session.server())) {
       return new Admission.Refused(Reason.OTHER_SERVER);
     } else if (!start.locked()) {
@@ -218,6 +218,12 @@ public final class SideConnection {
   public static MeasuringTransaction beginOn(
       Connection own, @Nullable StatisticsCollector pool, Collection<Table> tables)
       throws SQLException {
-    return CommandTransactions.begin(own, pool, tables);
+    return CommandTransactions.begin(own, pool, tables, false);
+  }
+
+  /** As {@link #beginOn}, for a command that writes temporary tables. It commits by itself. */
+  public static MeasuringTransaction beginWritableOn(Connection own, StatisticsCollector pool)
+      throws SQLException {
+    return CommandTransactions.begin(own, pool, List.of(), true);
   }
 }

@@ -23,7 +23,7 @@ record TransactionStart(boolean locked, int process, boolean proxied, ServerIden
    */
   private static final String BEGIN =
       """
-      SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
+      SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ %s;
       SET LOCAL application_name = 'dpsub measuring';
       SET LOCAL lock_timeout = 100;
       SET LOCAL idle_in_transaction_session_timeout = '5min';
@@ -57,11 +57,11 @@ record TransactionStart(boolean locked, int process, boolean proxied, ServerIden
   }
 
   /** Turns autocommit off, since only then does pgjdbc fetch in batches. */
-  static TransactionStart on(Connection connection) throws SQLException {
+  static TransactionStart on(Connection connection, boolean writable) throws SQLException {
     connection.setAutoCommit(false);
     try (Statement statement = connection.createStatement()) {
       statement.setFetchSize(0);
-      boolean rows = statement.execute(BEGIN);
+      boolean rows = statement.execute(BEGIN.replaceFirst("%s", writable ? "WRITE" : "ONLY"));
       while (!rows) {
         rows = statement.getMoreResults();
       }

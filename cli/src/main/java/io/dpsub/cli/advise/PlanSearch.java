@@ -1,0 +1,68 @@
+package io.dpsub.cli.advise;
+
+import io.dpsub.cli.advise.statement.TimedStatement;
+import io.dpsub.cli.advise.trial.TimedVariant;
+import io.dpsub.cli.advise.trial.Trials;
+import io.dpsub.cli.advise.trial.Variant;
+import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.Interruption;
+import io.dpsub.cli.console.Server;
+import io.dpsub.cli.explain.Workbench;
+import io.dpsub.cli.plans.ChosenStore;
+import io.dpsub.cli.tune.Allowance;
+import io.dpsub.cli.tune.FasterPlan;
+import io.dpsub.cli.workload.WorkloadQuery;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Searches for the plan that the driver would find, and times it as the other advice is timed. */
+record PlanSearch(Server server, Interruption interruption, Trials trials) {
+  private static final double LEAST_CAP_MS = 1000;
+
+  /** The first statements are the costliest, so each may take several even shares of the time. */
+  private static final double SHARES = 3;
+
+  /** A plan, and how it ran. */
+  record Found(FasterPlan plan, TimedVariant timed) {}
+
+  /** The part of an allowance for the next of this many statements. */
+  static Allowance share(Allowance allowance, int remaining) {
+    return allowance.share(SHARES / (remaining + SHARES - 1));
+  }
+
+  /** Nothing unless the plan clearly beats the statement's best time so far. */
+  Optional<Found> find(
+      TimedStatement statement, Variant variant, Allowance share, Allowance allowance) {
+    trials.working().accept(statement.given().name());
+    WorkloadQuery query = variant.query();
+    double capMs =
+        Math.max(
+            LEAST_CAP_MS, (statement.original().finished() ? 3 : 1) * statement.original().ms());
+    try (Workbench bench = Workbench.open(query.on(server), interruption)) {
+      FasterPlan plan =
+          FasterPlan.find(
+                  bench,
+                  ChosenStore.of(server),
+                  query,
+                  Duration.ofMillis((long) capMs),
+                  share,
+                  allowance)
+              .orElse(null);
+      if (plan == null) {
+        return Optional.empty();
+      }
+      Variant rewritten =
+          new Variant(query.rewritten(plan.sql()), plan.settings()).with(variant.settings());
+      TimedVariant timed =
+          TimedVariant.measure(rewritten, trials.session(), trials.tables(), capMs);
+      return timed.finished() && TimedStatement.isClearGain(statement.bestMs(), timed.ms())
+          ? Optional.of(new Found(plan, timed))
+          : Optional.empty();
+    } catch (SQLException | IOException | CommandException e) {
+      statement.remarks().add("The search for a better plan did not finish.");
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,253 @@
+package io.dpsub.cli.advise.index;
+
+import io.dpsub.cli.advise.report.Recommendation;
+import io.dpsub.cli.advise.statement.TimedStatement;
+import io.dpsub.cli.advise.trial.RealTable;
+import io.dpsub.cli.advise.trial.TimedVariant;
+import io.dpsub.cli.console.Messages;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Chooses one table's indexes for the whole workload: each time the one that saves most for its
+ * bytes, as in Extend (Schlosser, Kossmann and Boissier, ICDE 2019). Then it drops those that a
+ * later, wider one has made needless.
+ */
+final class IndexChoice {
+  /** One more index to keep up counts for this much, so that a wide one beats two narrow ones. */
+  private static final double BYTES_FOR_BEING_THERE = 40;
+
+  private static final double SLOWER_FACTOR = 1.2;
+  private static final double SLOWER_MS = 1;
+
+  /** A statement's time with some candidates, and those of them that it owes it to. */
+  record Effect(double ms, Set<IndexDefinition> used, boolean rewritten) {}
+
+  private final IndexTrials trials;
+  private final RealTable table;
+  private final List<TimedStatement> statements;
+  private final WriteCost writes;
+  private final List<Set<IndexDefinition>> chosen = new ArrayList<>();
+  private final Map<Set<IndexDefinition>, String> unmeasured = new LinkedHashMap<>();
+  private Map<TimedStatement, Effect> effects;
+
+  IndexChoice(
+      IndexTrials trials, RealTable table, List<TimedStatement> statements, WriteCost writes) {
+    this.trials = trials;
+    this.table = table;
+    this.statements = statements;
+    this.writes = writes;
+    effects = new LinkedHashMap<>();
+    statements.forEach(
+        statement -> effects.put(statement, new Effect(statement.bestMs(), Set.of(), false)));
+  }
+
+  /** What could not be measured, and why. */
+  Map<Set<IndexDefinition>, String> unmeasured() {
+    return unmeasured;
+  }
+
+  /**
+   * Whenever it is stopped, what it has chosen by then stands.
+   *
+   * @param mayBuild whether there is time to try one more
+   */
+  void choose(List<Set<IndexDefinition>> candidates, Predicate<Set<IndexDefinition>> mayBuild) {
+    List<Set<IndexDefinition>> open = new ArrayList<>();
+    for (Set<IndexDefinition> candidate : candidates) {
+      try {
+        if (!mayBuild.test(candidate)) {
+          throw new SQLException("the budget ran out");
+        }
+        trials.add(candidate);
+        if (saving(candidate) > 0 && !harms(candidate)) {
+          open.add(candidate);
+        }
+      } catch (SQLException e) {
+        // The server refuses, say, an expression that is not immutable, or a type without an order.
+        if (!String.valueOf(e.getSQLState()).matches("(42|0A|22|54).*")
+            || "42501".equals(e.getSQLState())) {
+          unmeasured.put(candidate, reason(e));
+        }
+      }
+    }
+    while (!open.isEmpty()) {
+      chooseNext(open);
+    }
+    for (Set<IndexDefinition> each : List.copyOf(chosen)) {
+      dropIfNeedless(each);
+    }
+  }
+
+  /** The gains of each chosen set. A statement that uses several has them credited in turn. */
+  Map<Set<IndexDefinition>, List<Recommendation.Gain>> gains() {
+    Map<Set<IndexDefinition>, List<Recommendation.Gain>> gains = new LinkedHashMap<>();
+    effects.forEach(
+        (statement, effect) -> {
+          List<Set<IndexDefinition>> owed =
+              chosen.stream().filter(set -> !Collections.disjoint(set, effect.used())).toList();
+          double before = statement.bestMs();
+          for (int i = 0; i < owed.size(); i++) {
+            double after =
+                i == owed.size() - 1
+                    ? effect.ms()
+                    : Math.min(
+                        before, Math.max(effect.ms(), msWith(statement, owed.subList(0, i + 1))));
+            gains
+                .computeIfAbsent(owed.get(i), set -> new ArrayList<>())
+                .add(statement.gain(before, after));
+            before = after;
+          }
+        });
+    return gains;
+  }
+
+  Map<TimedStatement, Effect> effects() {
+    return effects;
+  }
+
+  Set<IndexDefinition> all() {
+    return union(chosen);
+  }
+
+  /** A timeout of the role's is the only one that the server reports. */
+  static String reason(SQLException e) {
+    return "57014".equals(e.getSQLState())
+        ? "the role's timeout is too short to build it"
+        : Messages.of(e);
+  }
+
+  private void chooseNext(List<Set<IndexDefinition>> open) {
+    Map<Set<IndexDefinition>, Double> worth = new LinkedHashMap<>();
+    for (Set<IndexDefinition> candidate : open) {
+      try {
+        worth.put(
+            candidate,
+            saving(candidate)
+                / (trials.bytes(candidate)
+                    + BYTES_FOR_BEING_THERE * (1 + table.rows()) * candidate.size()));
+      } catch (SQLException e) {
+        worth.put(candidate, 0.0);
+      }
+    }
+    open.removeIf(candidate -> worth.getOrDefault(candidate, 0.0) <= 0);
+    Set<IndexDefinition> best =
+        Collections.max(worth.entrySet(), Map.Entry.comparingByValue()).getKey();
+    try {
+      if (open.remove(best) && !harms(best)) {
+        effects = effects(with(best));
+        chosen.add(best);
+      }
+    } catch (SQLException e) {
+      unmeasured.put(best, reason(e));
+    }
+  }
+
+  private void dropIfNeedless(Set<IndexDefinition> set) {
+    try {
+      Set<IndexDefinition> others =
+          union(chosen.stream().filter(other -> !other.equals(set)).toList());
+      Map<TimedStatement, Effect> without = effects(others);
+      if (without.entrySet().stream()
+              .noneMatch(
+                  each -> TimedStatement.isClearGain(each.getValue().ms(), now(each.getKey())))
+          && !isSlower(others)) {
+        chosen.remove(set);
+        effects = without;
+      }
+    } catch (SQLException e) {
+      // It was worth choosing, and nothing has shown otherwise.
+    }
+  }
+
+  /** What it adds to the chosen ones, less its cost to writes. */
+  private double saving(Set<IndexDefinition> candidate) throws SQLException {
+    double saved = 0;
+    for (Map.Entry<TimedStatement, Effect> each : effects(with(candidate)).entrySet()) {
+      double now = now(each.getKey());
+      double then = each.getValue().ms();
+      saved +=
+          TimedStatement.isClearGain(now, then) || TimedStatement.isClearGain(then, now)
+              ? each.getKey().calls() * (now - then)
+              : 0;
+    }
+    return saved - candidate.stream().mapToDouble(writes::msOverWorkload).sum();
+  }
+
+  private boolean harms(Set<IndexDefinition> candidate) throws SQLException {
+    return isSlower(with(candidate));
+  }
+
+  /** Whether any reader gets slower than it is on the table, and than it is on the copy. */
+  private boolean isSlower(Set<IndexDefinition> indexes) throws SQLException {
+    for (TimedStatement statement : statements) {
+      for (TimedVariant reader : statement.variants()) {
+        Set<IndexDefinition> used = trials.used(reader, indexes);
+        if (used.isEmpty()
+            || !reader.finished()
+            || trials.ms(reader, used, reader.ms()) <= SLOWER_FACTOR * reader.ms() + SLOWER_MS) {
+          continue;
+        }
+        double without = trials.ms(reader, Set.of(), 4 * reader.ms());
+        if (Double.isInfinite(without)
+            || trials.ms(reader, used, without) > SLOWER_FACTOR * without + SLOWER_MS) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private Map<TimedStatement, Effect> effects(Set<IndexDefinition> indexes) throws SQLException {
+    Map<TimedStatement, Effect> all = new LinkedHashMap<>();
+    for (TimedStatement statement : statements) {
+      all.put(statement, effect(statement, indexes));
+    }
+    return all;
+  }
+
+  /** A gain counts only if the copy does not show it without the candidates too. */
+  private Effect effect(TimedStatement statement, Set<IndexDefinition> indexes)
+      throws SQLException {
+    double toBeat = statement.bestMs();
+    Effect best = new Effect(toBeat, Set.of(), false);
+    for (TimedVariant reader :
+        statement.isSlow() ? statement.variants() : List.<TimedVariant>of()) {
+      Set<IndexDefinition> used = trials.used(reader, indexes);
+      double ms = used.isEmpty() ? toBeat : trials.ms(reader, used, toBeat);
+      if (TimedStatement.isClearGain(best.ms(), ms)
+          && TimedStatement.isClearGain(trials.ms(reader, Set.of(), toBeat), ms)) {
+        best = new Effect(ms, used, !reader.equals(statement.original()));
+      }
+    }
+    return best;
+  }
+
+  private double msWith(TimedStatement statement, List<Set<IndexDefinition>> sets) {
+    try {
+      return effect(statement, union(sets)).ms();
+    } catch (SQLException e) {
+      return statement.bestMs();
+    }
+  }
+
+  private double now(TimedStatement statement) {
+    return Objects.requireNonNull(effects.get(statement)).ms();
+  }
+
+  private Set<IndexDefinition> with(Set<IndexDefinition> candidate) {
+    return union(List.of(all(), candidate));
+  }
+
+  private static Set<IndexDefinition> union(List<Set<IndexDefinition>> sets) {
+    return sets.stream().flatMap(Set::stream).collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,74 @@
+package io.dpsub.cli.advise.index;
+
+import io.dpsub.cli.advise.trial.PlanExpression;
+import io.dpsub.cli.advise.trial.RealTable;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * An index that a table might have.
+ *
+ * @param keys each a column or an expression in parentheses, with any operator class and direction
+ * @param predicate its conjuncts
+ */
+record IndexDefinition(
+    boolean gin, List<String> keys, List<String> included, List<String> predicate) {
+  private static final int BYTES_PER_ENTRY = 20;
+  private static final int BYTES_PER_EXPRESSION = 40;
+
+  static IndexDefinition on(List<String> keys) {
+    return new IndexDefinition(false, keys.stream().distinct().toList(), List.of(), List.of());
+  }
+
+  /** All that follows the table's name. */
+  String sql() {
+    return (gin ? "USING gin (" : "(")
+        + String.join(", ", keys)
+        + ")"
+        + (included.isEmpty() ? "" : " INCLUDE (" + String.join(", ", included) + ")")
+        + (predicate.isEmpty() ? "" : " WHERE " + String.join(" AND ", predicate));
+  }
+
+  /** The server has statistics for an expression only after the next ANALYZE. */
+  boolean hasExpression() {
+    return keys.stream().anyMatch(key -> key.startsWith("("));
+  }
+
+  boolean holdsValue() {
+    return predicate.stream().anyMatch(condition -> PlanExpression.of(condition).holdsValue());
+  }
+
+  List<String> columns(RealTable table) {
+    return PlanExpression.of(sql())
+        .names(Set.of())
+        .filter(name -> table.column(name).isPresent())
+        .distinct()
+        .toList();
+  }
+
+  /** Whether an index of the table starts with these keys and has all that this one would. */
+  boolean repeats(RealTable table) {
+    return table.indexes().stream()
+        .anyMatch(
+            index ->
+                !index.isPartial()
+                    && index.method().equals(gin ? "gin" : "btree")
+                    && Collections.indexOfSubList(index.keys(), keys) == 0
+                    && index.keys().containsAll(included)
+                    && (predicate.isEmpty() || index.keys().containsAll(columns(table))));
+  }
+
+  /** More than it should take, since nothing stops a build that outgrows the limit. */
+  double mostBytesPerRow(RealTable table) {
+    double width =
+        columns(table).stream()
+            .flatMap(name -> table.column(name).stream())
+            .mapToDouble(column -> column.width() + 4)
+            .sum();
+    return 1.15
+        * (BYTES_PER_ENTRY
+            + (gin ? 3 * width : width)
+            + (hasExpression() ? BYTES_PER_EXPRESSION : 0));
+  }
+}

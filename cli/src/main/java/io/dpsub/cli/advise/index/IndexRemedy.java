@@ -1,0 +1,350 @@
+package io.dpsub.cli.advise.index;
+
+import io.dpsub.cli.advise.report.Recommendation;
+import io.dpsub.cli.advise.statement.Remedy;
+import io.dpsub.cli.advise.statement.RowSearch;
+import io.dpsub.cli.advise.statement.TimedStatement;
+import io.dpsub.cli.advise.trial.PlanExpression;
+import io.dpsub.cli.advise.trial.RealTable;
+import io.dpsub.cli.advise.trial.TableScan;
+import io.dpsub.cli.advise.trial.TimedVariant;
+import io.dpsub.cli.advise.trial.Trials;
+import io.dpsub.cli.tune.Allowance;
+import io.dpsub.sql.text.Fingerprint;
+import io.dpsub.sql.text.Names;
+import io.dpsub.stats.RelationName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Tries indexes table by table, starting where the workload spends most time. A copy keeps its
+ * chosen indexes while there is room, so that the next table's are measured beside them.
+ */
+public final class IndexRemedy implements Remedy {
+  private static final int MOST_CANDIDATES = 16;
+  private static final int MOST_UNMEASURED = 2;
+
+  /** A scan that takes less of what is left of its statement's time proposes nothing. */
+  private static final double LEAST_SHARE = 0.1;
+
+  /** The first tables need more than an even share of the time. */
+  private static final double SHARES = 4;
+
+  private final int mostIndexes;
+  private final boolean counted;
+
+  /** One candidate set as it was chosen. */
+  private record Found(int indexes, Recommendation advice) {}
+
+  /** Writes are weighed only if the workload's calls were counted. */
+  public IndexRemedy(int mostIndexes, boolean counted) {
+    this.mostIndexes = mostIndexes;
+    this.counted = counted;
+  }
+
+  @Override
+  public List<Recommendation> tryOn(
+      List<TimedStatement> statements, Trials trials, Allowance allowance) {
+    Map<RelationName, RealTable> open = new LinkedHashMap<>();
+    statements.stream()
+        .flatMap(statement -> statement.variants().stream())
+        .flatMap(variant -> variant.scans().stream())
+        .forEach(scan -> open.put(scan.table().name(), scan.table()));
+    List<Found> found = new ArrayList<>();
+    while (true) {
+      List<RealTable> costly =
+          open.values().stream()
+              .filter(table -> msAtStake(table, statements) > 0)
+              .sorted(Comparator.comparingDouble(table -> -msAtStake(table, statements)))
+              .toList();
+      if (costly.isEmpty()) {
+        return best(found, statements);
+      }
+      RealTable table = costly.get(0);
+      open.remove(table.name());
+      List<TimedStatement> readers =
+          statements.stream()
+              .filter(
+                  statement ->
+                      statement.variants().stream()
+                          .anyMatch(variant -> !variant.scansOf(table).isEmpty()))
+              .toList();
+      found.addAll(
+          tryOn(table, readers, trials, allowance.share(SHARES / (costly.size() + SHARES - 1))));
+    }
+  }
+
+  private List<Found> tryOn(
+      RealTable table, List<TimedStatement> readers, Trials trials, Allowance share) {
+    Map<Set<IndexDefinition>, Set<TimedStatement>> proposed = candidates(table, readers, trials);
+    List<Found> found = new ArrayList<>();
+    Map<Set<IndexDefinition>, String> unmeasured = new LinkedHashMap<>();
+    if (proposed.isEmpty()) {
+      return found;
+    }
+    try {
+      trials.working().accept("copying " + table.name());
+      IndexTrials copy =
+          new IndexTrials(
+              trials,
+              table,
+              readers.stream()
+                  .flatMap(statement -> statement.variants().stream())
+                  .filter(variant -> !variant.scansOf(table).isEmpty())
+                  .toList());
+      WriteCost writes =
+          new WriteCost(
+              table, counted ? readers.stream().mapToDouble(TimedStatement::calls).sum() : 0);
+      IndexChoice choice = new IndexChoice(copy, table, readers, writes);
+      proposed.forEach(
+          (candidate, proposers) -> {
+            if (proposers.stream()
+                .flatMap(statement -> statement.variants().stream())
+                .noneMatch(copy::reaches)) {
+              unmeasured.put(candidate, "the statement cannot be made to read a copy");
+            }
+          });
+      choice.choose(
+          proposed.keySet().stream()
+              .filter(candidate -> !unmeasured.containsKey(candidate))
+              .toList(),
+          candidate -> {
+            trials.working().accept(title(table, candidate));
+            return share.lasts() || candidate.equals(proposed.keySet().iterator().next());
+          });
+      choice
+          .gains()
+          .forEach(
+              (set, gains) ->
+                  found.add(
+                      new Found(
+                          set.size(),
+                          Recommendation.of(
+                              Recommendation.Kind.INDEX,
+                              title(table, set),
+                              script(table, set),
+                              (long) copy.bytes(set),
+                              gains,
+                              notes(set, copy, writes, choice)))));
+      choice.effects().forEach((statement, effect) -> statement.improveTo(effect.ms()));
+      unmeasured.putAll(choice.unmeasured());
+      leave(table, copy, choice.all(), trials);
+    } catch (SQLException e) {
+      proposed.keySet().forEach(candidate -> unmeasured.put(candidate, IndexChoice.reason(e)));
+    }
+    unmeasured.entrySet().stream()
+        .limit(found.isEmpty() ? MOST_UNMEASURED : 0)
+        .forEach(
+            each ->
+                found.add(
+                    new Found(
+                        0,
+                        Recommendation.of(
+                            Recommendation.Kind.NOT_MEASURED,
+                            title(table, each.getKey()),
+                            script(table, each.getKey()),
+                            0,
+                            proposed.getOrDefault(each.getKey(), Set.of()).stream()
+                                .map(
+                                    statement ->
+                                        statement.gain(statement.bestMs(), statement.bestMs()))
+                                .toList(),
+                            List.of("Not measured: " + each.getValue() + ".")))));
+    return found;
+  }
+
+  /** A sample would make other tables' statements look faster than they are. */
+  private static void leave(
+      RealTable table, IndexTrials copy, Set<IndexDefinition> chosen, Trials trials) {
+    try {
+      if (chosen.isEmpty() || copy.fraction() < 1) {
+        trials.copies().drop(table.name());
+      } else {
+        copy.keepOnly(chosen);
+      }
+    } catch (SQLException e) {
+      // The run is over, and the copy goes with its session.
+    }
+  }
+
+  /** With the statements that proposed them, by the time that their scans take. */
+  private static Map<Set<IndexDefinition>, Set<TimedStatement>> candidates(
+      RealTable table, List<TimedStatement> readers, Trials trials) {
+    Map<Set<IndexDefinition>, Double> promise = new LinkedHashMap<>();
+    Map<Set<IndexDefinition>, Set<TimedStatement>> proposers = new HashMap<>();
+    for (TimedStatement statement : readers) {
+      for (TimedVariant variant : statement.variants()) {
+        List<TableScan> scans = costlyScans(statement, variant, table);
+        Set<String> fixed =
+            scans.isEmpty()
+                ? Set.of()
+                : fixedConditions(table, statement, variant, readers, trials);
+        for (TableScan scan : scans) {
+          double ms = statement.calls() * Math.min(statement.bestMs(), variant.msIn(scan));
+          for (Set<IndexDefinition> candidate :
+              new ScanCandidates(scan)
+                  .propose(fixed, statement.search().kind() == RowSearch.Kind.READS)) {
+            promise.merge(candidate, ms, Double::sum);
+            proposers.computeIfAbsent(candidate, first -> new LinkedHashSet<>()).add(statement);
+            ms *= 0.7;
+          }
+        }
+      }
+    }
+    Map<Set<IndexDefinition>, Set<TimedStatement>> ranked = new LinkedHashMap<>();
+    promise.entrySet().stream()
+        .sorted(Comparator.comparingDouble(each -> -each.getValue()))
+        .limit(MOST_CANDIDATES)
+        .forEach(
+            each -> ranked.put(each.getKey(), proposers.getOrDefault(each.getKey(), Set.of())));
+    return ranked;
+  }
+
+  /** A plan for any values cannot use an index whose predicate depends on one. */
+  private static Set<String> fixedConditions(
+      RealTable table,
+      TimedStatement statement,
+      TimedVariant variant,
+      List<TimedStatement> all,
+      Trials trials) {
+    try {
+      Set<String> fixed =
+          conditions(
+              table,
+              variant.variant().query().values().isEmpty()
+                  ? variant.scans()
+                  : trials
+                      .tables()
+                      .scans(
+                          trials
+                              .session()
+                              .plan(
+                                  variant
+                                      .variant()
+                                      .with(Map.of("plan_cache_mode", "force_generic_plan")),
+                                  List.of())));
+      Fingerprint shape = Fingerprint.of(statement.given().text());
+      all.stream()
+          .filter(other -> other != statement && Fingerprint.of(other.given().text()).equals(shape))
+          .forEach(other -> fixed.retainAll(conditions(table, other.original().scans())));
+      return fixed;
+    } catch (SQLException e) {
+      return Set.of();
+    }
+  }
+
+  private static Set<String> conditions(RealTable table, List<TableScan> scans) {
+    return scans.stream()
+        .filter(scan -> scan.table().name().equals(table.name()))
+        .flatMap(scan -> scan.ownConditions().stream())
+        .map(PlanExpression::unqualified)
+        .collect(Collectors.toCollection(HashSet::new));
+  }
+
+  /** The scans of a table's partitions count together. */
+  private static List<TableScan> costlyScans(
+      TimedStatement statement, TimedVariant variant, RealTable table) {
+    List<TableScan> scans = variant.scansOf(table);
+    double together = table.tree().size() > 1 ? scans.size() : 1;
+    return scans.stream()
+        .filter(
+            scan ->
+                statement.isSlow()
+                    && together * variant.msIn(scan) >= LEAST_SHARE * statement.bestMs())
+        .toList();
+  }
+
+  private static double msAtStake(RealTable table, List<TimedStatement> statements) {
+    return statements.stream()
+        .mapToDouble(
+            statement ->
+                statement.calls()
+                    * Math.min(
+                        statement.bestMs(),
+                        statement.variants().stream()
+                            .mapToDouble(
+                                variant ->
+                                    costlyScans(statement, variant, table).stream()
+                                        .mapToDouble(variant::msIn)
+                                        .sum())
+                            .sum()))
+        .sum();
+  }
+
+  /** Keeps those that save most, and takes back the gains of the others. */
+  private List<Recommendation> best(List<Found> found, List<TimedStatement> statements) {
+    List<Recommendation> kept = new ArrayList<>();
+    int indexes = 0;
+    for (Found each :
+        found.stream()
+            .sorted(Comparator.comparingDouble(each -> -each.advice().savedMs()))
+            .toList()) {
+      if (indexes + each.indexes() <= mostIndexes) {
+        indexes += each.indexes();
+        kept.add(each.advice());
+      } else {
+        statements.forEach(
+            statement ->
+                statement.forgo(
+                    each.advice(),
+                    "An index would help, but is not among the --max-indexes that save most."));
+      }
+    }
+    return kept;
+  }
+
+  private static List<String> notes(
+      Set<IndexDefinition> set, IndexTrials copy, WriteCost writes, IndexChoice choice) {
+    List<String> notes =
+        new ArrayList<>(
+            List.of(String.format(Locale.ROOT, "Size: %,.1f MB.", copy.bytes(set) / (1 << 20))));
+    set.stream().flatMap(index -> writes.notes(index).stream()).distinct().forEach(notes::add);
+    if (set.stream().anyMatch(IndexDefinition::holdsValue)) {
+      notes.add(
+          "Its condition holds a value from the workload. It serves no statement with another.");
+    }
+    if (copy.fraction() < 1) {
+      notes.add(
+          String.format(
+              Locale.ROOT,
+              "Scaled from a sample of %.2g%% of the table, to keep within --max-copy.",
+              100 * copy.fraction()));
+    }
+    String rewritten =
+        choice.effects().entrySet().stream()
+            .filter(
+                each ->
+                    each.getValue().rewritten()
+                        && !Collections.disjoint(each.getValue().used(), set))
+            .map(each -> each.getKey().given().name())
+            .collect(Collectors.joining(", "));
+    if (!rewritten.isEmpty()) {
+      notes.add("Measured with the driver's plan: " + rewritten + ".");
+    }
+    return notes;
+  }
+
+  private static String title(RealTable table, Set<IndexDefinition> set) {
+    return Names.quote(table.name())
+        + " "
+        + set.stream().map(IndexDefinition::sql).sorted().collect(Collectors.joining(" and "));
+  }
+
+  private static String script(RealTable table, Set<IndexDefinition> set) {
+    return set.stream()
+        .map(index -> IndexScript.of(table, index))
+        .sorted()
+        .collect(Collectors.joining("\n"));
+  }
+}

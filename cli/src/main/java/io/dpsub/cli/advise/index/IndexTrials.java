@@ -1,0 +1,225 @@
+package io.dpsub.cli.advise.index;
+
+import io.dpsub.cli.advise.trial.RealTable;
+import io.dpsub.cli.advise.trial.TableScan;
+import io.dpsub.cli.advise.trial.TemporaryCopies;
+import io.dpsub.cli.advise.trial.TimedVariant;
+import io.dpsub.cli.advise.trial.Trials;
+import io.dpsub.cli.advise.trial.VerbosePlan;
+import io.dpsub.sql.text.Fingerprint;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Times one table's readers on its copy, with any set of candidates. No time is taken twice. */
+final class IndexTrials {
+  /** Beside the real table a first run on a copy may be cold, and it has no workers. */
+  private static final double SLACK_MS = 50;
+
+  private static final double PATIENCE = 4;
+
+  private record Built(String name, double bytes) {}
+
+  private record Size(double bytes) {}
+
+  /** The time is infinite if it passed the cap. */
+  private record Run(double ms, double capMs) {}
+
+  private final Trials trials;
+  private final RealTable table;
+  private final double fraction;
+  private final List<TimedVariant> readers;
+  private final Map<IndexDefinition, Built> known = new HashMap<>();
+  private final Set<IndexDefinition> present = new LinkedHashSet<>();
+  private final Map<TimedVariant, Reader> byVariant = new IdentityHashMap<>();
+
+  private static final class Reader {
+    /** Only these can change its plan, going by the plans with each set alone. */
+    final Set<IndexDefinition> usable = new HashSet<>();
+
+    final Map<Set<IndexDefinition>, Set<IndexDefinition>> used = new HashMap<>();
+    final Map<Set<IndexDefinition>, Run> runs = new HashMap<>();
+  }
+
+  IndexTrials(Trials trials, RealTable table, List<TimedVariant> readers) throws SQLException {
+    this.trials = trials;
+    this.table = table;
+    this.readers = readers;
+    fraction = trials.copies().copy(table, readers);
+    for (TimedVariant reader : readers) {
+      if (trials.reachesCopy(reader, table)) {
+        byVariant.put(reader, new Reader());
+      }
+    }
+  }
+
+  boolean reaches(TimedVariant reader) {
+    return byVariant.containsKey(reader);
+  }
+
+  double fraction() {
+    return fraction;
+  }
+
+  /** On the real table. */
+  double bytes(Set<IndexDefinition> indexes) {
+    return indexes.stream()
+            .mapToDouble(index -> Objects.requireNonNull(known.get(index)).bytes())
+            .sum()
+        / fraction;
+  }
+
+  /** Builds candidates, and finds the readers that use them. */
+  void add(Set<IndexDefinition> indexes) throws SQLException {
+    for (TimedVariant reader : readers) {
+      Reader state = byVariant.get(reader);
+      if (state != null && mayUse(reader, indexes)) {
+        Set<IndexDefinition> used = plan(reader, indexes);
+        state.usable.addAll(used);
+        state.used.put(used, used);
+      }
+    }
+  }
+
+  /** Which of these the reader's plan uses. */
+  Set<IndexDefinition> used(TimedVariant reader, Set<IndexDefinition> indexes) throws SQLException {
+    Reader state = byVariant.get(reader);
+    Set<IndexDefinition> usable =
+        indexes.stream()
+            .filter(index -> state != null && state.usable.contains(index))
+            .collect(Collectors.toSet());
+    if (state == null || usable.isEmpty()) {
+      return usable;
+    }
+    Set<IndexDefinition> used = state.used.get(usable);
+    if (used == null) {
+      used = plan(reader, usable);
+      state.used.put(usable, used);
+    }
+    return used;
+  }
+
+  /**
+   * The reader's time with just these candidates, or infinity if it is well over the one of
+   * interest. On a sample, times are scaled so that the one without candidates is the real table's.
+   */
+  double ms(TimedVariant reader, Set<IndexDefinition> used, double ofInterestMs)
+      throws SQLException {
+    double scale = fraction == 1 ? 1 : reader.ms() / run(reader, Set.of(), PATIENCE * reader.ms());
+    return run(reader, used, ofInterestMs) * Math.max(1, Math.min(scale, 1 / fraction));
+  }
+
+  /** Leaves the copy with these candidates only, for the trials of other tables. */
+  void keepOnly(Set<IndexDefinition> indexes) throws SQLException {
+    for (IndexDefinition index : List.copyOf(present)) {
+      if (!indexes.contains(index)) {
+        drop(index);
+      }
+    }
+  }
+
+  private boolean mayUse(TimedVariant reader, Set<IndexDefinition> indexes) {
+    return reader.scansOf(table).stream()
+        .flatMap(TableScan::neededColumns)
+        .anyMatch(
+            column -> indexes.stream().anyMatch(index -> index.columns(table).contains(column)));
+  }
+
+  private Set<IndexDefinition> plan(TimedVariant reader, Set<IndexDefinition> indexes)
+      throws SQLException {
+    List<String> hidden = showOnly(indexes);
+    VerbosePlan plan = trials.session().plan(trials.copies().redirect(reader.variant()), hidden);
+    // On the real table an index must also look cheaper than workers, which a copy never gets.
+    boolean outbid =
+        reader.plan().isParallel()
+            && plan.root().number("Total Cost") > reader.plan().root().number("Total Cost");
+    Set<String> names = outbid ? Set.of() : plan.indexNames();
+    return indexes.stream()
+        .filter(index -> names.contains(Objects.requireNonNull(known.get(index)).name()))
+        .collect(Collectors.toSet());
+  }
+
+  private double run(TimedVariant reader, Set<IndexDefinition> used, double ofInterestMs)
+      throws SQLException {
+    Map<Set<IndexDefinition>, Run> runs = Objects.requireNonNull(byVariant.get(reader)).runs;
+    double capMs = 1.25 * ofInterestMs + SLACK_MS;
+    Run run = runs.get(used);
+    if (run == null || (Double.isInfinite(run.ms()) && run.capMs() < capMs)) {
+      List<String> hidden = showOnly(used);
+      run =
+          new Run(
+              trials.session().time(trials.copies().redirect(reader.variant()), hidden, capMs),
+              capMs);
+      runs.put(used, run);
+    }
+    return run.ms();
+  }
+
+  /** Builds those that are missing, and returns the names of all others. */
+  private List<String> showOnly(Set<IndexDefinition> indexes) throws SQLException {
+    for (IndexDefinition index : indexes) {
+      if (!present.contains(index)) {
+        build(index, indexes);
+      }
+    }
+    return present.stream().filter(index -> !indexes.contains(index)).map(this::name).toList();
+  }
+
+  private void build(IndexDefinition index, Set<IndexDefinition> beside) throws SQLException {
+    Built before = known.get(index);
+    double bytes =
+        before == null ? index.mostBytesPerRow(table) * table.rows() * fraction : before.bytes();
+    if (!trials.copies().hasRoom(bytes)) {
+      for (IndexDefinition other : List.copyOf(present)) {
+        if (!beside.contains(other) && !trials.copies().hasRoom(bytes)) {
+          drop(other);
+        }
+      }
+      boolean fits = trials.copies().makeRoom(bytes, table);
+      trials.copies().copyViews(readers);
+      if (!fits) {
+        throw new SQLException("it does not fit within --max-copy");
+      }
+    }
+    String name =
+        "dpsub_candidate_" + Fingerprint.tagOf(Fingerprint.digestOf(table.name() + index.sql()));
+    String copy = TemporaryCopies.temporary(table.name().name());
+    trials
+        .session()
+        .change(
+            "CREATE INDEX "
+                + name
+                + " ON "
+                + copy
+                + " "
+                + index.sql()
+                + (index.hasExpression() ? "; ANALYZE " + copy : ""));
+    known.put(index, new Built(name, bytes));
+    present.add(index);
+    known.put(
+        index,
+        new Built(
+            name,
+            trials
+                .session()
+                .query(Size.class, "SELECT pg_relation_size(?::regclass) AS bytes", name(index))
+                .get(0)
+                .bytes()));
+  }
+
+  private void drop(IndexDefinition index) throws SQLException {
+    trials.session().change("DROP INDEX " + name(index));
+    present.remove(index);
+  }
+
+  private String name(IndexDefinition index) {
+    return TemporaryCopies.temporary(Objects.requireNonNull(known.get(index)).name());
+  }
+}

@@ -1,0 +1,17 @@
+package io.dpsub.cli.advise.statement;
+
+import io.dpsub.cli.advise.report.Recommendation;
+import io.dpsub.cli.advise.trial.Trials;
+import io.dpsub.cli.tune.Allowance;
+import java.util.List;
+
+/** One kind of advice. Each is tried on what those before it have left slow. */
+public interface Remedy {
+  /**
+   * Returns what it has found also when it is stopped, and tells each statement of its new time.
+   *
+   * @param statements the costliest first
+   * @param allowance its part of the budget, after which it starts nothing new
+   */
+  List<Recommendation> tryOn(List<TimedStatement> statements, Trials trials, Allowance allowance);
+}

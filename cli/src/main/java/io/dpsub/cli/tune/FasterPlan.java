@@ -1,0 +1,57 @@
+package io.dpsub.cli.tune;
+
+import io.dpsub.advisor.store.PlanStore;
+import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.cli.explain.Workbench;
+import io.dpsub.cli.keep.KeptSql;
+import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.optimizer.Form;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.text.RewrittenSql;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A plan that beat a query as written and gave its answer. It is found as {@code tune} finds one,
+ * and not stored.
+ *
+ * @param repair what it does, in a word or two
+ * @param sql to be run under the settings, without the driver's checks
+ */
+public record FasterPlan(String repair, RewrittenSql sql, Map<String, String> settings) {
+  /** Nothing also if the query is left alone, or the time ran out. */
+  public static Optional<FasterPlan> find(
+      Workbench bench,
+      PlanStore store,
+      WorkloadQuery query,
+      Duration cap,
+      Allowance share,
+      Allowance budget)
+      throws SQLException, IOException {
+    try {
+      Optimizable statement = WinnerSearch.read(bench, query, false);
+      StoredStatement blank = Tuner.blank(bench, query.text());
+      StoredStatement stored = store.read(blank.id()).orElse(blank);
+      if (stored.barred().all() != null) {
+        return Optional.empty();
+      }
+      WinnerSearch search = new WinnerSearch(bench, false, cap, budget, stored, difference -> {});
+      search.search(query, share, false);
+      Recipe winner = search.standing.winner();
+      Optional<Form> form =
+          winner.isNative() ? Optional.empty() : statement.standalone(winner, query.values());
+      return form.map(KeptSql::repair)
+          .flatMap(
+              repair ->
+                  statement
+                      .unguarded(winner, query.values())
+                      .map(sql -> new FasterPlan(repair, sql, winner.serverSettings())));
+    } catch (NotTuned e) {
+      return Optional.empty();
+    }
+  }
+}
