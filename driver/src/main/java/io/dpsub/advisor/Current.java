@@ -50,7 +50,11 @@ public record Current(Recipe recipe, @Nullable Form form, String description, bo
     } else if (!progress.measured()) {
       return original("mode auto: nothing has been measured yet" + note, settled);
     }
-    String why = ((Advice.LeaveAlone) advice).reason().description();
+    Reason reason = ((Advice.LeaveAlone) advice).reason();
+    String why =
+        reason == Reason.NOT_MEASURED_FASTER && !progress.whyNoGain().isEmpty()
+            ? progress.whyNoGain()
+            : reason.description();
     return original(mode + millis(verdict.nativeNanos()) + ", " + why + note, settled);
   }
 

@@ -21,9 +21,6 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
 
   private static final double CLEARLY_AHEAD = 1.3;
 
-  /** What the application saw may have been a stall, so we see the original this far behind. */
-  private static final int SEEN_BEHIND = 3;
-
   private static final int MOST_VERIFYING_PAIRS = 3;
   private static final long LONGEST_COLD_RUN = 250_000_000;
 
@@ -40,8 +37,10 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
     }
     PairedTimes begun = state.unfinished.get(List.of(challenger.recipe(), standing.winner()));
     int pairs =
-        PairedTimes.pairsFor(challenger.nanos(), incumbentNanos)
-            - (begun == null ? 0 : begun.pairs());
+        original && !standing.originalFinished()
+            ? 1
+            : PairedTimes.pairsFor(challenger.nanos(), incumbentNanos)
+                - (begun == null ? 0 : begun.pairs());
     long incumbent =
         original ? costs.ofOriginal(standing, challenger.nanos()) : standing.winnerNanos();
     return Math.max(1, pairs) * (incumbent + challenger.nanos() * 3 / 2);
@@ -70,11 +69,12 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
           return Ending.ANSWER_DIFFERED;
         }
         long needed = costs.ofOriginal(before, own.nanos());
+        // What the application saw may have been a stall, so we must see the original behind too.
         boolean farAhead = ranking.isFarAhead(own.nanos());
         if (first
             && original
             && !costs.affordsOriginal(before, needed, farAhead)
-            && (!farAhead || server.originalOutlasts(SEEN_BEHIND * own.nanos()))) {
+            && (!farAhead || server.originalOutlasts(Ranking.MARGIN_OVER_A_BOUND * own.nanos()))) {
           return promoteUncompared(own, challenger);
         }
         Tried other =

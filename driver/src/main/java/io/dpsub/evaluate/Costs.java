@@ -19,12 +19,12 @@ record Costs(Credit credit, long longestRun) {
         : Math.min(Standing.FAR * nanos, longestRun);
   }
 
-  /** The same beside a challenger, which one that has never finished need only fall far behind. */
+  /** The same beside a challenger, which one that has never finished need only fall behind. */
   long ofOriginal(Standing standing, long challengerNanos) {
-    long farBehind = (long) (RESERVE * Ranking.UNCOMPARED_MARGIN * challengerNanos);
-    return standing.originalFinished() || farBehind <= standing.originalNanos()
+    long behind = (long) (RESERVE * Ranking.MARGIN_OVER_A_BOUND * challengerNanos);
+    return standing.originalFinished() || behind <= standing.originalNanos()
         ? ofOriginal(standing)
-        : Math.min(ofOriginal(standing), farBehind);
+        : Math.min(ofOriginal(standing), behind);
   }
 
   boolean originalCanRun(Standing standing) {

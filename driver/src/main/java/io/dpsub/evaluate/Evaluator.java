@@ -14,8 +14,6 @@ import java.util.function.LongSupplier;
  * what goes wrong on the server ends a job as {@link Findings.Ending#INTERRUPTED}.
  */
 public final class Evaluator {
-  /** A running original may be stalled, so ours has to be this far behind a rescuing plan too. */
-  private static final int BEHIND_A_RESCUE = 2;
 
   private final LongSupplier clock;
   private final long longestRun;
@@ -71,7 +69,8 @@ public final class Evaluator {
         List<Difference> differing = List.of(new Difference(winner, mismatch, true));
         return new Findings(unrescued, null, differing, credit.spent(), 0, Ending.ANSWER_DIFFERED);
       }
-      if (!server.originalOutlasts(BEHIND_A_RESCUE * standing.winnerNanos())) {
+      // The running original may only be stalled.
+      if (!server.originalOutlasts(Ranking.MARGIN_OVER_A_BOUND * standing.winnerNanos())) {
         return new Findings(unrescued, null, List.of(), credit.spent(), 0, Ending.DISCARDED);
       }
       Findings.MeasuredForm form =

@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 /** The standing as a job changes it, and the checks that a plan's answer must pass. */
 final class Ranking {
   /** The margin on which a plan is promoted although the original has not been run to its end. */
-  static final int UNCOMPARED_MARGIN = 10;
+  private static final int UNCOMPARED_MARGIN = 10;
+
+  /** The same over a lower bound, since an original that never finishes cannot be waited for. */
+  static final int MARGIN_OVER_A_BOUND = 2;
 
   private final List<Difference> differing = new ArrayList<>();
   private final SearchState state;
@@ -39,7 +42,8 @@ final class Ranking {
   boolean isFarAhead(long nanos) {
     return !needsEqualAnswer
         && standing.winner().isNative()
-        && nanos * UNCOMPARED_MARGIN <= standing.originalNanos();
+        && nanos * (standing.originalFinished() ? UNCOMPARED_MARGIN : MARGIN_OVER_A_BOUND)
+            <= standing.originalNanos();
   }
 
   void promote(Tried run, boolean compared, Runs runs) {

@@ -16,6 +16,8 @@ final class Screening {
   private static final int NEIGHBOURS_AT_ONCE = 6;
   private static final int RUN_AGAIN_AT_FIRST_SIGHT = 8;
 
+  private static final int AHEAD_FOR_CURING_LOOPS = 8;
+
   /** Behind a plan that is this much faster, the original has little left to show. */
   private static final int FAR_AHEAD = 10;
 
@@ -104,7 +106,10 @@ final class Screening {
     return Math.min(screened.nanos(), (long) (overhead * standing.winnerNanos()));
   }
 
-  /** Once a statement recurs, its promising recipes go ahead to longer deadlines. */
+  /**
+   * Once a statement recurs, the recipes that the estimates and the original's plan favour go ahead
+   * to longer deadlines.
+   */
   private @Nullable Run cheapest(Deadlines deadlines, boolean seenAgain) {
     heldBack = false;
     Run cheapest = null;
@@ -115,8 +120,10 @@ final class Screening {
           deadlines.after(open.nanos(), state.plans.planningNanos(open.recipe()), !serverPrepared);
       if (deadline.isPresent()) {
         Run run = run(open.recipe(), deadline.getAsLong());
-        double weight = seenAgain ? (1 + rank) * doubt(run) : 1 + 0.05 * rank;
-        boolean again = open.nanos() > 0 && rank >= RUN_AGAIN_AT_FIRST_SIGHT;
+        int place = curesLoops(open.recipe()) ? rank / AHEAD_FOR_CURING_LOOPS : rank;
+        double weight =
+            (seenAgain ? 1 + place : 1 + 0.05 * place) / state.plans.promise(open.recipe());
+        boolean again = open.nanos() > 0 && place >= RUN_AGAIN_AT_FIRST_SIGHT;
         if (!seenAgain && (again || isLong(run, deadlines))) {
           heldBack = true;
         } else if (weight * run.costNanos() < least) {
@@ -129,12 +136,8 @@ final class Screening {
     return cheapest;
   }
 
-  /** A plan that has run long may be in a loop without end, unless it has no nested loops. */
-  private static double doubt(Run run) {
-    return run.deadlineNanos() > QUICK_NANOS
-            && run.recipe().settings().contains(Setting.NO_NESTED_LOOPS)
-        ? 0.3
-        : 1;
+  private boolean curesLoops(Recipe recipe) {
+    return recipe.settings().contains(Setting.NO_NESTED_LOOPS) && state.plans.suspectsLoops();
   }
 
   private boolean isLong(Run run, Deadlines deadlines) {

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -72,6 +73,11 @@ public final class SearchState {
     if (original != null && original.finished()) {
       ruleOut(Recipe.NATIVE);
     }
+  }
+
+  /** Where the original spends its time, in words, once that is known. */
+  public Optional<String> dearestStep() {
+    return plans.dearestStep();
   }
 
   /** True once only: the optimizer's first proposals are not asked for in every job. */

@@ -1,6 +1,7 @@
 package io.dpsub.evaluate;
 
 import io.dpsub.evaluate.explain.Observation;
+import io.dpsub.evaluate.explain.PlanProfile;
 import io.dpsub.evaluate.explain.ServerPlan;
 import io.dpsub.plan.Block;
 import io.dpsub.plan.JoinTree;
@@ -24,6 +25,9 @@ final class SeenPlans {
 
   private static final double USUAL_GAIN_OF_WORKERS = 1.8;
   private static final double MOST_GAIN_OF_WORKERS = 3;
+  private static final double LEAST_PROMISE = 0.1;
+  private static final double PROMISE_OF_A_GAMBLE = 0.3;
+  private static final double MOSTLY = 0.5;
 
   /**
    * A prepared original's time when it is planned for its values; 0 if that is not yet known, and
@@ -32,6 +36,7 @@ final class SeenPlans {
   long customOriginalNanos;
 
   private final Map<Recipe, Optional<Outline>> outlines = new HashMap<>();
+  private final Map<Recipe, PlanProfile> profiles = new HashMap<>();
   private final Set<Recipe> parallel = new HashSet<>();
   private final Map<List<Step>, Map<Integer, Map<Long, Double>>> sizes = new HashMap<>();
   private long orderedPlanning;
@@ -42,6 +47,9 @@ final class SeenPlans {
   private double answerRows;
   private double gainOfWorkers = USUAL_GAIN_OF_WORKERS;
   private @Nullable Recipe serverOrder;
+
+  /** Of a run of the original; null until it has been screened to its end. */
+  private @Nullable PlanProfile original;
 
   void planned(Recipe recipe, int shape, long planningNanos) {
     outlines.put(recipe, Optional.of(new Outline(shape, planningNanos)));
@@ -72,6 +80,7 @@ final class SeenPlans {
     unorderedPlanning = other.unorderedPlanning;
     unorderedAtLeast = other.unorderedAtLeast;
     answerRows = other.answerRows;
+    original = other.original;
   }
 
   private static long least(long known, long nanos) {
@@ -118,6 +127,7 @@ final class SeenPlans {
   /** Keeps the rows that a run counted, for the blocks that its recipe's steps leave. */
   void observe(Recipe recipe, List<Block> blocks, ServerPlan plan) {
     answerRows = plan.root().rows();
+    original = recipe.isNative() ? new PlanProfile(plan) : original;
     var byBlock = sizes.computeIfAbsent(recipe.steps(), steps -> new HashMap<>());
     Map<Integer, JoinOrder> orders = new HashMap<>();
     for (Block block : blocks) {
@@ -150,6 +160,32 @@ final class SeenPlans {
   /** By the latest plan that finished. */
   double answerRows() {
     return answerRows;
+  }
+
+  void profile(Recipe recipe, ServerPlan plan) {
+    profiles.put(recipe, new PlanProfile(plan));
+  }
+
+  /** From 1 down: less for a plan that keeps the original's dear steps, or may loop without end. */
+  double promise(Recipe recipe) {
+    PlanProfile plan = profiles.get(recipe);
+    if (plan == null) {
+      return 1;
+    }
+    double saved = original == null ? 1 : 1 - original.shareKeptBy(plan);
+    return Math.max(LEAST_PROMISE, saved) * (plan.gambles() ? PROMISE_OF_A_GAMBLE : 1);
+  }
+
+  /** Whether the original's time goes into nested loops, or before it has finished, may do so. */
+  boolean suspectsLoops() {
+    PlanProfile planned = profiles.get(Recipe.NATIVE);
+    return original != null
+        ? original.shareInLoops() > MOSTLY
+        : planned != null && planned.gambles();
+  }
+
+  Optional<String> dearestStep() {
+    return Optional.ofNullable(original).map(PlanProfile::dearestStep);
   }
 
   void wantsWorkers(Recipe recipe) {

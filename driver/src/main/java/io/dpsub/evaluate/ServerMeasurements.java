@@ -154,6 +154,7 @@ final class ServerMeasurements implements Measurements {
     limits.requireRunning();
     if (result instanceof ServerPlan plan) {
       job.state().plans.planned(recipe, plan.shape(), plan.planningNanos());
+      job.state().plans.profile(recipe, plan);
       if (plan.wantsWorkers() && !isSerial()) {
         job.state().plans.wantsWorkers(recipe);
       }

@@ -49,12 +49,11 @@ class EvaluationTest {
   @Test
   void anOriginalThatNeverFinishedRunsOnlyUntilItIsFarBehind() {
     SimulatedServer server = new SimulatedServer(PLENTY);
-    Recipe plan = server.propose(300);
-
-    Findings findings = server.evaluate(Standing.ofOriginal(2000 * MS, false), 5000, true);
+    Recipe plan = server.propose(1500);
+    Findings findings = server.evaluate(Standing.ofOriginal(2000 * MS, false), 9000, true);
 
     assertThat(findings.standing())
-        .isEqualTo(new Standing(plan, 300 * MS, 3500 * MS, false, false));
+        .isEqualTo(new Standing(plan, 1500 * MS, 3500 * MS, false, false));
   }
 
   @Test
@@ -234,15 +233,15 @@ class EvaluationTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {90, 110})
-  void withoutTheOriginalOnlyTenTimesIsEnough(int millis) {
+  @ValueSource(ints = {490, 510})
+  void withoutTheOriginalOnlyTwiceIsEnough(int millis) {
     SimulatedServer server = new SimulatedServer(60_000);
     server.cap = 1000 * MS;
     Recipe plan = server.propose(millis);
     Findings findings = server.evaluate(Standing.ofOriginal(1000 * MS, false), PLENTY, true);
     assertThat(findings.standing())
         .isEqualTo(
-            millis < 100
+            millis < 500
                 ? new Standing(plan, millis * MS, 1000 * MS, false, false)
                 : Standing.ofOriginal(1000 * MS, false));
     assertThat(findings.ending()).isEqualTo(Ending.NOTHING_LEFT);

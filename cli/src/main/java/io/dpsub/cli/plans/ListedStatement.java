@@ -28,6 +28,9 @@ record ListedStatement(String id, Contents stored) {
       List<ListedPlan> rejected,
       Barred barred,
       long slowestNanos,
+      long calls,
+      long totalNanos,
+      List<String> tables,
       @Nullable String whyNoGain) {}
 
   record ListedVerdict(
@@ -81,6 +84,9 @@ record ListedStatement(String id, Contents stored) {
                 .toList(),
             stored.barred(),
             stored.slowestNanos(),
+            stored.notes().usage().calls(),
+            stored.notes().usage().nanos(),
+            stored.words().tables(),
             stored.hasWinner() ? null : stored.whyNoGain()));
   }
 

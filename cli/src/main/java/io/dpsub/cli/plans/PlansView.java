@@ -6,57 +6,76 @@ import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.TextTable;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** Prints stored plans. Ids are shown as short as they can be while all stay apart. */
 record PlansView(Output output, List<StoredStatement> all) {
   private static final int TAG_LENGTH = 8;
-  private static final int STATEMENT_WIDTH = 50;
+
+  /** What was only tuned has no calls. */
+  private static final Comparator<StoredStatement> DEAREST_FIRST =
+      Comparator.comparingLong((StoredStatement stored) -> stored.notes().usage().nanos())
+          .thenComparingLong(StoredStatement::slowestNanos)
+          .reversed();
 
   void list(String place) {
     if (output.json()) {
       output.printJson(all.stream().map(ListedStatement::of).toList());
       return;
     }
-    List<StoredStatement> gained = all.stream().filter(StoredStatement::hasWinner).toList();
-    List<StoredStatement> others =
-        all.stream()
-            .filter(stored -> !stored.hasWinner())
-            .sorted(Comparator.comparingLong(StoredStatement::slowestNanos).reversed())
-            .toList();
+    StatementNames names = new StatementNames(all);
+    List<StoredStatement> sorted = all.stream().sorted(DEAREST_FIRST).toList();
+    List<StoredStatement> gained = sorted.stream().filter(StoredStatement::hasWinner).toList();
+    List<StoredStatement> others = sorted.stream().filter(stored -> !stored.hasWinner()).toList();
     if (all.isEmpty()) {
       output.out().println("No plans are stored in " + place);
     }
     if (!gained.isEmpty()) {
-      listVerdicts(gained);
+      listVerdicts(gained, names);
     }
     if (!others.isEmpty()) {
       output
           .out()
           .printf(
               "%sStatements that did not gain:%n", gained.isEmpty() ? "" : System.lineSeparator());
-      TextTable table = new TextTable("ID", ">Slowest", "Statement", "Reason");
+      TextTable table = new TextTable("ID", ">Calls", ">Total", ">Slowest", "Statement", "Reason");
       for (StoredStatement stored : others) {
         table.row(
             shortId(stored),
+            calls(stored),
+            total(stored),
             VerdictText.time(stored.slowestNanos()),
-            start(stored.shape()),
+            names.of(stored),
             stored.whyNoGain());
       }
       table.print(output.out());
     }
   }
 
-  private void listVerdicts(List<StoredStatement> statements) {
+  private void listVerdicts(List<StoredStatement> statements, StatementNames names) {
     TextTable table =
         new TextTable(
-            "ID", "Use", "Plan", "By", ">Native", ">Now", ">Speed-up", "Answer", "Statement");
+            "ID",
+            ">Calls",
+            ">Total",
+            "Use",
+            "Plan",
+            "By",
+            ">Native",
+            ">Now",
+            ">Speed-up",
+            "Answer",
+            "Statement");
     for (StoredStatement stored : statements) {
       String id = shortId(stored);
       for (StoredVerdict verdict : stored.verdicts()) {
         VerdictText text = new VerdictText(verdict);
+        boolean first = verdict.equals(stored.verdicts().get(0));
         table.row(
             id,
+            first ? calls(stored) : "",
+            first ? total(stored) : "",
             text.use(),
             verdict.winner().name(),
             text.origin(),
@@ -64,7 +83,7 @@ record PlansView(Output output, List<StoredStatement> all) {
             VerdictText.time(verdict.winnerNanos()),
             text.speedUp(verdict.winnerNanos()),
             text.answer(),
-            start(stored.shape()));
+            names.of(stored));
       }
     }
     table.print(output.out());
@@ -94,11 +113,12 @@ record PlansView(Output output, List<StoredStatement> all) {
         : id;
   }
 
-  /** From the first FROM on, since an ORM's select lists all look alike. */
-  private static String start(String shape) {
-    String tables = shape.substring(shape.indexOf(" from ") + 1);
-    return tables.length() <= STATEMENT_WIDTH
-        ? tables
-        : tables.substring(0, STATEMENT_WIDTH) + "...";
+  private static String calls(StoredStatement stored) {
+    long calls = stored.notes().usage().calls();
+    return calls == 0 ? "-" : String.format(Locale.ROOT, "%,d", calls);
+  }
+
+  private static String total(StoredStatement stored) {
+    return VerdictText.time(stored.notes().usage().nanos());
   }
 }

@@ -8,6 +8,8 @@ import io.dpsub.optimizer.explain.ListedForm;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.stats.SessionContext;
 import java.io.PrintWriter;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
@@ -30,8 +32,7 @@ record StatementView(PrintWriter out, StoredStatement stored) {
 
   private void print(StoredVerdict verdict) {
     VerdictText text = new VerdictText(verdict);
-    out.printf(
-        "%n%s use, size class %x, %s%n", text.use(), verdict.use().sizeClass(), text.origin());
+    out.printf("%n%s use, %s%s%n", text.use(), sizeClass(verdict), text.origin());
     Recipe winner = verdict.winner();
     if (winner.isNative()) {
       line("Runs", "the original, in " + text.nativeTime());
@@ -60,6 +61,20 @@ record StatementView(PrintWriter out, StoredStatement stored) {
     }
     out.println();
     table.print(out);
+  }
+
+  /** Counted from the quickest, since the class itself is a hash. Nothing if there is only one. */
+  private String sizeClass(StoredVerdict verdict) {
+    List<Long> classes =
+        stored.verdicts().stream()
+            .sorted(Comparator.comparingLong(StoredVerdict::nativeNanos))
+            .map(each -> each.use().sizeClass())
+            .distinct()
+            .toList();
+    return classes.size() == 1
+        ? ""
+        : "size class %d of %d, "
+            .formatted(classes.indexOf(verdict.use().sizeClass()) + 1, classes.size());
   }
 
   private void printWinner(StoredVerdict verdict, VerdictText text) {

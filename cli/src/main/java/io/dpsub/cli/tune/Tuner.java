@@ -138,7 +138,7 @@ record Tuner(
         standing.originalNanos() < ObservedRun.SLOW_NANOS
             ? "too quick to be worth another plan"
             : NoGain.searched(
-                statement, call, verdict.rows(), recipes, Findings.Ending.NOTHING_LEFT);
+                statement, call, verdict.rows(), search.state, Findings.Ending.NOTHING_LEFT, 0);
     Notes notes = Notes.ofReason(0, why).naming(statement, recipes);
     store.update(
         blank.id(),
@@ -148,7 +148,7 @@ record Tuner(
 
   static StoredStatement blank(Workbench bench, StatementText text) {
     Fingerprint print = Fingerprint.of(text);
-    return StoredStatement.empty(
+    return StoredStatement.unmeasured(
         new StatementId(print.digest(), bench.session().context()), print.shape());
   }
 }

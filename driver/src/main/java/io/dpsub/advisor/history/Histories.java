@@ -61,7 +61,7 @@ public final class Histories {
   private FiledHistory load(StatementId id, StatementText text) {
     Optional<StoredStatement> file = store.read(id.toString());
     return new FiledHistory(
-        file.orElseGet(() -> StoredStatement.empty(id, Fingerprint.of(text).shape())),
+        file.orElseGet(() -> StoredStatement.unmeasured(id, Fingerprint.of(text).shape())),
         file.isPresent(),
         clock);
   }

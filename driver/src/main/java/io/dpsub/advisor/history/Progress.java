@@ -9,10 +9,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param settled whether there is nothing left to measure
  * @param obstacle why the last measurement could not be made, or null
+ * @param whyNoGain what the search has come to, in words; empty if nothing is known
  */
 public record Progress(
     StoredVerdict verdict,
     boolean pinned,
     boolean measured,
     boolean settled,
-    @Nullable Reason obstacle) {}
+    @Nullable Reason obstacle,
+    String whyNoGain) {}

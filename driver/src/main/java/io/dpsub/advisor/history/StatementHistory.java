@@ -115,6 +115,7 @@ public final class StatementHistory {
     long saved = winner.verdict().nativeNanos() - run.nanos();
     credits.winnerRan(use.sizeClass(), winner.verdict().nativeNanos(), saved);
     reading.saved(Math.max(0, saved));
+    notes.ran(run.nanos());
   }
 
   /** Takes in a run that has earned its credit, once its use is known. */
@@ -274,7 +275,12 @@ public final class StatementHistory {
             || uses.barred().all() != null
             || failures.bars(history.winner());
     return new Progress(
-        history.toStored(), isPinned(), history.state().isMeasured(), settled, obstacle);
+        history.toStored(),
+        isPinned(),
+        history.state().isMeasured(),
+        settled,
+        obstacle,
+        notes.whyNoGain());
   }
 
   private boolean isPinned() {

@@ -33,7 +33,8 @@ public final class UnsavedNotes {
 
   UnsavedNotes(StoredStatement stored, LongSupplier clock) {
     this.clock = clock;
-    notes = stored.notes();
+    // The usage is only what the store has yet to add.
+    notes = stored.notes().with(Notes.Usage.NONE);
     savedReason = notes.whyNoGain();
     searched = !stored.verdicts().isEmpty();
     nextSave = clock.getAsLong();
@@ -57,20 +58,37 @@ public final class UnsavedNotes {
     List<Recipe> all = Stream.concat(Stream.of(winner), tried.stream()).toList();
     String why =
         winner.isNative()
-            ? NoGain.searched(job.statement(), job.call(), job.rows(), tried, findings.ending())
+            ? NoGain.searched(
+                job.statement(),
+                job.call(),
+                job.rows(),
+                job.state(),
+                findings.ending(),
+                findings.wantedNanos())
             : "";
-    Notes named = current().naming(job.statement(), all).about(all, true);
+    Notes named = current().naming(job.statement(), all).about(all, true).with(Notes.Usage.NONE);
     synchronized (this) {
       // A winner ends the old reason, which must not come back when that winner has lost.
       Notes kept = notes.joins().size() > MOST_NAMES ? notes.about(all, false) : notes;
       String reason = why.isEmpty() && winner.isNative() ? notes.whyNoGain() : why;
-      notes = new Notes(kept.slowestNanos(), reason, kept.plus(named).joins());
+      notes =
+          new Notes(
+              kept.slowestNanos(), reason, kept.plus(named).joins(), notes.usage(), notes.words());
       searched |= !why.isEmpty() || !winner.isNative();
       nextSave = findings.ending() == Findings.Ending.NOTHING_LEFT ? clock.getAsLong() : nextSave;
     }
   }
 
+  synchronized void ran(long nanos) {
+    notes = notes.with(notes.usage().plus(new Notes.Usage(1, nanos)));
+  }
+
+  synchronized String whyNoGain() {
+    return notes.whyNoGain();
+  }
+
   synchronized void originalTook(long nanos) {
+    ran(nanos);
     if (nanos > notes.slowestNanos()) {
       notes = notes.plus(Notes.ofReason(nanos, ""));
     }
@@ -88,7 +106,9 @@ public final class UnsavedNotes {
       savedReason = notes.whyNoGain();
       nextSave = clock.getAsLong() + BETWEEN_SAVES_NANOS;
     }
-    return notes.about(verdicts.stream().flatMap(StoredVerdict::recipes).toList(), false);
+    Notes taken = notes.about(verdicts.stream().flatMap(StoredVerdict::recipes).toList(), false);
+    notes = notes.with(Notes.Usage.NONE);
+    return taken;
   }
 
   private synchronized Notes current() {

@@ -15,7 +15,7 @@ final class UseVerdict {
   /**
    * The evaluator has seen the original at least this far behind a winner that it could not time.
    */
-  private static final int SEEN_BEHIND = 3;
+  private static final int SEEN_BEHIND = 2;
 
   private static final Findings.MeasuredForm UNSEEN =
       new Findings.MeasuredForm("", StoredVerdict.UNKNOWN_SIZE);

@@ -2,6 +2,8 @@ package io.dpsub.advisor.store;
 
 import io.dpsub.evaluate.Call;
 import io.dpsub.evaluate.Findings;
+import io.dpsub.evaluate.SearchState;
+import io.dpsub.evaluate.Tried;
 import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Reading;
@@ -10,7 +12,9 @@ import io.dpsub.plan.Block;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.sql.text.Reason;
-import java.util.Collection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 
 /** Puts in words why a statement runs as written. No sentence holds a value. */
@@ -46,23 +50,46 @@ public final class NoGain {
       Optimizable statement,
       Call call,
       long rows,
-      Collection<Recipe> tried,
-      Findings.Ending ending) {
-    long others = tried.stream().filter(recipe -> !recipe.isNative()).count();
-    String none =
-        others == 1 ? "the one other plan did not win" : "none of " + others + " other plans won";
+      SearchState search,
+      Findings.Ending ending,
+      long wantedNanos) {
+    List<Tried> others = search.tried().stream().filter(each -> !each.recipe().isNative()).toList();
+    String soFar =
+        others.isEmpty() ? "not measured yet" : "no plan has won so far " + tried(others);
+    String where = search.dearestStep().map(step -> "; most of its work is " + step).orElse("");
     String outcome =
         switch (ending) {
-          case NOTHING_LEFT -> others == 0 ? "there is no other plan to try" : none;
-          case OUT_OF_CREDIT, UNTIL_SEEN_AGAIN, ANSWER_DIFFERED ->
-              others == 0
-                  ? "not measured yet: it has not run often enough"
-                  : none + " so far, and the search is not over";
+          case NOTHING_LEFT ->
+              (others.isEmpty() ? "there is no other plan" : "no plan was better " + tried(others))
+                  + where
+                  + "; 'dpsub advise' may help";
+          case OUT_OF_CREDIT ->
+              soFar
+                  + String.format(
+                      Locale.ROOT,
+                      "; it waits until its runs have earned %,d ms of measuring",
+                      1 + wantedNanos / 1_000_000);
+          case UNTIL_SEEN_AGAIN, ANSWER_DIFFERED -> soFar + "; it waits for its next run";
           case DISCARDED ->
               "not measured: on the side connection it gave other rows, or took far less time";
           case INTERRUPTED -> "";
         };
     return outcome.isEmpty() ? "" : cut(statement, call, rows) + outcome + unordered(statement);
+  }
+
+  private static String tried(List<Tried> tried) {
+    List<Recipe> recipes = tried.stream().map(Tried::recipe).toList();
+
+    List<String> kinds = new ArrayList<>();
+    if (recipes.stream().anyMatch(recipe -> !recipe.orders().isEmpty())) {
+      kinds.add("join orders");
+    }
+    recipes.stream().flatMap(recipe -> recipe.rules().stream()).distinct().forEach(kinds::add);
+    if (recipes.stream()
+        .anyMatch(recipe -> recipe.orders().isEmpty() && recipe.steps().isEmpty())) {
+      kinds.add("settings");
+    }
+    return "(%d tried: %s)".formatted(tried.size(), String.join(", ", kinds));
   }
 
   /** A cut that had to choose rows makes every other plan lose, however quick. */

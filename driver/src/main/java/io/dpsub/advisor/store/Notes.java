@@ -20,8 +20,25 @@ import java.util.stream.Collectors;
  * @param whyNoGain the latest reason; empty if there is none
  * @param joins a recipe's orders with the tables' names, by the recipe's name
  */
-public record Notes(long slowestNanos, String whyNoGain, Map<String, String> joins) {
-  public static final Notes NONE = new Notes(0, "", Map.of());
+public record Notes(
+    long slowestNanos,
+    String whyNoGain,
+    Map<String, String> joins,
+    Usage usage,
+    StatementWords words) {
+  public static final Notes NONE = ofReason(0, "");
+
+  /**
+   * The runs of a millisecond or more and those of winners, and what the application waited for
+   * them.
+   */
+  public record Usage(long calls, long nanos) {
+    public static final Usage NONE = new Usage(0, 0);
+
+    public Usage plus(Usage more) {
+      return new Usage(calls + more.calls, nanos + more.nanos);
+    }
+  }
 
   private static final int LONGEST = 1000;
 
@@ -33,7 +50,15 @@ public record Notes(long slowestNanos, String whyNoGain, Map<String, String> joi
   }
 
   public static Notes ofReason(long slowestNanos, String whyNoGain) {
-    return new Notes(slowestNanos, whyNoGain, Map.of());
+    return new Notes(slowestNanos, whyNoGain, Map.of(), Usage.NONE, StatementWords.NONE);
+  }
+
+  public Notes with(Usage other) {
+    return new Notes(slowestNanos, whyNoGain, joins, other, words);
+  }
+
+  public Notes with(StatementWords others) {
+    return new Notes(slowestNanos, whyNoGain, joins, usage, others);
   }
 
   /** Names the orders of those recipes that these notes do not know. */
@@ -46,7 +71,7 @@ public record Notes(long slowestNanos, String whyNoGain, Map<String, String> joi
         JoinNames.of(recipe.orders(), blocks).ifPresent(text -> named.put(recipe.name(), text));
       }
     }
-    return new Notes(slowestNanos, whyNoGain, named);
+    return new Notes(slowestNanos, whyNoGain, named, usage, words);
   }
 
   public Notes plus(Notes newer) {
@@ -55,14 +80,16 @@ public record Notes(long slowestNanos, String whyNoGain, Map<String, String> joi
     return new Notes(
         Math.max(slowestNanos, newer.slowestNanos),
         newer.whyNoGain.isEmpty() ? whyNoGain : newer.whyNoGain,
-        all);
+        all,
+        usage.plus(newer.usage),
+        newer.words.equals(StatementWords.NONE) ? words : newer.words);
   }
 
   /** Without the names of other recipes than these, and without a reason if there is a gain. */
   public Notes about(Collection<Recipe> recipes, boolean gains) {
     Map<String, String> kept = new HashMap<>(joins);
     kept.keySet().retainAll(recipes.stream().map(Recipe::name).collect(Collectors.toSet()));
-    return new Notes(slowestNanos, gains ? "" : whyNoGain, kept);
+    return new Notes(slowestNanos, gains ? "" : whyNoGain, kept, usage, words);
   }
 
   private static String cut(String text) {

@@ -2,6 +2,7 @@ package io.dpsub.advisor.store;
 
 import com.google.gson.JsonObject;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The member {@code notes}. It may be absent, and damage to it costs only the notes. */
@@ -22,7 +23,14 @@ final class NotesJson {
           .asMap()
           .forEach((name, text) -> joins.put(name, text.getAsString()));
       return new Notes(
-          PlanJson.amount(notes, "slowestNanos"), notes.get("whyNoGain").getAsString(), joins);
+          PlanJson.amount(notes, "slowestNanos"),
+          notes.get("whyNoGain").getAsString(),
+          joins,
+          notes.has("calls")
+              ? new Notes.Usage(
+                  PlanJson.amount(notes, "calls"), Math.max(0, notes.get("totalNanos").getAsLong()))
+              : Notes.Usage.NONE,
+          new StatementWords(texts(notes, "tables"), texts(notes, "words")));
     } catch (RuntimeException damaged) {
       return Notes.NONE;
     }
@@ -38,6 +46,14 @@ final class NotesJson {
     json.addProperty("slowestNanos", notes.slowestNanos());
     json.addProperty("whyNoGain", notes.whyNoGain());
     json.add("joins", joins);
+    json.addProperty("calls", notes.usage().calls());
+    json.addProperty("totalNanos", notes.usage().nanos());
+    json.addProperty("tables", String.join("\n", notes.words().tables()));
+    json.addProperty("words", String.join("\n", notes.words().words()));
     file.add(MEMBER, json);
+  }
+
+  private static List<String> texts(JsonObject notes, String member) {
+    return notes.has(member) ? notes.get(member).getAsString().lines().toList() : List.of();
   }
 }

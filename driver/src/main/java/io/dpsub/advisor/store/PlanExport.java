@@ -108,7 +108,7 @@ public final class PlanExport {
         merged = merged.with(List.of(verdict.fromElsewhere()));
       }
     }
-    merged = merged.noting(foreign.notes().plus(merged.notes()));
+    merged = merged.noting(foreign.notes().plus(merged.notes()).with(Notes.Usage.NONE));
     boolean same =
         here != null
             && Set.copyOf(here.verdicts()).equals(Set.copyOf(merged.verdicts()))

@@ -43,6 +43,11 @@ public record StoredStatement(
     rejected = List.copyOf(rejected);
   }
 
+  /** The words are taken from the whole shape, of which only the start is kept. */
+  public static StoredStatement unmeasured(StatementId id, String shape) {
+    return empty(id, shape).noting(Notes.NONE.with(StatementWords.of(shape)));
+  }
+
   /** A statement of which nothing is known yet. */
   public static StoredStatement empty(StatementId id, String shape) {
     return new StoredStatement(
@@ -135,6 +140,10 @@ public record StoredStatement(
       return "its winner was rejected, and no other has been found yet";
     }
     return verdicts.isEmpty() ? "not measured yet" : "no other plan holds a lead over the original";
+  }
+
+  public StatementWords words() {
+    return notes.words().equals(StatementWords.NONE) ? StatementWords.of(shape) : notes.words();
   }
 
   /** The slowest known run of the original, or 0. */

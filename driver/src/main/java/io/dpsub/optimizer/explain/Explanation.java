@@ -9,6 +9,7 @@ import io.dpsub.plan.planner.Plan;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
+import io.dpsub.sql.text.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,9 @@ public record Explanation(
     @Nullable Form form,
     List<BlockTrees> blocks,
     List<String> unanalyzed) {
+
+  private static final Reading.Refused NOTHING_TO_ORDER =
+      new Reading.Refused(Reason.TOO_FEW_TABLES, "nothing to order");
 
   public static Explanation leftAlone(Reading.Refused why) {
     return new Explanation(why, null, List.of(), List.of());
@@ -51,7 +55,12 @@ public record Explanation(
         .best(inputs)
         .flatMap(recipe -> statement.apply(recipe, inputs.parameters(), maxRows))
         .map(form -> of(form, inputs))
-        .orElseGet(() -> leftAlone(statement.whyNoBest()));
+        .orElseGet(() -> withoutBest(statement.whyNoBest()));
+  }
+
+  /** Few tables are no reason to a reader, whose statement may lack an index or have a cast. */
+  private static Explanation withoutBest(Reading.Refused why) {
+    return leftAlone(why.reason() == Reason.TOO_FEW_TABLES ? NOTHING_TO_ORDER : why);
   }
 
   /** The form that runs now, if one does; or else the one that the estimates favour. */
@@ -126,7 +135,9 @@ public record Explanation(
   /** Starts with {@code rewritten} or {@code unchanged:}. */
   public String headline() {
     if (unchanged != null) {
-      return "unchanged: " + unchanged.message();
+      return unchanged.equals(NOTHING_TO_ORDER)
+          ? "unchanged: no other plan looks better. If it is slow, 'dpsub advise' may help"
+          : "unchanged: " + unchanged.message();
     }
     if (blocks.isEmpty()) {
       return rules().isEmpty()

@@ -5,7 +5,8 @@ public enum Reason {
   TURNED_OFF("rewriting is turned off"),
   NOT_A_QUERY("not a query"),
   SEVERAL_STATEMENTS("several statements in one text"),
-  TOO_FEW_TABLES("too few tables that can be reordered"),
+  TOO_FEW_TABLES(
+      "it reads no table, fewer than dpsub.minTables, or none that mode always can order"),
   TOO_LONG("the text is too long"),
   TOO_DEEP("the nesting is too deep"),
   TOO_MANY_TABLES("too many tables"),

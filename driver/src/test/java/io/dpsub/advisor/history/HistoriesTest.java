@@ -3,6 +3,7 @@ package io.dpsub.advisor.history;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.advisor.store.FolderStore;
+import io.dpsub.advisor.store.Notes;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.advisor.store.WatchedFolder;
@@ -116,5 +117,17 @@ class HistoriesTest extends HistoryFixture {
     assertThat(run(20, 900)).isNull();
     assertThat(serving(PLAIN)).isEqualTo(FAST);
     assertThat(history.winner(new Use(9, true, true), false, traits).guardNanos()).isZero();
+  }
+
+  @Test
+  void callsAndTheirTimeAddUpOverJvms() {
+    for (int jvm = 0; jvm < 2; jvm++) {
+      Histories histories = start();
+      run(3, 1000);
+      histories.save(true);
+      histories.save(true);
+    }
+    assertThat(new FolderStore(folder).read(ID).orElseThrow().notes().usage())
+        .isEqualTo(new Notes.Usage(6, 6000 * MS));
   }
 }

@@ -4,6 +4,7 @@ import static io.dpsub.it.evaluate.Shelves.COUNT;
 import static io.dpsub.it.evaluate.Shelves.JOINS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dpsub.advisor.store.NoGain;
 import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.explain.Workbench;
@@ -233,5 +234,17 @@ class EvaluatorTest {
 
     assertThat(findings.standing().compared()).isTrue();
     assertThat(findings.form().rows()).isEqualTo(150 * 300);
+  }
+
+  @Test
+  void aSearchThatFindsNothingSaysWhereTheTimeGoes() throws Exception {
+    database.execute(
+        "CREATE TABLE unindexed AS SELECT g AS id FROM generate_series(1, 100000) g; ANALYZE unindexed");
+    Job job = job("SELECT id FROM unindexed WHERE id = ?", Call.of(List.of(7), false), 1);
+    try (MeasuringTransaction transaction = bench.beginMeasuring(job.statement().tables())) {
+      EVALUATOR.evaluate(job, transaction);
+    }
+    assertThat(NoGain.searched(job.statement(), job.call(), 1, job.state(), Ending.NOTHING_LEFT, 0))
+        .contains("a full scan of unindexed that keeps 1 of 100,000 rows", "dpsub advise");
   }
 }

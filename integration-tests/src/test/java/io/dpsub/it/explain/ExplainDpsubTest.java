@@ -76,7 +76,7 @@ class ExplainDpsubTest extends WithShop {
   void saysWhyAStatementIsLeftAloneAndNeverRunsIt() throws SQLException {
     try (Connection connection = database.connectDpsub()) {
       assertThat(column(connection, "EXPLAIN DPSUB SELECT 1").get(0))
-          .startsWith("unchanged: too few tables");
+          .startsWith("unchanged: it reads no table");
       assertThat(column(connection, "EXPLAIN DPSUB DELETE FROM region"))
           .contains("unchanged: not a query", "Server's plan:");
       assertThatThrownBy(() -> execute(connection, "EXPLAIN DPSUB ANALYZE DELETE FROM region"))

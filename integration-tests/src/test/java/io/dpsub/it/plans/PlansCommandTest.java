@@ -63,11 +63,11 @@ class PlansCommandTest {
     storeWinner();
     assertThat(plans())
         .containsPattern(
-            "01234567 +plain-serial +"
+            "01234567 +- +- +plain-serial +"
                 + INLINED.name()
-                + " +learned +>2.+ 20.0x +not compared +from t");
+                + " +learned +>2.+ 20.0x +not compared +t");
     assertThat(plans("show", "0123"))
-        .contains("plain-serial use, size class 2a, learned")
+        .contains("plain-serial use, learned")
         .containsPattern("Answer +not compared")
         .containsPattern("Rules +inline-cte: each reader of a CTE")
         .containsPattern("Joins +the server's own order\\sSettings +jit=off")
