@@ -38,7 +38,7 @@ final class IndexTrials {
   private final List<TimedVariant> readers;
   private final Map<IndexDefinition, Built> known = new HashMap<>();
   private final Set<IndexDefinition> present = new LinkedHashSet<>();
-  private final Map<TimedVariant, Reader> byVariant = new IdentityHashMap<>();
+  private final IdentityHashMap<TimedVariant, Reader> byVariant = new IdentityHashMap<>();
 
   private static final class Reader {
     /** Only these can change its plan, going by the plans with each set alone. */
