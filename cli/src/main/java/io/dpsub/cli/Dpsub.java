@@ -9,6 +9,7 @@ import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.demo.DemoCommand;
 import io.dpsub.cli.explain.ExplainCommand;
 import io.dpsub.cli.plans.PlansCommand;
+import io.dpsub.cli.projections.ProjectionsCommand;
 import io.dpsub.cli.stats.StatsCommand;
 import io.dpsub.cli.stats.WarmCommand;
 import io.dpsub.cli.tune.TuneCommand;
@@ -55,6 +56,7 @@ public final class Dpsub {
         TuneCommand.class,
         AdviseCommand.class,
         PlansCommand.class,
+        ProjectionsCommand.class,
         WarmCommand.class,
         StatsCommand.class);
   }

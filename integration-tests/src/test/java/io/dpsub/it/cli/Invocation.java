@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** One run of the command, inside the test's JVM. */
-record Invocation(int exitCode, String out, String err) {
+public record Invocation(int exitCode, String out, String err) {
   static Invocation of(String... args) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
@@ -17,7 +17,7 @@ record Invocation(int exitCode, String out, String err) {
     return new Invocation(exitCode, out.toString(), err.toString());
   }
 
-  static Invocation on(String url, Path stateDir, String command, String... options) {
+  public static Invocation on(String url, Path stateDir, String command, String... options) {
     Stream<String> common = Stream.of(command, "--url", url, "--state-dir", stateDir.toString());
     return of(Stream.concat(common, Stream.of(options)).toArray(String[]::new));
   }

@@ -1,0 +1,224 @@
+package io.dpsub.cli.projections;
+
+import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.ExitCode;
+import io.dpsub.cli.console.Interruption;
+import io.dpsub.cli.console.Messages;
+import io.dpsub.stats.ProjectionDefinition;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The projections of one database. Nothing here keeps a writer waiting for over 100 ms at a time.
+ */
+final class Projections {
+  private static final int TRIES = 50;
+  private static final long PAUSE_MILLIS = 200;
+
+  private static final String NAMES =
+      """
+      SELECT left(proname, -7), obj_description(to_regclass(format('dpsub.%I', left(proname, -7))), 'pg_class'),
+        pg_has_role(proowner, 'USAGE')
+      FROM pg_proc WHERE pronamespace = to_regnamespace('dpsub') AND proname ~ '^[a-z0-9_]+__parts$' AND prosecdef
+      ORDER BY 1""";
+
+  private static final String STATES =
+      """
+      SELECT count(*) FILTER (WHERE covered), count(*), min(problem), count(*) FILTER (WHERE NOT covered AND problem IS NULL),
+        every(armed OR problem IS NOT NULL), pg_total_relation_size('dpsub.NAME__rows')
+      FROM dpsub.NAME__parts()""";
+
+  private static final String DROP =
+      """
+      DROP VIEW IF EXISTS dpsub."NAME";
+      DROP FUNCTION IF EXISTS dpsub.NAME__write CASCADE;
+      DROP ROUTINE IF EXISTS dpsub.NAME__maintain, dpsub.NAME__raw, dpsub.NAME__covered, dpsub.NAME__parts,
+        dpsub.NAME__add(bigint), dpsub.NAME__add(numeric);
+      DROP TABLE IF EXISTS dpsub.NAME__state, dpsub.NAME__rows;
+      DO $$ BEGIN
+        IF NOT EXISTS (SELECT FROM pg_proc WHERE pronamespace = 'dpsub'::regnamespace AND proname ~ '__maintain$') THEN
+          DROP PROCEDURE IF EXISTS dpsub.maintain;
+          IF obj_description('dpsub'::regnamespace, 'pg_namespace') = 'Projections of dpsub' THEN
+            BEGIN DROP SCHEMA dpsub; EXCEPTION WHEN dependent_objects_still_exist THEN NULL; END;
+          END IF;
+        END IF;
+      EXCEPTION WHEN insufficient_privilege THEN NULL;
+      END $$""";
+
+  private final Connection connection;
+  private final Interruption interruption;
+
+  /**
+   * One line of the list.
+   *
+   * @param unmerged null for a role that does not own it
+   * @param waiting how many parts {@code maintain} could build
+   */
+  record Listed(
+      String name,
+      @Nullable String query,
+      long bytes,
+      @Nullable Long unmerged,
+      boolean fresh,
+      int covered,
+      int parts,
+      int waiting,
+      @Nullable String why) {}
+
+  Projections(Connection connection, Interruption interruption) {
+    this.connection = connection;
+    this.interruption = interruption;
+  }
+
+  List<Listed> list() throws SQLException {
+    return Rows.of(
+        connection, NAMES, row -> describe(row.getString(1), row.getString(2), row.getBoolean(3)));
+  }
+
+  Optional<Listed> find(String name) throws SQLException {
+    return list().stream().filter(each -> each.name.equals(name)).findFirst();
+  }
+
+  private Listed describe(String name, @Nullable String comment, boolean owned)
+      throws SQLException {
+    String query =
+        ProjectionDefinition.parse(comment).map(ProjectionDefinition::query).orElse(null);
+    try {
+      Long unmerged =
+          owned
+              ? Rows.of(
+                      connection,
+                      "SELECT count(*) FROM dpsub." + name + "__rows WHERE NOT merged",
+                      row -> row.getLong(1))
+                  .get(0)
+              : null;
+      return Rows.of(
+              connection,
+              STATES.replace("NAME", name),
+              row -> {
+                String why =
+                    query == null
+                        ? "its view has no definition in format " + ProjectionDefinition.FORMAT
+                        : row.getInt(4) == 0
+                            ? row.getString(3)
+                            : row.getBoolean(5)
+                                ? "the table has changed since it was built"
+                                : "its trigger is missing or disabled";
+                return new Listed(
+                    name,
+                    query,
+                    row.getLong(6),
+                    unmerged,
+                    why == null,
+                    row.getInt(1),
+                    row.getInt(2),
+                    row.getInt(4),
+                    why);
+              })
+          .get(0);
+    } catch (SQLException damaged) {
+      return new Listed(name, query, 0, null, false, 0, 0, 0, Messages.of(damaged));
+    }
+  }
+
+  /** Leaves nothing behind unless every part that can be built is. */
+  void create(String name, ProjectionQuery query) throws SQLException, InterruptedException {
+    if (find(name).isPresent()) {
+      throw CommandException.badInput("the projection " + name + " exists already");
+    }
+    // Sent together, the statements are one transaction.
+    Rows.execute(
+        connection, "SET LOCAL search_path = pg_catalog, pg_temp;" + InstallScript.of(name, query));
+    try {
+      maintain(name);
+      Listed built = find(name).orElseThrow();
+      if (built.covered == 0 && !built.fresh) {
+        throw ProjectionQuery.refusal("it cannot be built:", "" + built.why);
+      }
+    } catch (SQLException | RuntimeException | InterruptedException e) {
+      interruption.watchFromNow(() -> {});
+      drop(name);
+      throw e;
+    }
+  }
+
+  /** Merges, and builds what is stale. It tries again while locks are in the way. */
+  void maintain(String name) throws SQLException, InterruptedException {
+    for (int tries = 1; ; tries++) {
+      boolean gaveWay = false;
+      try (Statement call = connection.createStatement()) {
+        interruption.watch(call);
+        call.execute("CALL dpsub.maintain('" + name + "')");
+        for (SQLWarning each = call.getWarnings(); each != null; each = each.getNextWarning()) {
+          if (("" + each.getMessage()).contains(") failed: ")) {
+            throw new CommandException(ExitCode.FAILED, Messages.of(each));
+          }
+          gaveWay |= ("" + each.getMessage()).endsWith("gave way to a lock");
+        }
+      }
+      if (!gaveWay && find(name).map(Listed::waiting).orElse(0) == 0) {
+        return;
+      } else if (tries == TRIES) {
+        throw new CommandException(
+            ExitCode.FAILED,
+            name + " was not maintained: a long transaction holds a lock on its table; try again");
+      }
+      Thread.sleep(PAUSE_MILLIS);
+    }
+  }
+
+  boolean mayMaintain(String name) throws SQLException {
+    return Rows.holds(
+        connection,
+        "SELECT has_function_privilege(to_regproc(?), 'EXECUTE')",
+        "dpsub." + name + "__maintain");
+  }
+
+  /** After a column has changed its type. Whoever could maintain it still can. */
+  void recreate(String name, ProjectionQuery query) throws SQLException, InterruptedException {
+    String routine = "dpsub." + name + "__maintain";
+    List<String> grantees =
+        Rows.of(
+            connection,
+            "SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END FROM pg_proc, aclexplode(proacl) WHERE oid = ?::regproc",
+            row -> row.getString(1),
+            routine);
+    drop(name);
+    create(name, query);
+    for (String grantee : grantees) {
+      Rows.execute(connection, "GRANT EXECUTE ON FUNCTION " + routine + " TO " + grantee);
+    }
+  }
+
+  /** One table at a time: holding one lock while waiting for the next could deadlock a writer. */
+  void drop(String name) throws SQLException, InterruptedException {
+    for (String trigger :
+        Rows.of(
+            connection,
+            "SELECT format('DROP TRIGGER IF EXISTS %I ON %s', tgname, tgrelid::regclass) FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid WHERE tgfoid = to_regproc(?) AND pg_has_role(relowner, 'USAGE')",
+            row -> row.getString(1),
+            "dpsub." + name + "__write")) {
+      patiently(trigger);
+    }
+    patiently(DROP.replace("NAME", name));
+  }
+
+  private void patiently(String sql) throws SQLException, InterruptedException {
+    for (int tries = 1; ; tries++) {
+      try {
+        Rows.execute(connection, "SET LOCAL lock_timeout = '100ms'; " + sql);
+        return;
+      } catch (SQLException e) {
+        if (tries == TRIES || !"55P03".equals(e.getSQLState())) {
+          throw e;
+        }
+        Thread.sleep(PAUSE_MILLIS);
+      }
+    }
+  }
+}

@@ -1,0 +1,1 @@
+$dpsub_sql$) r GROUP BY (){{#groups}}, {{built}}{{/groups}} HAVING count(*) > 0$dpsub_sql$

@@ -1,0 +1,15 @@
+-- Signed partial aggregates. Nothing here can refuse a row, and VACUUM takes no lock that stops one.
+CREATE TABLE dpsub.{{name}}__rows (
+  part oid, merged boolean{{#stored}}, {{column}} {{type}}{{collation}}{{/stored}}
+) USING heap WITH (vacuum_truncate = false);
+ALTER TABLE dpsub.{{name}}__rows REPLICA IDENTITY FULL;
+
+-- The witnesses that each part was built under. A row without any marks its part stale.
+CREATE TABLE dpsub.{{name}}__state (part oid, shared text, own text, writer xid)
+  USING heap WITH (vacuum_truncate = false);
+ALTER TABLE dpsub.{{name}}__state REPLICA IDENTITY FULL;
+
+-- Unlike sum(), these cost next to nothing for a group of one row.
+CREATE AGGREGATE dpsub.{{name}}__add(bigint) (SFUNC = pg_catalog.int8pl, STYPE = bigint, PARALLEL = SAFE);
+CREATE AGGREGATE dpsub.{{name}}__add(numeric) (SFUNC = pg_catalog.numeric_add, STYPE = numeric, PARALLEL = SAFE);
+

@@ -1,0 +1,52 @@
+CREATE FUNCTION dpsub.{{name}}__write() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $dpsub$
+DECLARE
+  fits boolean;
+  {{#stored}}
+  added_{{column}} {{type}};
+  removed_{{column}} {{type}};
+  {{/stored}}
+BEGIN
+  -- This block writes nothing, so it takes no transaction id and counts as no subtransaction.
+  -- Naming the state makes each session plan it anew after a rebuild.
+  BEGIN
+    fits := 'dpsub.{{name}}__state'::regclass IS NOT NULL
+      AND has_table_privilege('dpsub.{{name}}__rows'::regclass, 'INSERT')
+      AND has_table_privilege(TG_RELID, 'SELECT'){{#columns}}{{^enumerated}}
+      AND pg_typeof(NEW.{{quoted}}) = '{{type}}'::regtype{{/enumerated}}{{/columns}};
+    IF fits THEN
+      IF TG_OP = 'UPDATE' THEN
+        IF record_image_eq(ROW(0{{#columns}}, NEW.{{quoted}}{{/columns}}), ROW(0{{#columns}}, OLD.{{quoted}}{{/columns}})) THEN
+          RETURN NULL;
+        END IF;
+      END IF;
+      IF TG_OP <> 'DELETE' THEN
+        {{#stored}}
+        added_{{column}} := {{added}};
+        {{/stored}}
+      END IF;
+      IF TG_OP <> 'INSERT' THEN
+        {{#stored}}
+        removed_{{column}} := {{removed}};
+        {{/stored}}
+      END IF;
+    END IF;
+  EXCEPTION WHEN OTHERS THEN
+    fits := false;
+  END;
+  IF fits THEN
+    IF TG_OP <> 'DELETE' THEN
+      INSERT INTO dpsub.{{name}}__rows VALUES (TG_RELID, false{{#stored}}, added_{{column}}{{/stored}});
+    END IF;
+    IF TG_OP <> 'INSERT' THEN
+      INSERT INTO dpsub.{{name}}__rows VALUES (TG_RELID, false{{#stored}}, removed_{{column}}{{/stored}});
+    END IF;
+  ELSIF has_schema_privilege(to_regnamespace('dpsub'), 'USAGE') THEN
+    -- Whatever keeps this row out has changed a witness.
+    IF has_table_privilege(to_regclass('dpsub.{{name}}__state'), 'INSERT') THEN
+      INSERT INTO dpsub.{{name}}__state (part) VALUES (TG_RELID);
+    END IF;
+  END IF;
+  RETURN NULL;
+END $dpsub$;
+

@@ -1,0 +1,53 @@
+-- The parts that the caller may take from the projection. Never none: that is an error.
+CREATE FUNCTION dpsub.{{name}}__covered() RETURNS oid[]
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED SET search_path = pg_catalog, pg_temp AS $dpsub$
+DECLARE
+  target oid;
+  parts oid[];
+BEGIN
+  SELECT min(root), array_agg(part) FILTER (WHERE covered) INTO target, parts FROM dpsub.{{name}}__parts();
+  IF NOT (has_schema_privilege({{schemaText}}, 'USAGE') AND has_table_privilege(target, 'SELECT')
+      AND NOT row_security_active(target)) THEN
+    RAISE insufficient_privilege USING MESSAGE = 'permission denied for the table of projection {{name}}';
+  ELSIF current_setting('transaction_isolation') = 'serializable' THEN
+    -- Its predicate locks would make writers fail that the table alone lets through.
+    RAISE feature_not_supported USING MESSAGE = 'projection {{name}} is not read under SERIALIZABLE';
+  ELSIF parts IS NULL THEN
+    RAISE undefined_object USING MESSAGE = 'projection {{name}} is stale (dpsub.stale_catalog)';
+  END IF;
+  RETURN parts;
+END $dpsub$;
+
+-- The other partitions, read with the caller's own rights and user mappings.
+CREATE FUNCTION dpsub.{{name}}__raw(covered oid[])
+RETURNS TABLE (part oid{{#stored}}, {{column}} {{type}}{{/stored}})
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED ROWS 1 SET search_path = pg_catalog, pg_temp
+SET DateStyle = ISO SET extra_float_digits = 3 AS $dpsub$
+DECLARE
+  target regclass := to_regclass({{tableText}});
+  leaf regclass;
+BEGIN
+  FOR leaf IN SELECT relid FROM pg_partition_tree(target) WHERE isleaf AND relid <> ALL (covered) LOOP
+    RETURN QUERY EXECUTE 'SELECT 0::oid, ' || {{>aggregates}} || CASE
+      WHEN (SELECT has_schema_privilege(relnamespace, 'USAGE') FROM pg_class WHERE oid = leaf)
+        AND has_table_privilege(leaf, 'SELECT') AND NOT row_security_active(leaf) THEN leaf::text
+      ELSE format('%s WHERE tableoid = %s AND %s',
+        target, leaf::oid, coalesce(pg_get_partition_constraintdef(leaf), 'true'))
+      END || {{>grouping}};
+  END LOOP;
+END $dpsub$;
+
+CREATE VIEW dpsub."{{name}}" WITH (security_barrier) AS
+WITH covered AS MATERIALIZED (SELECT dpsub.{{name}}__covered() AS parts)
+SELECT true AS {{version}}{{#groups}}{{#shown}}, {{shown}} AS {{column}}{{/shown}}{{/groups}}{{#totals}},
+  {{#counter}}CASE WHEN dpsub.{{name}}__add({{counter}}) > 0 THEN {{/counter}}dpsub.{{name}}__add({{column}}){{#counter}} END{{/counter}} AS {{column}}{{/totals}}
+FROM (
+  SELECT part{{#stored}}, {{column}}{{/stored}} FROM dpsub.{{name}}__rows
+  WHERE (SELECT parts FROM covered) IS NOT NULL AND part = ANY ((SELECT parts FROM covered)::oid[])
+  UNION ALL
+  SELECT part{{#stored}}, {{column}}{{collation}}{{/stored}} FROM dpsub.{{name}}__raw((SELECT parts FROM covered))) r
+GROUP BY (){{#groups}}, r.{{column}}{{/groups}}
+HAVING dpsub.{{name}}__add(weight) > 0;
+
+COMMENT ON VIEW dpsub."{{name}}" IS {{definitionText}};
+

@@ -1,0 +1,178 @@
+package io.dpsub.it.projections;
+
+import static io.dpsub.it.jdbc.Queries.column;
+import static io.dpsub.it.jdbc.Queries.execute;
+import static io.dpsub.it.projections.Sales.command;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dpsub.it.cli.Invocation;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.junit.jupiter.api.Test;
+
+class ProjectionsCommandTest extends WithSales {
+  private void assertNoTrace() throws SQLException {
+    assertThat(
+            column(
+                connection,
+                "SELECT nspname FROM pg_namespace WHERE nspname = 'dpsub' UNION ALL SELECT tgname FROM pg_trigger WHERE NOT tgisinternal"))
+        .isEmpty();
+  }
+
+  @Test
+  void createListMaintainAndDrop() throws SQLException {
+    partitioned();
+    Sales.create(owner, "ORDER", "\uFEFF/* all */ select COUNT(*)\r\nfrom Sale;");
+    run("INSERT INTO sale " + Sales.rows(1, 7));
+    assertThat(command(owner, "list", "sales").out()).containsPattern("sales +\\d+ KB +7 +fresh");
+    assertThat(command(owner, "maintain").out()).containsPattern("order +\\d+ KB +0 +fresh");
+    assertThat(command(owner, "create", "sales", Sales.QUERY).err()).contains("exists already");
+    assertThat(command(owner, "drop", "sales").exitCode()).isZero();
+    assertThat(value("SELECT weight FROM dpsub.order")).isEqualTo("257");
+    assertThat(command(owner, "drop", "sales").err()).contains("there is no projection sales");
+    assertThat(command(owner, "drop", "order").out()).contains("There are no projections");
+    assertNoTrace();
+  }
+
+  @Test
+  void thePrintedScriptInstallsAStaleProjection() throws SQLException {
+    run("CREATE TABLE sale " + Sales.COLUMNS);
+    String script = command(owner, "create", "sales", Sales.QUERY, "--print").out();
+    assertNoTrace();
+    run(script + "INSERT INTO sale " + Sales.rows(1, 50));
+    Sales.assertStale(connection);
+    assertExactOnceMaintained();
+  }
+
+  @Test
+  void maintainFollowsAColumnToItsNewType() throws SQLException {
+    plain();
+    run(
+        "ALTER TABLE sale ALTER qty TYPE bigint, ALTER kind TYPE varchar(30); INSERT INTO sale (kind) VALUES (repeat('k', 30))");
+    assertThat(command(owner, "maintain").exitCode()).isZero();
+    assertExact();
+    run("ALTER TABLE sale ALTER qty TYPE float8");
+    assertThat(command(owner, "maintain").exitCode()).isEqualTo(1);
+  }
+
+  @Test
+  void expressionsAndOddNamesStayWhatTheyAre() throws SQLException {
+    run(
+        """
+        CREATE SCHEMA other;
+        CREATE TABLE other."It's %s {{name}}" ("a""\\b" char(3) COLLATE "POSIX", leaf timestamptz, "user" int, n numeric(4, 1));
+        INSERT INTO other."It's %s {{name}}" VALUES ('x', '2020-03-04 05:06Z', 2147483647, 1)""");
+    String table = "other.\"It's %s {{name}}\" t";
+    Sales.create(
+        owner,
+        "odd",
+        """
+        SELECT t."a""\\b", date_trunc('month', leaf AT TIME ZONE 'UTC') AS month, extract(year FROM leaf AT TIME ZONE 'UTC'), n, max(n),
+          sum("user"::bigint * "user"), sum(CASE WHEN "a""\\b" IN ('x', '100%') THEN n ELSE 0 END), count(leaf)
+        FROM\s"""
+            + table
+            + " GROUP BY 1, month, 3, n");
+    run("INSERT INTO other.\"It's %s {{name}}\" SELECT * FROM " + table);
+    assertThat(
+            value(
+                "SELECT concat_ws('|', key1, pg_collation_for(key1), key2, key3, key4, sum1, sum2, count3) FROM dpsub.odd"))
+        .isEqualTo("x  |\"POSIX\"|2020-03-01 00:00:00|2020|1.0|9223372028264841218|2.0|2");
+  }
+
+  @Test
+  void refusalsNameThePartAndTheReason() throws SQLException {
+    run(
+        """
+        CREATE DOMAIN cents AS int; CREATE COLLATION own FROM "C";
+        CREATE TABLE t (a int, f float8, n numeric, z timestamptz, c cents, s text COLLATE own, "$dpsub$" int);
+        CREATE UNLOGGED TABLE u (a int); CREATE VIEW v AS TABLE t;
+        CREATE TABLE p (a int); CREATE TABLE child () INHERITS (p);
+        CREATE TABLE r (a int); ALTER TABLE r ENABLE ROW LEVEL SECURITY""");
+    for (String each :
+        """
+        SELECT min(a) FROM t | min(a) cannot be taken back
+        SELECT sum(f) FROM t | sum(f) would drift
+        SELECT sum(a * a) FROM t | a * a can overflow
+        SELECT sum(n * 2) FROM t | n * 2 can overflow
+        SELECT sum(1 / a) FROM t | 1 / a is not known to be immutable
+        SELECT sum(a::numeric(2)) FROM t | a::numeric(2) is not known
+        SELECT count(DISTINCT a) FROM t | count(DISTINCT a) has DISTINCT
+        SELECT public.sum(a) FROM t | public.sum(a) is not a key, or
+        SELECT count(*) FROM t GROUP BY n | n is no key
+        SELECT count(*) FROM t GROUP BY f | f is no key
+        SELECT count(*) FROM t GROUP BY z::date | z::date is not known
+        SELECT count(*) FROM t GROUP BY date_trunc('day', z) | date_trunc('day', z) is not known
+        SELECT count(*) FROM t GROUP BY c | c has a type that is not built in
+        SELECT count(*) FROM t GROUP BY s | s has a collation
+        SELECT count("$dpsub$") FROM t | $dpsub is how
+        SELECT count(x) FROM t | x is not a column
+        SELECT count(*) FROM t WHERE a = 1 | WHERE belongs in the queries
+        SELECT count(*) FROM t, u | must read one table
+        DELETE FROM t | is not one SELECT
+        SELECT count(*) FROM u | u is unlogged
+        SELECT count(*) FROM v | v is not a table
+        SELECT count(*) FROM p | p is an inheritance parent
+        SELECT count(*) FROM r | r has row security
+        SELECT count(*) FROM gone | gone does not exist"""
+            .lines()
+            .toList()) {
+      String[] sides = each.split(" \\| ");
+      Invocation refused = command(owner, "create", "x", sides[0]);
+      assertThat(refused.err()).contains(sides[1]);
+      assertThat(refused.exitCode()).isEqualTo(2);
+    }
+    assertThat(command(owner, "create", "a__b", "SELECT count(*) FROM t").err())
+        .contains("single underscores");
+    assertNoTrace();
+  }
+
+  @Test
+  void aFailedCreateLeavesNothing() throws SQLException {
+    database.execute("CREATE TABLE sale " + Sales.COLUMNS + "; GRANT SELECT ON sale TO PUBLIC");
+    assertThat(command(owner, "create", "sales", Sales.QUERY).err())
+        .contains("sale has another owner");
+    assertNoTrace();
+
+    database.execute("CREATE PUBLICATION everything FOR ALL TABLES");
+    String refusal = command(database, "create", "sales", Sales.QUERY).err();
+    database.execute("DROP PUBLICATION everything");
+    assertThat(refusal).contains("a publication would include");
+    assertNoTrace();
+
+    // The sum passes the greatest numeric, after the trigger has been committed.
+    database.execute("INSERT INTO sale (loose) VALUES (9e131071), (9e131071)");
+    assertThat(command(database, "create", "sales", Sales.QUERY).err()).contains("overflows");
+    assertNoTrace();
+  }
+
+  @Test
+  void aTableThatCitusDistributesIsRefused() throws SQLException {
+    plain();
+    String catalog = "SET allow_system_table_mods = on; ";
+    database.execute(
+        catalog
+            + "CREATE TABLE pg_catalog.pg_dist_partition AS SELECT 'sale'::regclass AS logicalrelid; GRANT SELECT ON pg_dist_partition TO PUBLIC");
+    try {
+      assertThat(command(owner, "create", "more", Sales.QUERY).err())
+          .contains("distributed by Citus");
+      Sales.assertStale(connection);
+    } finally {
+      database.execute(catalog + "DROP TABLE pg_dist_partition");
+    }
+  }
+
+  @Test
+  void aBuildGivesWayToAnOpenWriter() throws SQLException {
+    plain();
+    run("ALTER TABLE sale DISABLE TRIGGER USER");
+    try (Connection writer = snapshot(owner);
+        Statement call = connection.createStatement()) {
+      execute(writer, "INSERT INTO sale " + Sales.rows(1, 5));
+      call.execute("CALL dpsub.maintain()");
+      assertThat((Throwable) call.getWarnings()).hasMessageContaining("gave way to a lock");
+      writer.commit();
+    }
+    assertExactOnceMaintained();
+  }
+}
