@@ -93,8 +93,12 @@ record Chooser(
       history.holdBack(use, capped);
       return new Advice.LeaveAlone(Reason.NOT_MEASURED_FASTER);
     }
-    if (!history.confirmsShape(use, capped, form.form().shape()) && traits.needsEqualAnswer()) {
-      return new Advice.LeaveAlone(Reason.ANSWER_NOT_COMPARED);
+    // Not by the history, which another caller may have changed since it gave the winner.
+    if (!winner.verdict().hasShape(form.form().shape())) {
+      history.formChanged(use, capped);
+      if (traits.needsEqualAnswer()) {
+        return new Advice.LeaveAlone(Reason.ANSWER_NOT_COMPARED);
+      }
     }
     return new Rewrite(advisor, new Rewrite.Subject(execution, read, history, use), form, winner);
   }

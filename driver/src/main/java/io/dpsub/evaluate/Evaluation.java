@@ -42,6 +42,7 @@ final class Evaluation {
   Findings evaluate(boolean seenAgain) {
     try {
       Ending ending = null;
+      demoteIfUnusable();
       screening.start();
       while (ending == null) {
         ending = step(seenAgain);
@@ -54,10 +55,17 @@ final class Evaluation {
 
   Findings recheck() {
     try {
+      demoteIfUnusable();
       Ending ending = ranking.standing().winner().isNative() ? null : verify();
       return findings(Objects.requireNonNullElse(ending, Ending.NOTHING_LEFT));
     } catch (SQLException | UncheckedIOException e) {
       return interrupted(e);
+    }
+  }
+
+  private void demoteIfUnusable() {
+    if (!screening.allows(ranking.standing().winner())) {
+      ranking.demote();
     }
   }
 

@@ -53,7 +53,7 @@ public final class Evaluator {
     Forms forms = new Forms(job);
     Credit credit = new Credit(clock, Long.MAX_VALUE);
     ServerMeasurements server = new ServerMeasurements(job, forms, transaction, credit);
-    job.state().ruleOutFinished(job.barred());
+
     Screening screening =
         new Screening(job.state(), forms, server, credit, job.call().serverPrepared());
     Findings found = new RescueScreening(job.state(), screening, credit, original).run();
@@ -111,7 +111,7 @@ public final class Evaluator {
     Forms forms = new Forms(job);
     Measurements server = new ServerMeasurements(job, forms, transaction, credit);
     SearchState state = job.state();
-    state.ruleOutFinished(job.barred());
+
     return new Evaluation(
         new Screening(state, forms, server, credit, job.call().serverPrepared()),
         new Confirmation(

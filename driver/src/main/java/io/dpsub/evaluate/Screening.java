@@ -59,10 +59,19 @@ final class Screening {
 
   /** Queues the first recipes. A rescue cannot wait for all of them to be written out. */
   void start() {
+    state.finished().stream()
+        .map(Tried::recipe)
+        .filter(recipe -> !allows(recipe))
+        .forEach(state::ruleOut);
     enqueue(candidates::known, recipe -> !recipe.isNative(), MOST_RECIPES, true);
     if (state.start()) {
       enqueue(candidates::proposed, recipe -> !recipe.isNative(), MOST_RECIPES, false);
     }
+  }
+
+  /** Since it was measured, a recipe may have been rejected or barred, or have ceased to apply. */
+  boolean allows(Recipe recipe) {
+    return recipe.isNative() || credit.uncharged(() -> candidates.allows(recipe));
   }
 
   /** Whether the last {@link #next} left a run for when the statement is seen again. */
@@ -204,7 +213,7 @@ final class Screening {
    * Runs a recipe, unless its plan is one that is measured already or it needs a longer deadline.
    */
   void screen(Recipe recipe, long deadlineNanos) throws SQLException {
-    if (!recipe.isNative() && !credit.uncharged(() -> candidates.allows(recipe))) {
+    if (!allows(recipe)) {
       state.drop(recipe);
       return;
     }

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,10 +105,6 @@ public final class SearchState {
 
   void ruleOut(Recipe recipe) {
     record(Tried.out(recipe));
-  }
-
-  void ruleOutFinished(Predicate<Recipe> barred) {
-    finished().stream().map(Tried::recipe).filter(barred).forEach(this::ruleOut);
   }
 
   /** Takes a recipe that cannot be run out of the queue. It does not count as tried. */

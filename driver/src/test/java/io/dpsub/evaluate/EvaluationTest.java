@@ -30,6 +30,21 @@ class EvaluationTest {
   }
 
   @Test
+  void aPlanThatWasRejectedOrNoLongerAppliesMakesWayForTheNextBest() {
+    SimulatedServer server = new SimulatedServer(500);
+    Recipe fast = server.propose(5);
+    Standing won = server.evaluate(server.seen(), PLENTY, true).standing();
+    server.unusable.add(fast);
+    Recipe next = server.plan(50);
+    server.state.enqueue(List.of(next), true);
+
+    assertThat(server.evaluate(server.seen(), PLENTY, true).standing().winner()).isEqualTo(next);
+    assertThat(server.evaluation(won, PLENTY).recheck().standing().winner())
+        .isEqualTo(Recipe.NATIVE);
+    assertThat(server.evaluate(won, PLENTY, true).standing().winner()).isEqualTo(next);
+  }
+
+  @Test
   void deadlinesGrowForAllAlikeAtFirstAndThenSoonerForThePromising() {
     SimulatedServer server = new SimulatedServer(3200);
     server.planning = 0;

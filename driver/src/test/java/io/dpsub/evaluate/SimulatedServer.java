@@ -25,6 +25,7 @@ final class SimulatedServer implements Measurements, Candidates {
   final Map<Recipe, Long> realTimes = new HashMap<>();
 
   final Set<Recipe> wrong = new HashSet<>();
+  final Set<Recipe> unusable = new HashSet<>();
   final Set<Recipe> samePlanAsOriginal = new HashSet<>();
   final List<Tried> screenings = new ArrayList<>();
   final List<Tried> runs = new ArrayList<>();
@@ -181,6 +182,6 @@ final class SimulatedServer implements Measurements, Candidates {
 
   @Override
   public boolean allows(Recipe recipe) {
-    return !recipe.isNative();
+    return !recipe.isNative() && !unusable.contains(recipe);
   }
 }

@@ -5,7 +5,7 @@ import java.util.Deque;
 
 /** The latest times of one use's original. A stall only adds, and seldom comes twice. */
 final class RecentTimes {
-  private static final int KEPT = 20;
+  static final int KEPT = 20;
   private static final int FOR_THE_LEAST = 3;
   private static final int FAR = 4;
   private static final long FAR_AT_LEAST_NANOS = 5_000_000;
@@ -34,6 +34,10 @@ final class RecentTimes {
   /** The time to beat. */
   long least() {
     return times.stream().limit(FOR_THE_LEAST).min(Long::compare).orElse(0L);
+  }
+
+  long most() {
+    return times.stream().max(Long::compare).orElse(0L);
   }
 
   /** Whether far dearer runs than this one recur. */

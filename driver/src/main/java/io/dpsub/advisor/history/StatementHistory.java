@@ -71,14 +71,9 @@ public final class StatementHistory {
         : whyBarred(history.winner());
   }
 
-  /** False if a winner's form is not the one that was measured, whose evidence is then void. */
-  public synchronized boolean confirmsShape(Use use, boolean capped, String shape) {
-    UseHistory history = uses.deciding(use, capped);
-    boolean same = history.verdict.hasShape(shape);
-    if (!same) {
-      history.formChanged();
-    }
-    return same;
+  /** The winner's form is not the one that was measured, whose evidence is then void. */
+  public synchronized void formChanged(Use use, boolean capped) {
+    uses.deciding(use, capped).formChanged();
   }
 
   /** The most that a winner saves in a run, or 0 if there is none. A pin is worth any wait. */

@@ -105,13 +105,18 @@ final class UseHistories {
         .map(use -> use.verdict.standing());
   }
 
-  /** Takes up what other processes have stored. A verdict that is yet to be saved stays. */
+  /**
+   * Takes up what other processes have stored. A verdict that is yet to be saved stays, as does one
+   * whose write has failed.
+   */
   void takeUp(StoredStatement newer) {
     for (StoredVerdict verdict : newer.verdicts()) {
       UseHistory own = uses.get(verdict.use());
       if (own == null
           || !own.state().isMeasured()
-          || (!own.isUnsaved() && overrules(verdict, own.toStored()))) {
+          || (!own.isUnsaved()
+              && !stored.verdicts().contains(verdict)
+              && overrules(verdict, own.toStored()))) {
         uses.put(verdict.use(), new UseHistory(verdict));
       }
     }

@@ -240,7 +240,7 @@ final class UseHistory {
     Unknown before = state instanceof Unknown unknown && !replaced ? unknown : Unknown.NEW;
     if (replaced
         || (purpose == Purpose.RECHECK && isConclusive(findings))
-        || (state instanceof Unknown && found.compared())) {
+        || isOutdatedByVerdict()) {
       state = byVerdict(purpose == Purpose.RESCUE ? before : before.again(hadNoRows(findings)));
     } else if (state instanceof Unmeasured && !interrupted) {
       state = new NoWinner();
@@ -266,10 +266,20 @@ final class UseHistory {
             (state instanceof Unknown unknown ? unknown : Unknown.NEW).again(hadNoRows(findings)));
   }
 
-  /** A winner whose answer is unknown is not rechecked at every call, whatever came of it. */
+  /** A recheck that would end alike at every call is not repeated at every call. */
   private boolean isConclusive(Findings findings) {
-    return findings.ending() == Findings.Ending.NOTHING_LEFT
-        || (state instanceof Unknown && findings.ending() != Findings.Ending.INTERRUPTED);
+    return switch (findings.ending()) {
+      case NOTHING_LEFT -> true;
+      case INTERRUPTED -> false;
+      case DISCARDED -> !(state instanceof HeldBack);
+      default -> state instanceof Unknown;
+    };
+  }
+
+  private boolean isOutdatedByVerdict() {
+    return verdict.standing().compared()
+        ? state instanceof Unknown || state instanceof Borrowed
+        : state instanceof Equal;
   }
 
   private static boolean hadNoRows(Findings findings) {

@@ -27,6 +27,7 @@ final class UseVerdict {
   private Standing standing = Standing.ofOriginal(0, true);
   private Findings.MeasuredForm form = UNSEEN;
   private long slowestOriginal;
+  private int runsBelowSlowest;
 
   /** A deadline of ours that the original has passed. Nobody waited for it, so it earns nothing. */
   private long ownLowerBound;
@@ -71,11 +72,6 @@ final class UseVerdict {
     return run.recipe().isNative() && recent.isFarBelowOthers(run.nanos());
   }
 
-  /** False if the winner's steps lead to another form than the one that was measured. */
-  boolean hasShape(String shape) {
-    return form.shape().isEmpty() || form.shape().equals(shape);
-  }
-
   void forgetComparison() {
     standing =
         new Standing(
@@ -109,13 +105,24 @@ final class UseVerdict {
     } else if (run.nanos() > standing.originalNanos()) {
       setOriginal(run.nanos(), false);
     }
-    slowestOriginal = Math.max(slowestOriginal, run.nanos());
+    runsBelowSlowest = run.nanos() < slowestOriginal && hasWinner() ? runsBelowSlowest + 1 : 0;
+    // Under a timeout one stall leaves no time for the guard, and would keep the winner out for
+    // good.
+    slowestOriginal =
+        runsBelowSlowest >= RecentTimes.KEPT && run.finished()
+            ? recent.most()
+            : Math.max(slowestOriginal, run.nanos());
   }
 
   /** Takes in a job that began with the given standing. */
   void measured(Standing given, Findings findings) {
     Standing found = findings.standing();
     boolean replaced = !found.winner().equals(standing.winner());
+    // A job carries a comparison over, though that may have been of another form than today's.
+    boolean holds =
+        standing.compared()
+            && (findings.form() == null || toStored(List.of()).hasShape(findings.form().shape()));
+    boolean compared = found.compared() && (replaced || holds || !given.compared());
     origin = replaced ? VerdictOrigin.LEARNED : origin;
     if (replaced || findings.form() != null) {
       measuredIn = PlanStore.FORMAT;
@@ -129,7 +136,7 @@ final class UseVerdict {
             winnerNanos,
             standing.originalNanos(),
             standing.originalFinished(),
-            found.compared());
+            compared);
     if (found.originalNanos() == given.originalNanos()) {
       long behind =
           replaced && hasWinner() ? Math.min(given.originalNanos(), SEEN_BEHIND * winnerNanos) : 0;

@@ -246,7 +246,9 @@ public final class Learner {
     try {
       if (call != null) {
         Execution execution = call.describe();
-        if (execution != null && !mustWaitToBeRead(execution)) {
+        if (execution != null && mustWaitToBeRead(execution)) {
+          call.lookAgainLater();
+        } else if (execution != null) {
           new Rescuer(histories, readings, side).rescue(call, statistics);
         }
       } else if (sample != null && mustWaitToBeRead(sample.execution())) {

@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 /** Takes a sample through reading and measuring, as far as its statement's credit goes. */
 record Measurer(
     Histories histories, StatementReader readings, SideJobs side, WaitingSamples samples) {
-  private static final long RETRY_NANOS = 500_000_000;
 
   /** Reads a text in the background, and tells its history what that took and showed. */
   static ParsedText read(
@@ -108,6 +107,6 @@ record Measurer(
   }
 
   private void defer(Sample sample) {
-    samples.offer(sample.deferredUntil(System.nanoTime() + RETRY_NANOS));
+    samples.offer(sample.deferredAt(System.nanoTime()));
   }
 }

@@ -34,10 +34,13 @@ record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
       return;
     }
     ParsedText read = Measurer.read(readings, execution, history, statistics);
+    if (readings.cached(execution, statistics) == null) {
+      call.lookAgainLater();
+      return;
+    }
     if (SideJobs.lastingObstacle(execution, read) != null
         || !read.statement().traits().harmlessCancel()
         || read.statement().traits().needsEqualAnswer()
-        || readings.cached(execution, statistics) == null
         || call.hasEnded()) {
       return;
     }
@@ -48,13 +51,19 @@ record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
     }
     long elapsed = call.elapsedNanos();
     Assignment assignment = history.assignRescue(use, elapsed, execution.valuesHash());
-    if (assignment != null && side.obstacle() == null) {
-      Sample sample =
-          new Sample(execution, ObservedRun.cutShort(Recipe.NATIVE, elapsed), history, use, 0, 0);
-      side.run(sample, read, assignment, statistics, (e, job, in) -> e.rescue(job, in, call));
-      stopsForWinner(call, execution, history, read, statistics);
-      histories.save(false);
+    if (assignment == null) {
+      return;
     }
+    Sample sample =
+        new Sample(execution, ObservedRun.cutShort(Recipe.NATIVE, elapsed), history, use, 0, 0);
+    if (side.obstacle() != null
+        || side.run(sample, read, assignment, statistics, (e, job, in) -> e.rescue(job, in, call))
+            .isEmpty()) {
+      call.lookAgainLater();
+      return;
+    }
+    stopsForWinner(call, execution, history, read, statistics);
+    histories.save(false);
   }
 
   /** Says whether there is a winner for the call; it stops the call only if that saves time. */
@@ -71,10 +80,9 @@ record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
     if (winner == null || form == null) {
       return winner != null;
     }
-    long elapsed = call.elapsedNanos();
     StoppableOriginal original = call.caller.original();
-    if (!winner.overtakes(elapsed)) {
-      call.lookAgainAt(2 * elapsed);
+    if (!winner.overtakes(call.elapsedNanos())) {
+      call.lookAgainLater();
     } else if (original.leavesTimeFor(winner.guard())) {
       var unused =
           statistics
@@ -82,7 +90,7 @@ record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
               .thenAccept(
                   stopped -> {
                     if (!stopped) {
-                      call.lookAgainAt(2 * elapsed);
+                      call.lookAgainLater();
                     }
                   });
     }

@@ -21,12 +21,19 @@ record Sample(
     long since,
     long notBefore) {
 
+  private static final long LEAST_PAUSE_NANOS = 500_000_000;
+
   Sample in(Use known) {
     return new Sample(execution, run, history, known, since, notBefore);
   }
 
   boolean isDeferred() {
     return notBefore != since;
+  }
+
+  /** The pauses grow with its age, since what keeps it waiting may never end. */
+  Sample deferredAt(long now) {
+    return deferredUntil(now + Math.max(LEAST_PAUSE_NANOS, (now - since) / 4));
   }
 
   Sample deferredUntil(long nanos) {

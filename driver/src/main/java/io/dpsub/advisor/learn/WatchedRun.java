@@ -59,6 +59,11 @@ public final class WatchedRun implements RunningOriginal {
     nextLookNanos = elapsedNanos;
   }
 
+  /** For when nothing could be done now. The looks get rarer as the run goes on. */
+  void lookAgainLater() {
+    lookAgainAt(2 * elapsedNanos());
+  }
+
   @Nullable Execution describe() {
     return hasEnded() ? null : caller.execution().get();
   }

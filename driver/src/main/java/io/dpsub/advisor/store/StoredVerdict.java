@@ -80,6 +80,11 @@ public record StoredVerdict(
     return measuredIn < PlanFormat.NUMBER;
   }
 
+  /** False if the winner's steps lead to another form than the one that was measured. */
+  public boolean hasShape(String shape) {
+    return formShape.isEmpty() || formShape.equals(shape);
+  }
+
   public Standing standing() {
     return new Standing(winner, winnerNanos, nativeNanos, nativeFinished, compared);
   }

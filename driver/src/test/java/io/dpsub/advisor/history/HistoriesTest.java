@@ -10,6 +10,7 @@ import io.dpsub.advisor.store.WatchedFolder;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -75,6 +76,22 @@ class HistoriesTest extends HistoryFixture {
     history = theirs;
     assertThat(serving(PLAIN)).isEqualTo(Recipe.NATIVE);
     assertThat(other.mayHaveWinner(TEXT.original(), false, true)).isFalse();
+  }
+
+  @Test
+  void aWinnerThatLostItsPlaceStaysOutThoughItsFileCannotBeWritten() throws Exception {
+    Histories own = start();
+    learnWinner();
+    own.save(false);
+    Path lock = new FolderStore(folder).folder().resolve(".lock");
+    Files.delete(lock);
+    Files.createDirectory(lock);
+    run(5, 130);
+    run(PLAIN, 100);
+
+    own.save(false);
+
+    assertThat(serving(PLAIN)).isEqualTo(Recipe.NATIVE);
   }
 
   @Test

@@ -102,6 +102,19 @@ class StatementHistoryTest extends HistoryFixture {
   }
 
   @Test
+  void aRecheckThatMeetsOtherRowsIsNotRepeatedAtEveryCall() {
+    learnWinner();
+    values = 1;
+    Assignment recheck = run(PLAIN, 20);
+
+    history.measured(
+        recheck, new Findings(recheck.standing(), null, List.of(), 0, 0, Ending.DISCARDED));
+
+    assertThat(run(PLAIN, 20)).isNull();
+    assertThat(serving(PLAIN)).isEqualTo(FAST);
+  }
+
+  @Test
   void aWinnerThatLosesItsRecheckLeavesTheSearchOpen() {
     learnWinner();
     history.holdBack(PLAIN, false);
@@ -238,12 +251,45 @@ class StatementHistoryTest extends HistoryFixture {
   void anotherShapeOfTheFormVoidsItsComparison() {
     traits = new Traits(true, true, true, false, false, null);
     learnWinner();
-    assertThat(history.confirmsShape(PLAIN, false, "shape")).isTrue();
-    assertThat(serving(PLAIN)).isEqualTo(FAST);
+    assertThat(history.winner(PLAIN, false, traits).verdict())
+        .matches(verdict -> verdict.hasShape("shape") && !verdict.hasShape("other"));
 
-    assertThat(history.confirmsShape(PLAIN, false, "other")).isFalse();
+    history.formChanged(PLAIN, false);
+
     assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(Reason.ANSWER_NOT_COMPARED);
     assertThat(run(PLAIN, 100).purpose()).isEqualTo(Purpose.RECHECK);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aJobDoesNotCarryAComparisonOverToAnotherForm(boolean noticedByACaller) {
+    traits = new Traits(true, true, true, false, false, null);
+    learnWinner();
+    values = 1;
+    Assignment recheck = run(PLAIN, 20);
+    if (noticedByACaller) {
+      history.formChanged(PLAIN, false);
+    }
+
+    Findings.MeasuredForm empty = new Findings.MeasuredForm("other", 0);
+    history.measured(
+        recheck, new Findings(recheck.standing(), empty, List.of(), 0, 0, Ending.NOTHING_LEFT));
+
+    assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(Reason.ANSWER_NOT_COMPARED);
+  }
+
+  @Test
+  void theGuardForgetsAStallOnceTheOriginalHasOftenRunWithoutOne() {
+    learnWinner();
+    history.ran(PLAIN, false, ObservedRun.cutShort(Recipe.NATIVE, 30_000 * MS), 0);
+    List<Long> slowest = new ArrayList<>();
+
+    for (int run = 0; run < RecentTimes.KEPT; run++) {
+      history.ran(PLAIN, false, new ObservedRun(Recipe.NATIVE, 100 * MS, true, 1, false), 0);
+      slowest.add(history.winner(PLAIN, false, traits).guard().slowestOriginal());
+    }
+
+    assertThat(slowest).endsWith(30_000L, 100L);
   }
 
   @Test

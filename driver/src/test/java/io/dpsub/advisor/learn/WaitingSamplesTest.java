@@ -53,6 +53,18 @@ class WaitingSamplesTest {
     assertThat(budget.take(3 * MEGABYTE)).isTrue();
   }
 
+  @Test
+  void aSampleThatIsRefusedAgainAndAgainIsTriedEverMoreSeldom() {
+    Sample sample = sample(1, 10, 0);
+    int tries = 0;
+
+    for (; sample.notBefore() < Duration.ofMinutes(2).toNanos(); tries++) {
+      sample = sample.deferredAt(sample.notBefore());
+    }
+
+    assertThat(tries).isBetween(15, 25);
+  }
+
   private List<Long> takeAll() {
     return Stream.generate(samples::take)
         .takeWhile(Objects::nonNull)

@@ -19,6 +19,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -77,6 +78,25 @@ class RescueTest extends WithPairs {
       assertThat(column(connection, "TABLE note")).containsExactly(2);
       connection.rollback();
       assertThat(column(connection, "TABLE note")).containsExactly(1);
+    }
+  }
+
+  @Test
+  void aRescueThatHadToWaitForAnotherMeasurementComesLater() throws Exception {
+    Object refusalsBefore = MONITOR.getNotMeasuredByReason().get("ANOTHER_MEASUREMENT");
+    try (Connection connection = database.connectDpsub()) {
+      Future<List<Integer>> run;
+      try (Connection measuring = database.connect();
+          Statement statement = measuring.createStatement()) {
+        statement.execute("SELECT pg_advisory_lock(431383344482)");
+        run = background.submit(() -> column(connection, COUNT + 100));
+        await(
+            () ->
+                !Objects.equals(
+                    refusalsBefore, MONITOR.getNotMeasuredByReason().get("ANOTHER_MEASUREMENT")));
+      }
+
+      assertThat(run.get()).containsExactly(99);
     }
   }
 
