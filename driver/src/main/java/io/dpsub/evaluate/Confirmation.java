@@ -69,12 +69,12 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
           return Ending.ANSWER_DIFFERED;
         }
         long needed = costs.ofOriginal(before, own.nanos());
-        // What the application saw may have been a stall, so we must see the original behind too.
+
         boolean farAhead = ranking.isFarAhead(own.nanos());
         if (first
             && original
             && !costs.affordsOriginal(before, needed, farAhead)
-            && (!farAhead || server.originalOutlasts(Ranking.MARGIN_OVER_A_BOUND * own.nanos()))) {
+            && (!farAhead || sparesOriginal(own))) {
           return promoteUncompared(own, challenger);
         }
         Tried other =
@@ -127,7 +127,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
           return Ending.ANSWER_DIFFERED;
         }
         boolean ahead = own.nanos() < before.originalNanos();
-        if (first && !costs.affordsOriginal(before, costs.ofOriginal(before), ahead)) {
+        if (first && !costs.affordsOriginal(before, costs.ofOriginal(before), ahead && equal)) {
           return ahead ? null : Ending.OUT_OF_CREDIT;
         }
         Tried other = original.run(costs.deadline(before.originalNanos(), Standing.FAR));
@@ -164,6 +164,16 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
     Tried run = runs.run(deadline);
     boolean cold = run.nanos() > CLEARLY_AHEAD * expectedNanos && run.nanos() < LONGEST_COLD_RUN;
     return first && run.finished() && cold ? runs.run(deadline) : run;
+  }
+
+  /**
+   * An original that is known to finish is worth an overdraft, since only it can show a wrong
+   * answer. Any other may just have stalled, so we must see it behind too.
+   */
+  private boolean sparesOriginal(Tried own) throws SQLException {
+    Standing standing = ranking.standing();
+    return !(standing.originalFinished() && costs.originalCanRun(standing))
+        && server.originalOutlasts(Ranking.MARGIN_OVER_A_BOUND * own.nanos());
   }
 
   private boolean isObjectedTo(Recipe recipe) throws SQLException {
@@ -233,14 +243,10 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
     if (!other.recipe().isNative()) {
       return demote();
     }
-    boolean finishedBefore = ranking.standing().originalFinished();
-    if (other.result() == Tried.Result.OUT
-        || (finishedBefore && !ranking.isFarAhead(own.nanos()))) {
+    if (other.result() == Tried.Result.OUT || ranking.standing().originalFinished()) {
       return Ending.DISCARDED;
     }
-    if (!finishedBefore) {
-      ranking.ran(other);
-    }
+    ranking.ran(other);
     return promoteUncompared(own, challenger);
   }
 

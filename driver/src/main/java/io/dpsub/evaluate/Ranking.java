@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The standing as a job changes it, and the checks that a plan's answer must pass. */
 final class Ranking {
-  /** The margin on which a plan is promoted although the original has not been run to its end. */
+  /** The margin on which a plan does not wait for the credit to run the original. */
   private static final int UNCOMPARED_MARGIN = 10;
 
   /** The same over a lower bound, since an original that never finishes cannot be waited for. */
@@ -38,7 +38,7 @@ final class Ranking {
     return needsEqualAnswer;
   }
 
-  /** Whether a time is so far ahead of the original's that it need not wait for a comparison. */
+  /** Whether a time is so far ahead of the original's that it need not wait for credit. */
   boolean isFarAhead(long nanos) {
     return !needsEqualAnswer
         && standing.winner().isNative()

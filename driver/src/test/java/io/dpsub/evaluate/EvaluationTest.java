@@ -264,17 +264,12 @@ class EvaluationTest {
   }
 
   @Test
-  void aWinnerIsComparedOnceTheCreditCoversTheOriginal() {
+  void anOriginalThatFinishesIsComparedBeforeAnyPlanServesHoweverShortTheCredit() {
     SimulatedServer server = new SimulatedServer(1000);
-    Recipe plan = server.propose(5);
-    Findings first = server.evaluate(server.seen(), 100, true);
-    assertThat(first.standing()).isEqualTo(new Standing(plan, 5 * MS, 1000 * MS, true, false));
-    assertThat(first.ending()).isEqualTo(Ending.OUT_OF_CREDIT);
-
-    server.wrong.add(plan);
-    Findings second = server.evaluate(first.standing(), (double) first.wantedNanos() / MS, true);
-    assertThat(second.differing()).hasSize(1);
-    assertThat(second.standing().winner()).isEqualTo(Recipe.NATIVE);
+    server.wrong.add(server.propose(5));
+    Findings findings = server.evaluate(server.seen(), 100, true);
+    assertThat(findings.differing()).hasSize(1);
+    assertThat(findings.standing().winner()).isEqualTo(Recipe.NATIVE);
   }
 
   @Test

@@ -106,7 +106,7 @@ record Tuner(
     if (search.standing.winner().isNative() && !search.standing.originalFinished()) {
       throw new NotTuned(
           Status.OUT_OF_TIME,
-          "the original did not finish in time, and no plan took under a tenth of the cap");
+          "the original did not finish in time, and no plan took under half of the cap");
     }
     for (WorkloadQuery other : alike.subList(1, Math.min(alike.size(), MOST_VALUES))) {
       search.recheck(other);
