@@ -222,6 +222,10 @@
             <exclude>**/jmh_generated/**</exclude>
             <exclude>**/*$*</exclude>
           </excludes>
+          <environmentVariables>
+            <LIQUIBASE_ANALYTICS_ENABLED>false</LIQUIBASE_ANALYTICS_ENABLED>
+            <REDGATE_DISABLE_TELEMETRY>true</REDGATE_DISABLE_TELEMETRY>
+          </environmentVariables>
         </configuration>
         <executions>
           <!-- After packaging, so that these tests run on the shaded driver that users get. -->
@@ -235,6 +239,99 @@
   </build>
 
   <profiles>
+    <!-- Runs the tests of src/isolated in place of the others, whose class path these clients would
+         disturb: Spark brings over a hundred jars, and Spring Boot starts a Liquibase that it finds. -->
+    <profile>
+      <id>isolated</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.liquibase</groupId>
+          <artifactId>liquibase-core</artifactId>
+          <version>4.31.1</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-sql_2.13</artifactId>
+          <version>4.0.1</version>
+          <scope>test</scope>
+          <exclusions>
+            <!-- Large, and for streaming alone. -->
+            <exclusion>
+              <groupId>org.rocksdb</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+            <!-- The tests have their own binding. -->
+            <exclusion>
+              <groupId>org.apache.logging.log4j</groupId>
+              <artifactId>log4j-slf4j2-impl</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>isolated</id>
+                <goals>
+                  <goal>testCompile</goal>
+                </goals>
+                <configuration>
+                  <compileSourceRoots>
+                    <compileSourceRoot>${project.basedir}/src/isolated/java</compileSourceRoot>
+                  </compileSourceRoots>
+                  <outputDirectory>${project.build.directory}/isolated-classes</outputDirectory>
+                  <proc>none</proc>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <testClassesDirectory>${project.build.directory}/isolated-classes</testClassesDirectory>
+              <additionalClasspathElements>
+                <element>${project.build.testOutputDirectory}</element>
+              </additionalClasspathElements>
+              <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</argLine>
+              <environmentVariables>
+                <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+              </environmentVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>lint</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.diffplug.spotless</groupId>
+            <artifactId>spotless-maven-plugin</artifactId>
+            <configuration>
+              <java>
+                <includes>
+                  <include>src/*/java/**/*.java</include>
+                </includes>
+              </java>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-checkstyle-plugin</artifactId>
+            <configuration>
+              <testSourceDirectories>
+                <directory>${project.build.testSourceDirectory}</directory>
+                <directory>${project.basedir}/src/isolated/java</directory>
+              </testSourceDirectories>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>embedded-14</id>
       <activation>

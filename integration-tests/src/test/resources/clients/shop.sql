@@ -1,6 +1,10 @@
 CREATE TABLE region (id int PRIMARY KEY, name text NOT NULL);
 CREATE TABLE customer (id int PRIMARY KEY, name text NOT NULL, region_id int REFERENCES region);
-CREATE TABLE product (id int PRIMARY KEY, name text NOT NULL);
+CREATE TABLE product (
+  id int PRIMARY KEY,
+  name text NOT NULL,
+  sizes int[] DEFAULT '{38,40}',
+  details jsonb DEFAULT '{"colour": "red"}');
 CREATE TABLE purchase (id int PRIMARY KEY, customer_id int NOT NULL REFERENCES customer);
 CREATE TABLE line (
   id int PRIMARY KEY,

@@ -42,6 +42,11 @@ record ConnectionRequest(String url, Properties properties, Map<String, String> 
 
   private static final int MOST_DATABASES = 1024;
 
+  /** A pgjdbc URL as a dpsub URL. Any other stays as it is. */
+  static String withPrefix(String url) {
+    return url.replaceFirst("^jdbc:(?=postgresql:)", PREFIX);
+  }
+
   static ConnectionRequest of(String dpsubUrl, @Nullable Properties given) throws SQLException {
     if (!dpsubUrl.startsWith(PREFIX + "postgresql:")) {
       throw new SQLException(

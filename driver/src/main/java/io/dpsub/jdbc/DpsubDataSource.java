@@ -105,8 +105,7 @@ public final class DpsubDataSource implements DataSource {
     if (given == null) {
       throw new PSQLException("The data source has no URL", PSQLState.CONNECTION_UNABLE_TO_CONNECT);
     }
-    String dpsubUrl = given.replaceFirst("^jdbc:(?=postgresql:)", ConnectionRequest.PREFIX);
-    return ConnectionRequest.of(dpsubUrl, login).connect();
+    return ConnectionRequest.of(ConnectionRequest.withPrefix(given), login).connect();
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.sql.DriverManager;
 import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
@@ -32,7 +33,7 @@ public final class DpsubDriver implements Driver {
   public DpsubDriver() {}
 
   /** Leaves no thread and no MBean that would keep an application's class loader alive. */
-  private static void shutDown() {
+  static void shutDown() {
     WarmUp.finish();
     Advisor.shutDownAll();
 
@@ -41,9 +42,11 @@ public final class DpsubDriver implements Driver {
   }
 
   @Override
-  public @Nullable Connection connect(String url, @Nullable Properties properties)
+  public @Nullable Connection connect(@Nullable String url, @Nullable Properties properties)
       throws SQLException {
-    return acceptsURL(url) ? ConnectionRequest.of(url, properties).connect() : null;
+    return acceptsURL(url)
+        ? ConnectionRequest.of(Objects.requireNonNull(url), properties).connect()
+        : null;
   }
 
   @Override

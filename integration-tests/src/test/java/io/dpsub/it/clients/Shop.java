@@ -16,6 +16,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.postgresql.util.PGobject;
 
 /** A five-table database that asks pg_stat_statements what the server really ran. */
 final class Shop implements AutoCloseable {
@@ -31,6 +32,15 @@ final class Shop implements AutoCloseable {
   static final String DIVIDING_BY_ZERO =
       LINES_OF_REGION.replace("SELECT l.id", "SELECT 1 / (l.id - 7)");
   static final List<Integer> EXPECTED_LINES = List.of(7, 57, 107, 157, 207, 257, 307, 357);
+
+  static final String NAMED_DRIVER = "io.dpsub.jdbc.PostgresDriver";
+
+  static final String LINES_WITH_ARRAY_AND_JSONB =
+      LINES_OF_REGION
+          .replace("SELECT l.id", "SELECT l.id, d.sizes, d.details")
+          .replace("?", "'" + REGION + "'");
+
+  static final String DETAILS = "{\"colour\": \"red\"}";
 
   /** More than pgjdbc's prepareThreshold, so that server-side statements are covered. */
   static final int RUNS = 7;
@@ -70,6 +80,11 @@ final class Shop implements AutoCloseable {
     return database.dpsubUrl("dpsub.mode=always");
   }
 
+  /** The same without our prefix, for {@link #NAMED_DRIVER}. */
+  String plainUrl() {
+    return url().replace("jdbc:dpsub:", "jdbc:");
+  }
+
   /** The same as options, for a wrapped data source. */
   Map<String, String> options() {
     return Map.of("dpsub.mode", "always", "dpsub.stateDir", database.stateDir().toString());
@@ -107,6 +122,22 @@ final class Shop implements AutoCloseable {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       statement.setString(1, REGION);
       assertThat(strings(statement.executeQuery())).map(Integer::valueOf).isEqualTo(EXPECTED_LINES);
+    }
+  }
+
+  /** Runs the join and checks that its values have the types that pgjdbc gives them. */
+  static void queryArrayAndJsonb(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(LINES_WITH_ARRAY_AND_JSONB)) {
+      for (int line : EXPECTED_LINES) {
+        assertThat(rows.next()).isTrue();
+        assertThat(rows.getObject("id")).isEqualTo(line);
+        assertThat(rows.getArray("sizes").getArray()).isEqualTo(new Integer[] {38, 40});
+        assertThat((PGobject) rows.getObject("details"))
+            .extracting(PGobject::getType, PGobject::getValue)
+            .containsExactly("jsonb", DETAILS);
+      }
+      assertThat(rows.next()).isFalse();
     }
   }
 

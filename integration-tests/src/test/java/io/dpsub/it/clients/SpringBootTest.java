@@ -4,9 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import jakarta.persistence.EntityManager;
+import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.jdbc.DataSourceProperties;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -20,17 +24,18 @@ class SpringBootTest {
   @EnableAutoConfiguration
   static class Application {}
 
-  @Test
-  void twoPropertiesServeFlywayJdbcTemplateAndJpa() throws Exception {
+  @ParameterizedTest(name = "plain URL: {0}")
+  @ValueSource(booleans = {true, false})
+  void namingTheDriverServesFlywayJdbcTemplateAndJpa(boolean plain) throws Exception {
     try (Shop shop = new Shop();
         ConfigurableApplicationContext context =
             new SpringApplicationBuilder(Application.class)
                 .properties(
                     Map.of(
                         "spring.datasource.url",
-                        shop.url(),
+                        plain ? shop.plainUrl() : shop.url(),
                         "spring.datasource.driver-class-name",
-                        "io.dpsub.jdbc.DpsubDriver",
+                        plain ? Shop.NAMED_DRIVER : "io.dpsub.jdbc.DpsubDriver",
                         "spring.datasource.hikari.maximum-pool-size",
                         3,
                         "spring.flyway.locations",
@@ -59,10 +64,15 @@ class SpringBootTest {
               assertThat(linesOfRegion(context.getBean(EntityManager.class)))
                   .isEqualTo(Shop.EXPECTED_LINES));
       shop.assertRewrittenRuns(inMigrations + 2);
+
+      try (Connection connection = context.getBean(DataSource.class).getConnection()) {
+        Shop.queryArrayAndJsonb(connection);
+      }
+      shop.assertRewrittenRuns(inMigrations + 3);
     }
   }
 
-  /** The reason why docs/clients.md asks for the second property. */
+  /** The reason why docs/clients.md asks for the class name. */
   @Test
   void theUrlAloneDoesNotNameADriver() {
     DataSourceProperties properties = new DataSourceProperties();
