@@ -249,6 +249,11 @@
                   <pattern>org.slf4j</pattern>
                   <shadedPattern>io.dpsub.shaded.org.slf4j</shadedPattern>
                 </relocation>
+                <!-- The host's file may name classes that only its own HikariCP can load. -->
+                <relocation>
+                  <pattern>hikaricp.configurationFile</pattern>
+                  <shadedPattern>io.dpsub.shaded.hikaricp.configurationFile</shadedPattern>
+                </relocation>
                 <!-- Keeps our logging settings apart from the host's. -->
                 <relocation>
                   <pattern>simplelogger.properties</pattern>
