@@ -81,8 +81,12 @@ public final class RowLayout {
         IntStream.rangeClosed(1, columns.size())
             .mapToObj(i -> "c" + i)
             .collect(Collectors.joining(", "));
+    // Without OFFSET the server would take the select list from the workers, and compute it here.
     String source =
-        " FROM (" + form.text() + "\n) dpsub_answer" + (names.isEmpty() ? "" : " (" + names + ")");
+        " FROM (SELECT * FROM ("
+            + form.text()
+            + "\n) dpsub_form OFFSET 0) dpsub_answer"
+            + (names.isEmpty() ? "" : " (" + names + ")");
     return new RewrittenSql(
         cursor
             ? "SELECT " + values + source

@@ -20,6 +20,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -238,6 +239,26 @@ class ComparisonTest {
     } finally {
       connection.rollback();
     }
+  }
+
+  @Test
+  void reducingTheRowsLeavesTheSelectListToTheWorkers() throws Exception {
+    String sql = "SELECT md5(\"order\") FROM t";
+    RewrittenSql form = marked(sql, 0);
+    ComparedQuery query =
+        new ComparedQuery(StatementText.of(sql, true, true), BoundValues.NONE, 0, false, null);
+    StringBuilder plan = new StringBuilder();
+    try (Connection own = database.connect();
+        Statement statement = own.createStatement()) {
+      statement.execute(
+          "SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0");
+      String reduced = RowLayout.reduced(query, form, own).around(form, false).text();
+      for (ResultSet lines = statement.executeQuery("EXPLAIN VERBOSE " + reduced); lines.next(); ) {
+        plan.append(lines.getString(1));
+      }
+    }
+
+    assertThat(plan).containsSubsequence("Parallel Seq Scan", "md5(");
   }
 
   private static Comparison compareReduced(ComparedQuery query, String other) throws Exception {
