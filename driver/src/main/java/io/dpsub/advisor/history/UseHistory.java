@@ -156,12 +156,7 @@ final class UseHistory {
   }
 
   private void countCall(ObservedRun run) {
-    if (state instanceof Unknown unknown
-        && unknown.callsToWait() > 0
-        && run.finished()
-        && run.rows() != 0) {
-      state = new Unknown(unknown.attempts(), unknown.callsToWait() - 1);
-    }
+    state = state instanceof Unknown unknown ? unknown.after(run) : state;
   }
 
   void holdBack() {

@@ -26,17 +26,27 @@ sealed interface UseState {
    * compared it.
    *
    * @param attempts the comparisons that have left it so
-   * @param callsToWait how many calls with rows must come before the next
+   * @param callsToWait how many calls that could show a difference must come before the next
+   * @param hadNoRows whether the last of them had none, so that a call with rows ends the wait
    */
-  record Unknown(int attempts, long callsToWait) implements UseState {
-    static final Unknown NEW = new Unknown(0, 1);
-    private static final int MOST_DOUBLINGS = 20;
+  record Unknown(int attempts, long callsToWait, boolean hadNoRows) implements UseState {
+    static final Unknown NEW = new Unknown(0, 1, false);
+    private static final int MOST_DOUBLINGS = 10;
 
-    /** A call shows whether there are rows, but not whether a count is 0. So the waits double. */
-    Unknown again(boolean hadNoRows) {
-      return hadNoRows
-          ? new Unknown(attempts, 1)
-          : new Unknown(attempts + 1, 1L << Math.min(attempts, MOST_DOUBLINGS));
+    /** A call does not show whether a count is 0, or no rows are too few. So the waits double. */
+    Unknown again(boolean noRows) {
+      return new Unknown(attempts + 1, 1L << Math.min(attempts, MOST_DOUBLINGS), noRows);
+    }
+
+    /**
+     * Where the original has found nothing there is nothing to compare, but a winner may be wrong.
+     */
+    Unknown after(ObservedRun run) {
+      if (!run.finished() || (run.rows() == 0 && run.recipe().isNative())) {
+        return this;
+      }
+      return new Unknown(
+          attempts, hadNoRows && run.rows() > 0 ? 0 : Math.max(0, callsToWait - 1), hadNoRows);
     }
   }
 
@@ -79,7 +89,7 @@ sealed interface UseState {
     if (this instanceof Equal) {
       return new Equal(true);
     } else if (this instanceof Unknown unknown) {
-      return new Unknown(unknown.attempts(), 0);
+      return new Unknown(unknown.attempts(), 0, unknown.hadNoRows());
     }
     return this instanceof Borrowed ? new Borrowed(true) : this;
   }

@@ -222,7 +222,7 @@ class StatementHistoryTest extends HistoryFixture {
     traits = new Traits(writes, true, true, false, false, null);
     rows = 0;
     finds(run(PLAIN, 100), new Standing(FAST, 5 * MS, 100 * MS, true, false));
-    assertThat(run(10, writes ? 100 : 5)).isNull();
+    assertThat(comparisonsIn(10, writes ? 100 : 5)).isEqualTo(writes ? 0 : 3);
     assertThat(serving(PLAIN)).isEqualTo(writes ? Recipe.NATIVE : FAST);
 
     rows = 3;
@@ -232,19 +232,26 @@ class StatementHistoryTest extends HistoryFixture {
     assertThat(serving(PLAIN)).isEqualTo(FAST);
   }
 
-  @Test
-  void aCountThatStaysZeroIsComparedEverMoreSeldom() {
-    Standing unknown = new Standing(FAST, 5 * MS, 100 * MS, true, false);
-    finds(run(PLAIN, 100), unknown);
+  @ParameterizedTest
+  @ValueSource(longs = {0, 1})
+  void aWinnerThatFindsNoRowsOrACountOfZeroIsComparedEverMoreSeldom(long found) {
+    rows = found;
+    finds(run(PLAIN, 100), new Standing(FAST, 5 * MS, 100 * MS, true, false));
+
+    assertThat(comparisonsIn(1000, 5)).isBetween(8, 11);
+  }
+
+  /** Each of them says nothing. */
+  private int comparisonsIn(int runs, long millis) {
     int comparisons = 0;
-    for (int i = 0; i < 1000; i++) {
-      Assignment due = run(PLAIN, 5);
+    for (int i = 0; i < runs; i++) {
+      Assignment due = run(PLAIN, millis);
       if (due != null) {
-        finds(due, unknown);
+        finds(due, new Standing(FAST, 5 * MS, 100 * MS, true, false));
         comparisons++;
       }
     }
-    assertThat(comparisons).isBetween(8, 11);
+    return comparisons;
   }
 
   @Test
