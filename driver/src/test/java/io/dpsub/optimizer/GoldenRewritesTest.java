@@ -37,6 +37,9 @@ class GoldenRewritesTest {
       if (file.getParent().endsWith("rules")) {
         return Outcomes.ruled(sql, name);
       }
+      if (name.equals("normal-form")) {
+        return Outcomes.resolved(sql);
+      }
       return name.equals("cuts")
           ? Outcomes.cut(sql, parts.length > 1 ? Integer.parseInt(parts[1]) : 0)
           : Outcomes.ordered(sql, Arrays.copyOfRange(parts, 1, parts.length));

@@ -6,6 +6,7 @@ import io.dpsub.plan.JoinTree;
 import io.dpsub.plan.search.JoinOrder;
 import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Resolved;
 import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.rewrite.Site;
@@ -55,6 +56,17 @@ final class Outcomes {
         .apply(Recipe.NATIVE.withOrders(chosen), List.of(), 0)
         .map(Outcomes::shown)
         .orElse("that order is not allowed");
+  }
+
+  /** The normal form, and whether it left anything open. */
+  static String resolved(String sql) {
+    if (read(sql) instanceof Optimizable statement && statement.blocks().isEmpty()) {
+      return "no rule: " + statement.whyUnordered().message();
+    }
+    Resolved resolved =
+        Derivation.of(BoundStatement.of(StatementText.of(sql, true, true), CATALOG)).resolved();
+    return resolved.statement().text().body().replaceAll("  +", " ")
+        + (resolved.isComplete() ? "" : "\nnot resolved");
   }
 
   /** The text that each site of a rule gives, or why it has none. */
