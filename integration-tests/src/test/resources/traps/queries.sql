@@ -151,7 +151,7 @@ SELECT s.twice[1] FROM team t JOIN (SELECT p.team, array_cat(p.tags, p.tags) AS 
 
 -- an aggregate stays in its query
 SELECT (SELECT sum(s.factor * t.city) FROM (SELECT p.id, 3 AS factor FROM player p JOIN venue v ON v.id = p.id) s JOIN venue w ON w.id = s.id) FROM team t;
-SELECT t.city, (t.id).max FROM team t JOIN player p ON p.team = t.id GROUP BY t.city;
+SELECT t.city, (t.id).count FROM team t JOIN player p ON p.team = t.id GROUP BY t.city;
 SELECT DISTINCT n.count FROM generate_series(1, 3) n, player p WHERE p.team = 1;
 
 -- an outer name in a CTE is the same where the CTE is read
@@ -159,7 +159,7 @@ SELECT t.id, (WITH w AS (SELECT p.id FROM player p JOIN venue v ON v.id = p.team
   u AS (SELECT w.id FROM w JOIN team o ON o.id = 3) SELECT count(*) FROM u) FROM team t;
 
 -- an operator keeps its schema
-SELECT t.id FROM team t WHERE t.city OPERATOR(pg_catalog.=) ANY (SELECT p.team FROM player p WHERE p.id > t.id);
+SELECT f.id FROM fan f WHERE f.handle OPERATOR(pg_catalog.=) ANY (SELECT g.handle FROM fan g WHERE g.id > f.id);
 
 -- a merged column is its source, if the two are declared alike
 SELECT team, p.team, count(*) FROM player p JOIN game g USING (team) WHERE p.goals = 0 OR g.score = 0 GROUP BY GROUPING SETS ((team), (p.team));

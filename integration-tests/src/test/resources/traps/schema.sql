@@ -27,6 +27,9 @@ CREATE TABLE fan (id int, nick text COLLATE any_case, bytewise text COLLATE "C",
   motto text, seats bit(2), seen xid, dues numeric(12, 2), rank small);
 INSERT INTO fan VALUES (1, 'Jo', 'x', 'x', 'x', '01', '7', 1.5, 1), (2, 'JO', 'y', 'y', 'y', '10', '7', 2, 2),
   (3, 'jo', 'x', 'y', 'Jo', '10', '8', 2, 2);
+CREATE EXTENSION citext;
+ALTER TABLE fan ADD handle citext;
+UPDATE fan SET handle = nick;
 CREATE TABLE venue (id int PRIMARY KEY, town text);
 CREATE TABLE old_venue () INHERITS (venue);
 INSERT INTO venue VALUES (1, 'Ulm'), (2, 'Graz');

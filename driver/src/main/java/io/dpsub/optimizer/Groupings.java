@@ -44,7 +44,6 @@ final class Groupings {
   private static final int MOST_BLOCKS = 4;
 
   private static final int MOST_SEARCHED_BLOCKS = 16;
-  private static final int MOST_NEIGHBOURS = 8;
 
   /** Below this a plan cannot repay what the server spends on pricing merge joins. */
   private static final double QUICK_MICROS = 10_000;
@@ -118,42 +117,16 @@ final class Groupings {
     return problems;
   }
 
-  /** Groups for a recipe that has none, by what its runs showed; else a change to one group. */
-  List<Recipe> near(Recipe recipe, Stage stage) {
-    if (isGrouped(recipe)) {
-      return variations(recipe);
-    }
-    if (rule == null || stage.statement().selects().stream().noneMatch(BoundSelect::grouped)) {
+  /** Groups for a recipe that has none, by what its runs showed. */
+  List<Recipe> addedTo(Recipe recipe, Stage stage) {
+    if (rule == null
+        || isGrouped(recipe)
+        || stage.statement().selects().stream().noneMatch(BoundSelect::grouped)) {
       return List.of();
     }
     JoinPlanner planner =
         stage.planner(recipe.steps().isEmpty() ? inputs : inputs.withObserved(Map.of()));
     return of(stage, planner, planner.best(), 2).stream().map(Grouped::recipe).toList();
-  }
-
-  private List<Recipe> variations(Recipe recipe) {
-    List<Step> steps = recipe.steps();
-    Step last = steps.isEmpty() ? null : steps.get(steps.size() - 1);
-    Stage before =
-        last == null || last.isNumbered() || !last.rule().equals(AggregateFirst.NAME)
-            ? null
-            : whole.after(steps.subList(0, steps.size() - 1)).orElse(null);
-    if (last == null || before == null) {
-      return List.of();
-    }
-    Recipe free = recipe.without(Setting.NO_NESTED_LOOPS);
-    return GroupedBlock.of(before.derivation().resolved().statement(), last.site())
-        .flatMap(block -> block.graph().parse(last.shape()))
-        .stream()
-        .flatMap(tree -> tree.variations().stream())
-        .limit(MOST_NEIGHBOURS)
-        .flatMap(
-            tree ->
-                after(before.derivation(), last.site(), tree)
-                    .flatMap(Stage::of)
-                    .map(stage -> ordered(stage, tree.looksUp() ? free : recipe))
-                    .stream())
-        .toList();
   }
 
   static boolean isGrouped(Recipe recipe) {
@@ -198,7 +171,7 @@ final class Groupings {
   }
 
   /** A group's text has its order. The estimates for the other blocks are quick ones. */
-  private Recipe ordered(Stage stage, Recipe settings) {
+  Recipe ordered(Stage stage, Recipe settings) {
     Recipe unordered = settings.withSteps(stage.derivation().steps()).withOrders(Map.of());
     if (!stage.hasOrderToChoose()) {
       return unordered;

@@ -8,6 +8,7 @@ import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Setting;
+import io.dpsub.rewrite.Step;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -18,6 +19,7 @@ import java.util.Optional;
 /** The recipes that are one step, one setting or one join away from a recipe that has done well. */
 record Neighbours(Understanding understood, PlanInputs inputs) {
   private static final int MOST_MOVES = 600;
+  private static final int MOST_VARIATIONS = 8;
 
   /** These many joins are moved before the settings that seldom help are tried. */
   private static final int FIRST_MOVES = 4;
@@ -31,10 +33,12 @@ record Neighbours(Understanding understood, PlanInputs inputs) {
       if (stage == null) {
         return List.of();
       }
-      // Other rules mostly act on the groups, which are better changed through their tree.
-      (Groupings.isGrouped(recipe) ? last : near)
-          .addAll(furtherSteps(recipe, stage, whole.rules()));
-      near.addAll(new Groupings(whole, inputs).near(recipe, stage));
+      Groupings groupings = new Groupings(whole, inputs);
+      // Further steps mostly act on what the last one wrote, which is better changed directly.
+      List<Recipe> varied = variations(whole, recipe, groupings);
+      (varied.isEmpty() ? near : last).addAll(furtherSteps(recipe, stage, whole.rules()));
+      near.addAll(varied);
+      near.addAll(groupings.addedTo(recipe, stage));
       moves =
           recipe.orders().isEmpty()
               ? ordered(recipe, stage, inputs).stream().toList()
@@ -51,6 +55,34 @@ record Neighbours(Understanding understood, PlanInputs inputs) {
     near.addAll(last);
     near.addAll(moves);
     return Proposals.distinct(near.stream().map(each -> each.with(Setting.NO_JIT)));
+  }
+
+  /** The recipe with each step that its last one's rule has to offer instead. */
+  private static List<Recipe> variations(
+      Understanding.Whole whole, Recipe recipe, Groupings groupings) {
+    List<Step> steps = recipe.steps();
+    Stage before =
+        steps.isEmpty() ? null : whole.after(steps.subList(0, steps.size() - 1)).orElse(null);
+    List<Recipe> varied = new ArrayList<>();
+    for (Rule rule : whole.rules()) {
+      if (before != null && rule.name().equals(steps.get(steps.size() - 1).rule())) {
+        Derivation start = before.derivation();
+        rule.variations(start.resolved(), steps.get(steps.size() - 1)).stream()
+            .limit(MOST_VARIATIONS)
+            .flatMap(step -> start.after(rule, step).flatMap(Stage::of).stream())
+            .forEach(
+                stage ->
+                    varied.add(
+                        groupings.ordered(
+                            stage,
+                            looksUp(stage) ? recipe.without(Setting.NO_NESTED_LOOPS) : recipe)));
+      }
+    }
+    return varied;
+  }
+
+  private static boolean looksUp(Stage stage) {
+    return stage.statement().fromItems().stream().anyMatch(item -> item.dependencies() != 0);
   }
 
   /** A step renumbers the blocks, so the orders are chosen again. */

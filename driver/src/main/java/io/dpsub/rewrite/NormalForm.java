@@ -75,11 +75,12 @@ final class NormalForm {
     return spellsOutJoins;
   }
 
-  /** For a statement that needs no more edits: whether this query is all in normal form. */
-  boolean resolves(BoundQuery query) {
+  /**
+   * For a statement that needs no more edits: whether a query, with these nodes, is in normal form.
+   */
+  boolean resolves(BoundQuery query, List<Expr> nodes) {
     return query.fromItems().stream().allMatch(item -> names.qualifier(item) != null)
-        && query.terms().stream()
-            .flatMap(term -> term.expression().nodes().stream())
+        && nodes.stream()
             .allMatch(
                 node ->
                     !(node instanceof Expr.Name name)

@@ -35,6 +35,8 @@ final class RelationNames {
   private final Map<FromItem, String> renamed = new HashMap<>();
   private final IdentityHashMap<QuerySyntax.Cte, String> renamedCtes = new IdentityHashMap<>();
 
+  private final Map<String, String> quoted = new HashMap<>();
+
   /** Names that several relations have and must keep. */
   private final Set<String> shared = new HashSet<>();
 
@@ -128,7 +130,9 @@ final class RelationNames {
   /** Ready to write; null unless the name finds this relation from everywhere. */
   @Nullable String qualifier(FromItem item) {
     String name = of(item);
-    return name == null || shared.contains(name) ? null : Names.quote(name);
+    return name == null || shared.contains(name)
+        ? null
+        : quoted.computeIfAbsent(name, Names::quote);
   }
 
   /** The edits to aliases, and to CTEs and their readers. */

@@ -8,8 +8,10 @@ import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.facts.Properties;
 import io.dpsub.sql.syntax.Expr;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -43,10 +45,11 @@ public final class Resolved {
       blocks.put(query, Math.max(0, block));
     }
     for (BoundQuery query : statement.ownQueries()) {
-      if (!last.resolves(query)) {
+      List<Expr> nodes = new ArrayList<>();
+      query.terms().forEach(term -> term.expression().forEach(nodes::add));
+      if (!last.resolves(query, nodes)) {
         flaws.put(query, Unsound.UNRESOLVED);
-      } else if (!query.terms().stream()
-          .allMatch(term -> term.expression().nodes().stream().allMatch(Movable::isListed))) {
+      } else if (!nodes.stream().allMatch(Movable::isListed)) {
         flaws.put(query, Unsound.NOT_MOVABLE);
       }
     }

@@ -1,5 +1,7 @@
 package io.dpsub.rewrite;
 
+import java.util.List;
+
 /**
  * Turns a statement in normal form into another with the same answer, from text to text. The result
  * is bound afresh, so a rule needs no knowledge of the others.
@@ -14,5 +16,10 @@ public interface Rule {
   /** Whether other rules can gain from its result where it gains nothing itself. */
   default boolean opensWay() {
     return false;
+  }
+
+  /** For a rule with too many forms to offer them all, those that are one change from a step's. */
+  default List<Step> variations(Resolved resolved, Step step) {
+    return List.of();
   }
 }

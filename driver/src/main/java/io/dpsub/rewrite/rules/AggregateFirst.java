@@ -1,10 +1,13 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.Resolved;
+import io.dpsub.rewrite.Step;
 import io.dpsub.rewrite.aggregate.GroupedBlock;
 import io.dpsub.rewrite.aggregate.ListedTrees;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
+import java.util.List;
 
 /**
  * Groups a branch by the columns that the rest of the block names, before it is joined. Each of its
@@ -26,6 +29,16 @@ public final class AggregateFirst extends BlockRule {
   @Override
   public String name() {
     return NAME;
+  }
+
+  @Override
+  public List<Step> variations(Resolved resolved, Step step) {
+    return GroupedBlock.of(resolved.statement(), step.site())
+        .flatMap(block -> block.graph().parse(step.shape()))
+        .stream()
+        .flatMap(tree -> tree.variations().stream())
+        .map(tree -> Step.at(NAME, step.site(), tree.shape()))
+        .toList();
   }
 
   @Override

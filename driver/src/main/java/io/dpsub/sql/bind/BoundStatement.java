@@ -23,6 +23,7 @@ public final class BoundStatement {
   private final StatementText text;
   private final BoundQuery query;
   private final List<BoundQuery> queries;
+  private final List<BoundSelect> ownSelects;
   private final IdentityHashMap<Expr.Name, Reference> references;
   private final IdentityHashMap<Expr.Subquery, BoundQuery> bodies;
   private final NavigableMap<Integer, Expr.Name> names;
@@ -32,6 +33,7 @@ public final class BoundStatement {
     this.text = text;
     this.query = query;
     queries = List.copyOf(binder.queries);
+    ownSelects = selects().stream().filter(each -> each.place().editable()).toList();
     references = binder.references;
     bodies = binder.bodies;
     names = binder.editableNames;
@@ -217,7 +219,7 @@ public final class BoundStatement {
 
   /** The SELECTs in its own text. */
   public List<BoundSelect> ownSelects() {
-    return selects().stream().filter(each -> each.place().editable()).toList();
+    return ownSelects;
   }
 
   /** The queries in its own text. */

@@ -3,9 +3,6 @@ package io.dpsub.sql.facts;
 import io.dpsub.sql.bind.CatalogFacts;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Refusal;
-import io.dpsub.stats.Witness;
-import java.util.HashSet;
-import java.util.Set;
 
 /** Finds the functions, operators and casts that another plan must not call more or less often. */
 public final class Effects {
@@ -32,13 +29,5 @@ public final class Effects {
                 throw new Refusal(Reason.FUNCTION_READS_TABLES, name);
               }
             });
-  }
-
-  /** What the server must confirm for these findings to hold: users' code, views and policies. */
-  public static Set<Witness> witnesses(CatalogFacts catalog) {
-    Set<Witness> witnesses = new HashSet<>();
-    catalog.routines().values().forEach(routine -> witnesses.addAll(routine.witnesses()));
-    catalog.tables().forEach(table -> witnesses.addAll(table.witnesses()));
-    return witnesses;
   }
 }

@@ -95,7 +95,8 @@ public final class StatementText {
   /** The offsets in the body of its parameter markers, in order. */
   public int[] markers() {
     IntStream.Builder offsets = IntStream.builder();
-    for (Lexer lexer = lexer(); prepared && lexer.hasNext(); ) {
+    boolean mayHave = prepared && body.indexOf('?') >= 0;
+    for (Lexer lexer = lexer(); mayHave && lexer.hasNext(); ) {
       if (lexer.next() == Kind.MARKER) {
         offsets.add(lexer.start());
       }

@@ -94,7 +94,7 @@ record FunctionBody(
       query |= word.equals("from") && !comparison && !FUNCTIONS_WITH_FROM.contains(openers.peek());
       settings |=
           previous.equals("(")
-              && beforePrevious.matches("\"?current_setting\"?")
+              && beforePrevious.replace("\"", "").equals("current_setting")
               && !APPLICATION_SETTING.matcher(word).matches();
       catches |= word.equals("exception") && !previous.equals("raise");
       beforePrevious = previous;
