@@ -28,7 +28,7 @@ record Campaign(
   static final int PERCENT_ODD = 75;
 
   static final Campaign EVERYTHING =
-      new Campaign(List.of(Shape.values()), true, "all", false, 1, 0, null);
+      new Campaign(List.of(Shape.values()), true, "all", false, 1, PERCENT_ODD, null);
 
   boolean playsJoins(long seed) {
     return joins && seed % 4 == 0;

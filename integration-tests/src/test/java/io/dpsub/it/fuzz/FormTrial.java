@@ -97,7 +97,7 @@ final class FormTrial {
           ? new Finding("INTERNAL_ERROR", refused.message())
           : null;
     }
-    RecipeSample sample = new RecipeSample(setup, statement, values, dice);
+    RecipeSample sample = new RecipeSample(setup.campaign(), statement, values, dice);
     for (Recipe recipe : rule == null ? sample.recipes() : sample.everySiteOf(rule)) {
       Form form = statement.apply(recipe, values, 0).orElse(null);
       if (form == null) {

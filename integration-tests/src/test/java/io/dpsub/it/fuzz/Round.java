@@ -89,6 +89,8 @@ final class Round {
       if (dpsub != null) {
         dpsub.setAutoCommit(autoCommit);
       }
+      // The last round may have left facts behind, such as that there is no citext.
+      statistics.invalidate();
       Catalog catalog =
           statistics.catalog(new SessionContext(generator.schema(), null), Duration.ofMinutes(1));
       Options rules = Options.of(Map.of("dpsub.rules", campaign.rules()));

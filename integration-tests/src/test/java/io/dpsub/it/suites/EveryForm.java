@@ -38,6 +38,9 @@ record EveryForm(Connection plain, Connection dpsub) {
       assertThat(expected.from(actual, form.keepsOrigins()))
           .as("%s%n  expected: %s%n  actual: %s", form, original, actual)
           .isIn(Difference.NONE, Difference.ROW_ERROR);
+      assertThat(expected.hasModifiersOf(form.query(), actual))
+          .as("the modifiers of %s", form)
+          .isTrue();
       if (original.failed()) {
         assertThat(actual.failed()).as("%s must fail too", form).isTrue();
       }
