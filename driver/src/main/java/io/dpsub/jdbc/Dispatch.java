@@ -33,6 +33,10 @@ record Dispatch<T>(JdbcInvocation<T> invocation, Advisor advisor) implements Sql
   @Override
   public T call() throws SQLException {
     invocation.caller.attempts.begin();
+    Reason rejected = invocation.scanned.rejected();
+    if (rejected != null) {
+      return runCapturedWrite(rejected);
+    }
     boolean addressed = invocation.scanned.addressesDriver();
     if (addressed && invocation.text().isExplain()) {
       return invocation.accepts(false)
@@ -74,6 +78,17 @@ record Dispatch<T>(JdbcInvocation<T> invocation, Advisor advisor) implements Sql
   private T leaveAlone(Reason reason) throws SQLException {
     MONITOR.countLeftAlone(reason);
     return invocation.sendUntimed();
+  }
+
+  /** An UPDATE or DELETE comes here only for the capture, which takes it if it was slow. */
+  private T runCapturedWrite(Reason reason) throws SQLException {
+    boolean known = invocation.examine() == null;
+    long start = System.nanoTime();
+    T result = leaveAlone(reason);
+    if (known && System.nanoTime() - start >= WorkloadRecorder.SLOW_WRITE.toNanos()) {
+      capture(invocation.execution());
+    }
+    return result;
   }
 
   private T runAdvised() throws SQLException {

@@ -3,6 +3,7 @@ package io.dpsub.jdbc;
 import io.dpsub.advisor.Advisor;
 import io.dpsub.config.Mode;
 import io.dpsub.config.Options;
+import io.dpsub.jdbc.capture.WorkloadRecorder;
 import io.dpsub.jdbc.parameter.Parameters;
 import io.dpsub.jdbc.session.EffectScanner;
 import io.dpsub.jdbc.session.SessionEffect;
@@ -241,6 +242,9 @@ final class DpsubConnection extends ForwardingConnection {
 
   /** Why a text is certain to be left alone, or null. With rewriting off only "dpsub" matters. */
   @Nullable Reason quickReject(ScannedText text) {
+    if (options.capture() != null && WorkloadRecorder.isWrite(text.sql())) {
+      return null;
+    }
     boolean off = options.mode() == Mode.OFF && options.capture() == null;
     return text.rejected() == null && off && !text.addressesDriver()
         ? Reason.TURNED_OFF

@@ -4,6 +4,10 @@ import io.dpsub.cli.ab.AbRun;
 import io.dpsub.cli.ab.AbSettings;
 import io.dpsub.cli.ab.ReportFiles;
 import io.dpsub.cli.ab.ScratchState;
+import io.dpsub.cli.advise.AdviseRun;
+import io.dpsub.cli.advise.report.AdviceReport;
+import io.dpsub.cli.advise.report.AdviceWriter;
+import io.dpsub.cli.advise.statement.Intake;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Output;
@@ -16,6 +20,8 @@ import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.config.Mode;
 import io.dpsub.sql.text.Script;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -72,6 +78,7 @@ public final class DemoCommand implements Callable<Integer> {
           new AbRun(server, settings, output, interruption)
               .measure(ReadOnlyGuard.admit(queries, server, output));
       files.write(report, output);
+      advise(queries, report, server, interruption);
       output.note(
           "\nThis data is generated, and the queries were chosen to show what dpsub repairs."
               + "\nExpect less of a whole workload. To measure your own: dpsub ab --url URL queries/");
@@ -81,6 +88,35 @@ public final class DemoCommand implements Callable<Integer> {
         return ExitCode.INTERRUPTED;
       }
       throw e;
+    }
+  }
+
+  /** With --json the advice is a remark, since the output is one document. */
+  private void advise(
+      List<WorkloadQuery> queries, Report report, Server server, Interruption interruption)
+      throws SQLException {
+    List<WorkloadQuery> left =
+        queries.stream()
+            .filter(
+                query ->
+                    report.queries().stream()
+                        .anyMatch(
+                            result -> result.name().equals(query.name()) && !result.rewritten()))
+            .toList();
+    if (!left.isEmpty() && report.stopped() == null) {
+      output.note("\nWhat dpsub advise says of the queries that were left alone:");
+      AdviceReport advice =
+          new AdviseRun(
+                  server,
+                  EXTRA_TIME,
+                  AdviseRun.USUAL_COPY_BYTES,
+                  AdviseRun.USUAL_INDEXES,
+                  output,
+                  interruption)
+              .advise(Intake.admit(left, server, output));
+      StringWriter text = new StringWriter();
+      AdviceWriter.print(advice, output.json() ? new PrintWriter(text) : output.out());
+      text.toString().lines().forEach(output::note);
     }
   }
 

@@ -115,7 +115,7 @@ public final class QueryFiles {
               query.parameters(),
               query.searchPath(),
               true,
-              0));
+              query.calls()));
     }
     return queries;
   }

@@ -1,4 +1,5 @@
--- Most of these were chosen because PostgreSQL plans them badly. The last three need no repair.
+-- Most of these were chosen because PostgreSQL plans them badly. Only an index repairs the two
+-- after "paging", and the last three need no repair.
 
 -- name: orm-11-tables
 -- parameters: 'Supplier 41' 'damaged'
@@ -119,6 +120,14 @@ SELECT o.id, o.placed_on, o.status,
 FROM orders o
 ORDER BY o.id DESC
 LIMIT 20 OFFSET 20000;
+
+-- name: login
+-- parameters: 'customer700@example.com'
+SELECT id, name FROM customers WHERE lower(email) = ?;
+
+-- name: dearest-bulk-items
+-- parameters: 4
+SELECT id, order_id, price FROM order_items WHERE quantity = ? ORDER BY price DESC, id LIMIT 10;
 
 -- name: lookup-by-key
 -- parameters: 1234

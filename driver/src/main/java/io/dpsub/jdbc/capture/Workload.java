@@ -3,31 +3,43 @@ package io.dpsub.jdbc.capture;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonParseException;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The workload file: a header, and then one JSON object a line for each execution. */
+/** The workload file: a header, and then a line of JSON for each execution or count of runs. */
 public final class Workload {
   /** Nothing is added to a file of this size. */
   static final int MAX_BYTES = 16 << 20;
 
   private static final Gson GSON = new GsonBuilder().disableHtmlEscaping().create();
-  private static final Header CURRENT = new Header("dpsub-workload", 1);
+  private static final Header CURRENT = new Header("dpsub-workload", 2);
 
   private record Header(String format, int version) {}
 
+  /** A count has only the statement's digest and the calls; version 1 has neither. */
   private record Entry(
-      String sql, boolean prepared, List<StoredValue> parameters, @Nullable String searchPath) {}
+      @Nullable String statement,
+      @Nullable Long calls,
+      @Nullable String sql,
+      @Nullable Boolean prepared,
+      @Nullable List<StoredValue> parameters,
+      @Nullable String searchPath) {}
 
   private Workload() {}
 
@@ -43,34 +55,71 @@ public final class Workload {
     String content = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
     List<String> lines = content.lines().toList();
     checkHeader(file, lines.isEmpty() ? null : lines.get(0));
-    List<CapturedQuery> queries = new ArrayList<>();
-    Set<String> seen = new HashSet<>();
+    Set<Entry> executions = new LinkedHashSet<>();
+    Map<String, Long> calls = new HashMap<>();
     for (int i = 1; i < lines.size(); i++) {
-      String line = lines.get(i);
       try {
-        if (!line.isBlank() && seen.add(line)) {
-          queries.add(query(GSON.fromJson(line, Entry.class)));
+        Entry entry = GSON.fromJson(lines.get(i), Entry.class);
+        if (entry != null && entry.calls() != null && entry.calls() > 0) {
+          calls.merge(Objects.requireNonNull(entry.statement()), entry.calls(), Long::sum);
+        } else if (entry != null) {
+          query(entry, 0);
+          executions.add(entry);
         }
-      } catch (RuntimeException | SQLException e) {
+      } catch (RuntimeException e) {
         // The application may be writing the last line just now.
         if (i < lines.size() - 1 || content.endsWith("\n")) {
           throw new IOException("Line " + (i + 1) + " of " + file + " is not a captured query");
         }
       }
     }
-    return queries;
+    Map<String, Long> samples =
+        executions.stream().collect(Collectors.groupingBy(Workload::digest, Collectors.counting()));
+    return executions.stream()
+        .map(
+            entry ->
+                query(
+                    entry,
+                    (double) calls.getOrDefault(digest(entry), 0L)
+                        / samples.getOrDefault(digest(entry), 1L)))
+        .toList();
   }
 
-  private static CapturedQuery query(Entry entry) throws SQLException {
+  private static String digest(Entry entry) {
+    return Objects.requireNonNullElse(entry.statement(), "");
+  }
+
+  private static CapturedQuery query(Entry entry, double calls) {
     List<@Nullable Object> values = new ArrayList<>();
-    for (StoredValue stored : entry.parameters()) {
-      values.add(stored.value());
+    try {
+      for (StoredValue stored : Objects.requireNonNull(entry.parameters())) {
+        values.add(stored.value());
+      }
+    } catch (SQLException e) {
+      throw new IllegalArgumentException(e);
     }
     return new CapturedQuery(
-        Objects.requireNonNull(entry.sql()), entry.prepared(), values, entry.searchPath());
+        Objects.requireNonNull(entry.sql()),
+        Boolean.TRUE.equals(entry.prepared()),
+        values,
+        entry.searchPath(),
+        calls);
   }
 
-  static void checkHeader(Path file, @Nullable String line) throws IOException {
+  /** Lets a file of version 1 be continued. Only a digit changes, so others may go on appending. */
+  static void prepareToAppend(Path file) throws IOException {
+    String line;
+    try (BufferedReader reader = Files.newBufferedReader(file)) {
+      line = reader.readLine();
+    }
+    checkHeader(file, line);
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+      channel.write(
+          StandardCharsets.UTF_8.encode(line.replaceFirst("(\"version\"\\s*:\\s*)1", "$12")));
+    }
+  }
+
+  private static void checkHeader(Path file, @Nullable String line) throws IOException {
     Header header;
     try {
       header = GSON.fromJson(line, Header.class);
@@ -80,12 +129,12 @@ public final class Workload {
     if (header == null || !CURRENT.format().equals(header.format())) {
       throw new IOException(file + " is not a captured workload");
     }
-    if (header.version() != CURRENT.version()) {
+    if (header.version() < 1 || header.version() > CURRENT.version()) {
       throw new IOException(
           file
               + " has format version "
               + header.version()
-              + "; this dpsub reads version "
+              + "; this dpsub reads up to version "
               + CURRENT.version());
     }
   }
@@ -95,13 +144,20 @@ public final class Workload {
   }
 
   /** Nothing if some value cannot be written down. */
-  static Optional<String> line(CapturedQuery query) {
+  static Optional<String> line(String statement, CapturedQuery query) {
     List<StoredValue> values =
         query.parameters().stream().flatMap(value -> StoredValue.of(value).stream()).toList();
     return values.size() < query.parameters().size()
         ? Optional.empty()
         : Optional.of(
-            GSON.toJson(new Entry(query.sql(), query.prepared(), values, query.searchPath()))
+            GSON.toJson(
+                    new Entry(
+                        statement, null, query.sql(), query.prepared(), values, query.searchPath()))
                 + "\n");
+  }
+
+  /** So many more runs of a statement. */
+  static String count(String statement, long calls) {
+    return GSON.toJson(new Entry(statement, calls, null, null, null, null)) + "\n";
   }
 }

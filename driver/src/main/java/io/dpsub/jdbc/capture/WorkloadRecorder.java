@@ -1,10 +1,10 @@
 package io.dpsub.jdbc.capture;
 
 import io.dpsub.sql.text.Fingerprint;
+import io.dpsub.sql.text.QuickReject;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.SessionContext;
 import io.dpsub.stats.store.StateDirectory;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,8 +21,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Appends a few different executions of each statement to a workload file. */
+/** Appends a few different executions of each statement to a workload file, and counts them all. */
 public final class WorkloadRecorder {
+  /** A write by key takes less, with its commit and its way to the server. */
+  public static final Duration SLOW_WRITE = Duration.ofMillis(5);
+
   private static final Logger LOG = LoggerFactory.getLogger(WorkloadRecorder.class);
   private static final Map<Path, WorkloadRecorder> BY_FILE = new ConcurrentHashMap<>();
   private static final int SAMPLES_PER_SHAPE = 10;
@@ -30,14 +34,33 @@ public final class WorkloadRecorder {
 
   private final Path file;
 
-  /** By fingerprint, hashes of the lines written. */
-  private final Map<String, Set<Integer>> samples = new ConcurrentHashMap<>();
+  private final Map<String, Shape> shapes = new ConcurrentHashMap<>();
+
+  /** What has been written of one statement. */
+  private static final class Shape {
+    final Set<Integer> lineHashes = ConcurrentHashMap.newKeySet();
+    private long counted;
+    private long pending;
+
+    /** The runs to write now. Ever rarer lines keep the file's count within an eighth. */
+    synchronized long ran() {
+      long due = ++pending > counted / 8 ? pending : 0;
+      counted += due;
+      pending -= due;
+      return due;
+    }
+  }
 
   private boolean checked;
   private volatile boolean stopped;
 
   WorkloadRecorder(Path file) {
     this.file = file;
+  }
+
+  /** Whether a text starts as an UPDATE or DELETE does. */
+  public static boolean isWrite(String sql) {
+    return QuickReject.startsWith(sql, "update") || QuickReject.startsWith(sql, "delete");
   }
 
   /** The one recorder of this file in this JVM. */
@@ -50,20 +73,27 @@ public final class WorkloadRecorder {
     if (stopped) {
       return false;
     }
-    Set<Integer> written =
-        samples.computeIfAbsent(
-            Fingerprint.of(text).digest(), shape -> ConcurrentHashMap.newKeySet());
-    if (samples.size() > MAX_SHAPES) {
+    String digest = Fingerprint.of(text).digest();
+    Shape shape = shapes.computeIfAbsent(digest, first -> new Shape());
+    if (shapes.size() > MAX_SHAPES) {
       return stop("it has " + MAX_SHAPES + " different statements");
     }
-    if (written.size() >= SAMPLES_PER_SHAPE) {
-      return false;
+    boolean written =
+        shape.lineHashes.size() < SAMPLES_PER_SHAPE
+            && Workload.line(
+                    digest,
+                    new CapturedQuery(
+                        text.body(), text.prepared(), values, session.searchPath(), 0))
+                .filter(
+                    line ->
+                        line.length() <= MAX_LINE_LENGTH && shape.lineHashes.add(line.hashCode()))
+                .map(this::append)
+                .orElse(false);
+    long due = stopped || shape.lineHashes.isEmpty() ? 0 : shape.ran();
+    if (due > 0) {
+      append(Workload.count(digest, due));
     }
-    return Workload.line(
-            new CapturedQuery(text.body(), text.prepared(), values, session.searchPath()))
-        .filter(line -> line.length() <= MAX_LINE_LENGTH && written.add(line.hashCode()))
-        .map(this::append)
-        .orElse(false);
+    return written;
   }
 
   private synchronized boolean append(String line) {
@@ -72,9 +102,7 @@ public final class WorkloadRecorder {
       if (!Files.exists(file) || (Files.isRegularFile(file) && Files.size(file) == 0)) {
         StateDirectory.write(file, Workload.header());
       } else if (!checked) {
-        try (BufferedReader reader = Files.newBufferedReader(file)) {
-          Workload.checkHeader(file, reader.readLine());
-        }
+        Workload.prepareToAppend(file);
       }
       checked = true;
       if (Files.size(file) + bytes.length > Workload.MAX_BYTES) {

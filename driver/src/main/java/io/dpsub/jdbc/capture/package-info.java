@@ -1,4 +1,4 @@
-/** Records an application's joins with their parameter values, and reads them back. */
+/** Records an application's statements with their parameter values, and reads them back. */
 @NullMarked
 package io.dpsub.jdbc.capture;
 

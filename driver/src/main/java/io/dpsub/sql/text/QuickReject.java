@@ -26,6 +26,11 @@ public final class QuickReject {
     return find(sql, query, "from") < 0 ? Reason.TOO_FEW_TABLES : null;
   }
 
+  /** Whether this word, in lower case, is the first. */
+  public static boolean startsWith(String sql, String word) {
+    return afterWord(sql, 0, word) > 0;
+  }
+
   /** The offset just past a leading EXPLAIN DPSUB and any ALL, or 0. */
   static int afterExplainDpsub(String sql) {
     int explain = afterWord(sql, 0, "explain");

@@ -53,7 +53,7 @@ class WorkloadTest {
             Timestamp.valueOf("2024-02-29 10:00:00.5"));
     assertThat(new WorkloadRecorder(file).record(TEXT, values, SESSION)).isTrue();
     assertThat(Workload.read(file))
-        .containsExactly(new CapturedQuery("SELECT ? FROM a, b, c", true, values, "tenant"));
+        .containsExactly(new CapturedQuery("SELECT ? FROM a, b, c", true, values, "tenant", 1));
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
         .isEqualTo("rw-------");
   }
@@ -67,6 +67,36 @@ class WorkloadTest {
     }
     new WorkloadRecorder(file).record(TEXT, List.of(0), SESSION);
     assertThat(Workload.read(file)).hasSize(10);
+  }
+
+  @Test
+  void countsRunsToWithinAnEighthInFewLines() throws IOException {
+    WorkloadRecorder recorder = new WorkloadRecorder(file);
+    for (int i = 0; i < 10_000; i++) {
+      recorder.record(TEXT, List.of(i), SESSION);
+    }
+
+    assertThat(Workload.read(file).stream().mapToDouble(CapturedQuery::calls).sum())
+        .isBetween(8_750.0, 10_000.0);
+    assertThat(Files.readAllLines(file)).hasSizeLessThan(100);
+  }
+
+  @Test
+  void aFileOfVersionOneOpensAndIsContinued() throws IOException {
+    Files.createDirectories(file.getParent());
+    Files.writeString(
+        file,
+        """
+        {"format":"dpsub-workload","version":1}
+        {"sql":"SELECT ? FROM t","prepared":true,"parameters":[{"type":"int4","text":"7"}],"searchPath":"app"}
+        """);
+    CapturedQuery old = new CapturedQuery("SELECT ? FROM t", true, List.of(7), "app", 0);
+    assertThat(Workload.read(file)).containsExactly(old);
+
+    new WorkloadRecorder(file).record(TEXT, List.of(1), SESSION);
+
+    assertThat(Workload.read(file)).hasSize(2).startsWith(old);
+    assertThat(Files.readAllLines(file).get(0)).endsWith("\"version\":2}");
   }
 
   @Test
@@ -89,8 +119,8 @@ class WorkloadTest {
     assertThat(file).hasContent("SELECT 1;");
     assertThatThrownBy(() -> Workload.read(file))
         .hasMessageEndingWith("is not a captured workload");
-    Files.writeString(file, "{\"format\":\"dpsub-workload\",\"version\":2}\n");
-    assertThatThrownBy(() -> Workload.read(file)).hasMessageContaining("version 2");
+    Files.writeString(file, "{\"format\":\"dpsub-workload\",\"version\":3}\n");
+    assertThatThrownBy(() -> Workload.read(file)).hasMessageContaining("version 3");
   }
 
   @Test
@@ -100,6 +130,6 @@ class WorkloadTest {
         file, "\uFEFF" + Files.readString(file).replace("\n", "\r\n\r\n") + "{\"sql\":\"SEL");
     assertThat(Workload.read(file)).hasSize(1);
     Files.writeString(file, "\n", StandardOpenOption.APPEND);
-    assertThatThrownBy(() -> Workload.read(file)).hasMessageStartingWith("Line 5 of");
+    assertThatThrownBy(() -> Workload.read(file)).hasMessageStartingWith("Line 7 of");
   }
 }

@@ -14,9 +14,10 @@ class DemoTest {
 
     assertThat(demo.exitCode()).as(demo.err()).isEqualTo(ExitCode.OK);
     assertThat(demo.err()).contains("This data is generated", "were chosen");
+    assertThat(demo.err()).contains("public.order_items (quantity, price DESC, id)");
     JsonObject summary = demo.json().getAsJsonObject("summary");
     assertThat(Stream.of("queries", "sameAnswer").map(summary::get))
-        .allMatch(count -> count.getAsInt() == 14);
+        .allMatch(count -> count.getAsInt() == 16);
     assertThat(demo.query(0).get("repair").getAsString()).contains("join order");
     assertThat(demo.json().getAsJsonArray("queries"))
         .allMatch(query -> query.getAsJsonObject().get("rows").getAsLong() > 0);

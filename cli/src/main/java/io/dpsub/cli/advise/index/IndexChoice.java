@@ -37,6 +37,7 @@ final class IndexChoice {
   private final WriteCost writes;
   private final List<Set<IndexDefinition>> chosen = new ArrayList<>();
   private final Map<Set<IndexDefinition>, String> unmeasured = new LinkedHashMap<>();
+  private final List<Set<IndexDefinition>> harmful = new ArrayList<>();
   private Map<TimedStatement, Effect> effects;
 
   IndexChoice(
@@ -68,7 +69,7 @@ final class IndexChoice {
           throw new SQLException("the budget ran out");
         }
         trials.add(candidate);
-        if (saving(candidate) > 0 && !harms(candidate)) {
+        if (saving(candidate) > 0) {
           open.add(candidate);
         }
       } catch (SQLException e) {
@@ -142,10 +143,18 @@ final class IndexChoice {
     Set<IndexDefinition> best =
         Collections.max(worth.entrySet(), Map.Entry.comparingByValue()).getKey();
     try {
-      if (open.remove(best) && !harms(best)) {
-        effects = effects(with(best));
-        chosen.add(best);
+      if (!open.remove(best)) {
+        return;
       }
+      if (isSlower(with(best))) {
+        harmful.add(best);
+        return;
+      }
+      effects = effects(with(best));
+      chosen.add(best);
+      // The statement that one of them would slow down may now have a better index.
+      open.addAll(harmful);
+      harmful.clear();
     } catch (SQLException e) {
       unmeasured.put(best, reason(e));
     }
@@ -180,10 +189,6 @@ final class IndexChoice {
               : 0;
     }
     return saved - candidate.stream().mapToDouble(writes::msOverWorkload).sum();
-  }
-
-  private boolean harms(Set<IndexDefinition> candidate) throws SQLException {
-    return isSlower(with(candidate));
   }
 
   /** Whether any reader gets slower than it is on the table, and than it is on the copy. */

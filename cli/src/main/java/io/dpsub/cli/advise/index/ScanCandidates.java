@@ -86,7 +86,7 @@ final class ScanCandidates {
     keys(Use.GIN)
         .forEach(key -> all.add(new IndexDefinition(true, List.of(key), List.of(), List.of())));
     if (readsOnly && scan.step().rows() >= MANY_ROWS) {
-      Stream.concat(plain.stream().limit(1), joining.stream().limit(1))
+      Stream.concat(plain.stream().limit(order.isEmpty() ? 1 : 0), joining.stream().limit(1))
           .flatMap(index -> covering(index).stream())
           .forEach(all::add);
     }

@@ -1,0 +1,356 @@
+package io.dpsub.it.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.google.gson.Gson;
+import io.dpsub.cli.advise.report.AdviceReport;
+import io.dpsub.cli.advise.report.Recommendation;
+import io.dpsub.cli.advise.report.Recommendation.Kind;
+import io.dpsub.cli.console.ExitCode;
+import io.dpsub.it.server.TestDatabase;
+import io.dpsub.it.server.TestRole;
+import io.dpsub.it.server.TestServer;
+import io.dpsub.sql.text.Script;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** An index spares each statement here a scan of 100,000 rows, so no advice depends on noise. */
+class AdviseTest {
+  private static final String LOOKUP = "SELECT id, note FROM app.event WHERE device = 4711";
+
+  @AutoClose private static TestDatabase database;
+  private static TestRole reader;
+
+  @TempDir Path folder;
+
+  @BeforeAll
+  static void createTables() throws Exception {
+    database = TestServer.shared().createDatabase();
+    reader = database.createRole();
+    database.execute(
+        """
+        CREATE SCHEMA app;
+        SET search_path = app;
+        CREATE TABLE device AS SELECT i AS id FROM generate_series(0, 9999) i;
+        CREATE TABLE event AS
+        SELECT i AS id, i % 10000 AS device, ('Note ' || i)::varchar(20) AS note, i < 99990 AS done,
+          i AS at, ARRAY[i] AS tags FROM generate_series(1, 100000) i;
+        ALTER TABLE device ADD PRIMARY KEY (id);
+        ALTER TABLE event ADD PRIMARY KEY (id), ADD FOREIGN KEY (device) REFERENCES device;
+        CREATE VIEW recent AS SELECT id, at FROM event;
+        CREATE VIEW newest AS SELECT * FROM recent ORDER BY at DESC LIMIT 5;
+        CREATE TABLE "<b>;
+        x" (k int, "it's" text) PARTITION BY RANGE (k);
+        CREATE TABLE low PARTITION OF "<b>;
+        x" FOR VALUES FROM (0) TO (50000);
+        CREATE TABLE high PARTITION OF "<b>;
+        x" DEFAULT;
+        INSERT INTO "<b>;
+        x" SELECT id, 'v' || id FROM event;
+        ANALYZE;
+        GRANT USAGE ON SCHEMA app TO %1$s;
+        GRANT SELECT ON ALL TABLES IN SCHEMA app TO %1$s;
+        ALTER ROLE %1$s SET max_parallel_workers_per_gather = 0;
+        ALTER ROLE %1$s SET default_transaction_read_only = on;
+        """
+            .replace("%1$s", reader.name()));
+  }
+
+  @Test
+  void aRoleThatCanOnlyReadGetsEachKindOfIndexAndNothingChanges() throws Exception {
+    String before = state();
+    Invocation run =
+        advise(
+            """
+            -- name: expression
+            SELECT id FROM app.event WHERE lower(note) = 'note 7';
+            -- name: prefix
+            UPDATE app.event SET done = true WHERE note LIKE 'Note 7777%';
+            -- name: array
+            SELECT id FROM app.event WHERE tags @> ARRAY[5];
+            -- name: queue
+            SELECT note FROM app.event WHERE NOT done ORDER BY id LIMIT 5 FOR UPDATE SKIP LOCKED;
+            -- name: view
+            SELECT * FROM app.newest;
+            -- name: parent
+            DELETE FROM app.device WHERE id = 3;
+            -- name: sum
+            SELECT sum(length(note || tags::text)) FROM app.event;
+            TRUNCATE app.event;
+            """,
+            "--json");
+
+    assertThat(run.exitCode()).as(run.err()).isEqualTo(ExitCode.OK);
+    assertThat(run.err()).contains("left out: TRUNCATE");
+    assertThat(titles(run, Kind.INDEX))
+        .containsExactlyInAnyOrder(
+            "app.event ((lower((note)::text)))",
+            "app.event (note text_pattern_ops)",
+            "app.event USING gin (tags)",
+            "app.event (id) WHERE NOT done",
+            "app.event (at)",
+            "app.event (device)");
+    assertThat(entries(run, Kind.INDEX))
+        .allMatch(index -> index.bytes() > 0 && index.savedMs() > 0)
+        .flatMap(Recommendation::statements)
+        .map(Recommendation.Gain::statement)
+        .contains("view", "parent, foreign key of app.event");
+    assertThat(entries(run, Kind.NOT_IMPROVED))
+        .filteredOn(entry -> entry.title().equals("sum"))
+        .singleElement()
+        .matches(entry -> entry.notes().get(0).contains("% of the time"));
+    assertThat(state()).isEqualTo(before);
+  }
+
+  @Test
+  void aValueThatIsBoundNeverBecomesAPredicate() throws Exception {
+    Invocation run =
+        advise(
+            "-- parameters: false\nSELECT note FROM app.event WHERE done = ? ORDER BY at LIMIT 5",
+            "--json");
+
+    assertThat(titles(run, Kind.INDEX)).containsExactly("app.event (done)");
+  }
+
+  @Test
+  void oneIndexServesStatementsThatShareItsStartAndTheirNumberIsLimited() throws Exception {
+    String queries = LOOKUP + "; SELECT note FROM app.event WHERE device = 9 ORDER BY at LIMIT 1";
+
+    assertThat(entries(advise(queries, "--json"), Kind.INDEX))
+        .singleElement()
+        .matches(index -> index.statements().size() == 2);
+    assertThat(advise(LOOKUP, "--max-indexes=0").out())
+        .contains("not improved", "--max-indexes")
+        .doesNotContain("CREATE INDEX");
+  }
+
+  @Test
+  void anIndexThatSlowsAnotherStatementIsNotAdvised() throws Exception {
+    // The planner expects the second one's rows all along the order, and they come last.
+    String oldest = "SELECT note FROM app.event ORDER BY at LIMIT 1;";
+    String late = "SELECT id FROM app.event WHERE id > 99000 ORDER BY at LIMIT 1";
+
+    assertThat(titles(advise(oldest, "--json"), Kind.INDEX)).contains("app.event (at)");
+    assertThat(titles(advise(oldest + late, "--json"), Kind.INDEX))
+        .doesNotContain("app.event (at)");
+  }
+
+  @Test
+  void theScriptBuildsAPartitionedTablesIndexAndNamesStayText() throws Exception {
+    Path script = folder.resolve("indexes.sql");
+    Path page = folder.resolve("advice.html");
+    String query = "SELECT k FROM app.\"<b>;\nx\" WHERE \"it's\" = 'v77777'";
+    advise(
+        "-- name: <i>\n" + query + "; SELECT 'secret'::int FROM app.device",
+        "--script=" + script,
+        "--html=" + page);
+
+    assertThat(Files.readString(page))
+        .contains("&lt;b&gt;", "&lt;i&gt;")
+        .doesNotContain("<b>;", "<i>", "v77777", "secret");
+    List<String> steps = Script.statements(Files.readString(script));
+    assertThat(steps).hasSize(5).filteredOn(step -> step.contains("CONCURRENTLY")).hasSize(2);
+    for (String step : steps) {
+      database.execute(step);
+    }
+    String built =
+        value(
+            "SELECT indexrelid::regclass FROM pg_index JOIN pg_partitioned_table ON partrelid = indrelid WHERE indisvalid");
+    assertThat(titles(advise(query, "--json"), Kind.INDEX)).isEmpty();
+    database.execute("DROP INDEX " + built);
+  }
+
+  @Test
+  void aTableOverTheLimitIsSampled() throws Exception {
+    assertThat(advise(LOOKUP, "--max-copy=1MB").out())
+        .contains("ON app.event (device);", "Scaled from a sample");
+  }
+
+  @Test
+  void withoutACopyCandidatesAreListedAsNotMeasured() throws Exception {
+    Path script = folder.resolve("indexes.sql");
+    database.execute("REVOKE TEMPORARY ON DATABASE " + database.name() + " FROM PUBLIC");
+    try {
+      assertThat(advise(LOOKUP, "--script=" + script).out())
+          .contains("not measured: app.event (device)", "TEMPORARY");
+      assertThat(Script.statements(Files.readString(script))).isEmpty();
+    } finally {
+      database.execute("GRANT TEMPORARY ON DATABASE " + database.name() + " TO PUBLIC");
+    }
+    database.execute(
+        "CREATE POLICY everyone ON app.event USING (true); ALTER TABLE app.event ENABLE ROW LEVEL SECURITY");
+    try {
+      assertThat(advise(LOOKUP).out()).contains("not measured: app.event (device)", "row security");
+    } finally {
+      database.execute(
+          "DROP POLICY everyone ON app.event; ALTER TABLE app.event DISABLE ROW LEVEL SECURITY");
+    }
+  }
+
+  @Test
+  void theDriverRepairsAQueryAndADeleteIsLeftToAPerson() throws Exception {
+    String orphans =
+        " FROM app.device WHERE id BETWEEN 1 AND 30 AND id + 200000 NOT IN (SELECT id FROM app.event)";
+    database.execute("ALTER ROLE " + reader.name() + " SET work_mem = '64kB'");
+    try {
+      Invocation run =
+          advise(
+              "-- name: query\nSELECT id" + orphans + ";\n-- name: delete\nDELETE" + orphans,
+              "--json",
+              "--max-indexes=0");
+
+      assertThat(titles(run, Kind.DRIVER))
+          .singleElement()
+          .asString()
+          .startsWith("query, by not-in");
+      assertThat(entries(run, Kind.BY_HAND))
+          .singleElement()
+          .satisfies(change -> assertThat(change.sql()).contains("DELETE", "NOT EXISTS"));
+    } finally {
+      database.execute("ALTER ROLE " + reader.name() + " RESET work_mem");
+    }
+  }
+
+  @Test
+  void anAggregateThatNeedsAnOrderIsToldSo() throws Exception {
+    Invocation run =
+        advise(
+            """
+            SELECT d.id, (SELECT array_agg(e.note) FROM app.event e WHERE e.id = d.id) FROM app.device d
+            WHERE d.id <= 30 AND d.id + 200000 NOT IN (SELECT id FROM app.event, generate_series(1, 10))
+            """,
+            "--json",
+            "--max-indexes=0");
+
+    assertThat(entries(run, Kind.BY_HAND))
+        .singleElement()
+        .satisfies(
+            change -> assertThat(change.sql()).contains("array_agg(e.note ORDER BY e.note)"));
+  }
+
+  @Test
+  void missingStatisticsAreNamed() throws Exception {
+    database.execute(
+        "CREATE TABLE app.fresh WITH (autovacuum_enabled = off) AS TABLE app.device; GRANT SELECT ON app.fresh TO PUBLIC");
+
+    assertThat(advise("SELECT count(*) FROM app.fresh").out())
+        .contains("app.fresh has no statistics", "ANALYZE app.fresh;");
+  }
+
+  @Test
+  void aCaptureHasSlowWritesAndCountsCalls() throws Exception {
+    Path capture = folder.resolve("app.jsonl");
+    try (Connection app =
+            database.connectDpsub(
+                "dpsub.mode=off", "dpsub.capture=" + capture, "currentSchema=app");
+        PreparedStatement update =
+            app.prepareStatement(
+                "UPDATE event SET done = done WHERE device = ? AND (SELECT count(*) FROM generate_series(1, 100000)) > 0")) {
+      update.setInt(1, -1);
+      for (int call = 0; call < 4; call++) {
+        assertThat(update.executeUpdate()).isZero();
+      }
+      app.createStatement().execute("SELECT count(*) FROM device");
+    }
+
+    Invocation run = Invocation.on(reader.url(), folder, "advise", "--json", capture.toString());
+    assertThat(entries(run, Kind.INDEX))
+        .singleElement()
+        .matches(index -> index.statements().get(0).calls() == 4);
+    assertThat(Invocation.on(reader.url(), folder, "tune", capture.toString()).err())
+        .contains("left out: UPDATE");
+  }
+
+  @Test
+  void withoutFilesTheServersCostliestStatementsGetValuesFromTheTables() throws Exception {
+    assumeTrue(value("SHOW shared_preload_libraries").contains("pg_stat_statements"));
+    database.execute("CREATE EXTENSION pg_stat_statements");
+    try (Connection connection = reader.connect();
+        Statement statement = connection.createStatement()) {
+      database.execute(
+          "SELECT pg_stat_statements_reset(0, oid, 0) FROM pg_database WHERE datname = current_database()");
+      statement.execute(
+          "SELECT id FROM app.event WHERE note = 'Note 1' AND now() - interval '1 day' < now() LIMIT 3");
+    }
+
+    assertThat(Invocation.on(reader.url(), folder, "advise").out())
+        .contains("ON app.event (note)", "values drawn from the tables");
+  }
+
+  @Test
+  void itGivesWayToALockThatWritersWouldQueueBehind() throws Exception {
+    FutureTask<Invocation> run =
+        new FutureTask<>(() -> advise("SELECT count(*) FROM app.event a, app.event b, app.device"));
+    new Thread(run).start();
+    String held =
+        "SELECT count(*) FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE relation = 'app.event'::regclass AND application_name = 'dpsub measuring'";
+    while (value(held).equals("0") && !run.isDone()) {
+      Thread.sleep(20);
+    }
+    try (Connection migration = database.connect()) {
+      migration.setAutoCommit(false);
+      migration.createStatement().execute("SET lock_timeout = '60s'; LOCK app.event");
+
+      assertThat(run.get().out()).contains("not timed", "gave way");
+    }
+  }
+
+  @Test
+  void theBudgetEndsTheRunAndBadOptionsAreRefused() throws Exception {
+    Invocation run = advise(LOOKUP, "--budget=1ms");
+
+    assertThat(run.out()).contains("Stopped early: the budget ran out");
+    assertThat(run.exitCode()).isEqualTo(ExitCode.FAILED);
+    assertThat(advise(LOOKUP, "--max-copy=lots").exitCode()).isEqualTo(ExitCode.BAD_INPUT);
+    assertThat(advise(LOOKUP, "--script=" + folder.resolve("queries.sql")).err())
+        .contains("not written among the queries");
+  }
+
+  private Invocation advise(String queries, String... options) throws IOException {
+    Path file = Files.writeString(folder.resolve("queries.sql"), queries);
+    return Invocation.on(
+        reader.url(),
+        folder,
+        "advise",
+        Stream.concat(Stream.of(options), Stream.of(file.toString())).toArray(String[]::new));
+  }
+
+  private static List<Recommendation> entries(Invocation run, Kind kind) {
+    assertThat(run.out()).as(run.err()).isNotEmpty();
+    return new Gson()
+        .fromJson(run.out(), AdviceReport.class).advice().stream()
+            .filter(entry -> entry.kind() == kind)
+            .toList();
+  }
+
+  private static List<String> titles(Invocation run, Kind kind) {
+    return entries(run, kind).stream().map(Recommendation::title).toList();
+  }
+
+  private static String state() throws SQLException {
+    return value(
+        "SELECT (SELECT (count(*), sum(xmax::text::bigint)) FROM app.event)::text || (SELECT count(*) FROM app.device) || (SELECT count(*) FROM pg_class WHERE relpersistence <> 't')");
+  }
+
+  private static String value(String sql) throws SQLException {
+    try (Connection connection = database.connect();
+        ResultSet row = connection.createStatement().executeQuery(sql)) {
+      assertThat(row.next()).isTrue();
+      return row.getString(1);
+    }
+  }
+}
