@@ -106,7 +106,12 @@ public record AdviseRun(
   }
 
   private static Recommendation notImproved(TimedStatement statement) {
-    List<String> notes = new ArrayList<>(List.of(statement.original().plan().dearestStep()));
+    List<String> notes =
+        new ArrayList<>(
+            List.of(
+                statement.original().finished()
+                    ? "The time goes to " + statement.original().plan().dearestStep() + "."
+                    : "It did not finish in time."));
     notes.addAll(statement.remarks());
     double ms = statement.original().ms();
     return Recommendation.of(

@@ -6,7 +6,11 @@ import java.sql.SQLException;
 public sealed interface Explained
     permits ServerPlan, Explained.Verbose, Explained.Overran, Explained.Failed {
   /** The server's JSON, with the conditions of each step. They hold values. */
-  record Verbose(String json) implements Explained {}
+  record Verbose(String json) implements Explained {
+    public ServerPlan plan() {
+      return ServerPlan.parse(json);
+    }
+  }
 
   /** The deadline passed. */
   record Overran() implements Explained {}

@@ -112,7 +112,7 @@ class AdviseTest {
     assertThat(entries(run, Kind.NOT_IMPROVED))
         .filteredOn(entry -> entry.title().equals("sum"))
         .singleElement()
-        .matches(entry -> entry.notes().get(0).contains("% of the time"));
+        .matches(entry -> entry.notes().get(0).contains("The time goes to"));
     assertThat(state()).isEqualTo(before);
   }
 
@@ -254,12 +254,16 @@ class AdviseTest {
   @Test
   void aCaptureHasSlowWritesAndCountsCalls() throws Exception {
     Path capture = folder.resolve("app.jsonl");
+    database.execute(
+        """
+        CREATE FUNCTION app.dawdle() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN PERFORM pg_sleep(0.01); RETURN NULL; END';
+        CREATE TRIGGER dawdle AFTER UPDATE ON app.event EXECUTE FUNCTION app.dawdle()""");
     try (Connection app =
             database.connectDpsub(
                 "dpsub.mode=off", "dpsub.capture=" + capture, "currentSchema=app");
         PreparedStatement update =
-            app.prepareStatement(
-                "UPDATE event SET done = done WHERE device = ? AND (SELECT count(*) FROM generate_series(1, 100000)) > 0")) {
+            app.prepareStatement("UPDATE event SET done = done WHERE device = ? ")) {
       update.setInt(1, -1);
       for (int call = 0; call < 4; call++) {
         assertThat(update.executeUpdate()).isZero();

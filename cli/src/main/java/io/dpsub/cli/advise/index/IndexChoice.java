@@ -25,6 +25,9 @@ final class IndexChoice {
   /** One more index to keep up counts for this much, so that a wide one beats two narrow ones. */
   private static final double BYTES_FOR_BEING_THERE = 40;
 
+  /** A whole index may serve statements that the workload lacks, so it wins a close call. */
+  private static final double PARTIAL_DISCOUNT = 0.85;
+
   private static final double SLOWER_FACTOR = 1.2;
   private static final double SLOWER_MS = 1;
 
@@ -102,9 +105,11 @@ final class IndexChoice {
                     ? effect.ms()
                     : Math.min(
                         before, Math.max(effect.ms(), msWith(statement, owed.subList(0, i + 1))));
-            gains
-                .computeIfAbsent(owed.get(i), set -> new ArrayList<>())
-                .add(statement.gain(before, after));
+            if (after < before) {
+              gains
+                  .computeIfAbsent(owed.get(i), set -> new ArrayList<>())
+                  .add(statement.gain(before, after));
+            }
             before = after;
           }
         });
@@ -132,7 +137,10 @@ final class IndexChoice {
       try {
         worth.put(
             candidate,
-            saving(candidate)
+            (candidate.stream().allMatch(index -> index.predicate().isEmpty())
+                    ? 1
+                    : PARTIAL_DISCOUNT)
+                * saving(candidate)
                 / (trials.bytes(candidate)
                     + BYTES_FOR_BEING_THERE * (1 + table.rows()) * candidate.size()));
       } catch (SQLException e) {
@@ -151,7 +159,7 @@ final class IndexChoice {
         return;
       }
       effects = effects(with(best));
-      chosen.add(best);
+      chosen.add(best.stream().filter(index -> !all().contains(index)).collect(Collectors.toSet()));
       // The statement that one of them would slow down may now have a better index.
       open.addAll(harmful);
       harmful.clear();

@@ -32,14 +32,11 @@ import java.util.stream.Collectors;
  * chosen indexes while there is room, so that the next table's are measured beside them.
  */
 public final class IndexRemedy implements Remedy {
-  private static final int MOST_CANDIDATES = 16;
+  private static final int MOST_CANDIDATES = 14;
   private static final int MOST_UNMEASURED = 2;
 
-  /** A scan that takes less of what is left of its statement's time proposes nothing. */
+  /** Scans that take less of what is left of their statement's time propose nothing. */
   private static final double LEAST_SHARE = 0.1;
-
-  /** The first tables need more than an even share of the time. */
-  private static final double SHARES = 4;
 
   private final int mostIndexes;
   private final boolean counted;
@@ -80,8 +77,11 @@ public final class IndexRemedy implements Remedy {
                       statement.variants().stream()
                           .anyMatch(variant -> !variant.scansOf(table).isEmpty()))
               .toList();
-      found.addAll(
-          tryOn(table, readers, trials, allowance.share(SHARES / (costly.size() + SHARES - 1))));
+      double part =
+          msAtStake(table, statements)
+              / costly.stream().mapToDouble(each -> msAtStake(each, statements)).sum();
+      // Few tables need all of their part, so each may take more.
+      found.addAll(tryOn(table, readers, trials, allowance.share(Math.sqrt(part))));
     }
   }
 
@@ -94,6 +94,9 @@ public final class IndexRemedy implements Remedy {
       return found;
     }
     try {
+      if (!share.lasts()) {
+        throw new SQLException("the budget ran out");
+      }
       trials.working().accept("copying " + table.name());
       IndexTrials copy =
           new IndexTrials(
@@ -192,13 +195,15 @@ public final class IndexRemedy implements Remedy {
                 : fixedConditions(table, statement, variant, readers, trials);
         for (TableScan scan : scans) {
           double ms = statement.calls() * Math.min(statement.bestMs(), variant.msIn(scan));
-          for (Set<IndexDefinition> candidate :
-              new ScanCandidates(scan)
-                  .propose(fixed, statement.search().kind() == RowSearch.Kind.READS)) {
-            promise.merge(candidate, ms, Double::sum);
-            proposers.computeIfAbsent(candidate, first -> new LinkedHashSet<>()).add(statement);
-            ms *= 0.7;
-          }
+          new ScanCandidates(scan)
+              .propose(fixed, statement.search().kind() == RowSearch.Kind.READS)
+              .forEach(
+                  (candidate, part) -> {
+                    promise.merge(candidate, part * ms, Double::sum);
+                    proposers
+                        .computeIfAbsent(candidate, first -> new LinkedHashSet<>())
+                        .add(statement);
+                  });
         }
       }
     }
@@ -252,17 +257,13 @@ public final class IndexRemedy implements Remedy {
         .collect(Collectors.toCollection(HashSet::new));
   }
 
-  /** The scans of a table's partitions count together. */
+  /** A table's scans count together, since one index may serve them all. */
   private static List<TableScan> costlyScans(
       TimedStatement statement, TimedVariant variant, RealTable table) {
-    List<TableScan> scans = variant.scansOf(table);
-    double together = table.tree().size() > 1 ? scans.size() : 1;
-    return scans.stream()
-        .filter(
-            scan ->
-                statement.isSlow()
-                    && together * variant.msIn(scan) >= LEAST_SHARE * statement.bestMs())
-        .toList();
+    List<TableScan> scans =
+        variant.scansOf(table).stream().filter(scan -> variant.msIn(scan) > 0).toList();
+    double ms = scans.stream().mapToDouble(variant::msIn).sum();
+    return statement.isSlow() && ms >= LEAST_SHARE * statement.bestMs() ? scans : List.of();
   }
 
   private static double msAtStake(RealTable table, List<TimedStatement> statements) {

@@ -138,7 +138,8 @@ final class IndexTrials {
     VerbosePlan plan = trials.session().plan(trials.copies().redirect(reader.variant()), hidden);
     // On the real table an index must also look cheaper than workers, which a copy never gets.
     boolean outbid =
-        reader.plan().isParallel()
+        reader.scansOf(table).stream()
+                .anyMatch(scan -> scan.step().text("Parallel Aware").equals("true"))
             && plan.root().number("Total Cost") > reader.plan().root().number("Total Cost");
     Set<String> names = outbid ? Set.of() : plan.indexNames();
     return indexes.stream()

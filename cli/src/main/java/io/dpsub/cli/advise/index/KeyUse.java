@@ -54,13 +54,9 @@ record KeyUse(Use use, String key, PlanExpression condition) {
               condition));
     }
     if (operator.equals("IS") || operator.matches("[<>]=?")) {
-      return value.contains("DISTINCT")
+      return operator.equals("IS") && value.matches("(NOT|DISTINCT) .*")
           ? Optional.empty()
-          : Optional.of(
-              new KeyUse(
-                  operator.equals("IS") && !value.equals("NOT NULL") ? Use.FLAG : Use.RANGE,
-                  key,
-                  condition));
+          : Optional.of(new KeyUse(operator.equals("IS") ? Use.FLAG : Use.RANGE, key, condition));
     }
     if (straight && operator.equals("~~") && value.matches("(?s)'[^%_'].*")) {
       boolean padded =

@@ -8,7 +8,9 @@ import io.dpsub.cli.advise.trial.TableScan;
 import io.dpsub.sql.text.Token;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -23,6 +25,7 @@ final class ScanCandidates {
   private static final int MOST_KEYS = 4;
   private static final int MOST_OF_A_KIND = 3;
   private static final int MOST_INCLUDED_BYTES = 100;
+  private static final double LEAST_PROMISE = 0.1;
 
   /** With no more rows for each value, a first key needs no second. */
   private static final int FEW_ROWS = 50;
@@ -40,6 +43,7 @@ final class ScanCandidates {
   private final TableScan scan;
   private final RealTable table;
   private final List<KeyUse> uses;
+  private final Map<Set<IndexDefinition>, Double> offers = new LinkedHashMap<>();
 
   ScanCandidates(TableScan scan) {
     this(scan, scan.step().conditions());
@@ -56,48 +60,74 @@ final class ScanCandidates {
   }
 
   /**
-   * The likeliest first.
+   * Each with a guess at the part of the time that it saves, which decides only what is tried.
    *
    * @param fixed the conditions, without the table's name, that hold in every run and in a generic
    *     plan
    * @param readsOnly whether an index alone could answer the statement
    */
-  List<Set<IndexDefinition>> propose(Set<String> fixed, boolean readsOnly) {
+  Map<Set<IndexDefinition>, Double> propose(Set<String> fixed, boolean readsOnly) {
     List<String> equal = keys(Use.EQUAL).limit(MOST_KEYS - 1).toList();
     List<String> sought = Stream.concat(equal.stream(), keys(Use.LISTED)).limit(MOST_KEYS).toList();
+    List<String> range = keys(Use.RANGE).limit(1).toList();
     List<String> order = order().stream().filter(key -> !equal.contains(key)).toList();
-    List<IndexDefinition> plain = new ArrayList<>();
+    List<String> search = joined(sought, range);
+    IndexDefinition filtering =
+        IndexDefinition.on(search.isEmpty() ? keys(Use.FLAG).limit(MOST_KEYS).toList() : search);
+    List<String> probed = keys(Use.JOIN).limit(2).toList();
+    double wasted = scan.wastedShare();
+    double alone = probed.isEmpty() ? wasted : wasted / 3;
+    double unread = readsOnly && scan.step().rows() >= MANY_ROWS ? 0.5 : 0;
+
     if (!order.isEmpty()) {
-      plain.add(IndexDefinition.on(joined(equal, order)));
+      IndexDefinition sorting = IndexDefinition.on(joined(equal, order));
+      offer(sorting, 1);
+      partial(sorting, fixed).ifPresent(index -> offer(index, 0.7));
     }
+    offer(filtering, alone);
     if (!equal.isEmpty() && table.rows() <= FEW_ROWS * distinct(equal.get(0))) {
-      plain.add(IndexDefinition.on(equal.subList(0, 1)));
+      offer(IndexDefinition.on(equal.subList(0, 1)), alone);
     }
     keys(Use.RANGE)
-        .limit(2)
-        .forEach(range -> plain.add(IndexDefinition.on(joined(sought, List.of(range)))));
-    plain.add(
-        IndexDefinition.on(sought.isEmpty() ? keys(Use.FLAG).limit(MOST_KEYS).toList() : sought));
-    List<IndexDefinition> all = new ArrayList<>(plain);
-    partial(plain.get(0), fixed).ifPresent(all::add);
-    List<IndexDefinition> joining =
-        joinKeys().map(key -> IndexDefinition.on(joined(List.of(key), equal))).toList();
-    all.addAll(joining);
+        .skip(1)
+        .limit(1)
+        .forEach(key -> offer(IndexDefinition.on(joined(sought, List.of(key))), alone / 2));
+    partial(filtering, fixed).ifPresent(index -> offer(index, alone / 2));
     keys(Use.GIN)
-        .forEach(key -> all.add(new IndexDefinition(true, List.of(key), List.of(), List.of())));
-    if (readsOnly && scan.step().rows() >= MANY_ROWS) {
-      Stream.concat(plain.stream().limit(order.isEmpty() ? 1 : 0), joining.stream().limit(1))
-          .flatMap(index -> covering(index).stream())
-          .forEach(all::add);
+        .forEach(
+            key -> offer(new IndexDefinition(true, List.of(key), List.of(), List.of()), wasted));
+    alternatives().forEach(set -> offer(set, wasted));
+    if (probed.isEmpty()) {
+      covering(filtering)
+          .ifPresent(
+              index -> offer(index, scan.step().rows() < table.rows() / 2 ? unread : unread / 4));
+      // Another join order could look rows up here, in place of reading them all.
+      joinKeys()
+          .forEach(
+              key ->
+                  offer(
+                      IndexDefinition.on(joined(List.of(key), equal)),
+                      scan.step().rows() >= MANY_ROWS ? 0.6 : 0.2));
+    } else {
+      IndexDefinition probing = IndexDefinition.on(joined(probed, search));
+      offer(probing, wasted);
+      covering(probing).ifPresent(index -> offer(index, unread));
     }
-    return Stream.concat(all.stream().map(Set::of), alternatives())
-        .map(
-            set ->
-                set.stream()
-                    .filter(index -> !index.keys().isEmpty() && !index.repeats(table))
-                    .collect(Collectors.toSet()))
-        .filter(set -> !set.isEmpty())
-        .toList();
+    return offers;
+  }
+
+  private void offer(IndexDefinition index, double promise) {
+    offer(Set.of(index), promise);
+  }
+
+  private void offer(Set<IndexDefinition> set, double promise) {
+    Set<IndexDefinition> fresh =
+        set.stream()
+            .filter(index -> !index.keys().isEmpty() && !index.repeats(table))
+            .collect(Collectors.toSet());
+    if (!fresh.isEmpty() && promise >= LEAST_PROMISE) {
+      offers.merge(fresh, promise, Math::max);
+    }
   }
 
   /** An OR needs an index for each of its arms. */
@@ -175,17 +205,11 @@ final class ScanCandidates {
     return others.isEmpty()
             || bytes > MOST_INCLUDED_BYTES
             || others.size() + index.keys().size() >= table.columns().size()
-            || others.stream().anyMatch(this::canOutgrowAnEntry)
+            || others.stream()
+                .flatMap(name -> table.column(name).stream())
+                .anyMatch(RealTable.Field::unbounded)
         ? Optional.empty()
         : Optional.of(new IndexDefinition(false, index.keys(), others, List.of()));
-  }
-
-  /** A value too long for an index would make its INSERT fail. */
-  private boolean canOutgrowAnEntry(String column) {
-    return table
-        .column(column)
-        .filter(field -> field.type().matches("text|bytea|jsonb?|xml|.*\\[]"))
-        .isPresent();
   }
 
   /** From anywhere in the plan, since another join order may come to the table from there. */

@@ -56,6 +56,16 @@ record WriteCost(RealTable table, double calls) {
               String.join(" or ", unindexed),
               100 * activity.hotUpdates() / activity.updates()));
     }
+    index.keys().stream()
+        .flatMap(key -> PlanExpression.of(key).names(Set.of()))
+        .flatMap(name -> table.column(name).stream())
+        .filter(column -> column.unbounded() && !index.gin())
+        .forEach(
+            column ->
+                notes.add(
+                    "It rejects a row whose key takes over 2,700 bytes compressed, which the type of "
+                        + column.name()
+                        + " allows."));
     return notes;
   }
 

@@ -31,6 +31,7 @@ import java.util.function.Consumer;
 public final class Intake {
   private static final int MOST_COUNTED = 50;
   private static final int RUNS_OF_A_STATEMENT = 3;
+  private static final double LONGEST_RUN_MS = 30_000;
 
   /** Most statements need far less than an even share of the time, so each may take several. */
   private static final double SHARES = 8;
@@ -143,7 +144,10 @@ public final class Intake {
     for (int i = 0; i < workload.size(); i++) {
       Admitted next = workload.get(i);
       working.accept(next.given().name());
-      double capMs = allowance.share(SHARES / (workload.size() - i + SHARES)).left() / 1e6;
+      double capMs =
+          Math.min(
+              LONGEST_RUN_MS,
+              allowance.share(SHARES / (workload.size() - i + SHARES)).left() / 1e6);
       try {
         if (capMs <= 0) {
           throw new SQLException("the budget ran out");

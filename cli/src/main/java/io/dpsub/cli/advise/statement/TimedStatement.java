@@ -14,6 +14,8 @@ public final class TimedStatement {
   private static final double CLEAR_FACTOR = 1.3;
 
   private static final double NOTICEABLE_MS = 0.5;
+  private static final double CRUMBS_MS = 10;
+  private static final double CRUMBS_SHARE = 0.02;
 
   private final WorkloadQuery given;
   private final RowSearch search;
@@ -60,9 +62,11 @@ public final class TimedStatement {
     return bestMs;
   }
 
-  /** Whether there is enough left to gain. */
+  /** Whether there is enough left to gain. The crumbs that the driver leaves are worth no index. */
   public boolean isSlow() {
-    return bestMs >= 2 * NOTICEABLE_MS;
+    boolean repaired =
+        variants.size() > 1 && bestMs < Math.min(CRUMBS_MS, CRUMBS_SHARE * original().ms());
+    return bestMs >= 2 * NOTICEABLE_MS && !repaired;
   }
 
   /** The gain of getting it down to this time, which does not yet count. */

@@ -82,13 +82,6 @@ public final class PlanStep {
         : number("Total Cost");
   }
 
-  /** The scan of a CTE is charged with the CTE's time, though the CTE is not among its inputs. */
-  double ownWeight() {
-    return type().equals("CTE Scan")
-        ? 0
-        : weight() - children.stream().mapToDouble(PlanStep::weight).sum();
-  }
-
   private Stream<JsonElement> values(String field) {
     return Stream.ofNullable(json.get(field))
         .flatMap(

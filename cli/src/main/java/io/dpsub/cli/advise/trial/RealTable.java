@@ -35,10 +35,17 @@ public record RealTable(
    * A column.
    *
    * @param name quoted as the server does
+   * @param unbounded whether a value could be too long for an entry of a B-tree
    * @param distinct the number of its values; the planner's guess if it has no statistics
    */
   public record Field(
-      String name, String type, boolean granted, boolean notNull, double distinct, double width) {}
+      String name,
+      String type,
+      boolean granted,
+      boolean notNull,
+      boolean unbounded,
+      double distinct,
+      double width) {}
 
   /** An index that it has. The definition is all that follows USING. */
   public record Existing(
@@ -92,6 +99,7 @@ public record RealTable(
           FROM parts p LEFT JOIN parts up ON up.oid = p.parentrelid ORDER BY p.place) AS tree,
         ARRAY(SELECT json_build_object('name', quote_ident(a.attname),
             'type', format_type(atttypid, NULL), 'notNull', attnotnull,
+            'unbounded', attlen < 0 AND atttypid <> 'numeric'::regtype AND atttypmod NOT BETWEEN 0 AND 680,
             'granted', has_column_privilege(root.oid, attnum, 'SELECT'), 'width', coalesce(avg_width, 16),
             'distinct', coalesce(CASE WHEN n_distinct < 0 THEN -n_distinct * rows ELSE n_distinct END, 200))
           FROM pg_attribute a JOIN parts p ON p.oid = attrelid

@@ -19,6 +19,15 @@ public record TableScan(RealTable table, PlanStep step, VerbosePlan plan) {
     return step.conditions().stream().filter(condition -> condition.readsOnly(aliases())).toList();
   }
 
+  /** The part of the rows that it reads only to throw them away; all if it did not run. */
+  public double wastedShare() {
+    double removed =
+        step.number("Actual Loops")
+            * (step.number("Rows Removed by Filter")
+                + step.number("Rows Removed by Index Recheck"));
+    return step.number("Actual Loops") == 0 ? 1 : removed / Math.max(1, removed + step.rows());
+  }
+
   /** The table's columns that an expression names. */
   public Stream<String> columnsIn(PlanExpression expression) {
     return expression.names(aliases()).filter(name -> table.column(name).isPresent());

@@ -96,7 +96,13 @@ public final class TemporaryCopies {
       makeRoom(fraction * bytes, table);
       session.change(definition(table, fraction, scans, indexes).toArray(String[]::new));
       copies.put(table.name(), fraction);
-      session.vacuum(temporary(table.name().name()));
+      try {
+        session.vacuum(temporary(table.name().name()));
+      } catch (SQLException e) {
+        // Without statistics it would mislead the trials of other tables.
+        drop(table.name());
+        throw e;
+      }
     }
     copyViews(readers);
     return fraction;

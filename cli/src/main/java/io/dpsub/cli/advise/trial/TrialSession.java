@@ -36,7 +36,7 @@ public final class TrialSession {
   private static final int MOST_RUNS = 5;
 
   /** A run is not repeated once the runs have taken this long together. */
-  private static final double ENOUGH_MS = 400;
+  private static final double ENOUGH_MS = 300;
 
   private static final String SET = "SELECT pg_catalog.set_config(?, ?, true)";
 
@@ -186,7 +186,7 @@ public final class TrialSession {
     }
     requireTime();
     return result instanceof Explained.Verbose plan
-        ? Optional.of(VerbosePlan.parse(plan.json()))
+        ? Optional.of(VerbosePlan.parse(plan))
         : Optional.empty();
   }
 
@@ -213,7 +213,7 @@ public final class TrialSession {
     }
   }
 
-  private void requireTime() throws SQLException {
+  void requireTime() throws SQLException {
     if (!goesOn()) {
       throw new SQLException(budget.lasts() ? "interrupted" : "the budget ran out");
     }

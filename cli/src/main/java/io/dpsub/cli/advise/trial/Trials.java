@@ -18,11 +18,12 @@ public record Trials(
   }
 
   /** Not through a function with qualified names, say, or from a table that this one inherits. */
-  public boolean reachesCopy(TimedVariant reader, RealTable table) {
+  public boolean reachesCopy(TimedVariant reader, RealTable table) throws SQLException {
     try {
       return copies.reaches(
           table, session.plan(copies.redirect(reader.variant()), List.of()), reader);
     } catch (SQLException e) {
+      session.requireTime();
       return false;
     }
   }
