@@ -29,6 +29,11 @@ public record Standing(
 
   /** Whether a run of the original in this time must have been of something else. */
   boolean isFarAbove(long nanos) {
-    return FAR * nanos + FAR_AT_LEAST_NANOS < originalNanos;
+    return isFarAbove(originalNanos, nanos);
+  }
+
+  /** Whether two times are too far apart for what was measured on one to hold for the other. */
+  public static boolean isFarAbove(long nanos, long otherNanos) {
+    return nanos > FAR * otherNanos + FAR_AT_LEAST_NANOS;
   }
 }

@@ -2,6 +2,7 @@ package io.dpsub.advisor.history;
 
 import io.dpsub.advisor.store.StoredCredit;
 import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.evaluate.Standing;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -47,7 +48,7 @@ final class Credits {
   void classed(long sizeClass, long nanos) {
     for (Iterator<Long> times = unread.iterator(); times.hasNext(); ) {
       long time = times.next();
-      if (!RecentTimes.isFarAbove(time, nanos) && !RecentTimes.isFarAbove(nanos, time)) {
+      if (!Standing.isFarAbove(time, nanos) && !Standing.isFarAbove(nanos, time)) {
         times.remove();
         put(sizeClass, earning(of(sizeClass), time, 0));
       }
@@ -102,7 +103,7 @@ final class Credits {
   /** The estimates can put a far dearer value in the same class. Its runs are counted afresh. */
   private static StoredCredit earning(StoredCredit credit, long originalNanos, long savedNanos) {
     boolean afresh =
-        credit.dearestNanos() > 0 && RecentTimes.isFarAbove(originalNanos, credit.dearestNanos());
+        credit.dearestNanos() > 0 && Standing.isFarAbove(originalNanos, credit.dearestNanos());
     long runs = afresh ? 1 : credit.runs() + 1;
     long own = runs <= EARLY_RUNS ? originalNanos : originalNanos / LATER_SHARE;
     return new StoredCredit(

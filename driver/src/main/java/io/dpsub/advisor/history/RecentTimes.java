@@ -1,5 +1,6 @@
 package io.dpsub.advisor.history;
 
+import io.dpsub.evaluate.Standing;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -7,16 +8,9 @@ import java.util.Deque;
 final class RecentTimes {
   static final int KEPT = 20;
   private static final int FOR_THE_LEAST = 3;
-  private static final int FAR = 4;
-  private static final long FAR_AT_LEAST_NANOS = 5_000_000;
 
   /** The latest first. */
   private final Deque<Long> times = new ArrayDeque<>();
-
-  /** Whether two times are too far apart for what was measured on one to hold for the other. */
-  static boolean isFarAbove(long nanos, long otherNanos) {
-    return nanos > FAR * otherNanos + FAR_AT_LEAST_NANOS;
-  }
 
   void add(long nanos) {
     times.addFirst(nanos);
@@ -42,6 +36,6 @@ final class RecentTimes {
 
   /** Whether far dearer runs than this one recur. */
   boolean isFarBelowOthers(long nanos) {
-    return times.stream().filter(other -> isFarAbove(other, nanos)).count() > 1;
+    return times.stream().filter(other -> Standing.isFarAbove(other, nanos)).count() > 1;
   }
 }

@@ -7,6 +7,7 @@ import io.dpsub.advisor.history.UseState.Equal;
 import io.dpsub.advisor.history.UseState.HeldBack;
 import io.dpsub.advisor.history.UseState.NoWinner;
 import io.dpsub.advisor.history.UseState.Outrun;
+import io.dpsub.advisor.history.UseState.Suspect;
 import io.dpsub.advisor.history.UseState.Unknown;
 import io.dpsub.advisor.history.UseState.Unmeasured;
 import io.dpsub.advisor.store.Barred;
@@ -109,7 +110,7 @@ final class UseHistory {
     }
     // What lost or was stopped on cheap values says nothing of a far dearer one.
     boolean serves = run.recipe().equals(winner()) && !run.warmingUp();
-    if (otherValues && serves && RecentTimes.isFarAbove(run.nanos(), dearestMeasured)) {
+    if (otherValues && serves && Standing.isFarAbove(run.nanos(), dearestMeasured)) {
       dearestMeasured = run.nanos();
       reopen();
     }
@@ -155,8 +156,13 @@ final class UseHistory {
     }
   }
 
+  /** Where the original finds nothing there is nothing to compare, but a winner may be wrong. */
   private void countCall(ObservedRun run) {
-    state = state instanceof Unknown unknown ? unknown.after(run) : state;
+    boolean counts = run.finished() && (run.rows() != 0 || !run.recipe().isNative());
+    if (counts && state instanceof Unknown unknown && unknown.callsToWait() > 0) {
+      boolean firstRows = verdict.hadNoRows() && run.rows() > 0;
+      state = new Unknown(unknown.attempts(), firstRows ? 0 : unknown.callsToWait() - 1);
+    }
   }
 
   void holdBack() {
@@ -201,12 +207,15 @@ final class UseHistory {
   /** What this credit pays for, or null if nothing is due. */
   @Nullable Purpose due(long creditNanos) {
     // The original has just been timed on a held-back winner's values, and need not run again.
-    long recheckNanos = state instanceof HeldBack ? 0 : verdict.originalAtLeast();
+    long expected =
+        state instanceof Suspect ? verdict.standing().originalNanos() : verdict.originalAtLeast();
+    long recheckNanos = state instanceof HeldBack ? 0 : expected;
     if (state.recheckDue() && creditNanos > recheckNanos) {
       return Purpose.RECHECK;
     }
-    // Until the original can be afforded, the search decides how much to save up for it.
-    boolean searches = !state.recheckDue() || state instanceof Unknown;
+    // A search would spend what the comparison needs. But an original may never be affordable.
+    boolean searches =
+        !state.recheckDue() || (state instanceof Unknown && !verdict.standing().originalFinished());
     return searches && !search.isOver() && creditNanos > search.wantedNanos()
         ? Purpose.SEARCH
         : null;
@@ -233,10 +242,14 @@ final class UseHistory {
     }
     search.advance(findings, purpose == Purpose.SEARCH);
     Unknown before = state instanceof Unknown unknown && !replaced ? unknown : Unknown.NEW;
-    if (replaced
+    boolean outgrown = assignment.standing().originalFinished() && !found.originalFinished();
+    if (outgrown && !replaced && state instanceof Unknown && verdict.hadNoRows()) {
+      // The application's own runs of the original show its rows, and pay for the comparison.
+      state = new Suspect();
+    } else if (replaced
         || (purpose == Purpose.RECHECK && isConclusive(findings))
         || isOutdatedByVerdict()) {
-      state = byVerdict(purpose == Purpose.RESCUE ? before : before.again(hadNoRows(findings)));
+      state = byVerdict(purpose == Purpose.RESCUE ? before : before.again());
     } else if (state instanceof Unmeasured && !interrupted) {
       state = new NoWinner();
     }
@@ -256,13 +269,14 @@ final class UseHistory {
       verdict.measured(assignment.standing(), findings);
       unsaved = true;
     }
-    state =
-        byVerdict(
-            (state instanceof Unknown unknown ? unknown : Unknown.NEW).again(hadNoRows(findings)));
+    state = byVerdict((state instanceof Unknown unknown ? unknown : Unknown.NEW).again());
   }
 
   /** A recheck that would end alike at every call is not repeated at every call. */
   private boolean isConclusive(Findings findings) {
+    if (state instanceof Suspect) {
+      return findings.form() != null;
+    }
     return switch (findings.ending()) {
       case NOTHING_LEFT -> true;
       case INTERRUPTED -> false;
@@ -275,10 +289,6 @@ final class UseHistory {
     return verdict.standing().compared()
         ? state instanceof Unknown || state instanceof Borrowed
         : state instanceof Equal;
-  }
-
-  private static boolean hadNoRows(Findings findings) {
-    return findings.form() != null && findings.form().rows() == 0;
   }
 
   private UseState byVerdict(Unknown otherwise) {

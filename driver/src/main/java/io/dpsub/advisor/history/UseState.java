@@ -27,28 +27,21 @@ sealed interface UseState {
    *
    * @param attempts the comparisons that have left it so
    * @param callsToWait how many calls that could show a difference must come before the next
-   * @param hadNoRows whether the last of them had none, so that a call with rows ends the wait
    */
-  record Unknown(int attempts, long callsToWait, boolean hadNoRows) implements UseState {
-    static final Unknown NEW = new Unknown(0, 1, false);
+  record Unknown(int attempts, long callsToWait) implements UseState {
+    static final Unknown NEW = new Unknown(0, 1);
     private static final int MOST_DOUBLINGS = 10;
 
     /** A call does not show whether a count is 0, or no rows are too few. So the waits double. */
-    Unknown again(boolean noRows) {
-      return new Unknown(attempts + 1, 1L << Math.min(attempts, MOST_DOUBLINGS), noRows);
-    }
-
-    /**
-     * Where the original has found nothing there is nothing to compare, but a winner may be wrong.
-     */
-    Unknown after(ObservedRun run) {
-      if (!run.finished() || (run.rows() == 0 && run.recipe().isNative())) {
-        return this;
-      }
-      return new Unknown(
-          attempts, hadNoRows && run.rows() > 0 ? 0 : Math.max(0, callsToWait - 1), hadNoRows);
+    Unknown again() {
+      return new Unknown(attempts + 1, 1L << Math.min(attempts, MOST_DOUBLINGS));
     }
   }
+
+  /**
+   * The winner is known only to find nothing, and the original now takes far longer than it did.
+   */
+  record Suspect() implements UseState {}
 
   /** The winner is another use's, and its answer here is unknown. */
   record Borrowed(boolean recheckDue) implements UseState {}
@@ -72,6 +65,8 @@ sealed interface UseState {
       return null;
     } else if (this instanceof Unknown || this instanceof Borrowed) {
       return needsEqualAnswer ? Reason.ANSWER_NOT_COMPARED : null;
+    } else if (this instanceof Suspect) {
+      return Reason.ANSWER_NOT_COMPARED;
     } else if (this instanceof HeldBack || this instanceof Outrun) {
       return Reason.WINNER_HELD_BACK;
     }
@@ -81,6 +76,7 @@ sealed interface UseState {
   /** Whether the winner is to be run against the original. */
   default boolean recheckDue() {
     return this instanceof HeldBack
+        || this instanceof Suspect
         || (this instanceof Unknown unknown && unknown.callsToWait() == 0);
   }
 
@@ -89,7 +85,7 @@ sealed interface UseState {
     if (this instanceof Equal) {
       return new Equal(true);
     } else if (this instanceof Unknown unknown) {
-      return new Unknown(unknown.attempts(), 0, unknown.hadNoRows());
+      return new Unknown(unknown.attempts(), 0);
     }
     return this instanceof Borrowed ? new Borrowed(true) : this;
   }

@@ -59,6 +59,11 @@ final class UseVerdict {
     return !standing.winner().isNative();
   }
 
+  /** Whether the winner's answer was empty when it was last measured. */
+  boolean hadNoRows() {
+    return form.rows() == 0;
+  }
+
   long slowestOriginal() {
     return slowestOriginal;
   }

@@ -89,7 +89,7 @@ class WrongRuleTest extends WithPairs {
 
   @Test
   void aQueryThatItWonOnAnEmptyAnswerIsComparedAgainThoughItHidesTheRows() throws Exception {
-    assertThat(run("SELECT 1", "00" + "1".repeat(RUNS))).endsWith("kind 1: rows");
+    assertThat(run("SELECT DISTINCT a.id", "000000" + "1".repeat(RUNS))).endsWith("kind 1: rows");
     assertThat(barred().rules()).containsExactly("finds-nothing");
   }
 
