@@ -110,8 +110,13 @@ public final class Rewrite implements Advice {
       return;
     }
     Monitor.global().countFallback();
-    if (outcome instanceof Outcome.TooManyRows) {
-      subject.history().failedRowCheck(recipe());
+    if (outcome instanceof Outcome.TooManyRows tie) {
+      // A tie that the server has logged must stay rare, whatever the form saves.
+      long saved = winner == null ? nanos / 4 : winner.verdict().nativeNanos() - nanos;
+      subject
+          .history()
+          .failedRowCheck(
+              recipe(), tie.logged() || saved <= 0 ? Long.MAX_VALUE : 1 + nanos / saved);
     }
   }
 

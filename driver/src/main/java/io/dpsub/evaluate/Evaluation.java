@@ -131,6 +131,9 @@ final class Evaluation {
   }
 
   private Findings interrupted(Exception cause) {
+    if (cause instanceof SQLException e && FormRuns.TIED.equals(e.getSQLState())) {
+      return findings(Ending.DISCARDED);
+    }
     // A server's message could hold a value.
     String why = cause instanceof SQLException e ? "SQLSTATE " + e.getSQLState() : cause.toString();
     LOG.debug("A measurement ended early: {}", why);

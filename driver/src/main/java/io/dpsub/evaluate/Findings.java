@@ -42,7 +42,7 @@ public record Findings(
     OUT_OF_CREDIT,
     /** Longer deadlines wait until the statement is seen again. */
     UNTIL_SEEN_AGAIN,
-    /** The rows, or the original's time, were far from what the application saw. */
+    /** The rows, or the original's time, were far from what the application saw; or a cut tied. */
     DISCARDED,
     /** A recipe gave another answer. Those like it must be barred before anything else is done. */
     ANSWER_DIFFERED,

@@ -10,6 +10,7 @@ import io.dpsub.pin.Errors;
 import io.dpsub.pin.Outcome;
 import io.dpsub.pin.PinnedQuery;
 import io.dpsub.pin.RowBound;
+import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.stats.Witness;
 import java.io.IOException;
@@ -19,7 +20,9 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +37,12 @@ final class FormRuns implements Measurements.Runs {
   private static final RowBound UNCHECKED = new RowBound(PinnedQuery.ANY_ROWS, 0, false);
 
   private static final int LEAST_SHARE_FOR_ANOTHER_RUN = 10;
+  private static final int MOST_TIED_PAGES = 16;
+
+  /**
+   * The SQLSTATE by which {@link #tied} ends a job. No run keeps an error of its class to itself.
+   */
+  static final String TIED = "40T00";
 
   /**
    * What the server keeps of a prepared statement.
@@ -162,14 +171,32 @@ final class FormRuns implements Measurements.Runs {
       if (outcome instanceof Outcome.Failed failed && Witness.isStale(failed.cause())) {
         throw new SQLException("The catalog has changed", "40000");
       }
+      if (outcome instanceof Outcome.TooManyRows) {
+        return tied(job, form.recipe());
+      }
       if (!(outcome instanceof Outcome.Rows rows)) {
         return outcome instanceof Outcome.Overran
             ? Tried.overran(form.recipe(), deadline)
             : Tried.out(form.recipe());
       }
       Tried run = read(rows.rows(), start, deadline);
-      return answer().rowCount() > most ? Tried.out(form.recipe()) : run;
+      return answer().rowCount() > most ? tied(job, form.recipe()) : run;
     }
+  }
+
+  /**
+   * A tie at the edge of one page says nothing against a plan, so the job ends and waits for
+   * another page. A challenger is out once the same page comes again, or page after page has a tie.
+   */
+  static Tried tied(Job job, Recipe recipe) throws SQLException {
+    Set<Integer> pages = job.state().plans.tiedPages;
+    int page =
+        Objects.hash(job.statement().text(), Arrays.deepHashCode(job.call().values().toArray()));
+    if (recipe.equals(job.standing().winner())
+        || (pages.size() < MOST_TIED_PAGES && pages.add(page))) {
+      throw new SQLException("A tie crosses the cut for these values", TIED);
+    }
+    return Tried.out(recipe);
   }
 
   private RewrittenSql reduced(RewrittenSql query) {

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What the server's plans of one statement have shown so far. */
 final class SeenPlans {
+  /** Hashes of the values for which a tie crossed the cut. */
+  final Set<Integer> tiedPages = new HashSet<>();
+
   /** A plan without its costs, and the time that it took to make. */
   private record Outline(int shape, long planningNanos) {}
 

@@ -11,6 +11,7 @@ import io.dpsub.monitor.Monitor;
 import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.pin.Pin;
+import io.dpsub.pin.RowBound;
 import io.dpsub.reread.SecondReader;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.RewrittenSql;
@@ -125,6 +126,9 @@ final class ServerMeasurements implements Measurements {
           recipe, plan.planningNanos() + (long) (plan.executionNanos() / seen.slowdown(recipe)));
     }
     failure = result instanceof Explained.Failed error ? error : null;
+    if (failure != null && RowBound.wasPassed(failure.asException())) {
+      return FormRuns.tied(job, recipe);
+    }
     cancelledOnce |= result instanceof Explained.Overran;
     return result instanceof Explained.Overran
         ? Tried.overran(recipe, deadlineNanos)

@@ -1,6 +1,7 @@
 package io.dpsub.optimizer;
 
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.facts.Page;
 import io.dpsub.sql.text.RewrittenSql;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,11 @@ public record Form(
     @Nullable RowCheck rowCheck,
     boolean reordered,
     String shape) {
+  /** Whether it may find that a cut has to choose among rows, and so give no answer. */
+  public boolean checksCut() {
+    return rowCheck != null || query.text().contains(Page.ALIAS);
+  }
+
   /** One that changes no block. */
   public Form(
       Recipe recipe,

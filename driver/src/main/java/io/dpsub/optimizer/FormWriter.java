@@ -88,7 +88,9 @@ final class FormWriter {
                         recipe,
                         stage,
                         values,
-                        checksRows ? cut(stage, maxRows) : new Cuts.AsWritten(Set.of())));
+                        checksRows
+                            ? cut(stage, maxRows)
+                            : new Cuts.AsWritten(Set.of(), List.of())));
       }
       return recipe.steps().isEmpty() && recipe.orders().isEmpty()
           ? Optional.of(withSettingsOnly(recipe, cut(null, maxRows)))
@@ -116,11 +118,11 @@ final class FormWriter {
     int cap = write == null ? maxRows : 0;
     if (stage == null) {
       return cap == 0
-          ? new Cuts.AsWritten(Set.of())
+          ? new Cuts.AsWritten(Set.of(), List.of())
           : new Cuts.Checked(Set.of(), List.of(), "", cap, -1);
     }
     Cuts.Outermost cut = stage.cuts().outermost(cap);
-    if (write != null && cut instanceof Cuts.Checked) {
+    if (write != null && (cut instanceof Cuts.Checked || stage.cuts().checksInnerPage())) {
       // Rows that are written cannot be checked first.
       throw new Refusal(Reason.TIES_MAY_CROSS_CUT, "the LIMIT of a write");
     }
@@ -158,7 +160,7 @@ final class FormWriter {
   }
 
   private Form form(Recipe recipe, Stage stage, @Nullable PinnedOrder order, Cuts.Outermost cut) {
-    List<Edit> edits = new ArrayList<>();
+    List<Edit> edits = new ArrayList<>(cut.edits());
     Set<Claim> claims = new HashSet<>(stage.derivation().claims());
     Set<Witness> witnesses = new HashSet<>(cut.witnesses());
     if (order != null) {
@@ -168,7 +170,7 @@ final class FormWriter {
     RowCheck check = null;
     String suffix = "";
     if (cut instanceof Cuts.Checked checked) {
-      edits.addAll(checked.edits());
+
       suffix = checked.suffix();
       check =
           new RowCheck(
@@ -195,7 +197,7 @@ final class FormWriter {
         query,
         order,
         precondition.with(witnesses).sql(plainNullEquality, lockOrder()),
-        stage.canRaise(),
+        stage.canRaise() || stage.cuts().checksInnerPage(),
         check,
         order != null && order.differsFromWritten(),
         moved ? stage.shape() : "");

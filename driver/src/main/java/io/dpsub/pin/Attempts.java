@@ -137,13 +137,9 @@ public final class Attempts {
     if (scope == UndoScope.SAVEPOINT
         && autosave != AutoSave.ALWAYS
         && UndoScope.isStandby(connection)) {
-      if (!pin.cannotFail() || rows.onServer() || autosave != AutoSave.NEVER) {
-        return new Outcome.Declined(Reason.STANDBY_TRANSACTION);
-      }
-      scope = UndoScope.UNPROTECTED;
+      return new Outcome.Declined(Reason.STANDBY_TRANSACTION);
     }
-    boolean guarded =
-        !writes && attempt.traits().harmlessCancel() && scope != UndoScope.UNPROTECTED;
+    boolean guarded = !writes && attempt.traits().harmlessCancel();
     OptionalInt deadline = guarded ? deadline(attempt.guard()) : OptionalInt.of(0);
     if (deadline.isEmpty()) {
       return new Outcome.Declined(Reason.NO_TIME_FOR_GUARD);

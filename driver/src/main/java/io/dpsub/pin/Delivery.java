@@ -25,8 +25,7 @@ record Delivery(Kind kind, Envelope.Layout layout, boolean stepwise) {
     boolean stepwise =
         kind.forceBinary()
             || describesFirst(connection)
-            || (unsplit && (scope != UndoScope.OWN_TRANSACTION || !pin.hint().isEmpty()))
-            || scope == UndoScope.UNPROTECTED;
+            || (unsplit && (scope != UndoScope.OWN_TRANSACTION || !pin.hint().isEmpty()));
     // Autosave promises to survive DEALLOCATE ALL, which a prepared SAVEPOINT would not.
     boolean savepointApart =
         scope == UndoScope.SAVEPOINT && !stepwise && connection.getAutosave() != AutoSave.NEVER;

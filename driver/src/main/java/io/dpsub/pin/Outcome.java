@@ -26,8 +26,8 @@ public sealed interface Outcome {
   /** An error that the original statement might not raise. */
   record Failed(SQLException cause) implements Outcome {}
 
-  /** A tie crosses the cut, or a cap drops rows. */
-  record TooManyRows() implements Outcome {}
+  /** A tie crosses the cut, or a cap drops rows. If the server said so, it has logged an error. */
+  record TooManyRows(boolean logged) implements Outcome {}
 
   /** The form cannot be used for this call, through no fault of its own. It was not sent. */
   record Declined(Reason reason) implements Outcome {}

@@ -98,15 +98,6 @@ public final class Pin {
     return form != null && form.canRaise();
   }
 
-  /** Whether any error of the statement would be the original's too. */
-  boolean cannotFail() {
-    return form != null
-        && !form.canRaise()
-        && form.precondition().isEmpty()
-        && form.recipe().steps().isEmpty()
-        && form.recipe().orders().isEmpty();
-  }
-
   Envelope envelope(Envelope.Layout layout) {
     Envelope known = envelopes.get(layout);
     return known != null ? known : envelopes.computeIfAbsent(layout, it -> new Envelope(this, it));

@@ -154,7 +154,7 @@ public final class PinnedQuery implements AutoCloseable {
       ResultSet rows = answer.rows();
       if (rows.last() && rows.getRow() > mostRows) {
         rows.close();
-        return new Outcome.TooManyRows();
+        return new Outcome.TooManyRows(false);
       }
       rows.beforeFirst();
     }
@@ -181,7 +181,7 @@ public final class PinnedQuery implements AutoCloseable {
     boolean retry =
         !transmission.isCancelled()
             && !connection.isClosed()
-            && delivery.scope() != UndoScope.UNPROTECTED
+
             // Undoing a write would not give back its sequence values.
             && (!delivery.kind().writes() || Errors.precedesExecution(error))
             && (overran ? !pastQueryTimeout(elapsedMillis) : !Errors.belongsToCaller(error));
@@ -191,7 +191,7 @@ public final class PinnedQuery implements AutoCloseable {
       if (retry) {
         undo.completely();
         if (RowBound.wasPassed(own)) {
-          return new Outcome.TooManyRows();
+          return new Outcome.TooManyRows(true);
         }
         return overran ? new Outcome.Overran() : new Outcome.Failed(own);
       }

@@ -1,6 +1,7 @@
 package io.dpsub.pin;
 
 import io.dpsub.optimizer.RowCheck;
+import io.dpsub.sql.facts.Page;
 import io.dpsub.sql.text.RewrittenSql;
 import java.sql.SQLException;
 import java.util.List;
@@ -17,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * @param onServer whether the server has to see to it, as the rows may take several fetches
  */
 public record RowBound(long most, int cap, boolean onServer) {
-  private static final String TOO_MANY = "dpsub: too many rows";
 
   /**
    * Nothing if the row check cannot tell.
@@ -63,7 +63,7 @@ public record RowBound(long most, int cap, boolean onServer) {
         "CASE WHEN pg_catalog.count(*) OPERATOR(pg_catalog.<=) "
             + most
             + " THEN 't' ELSE '"
-            + TOO_MANY
+            + Page.TOO_MANY
             + "' END";
     return new RewrittenSql(
         "WITH dpsub_rows AS MATERIALIZED ("
@@ -77,8 +77,8 @@ public record RowBound(long most, int cap, boolean onServer) {
   }
 
   /** Whether this is the server's way to say that the rows were too many. */
-  static boolean wasPassed(SQLException error) {
+  public static boolean wasPassed(SQLException error) {
     return "22P02".equals(error.getSQLState())
-        && String.valueOf(error.getMessage()).contains(TOO_MANY);
+        && String.valueOf(error.getMessage()).contains(Page.TOO_MANY);
   }
 }

@@ -9,7 +9,6 @@ import java.sql.Types;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
-import org.postgresql.core.TransactionState;
 import org.postgresql.jdbc.PgStatement;
 
 /** Sends a statement in its envelope, in one call or in three, and picks out its answer. */
@@ -96,12 +95,7 @@ final class Transmission {
       } else {
         statement.execute(pin.hint() + sql);
       }
-    } catch (SQLException e) {
-      if (delivery.scope() == UndoScope.UNPROTECTED
-          && connection.getTransactionState() == TransactionState.OPEN) {
-        commands.send(envelope.closing());
-      }
-      throw e;
+
     } finally {
       if (!statement.isClosed()) {
         statement.setQueryTimeoutMs(timeout);

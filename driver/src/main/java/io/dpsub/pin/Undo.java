@@ -39,7 +39,7 @@ record Undo(BaseConnection connection, UndoScope scope) {
           backTo(PROBE);
         }
       }
-    } else if (scope != UndoScope.UNPROTECTED) {
+    } else {
       commands.rollBack();
     }
   }

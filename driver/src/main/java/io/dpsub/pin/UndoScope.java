@@ -11,9 +11,7 @@ enum UndoScope {
   /** The caller's transaction, which the attempt is the first to use and so may roll back. */
   NEW_TRANSACTION,
   /** A savepoint in a transaction that is under way. */
-  SAVEPOINT,
-  /** A transaction that is under way, with no way back: any error is the caller's. */
-  UNPROTECTED;
+  SAVEPOINT;
 
   static UndoScope of(BaseConnection connection) throws SQLException {
     if (connection.getTransactionState() != TransactionState.IDLE) {

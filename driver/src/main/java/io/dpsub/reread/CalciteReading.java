@@ -6,6 +6,7 @@ import io.dpsub.reread.ReadQuery.ReadFilter;
 import io.dpsub.reread.ReadQuery.ReadItem;
 import io.dpsub.reread.ReadQuery.ReadJoin;
 import io.dpsub.reread.ReadQuery.ReadRelation;
+import io.dpsub.sql.facts.Page;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -57,6 +58,10 @@ record CalciteReading(Map<String, Supplier<@Nullable ReadQuery>> ctes) {
       List<ReadQuery> subqueries = new ArrayList<>();
       SqlNode from = select.getFrom();
       ReadItem item = from == null ? null : item(from, subqueries);
+      if (item instanceof ReadRelation level && Page.ALIAS.equals(level.label())) {
+        // What checks a page's edges is no block of the recipe.
+        return Objects.requireNonNull(level.body().get());
+      }
       addSubqueries(select.getSelectList(), subqueries);
       addSubqueries(select.getWhere(), subqueries);
       sortKeys.forEach(key -> addSubqueries(key, subqueries));

@@ -2,6 +2,7 @@ package io.dpsub.rewrite;
 
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Claim;
+import io.dpsub.sql.facts.RowOrder;
 import io.dpsub.sql.text.Edit;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.SqlWriter;
@@ -103,7 +104,8 @@ public final class Derivation {
     SqlWriter writer = before.edited(site.edits());
     return (site.edits().isEmpty()
             ? Optional.of(before)
-            : StepCheck.afterRule(site.step(), before, writer))
+            : StepCheck.afterRule(site.step(), before, writer)
+                .filter(after -> RowOrder.keepsSortedInputs(before, after)))
         .map(
             bound ->
                 new Derivation(

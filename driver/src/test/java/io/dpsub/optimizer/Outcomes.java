@@ -24,10 +24,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Rewrites a text with given orders or rules, so that tests of the text do not depend on costs. */
 final class Outcomes {
   private static final Catalog CATALOG = new SmallCatalog();
+
+  private static final Pattern PAGE =
+      Pattern.compile(
+          "(SELECT c1 .*?) FROM .* AS tied FROM \\((.*) LIMIT .* w AS \\(ORDER BY (.*?)\\)\\)");
 
   private Outcomes() {}
 
@@ -115,6 +121,11 @@ final class Outcomes {
             .apply(Recipe.NATIVE.with(Setting.NO_JIT), List.of(), maxRows)
             .orElseThrow();
     RowCheck check = form.rowCheck();
+    Matcher page = PAGE.matcher(shown(form));
+    if (page.find()) {
+      return "checked page: %s FROM (%s), by %s"
+          .formatted(page.group(1), page.group(2).strip(), page.group(3));
+    }
     if (check != null) {
       return shown(form)
           + "\nat most "

@@ -25,6 +25,8 @@ class TiesTest {
         "SELECT DISTINCT ON (customer) id FROM orders ORDER BY customer, day",
         "SELECT DISTINCT ON (day) rate FROM sales ORDER BY day, rate",
         "SELECT * FROM latest",
+        "SELECT array_agg(DISTINCT rate) FROM sales",
+        "SELECT array_agg(t) FROM (SELECT id FROM orders ORDER BY day) t",
         "SELECT (SELECT no FROM lines WHERE order_id = o.id ORDER BY price LIMIT 1) FROM orders o",
         "SELECT (SELECT price FROM lines WHERE order_id = o.id ORDER BY 1 LIMIT 1) FROM orders o",
         "SELECT ARRAY(SELECT id FROM orders ORDER BY day) FROM a",
@@ -73,6 +75,10 @@ class TiesTest {
         "SELECT DISTINCT ON (customer) * FROM orders ORDER BY customer, day, id",
         "SELECT (SELECT price FROM lines WHERE order_id = o.id ORDER BY no LIMIT 1) FROM orders o",
         "SELECT ARRAY(SELECT day FROM orders ORDER BY id) FROM a",
+        "SELECT array_agg(DISTINCT day) FROM orders",
+        "SELECT array_agg(t) FROM (SELECT day FROM orders ORDER BY id) t",
+        "SELECT DISTINCT ON (id) day FROM orders",
+        "SELECT * FROM (SELECT id FROM orders ORDER BY day LIMIT 5 OFFSET ?) t",
         "SELECT id, row_number() OVER (PARTITION BY order_id ORDER BY no) FROM lines",
         "SELECT day, lag(sum(amount)) OVER (ORDER BY day) FROM sales GROUP BY day",
         "SELECT sum(amount) OVER (ORDER BY day, id ROWS UNBOUNDED PRECEDING) FROM sales",
@@ -104,6 +110,17 @@ class TiesTest {
   }
 
   @Test
+  void rulesWorkInsideASortedInputAndNeverComeBeforeItsAggregate() {
+    String inside =
+        "SELECT array_agg(t.id) FROM (SELECT id FROM orders WHERE id NOT IN (SELECT k FROM a) ORDER BY id) t";
+    String around =
+        "SELECT (SELECT array_agg(t.id) FROM (SELECT id, customer FROM orders ORDER BY id) t WHERE t.customer = c.id) FROM customers c";
+
+    assertThat(Outcomes.ruled(inside, "not-in")).contains("NOT EXISTS");
+    assertThat(Outcomes.ruled(around, "decorrelate")).doesNotContain("GROUP BY");
+  }
+
+  @Test
   void theServerConfirmsAKeyThatRulesTiesOut() {
     Form form =
         statement("SELECT array_agg(day ORDER BY id) FROM orders")
@@ -121,8 +138,8 @@ class TiesTest {
         "SELECT rate FROM sales ORDER BY rate LIMIT 5 OFFSET 5",
         "SELECT name COLLATE loose FROM customers ORDER BY 1 LIMIT 5 OFFSET 5"
       })
-  void pagesAreLeftAloneIfEqualValuesDiffer(String sql) {
-    assertThat(Outcomes.cut(sql, 0)).startsWith("unchanged: tied rows may cross a cut");
+  void pagesAreCheckedIfEqualValuesDiffer(String sql) {
+    assertThat(Outcomes.cut(sql, 0)).startsWith("checked page");
   }
 
   @Test

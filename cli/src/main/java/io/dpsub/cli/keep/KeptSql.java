@@ -36,7 +36,7 @@ public final class KeptSql {
     List<Integer> order = sql.parameterOrder();
     boolean keepsMarkers = !withValues && !order.isEmpty();
     List<String> lines = new ArrayList<>();
-    if (statement.apply(recipe, values, 0).filter(form -> form.rowCheck() != null).isPresent()) {
+    if (statement.apply(recipe, values, 0).filter(Form::checksCut).isPresent()) {
       lines.add("-- Where the order leaves open which rows are cut off, it may keep other ones.");
     }
     if (keepsMarkers && !order.equals(IntStream.range(0, values.size()).boxed().toList())) {

@@ -15,8 +15,8 @@ final class RecipeFailures {
   private static final long PAUSE_NANOS = Duration.ofMinutes(10).toNanos();
   private static final int MOST = 64;
 
-  /** A tie recurs if it comes again within this many runs of the recipe. */
-  private static final int RUNS_TO_FORGET_A_TIE = 20;
+  /** A recipe is paused once its ties would take more than this many answers to make up for. */
+  private static final int MOST_OWED = 20;
 
   /** The SQLSTATE classes of errors that a row can cause: a cast, a division, a function. */
   private static final Set<String> FROM_A_ROW = Set.of("21", "22", "23", "2F", "38", "39", "P0");
@@ -25,7 +25,7 @@ final class RecipeFailures {
   private final Set<Recipe> retired = new HashSet<>();
   private final Map<Recipe, Long> pausedSince = new HashMap<>();
   private final Map<Recipe, Long> excusedInGeneration = new HashMap<>();
-  private final Map<Recipe, Integer> runsSinceTie = new HashMap<>();
+  private final Map<Recipe, Integer> owedForTies = new HashMap<>();
 
   RecipeFailures(LongSupplier clock) {
     this.clock = clock;
@@ -45,7 +45,7 @@ final class RecipeFailures {
     if (!bars(recipe)) {
       return null;
     }
-    return runsSinceTie.containsKey(recipe) && !retired.contains(recipe)
+    return owedForTies.containsKey(recipe) && !retired.contains(recipe)
         ? Reason.FAILED_ROW_CHECK
         : Reason.RETIRED_AFTER_ERROR;
   }
@@ -80,17 +80,18 @@ final class RecipeFailures {
   }
 
   /** The recipe's row check failed, so the original had to run after it. */
-  void tied(Recipe recipe) {
-    if (bounded(runsSinceTie).put(recipe, 0) != null) {
+  void tied(Recipe recipe, long answersOwed) {
+    int owed = (int) Math.max(1, Math.min(answersOwed, MOST_OWED));
+    if (bounded(owedForTies).merge(recipe, owed, Integer::sum) > MOST_OWED) {
+      owedForTies.put(recipe, MOST_OWED);
       pause(recipe);
     }
   }
 
   void succeeded(Recipe recipe) {
-    if (!excusedInGeneration.isEmpty() || !runsSinceTie.isEmpty()) {
+    if (!excusedInGeneration.isEmpty() || !owedForTies.isEmpty()) {
       excusedInGeneration.remove(recipe);
-      runsSinceTie.computeIfPresent(
-          recipe, (r, runs) -> runs + 1 < RUNS_TO_FORGET_A_TIE ? runs + 1 : null);
+      owedForTies.computeIfPresent(recipe, (r, owed) -> owed > 1 ? owed - 1 : null);
     }
   }
 

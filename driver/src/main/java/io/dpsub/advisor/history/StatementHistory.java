@@ -246,8 +246,9 @@ public final class StatementHistory {
     failures.succeeded(recipe);
   }
 
-  public synchronized void failedRowCheck(Recipe recipe) {
-    failures.tied(recipe);
+  /** It takes so many answers of the recipe to make up for this attempt. */
+  public synchronized void failedRowCheck(Recipe recipe, long answersOwed) {
+    failures.tied(recipe, answersOwed);
   }
 
   /** A recipe raised an error, and then the original did not. True if a row caused it. */

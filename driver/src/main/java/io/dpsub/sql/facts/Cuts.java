@@ -9,6 +9,7 @@ import io.dpsub.sql.text.Edit;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Refusal;
 import io.dpsub.stats.Witness;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Cuts {
   private final BoundStatement statement;
   private final Set<Witness> innerWitnesses = new HashSet<>();
+  private final List<Edit> innerPages = new ArrayList<>();
 
   /** Null if ties can matter to the outermost ORDER BY. */
   private final @Nullable Set<Witness> outerWitnesses;
@@ -30,15 +32,17 @@ public final class Cuts {
   public sealed interface Outermost {
     /** What the proofs rely on, those for inner cuts too. */
     Set<Witness> witnesses();
+
+    /** What makes the form check its cuts, the inner ones too. */
+    List<Edit> edits();
   }
 
   /** There is no cut, or no tie can matter to it. */
-  public record AsWritten(Set<Witness> witnesses) implements Outermost {}
+  public record AsWritten(Set<Witness> witnesses, List<Edit> edits) implements Outermost {}
 
   /**
-   * The query is made to yield one row too many whenever the cut would have to choose.
+   * The query is made to yield a row too many, or to raise, whenever the cut would have to choose.
    *
-   * @param edits replace the LIMIT clause, if there is one
    * @param suffix follows the query
    * @param rows the most rows that are right
    * @param marker counted from 0, the one whose value may lower that; or -1
@@ -47,7 +51,7 @@ public final class Cuts {
       Set<Witness> witnesses, List<Edit> edits, String suffix, long rows, int marker)
       implements Outermost {}
 
-  /** Refuses a statement with an inner cut that a tie could cross. */
+  /** Refuses a statement with an inner cut that a tie could cross unseen. */
   public Cuts(BoundStatement statement) {
     this.statement = statement;
     List<BoundQuery> queries = statement.queries();
@@ -75,14 +79,11 @@ public final class Cuts {
     QuerySyntax syntax = query.syntax();
     if (syntax != null && canShow(query)) {
       String clause = syntax.limitCount() == null ? "OFFSET" : "LIMIT";
+      String cut = syntax.orderBy().isEmpty() ? clause : "an inner " + clause;
       if (syntax.orderBy().isEmpty() || !query.place().correlated()) {
-        innerWitnesses.addAll(
-            TieProof.forOrderBy(notations, query)
-                .orElseThrow(
-                    () ->
-                        syntax.orderBy().isEmpty()
-                            ? RowOrder.shownBy(clause)
-                            : tied("an inner " + clause)));
+        TieProof.forOrderBy(notations, query)
+            .ifPresentOrElse(
+                innerWitnesses::addAll, () -> innerPages.add(page(query, cut).inner()));
       }
     }
     if (query instanceof BoundSelect select && !query.place().correlated()) {
@@ -90,6 +91,16 @@ public final class Cuts {
           .filter(call -> call.name().equals("row_number"))
           .forEach(call -> requireNoChoice(notations, select, call));
     }
+  }
+
+  private Page page(BoundQuery query, String cut) {
+    boolean ordered = !Objects.requireNonNull(query.syntax()).orderBy().isEmpty();
+    return Page.of(statement, query).orElseThrow(() -> ordered ? tied(cut) : RowOrder.shownBy(cut));
+  }
+
+  /** Whether a form checks a page inside it, and so can raise an error after its first row. */
+  public boolean checksInnerPage() {
+    return !innerPages.isEmpty();
   }
 
   /** An enclosing query can filter on the numbers. */
@@ -111,54 +122,53 @@ public final class Cuts {
     BoundQuery query = statement.query();
     QuerySyntax syntax = Objects.requireNonNull(query.syntax());
     if ((cap == 0 && !canShow(query)) || RowOrder.yieldsOneRow(query)) {
-      return new AsWritten(innerWitnesses);
+      return new AsWritten(innerWitnesses, innerPages);
     }
     if (outerWitnesses != null) {
       Set<Witness> all = new HashSet<>(innerWitnesses);
       all.addAll(outerWitnesses);
-      return new AsWritten(all);
-    }
-    boolean ordered = !syntax.orderBy().isEmpty();
-    if (syntax.offsetCount() != null) {
-      throw ordered ? tied("OFFSET") : RowOrder.shownBy("OFFSET");
+      return new AsWritten(all, innerPages);
     }
     Expr count = syntax.limitCount();
-    boolean whole = count instanceof Expr.Literal literal && isWholeNumber(literal);
-    if (keepsTies(syntax) || !(count == null || whole || count instanceof Expr.Parameter)) {
-      throw ordered ? tied("LIMIT") : RowOrder.shownBy("LIMIT");
-    }
-    long rows = cap == 0 ? Long.MAX_VALUE : cap;
-    if (count instanceof Expr.Literal literal) {
-      rows = Math.min(rows, Long.parseLong(Objects.requireNonNull(literal.text())));
-    }
-    return checked(syntax, ordered, rows, count instanceof Expr.Parameter marker ? marker : null);
-  }
-
-  private static boolean isWholeNumber(Expr.Literal literal) {
-    return String.valueOf(literal.text()).matches("\\d{1,18}");
-  }
-
-  private Checked checked(
-      QuerySyntax query, boolean ordered, long rows, Expr.@Nullable Parameter marker) {
-    QuerySyntax.Limit limit = query.limit();
+    Long written = count == null ? Long.valueOf(Long.MAX_VALUE) : wholeNumber(count);
+    Expr.Parameter marker = count instanceof Expr.Parameter bound ? bound : null;
+    boolean counted = written != null || marker != null;
+    long rows =
+        Math.min(cap == 0 ? Long.MAX_VALUE : cap, written == null ? Long.MAX_VALUE : written);
+    List<Edit> edits = new ArrayList<>(innerPages);
+    String suffix = "";
+    // Without a leading edge it is enough to keep the ties, or without an order the next row.
+    boolean ordered = !syntax.orderBy().isEmpty();
     String opening = ordered ? " FETCH FIRST (" : " LIMIT (";
     String closing = ordered ? ") ROWS WITH TIES " : " + 1) ";
-    if (limit == null) {
-      return new Checked(innerWitnesses, List.of(), opening + rows + closing, rows, -1);
-    }
     // One below the largest bigint, so that adding to it cannot overflow.
-    String most = Long.toString(Math.min(rows, Long.MAX_VALUE - 1));
-    Edit edit =
-        marker == null
-            ? Edit.replacing(limit.span(), opening + most + closing)
-            : new Edit(
-                limit.span(),
-                out ->
-                    out.text(opening + "least(")
-                        .verbatim(marker.span())
-                        .text(", CAST(" + most + " AS bigint))" + closing));
-    return new Checked(
-        innerWitnesses, List.of(edit), "", rows, marker == null ? -1 : marker.index());
+    long most = Math.min(rows, Long.MAX_VALUE - 1);
+    QuerySyntax.Limit limit = syntax.limit();
+    if (syntax.offsetCount() != null || keepsTies(syntax) || !counted) {
+      edits.add(
+          page(query, syntax.offsetCount() == null ? "LIMIT" : "OFFSET").outermost(rows, counted));
+    } else if (limit == null) {
+      suffix = opening + rows + closing;
+    } else if (marker == null) {
+      edits.add(Edit.replacing(limit.span(), opening + most + closing));
+    } else {
+      edits.add(
+          new Edit(
+              limit.span(),
+              out ->
+                  out.text(opening + "least(")
+                      .verbatim(marker.span())
+                      .text(", CAST(" + most + " AS bigint))" + closing)));
+    }
+    return new Checked(innerWitnesses, edits, suffix, rows, marker == null ? -1 : marker.index());
+  }
+
+  /** Null unless it is written as digits that fit a bigint. */
+  static @Nullable Long wholeNumber(Expr count) {
+    return count instanceof Expr.Literal literal
+            && String.valueOf(literal.text()).matches("\\d{1,18}")
+        ? Long.valueOf(literal.text())
+        : null;
   }
 
   private static Refusal tied(String cut) {

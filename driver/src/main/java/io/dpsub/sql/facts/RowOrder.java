@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Finds what would show the order in which a plan happens to yield its rows. */
 public final class RowOrder {
@@ -57,7 +58,7 @@ public final class RowOrder {
     requireHidden(statement.catalog());
     for (BoundQuery query : statement.queries()) {
       for (Expr.Apply call : calls(query)) {
-        if (dependsOnOrder(call, query, statement.catalog()) && !isSorted(call, query)) {
+        if (isUnsorted(call, query, statement) && sortedInput(call, query, statement) == null) {
           throw shownBy(call.name());
         }
       }
@@ -66,7 +67,9 @@ public final class RowOrder {
           && syntax.orderBy().isEmpty()
           && !yieldsOneRow(query)
           && query.place().use() != Expr.Use.EXISTS) {
-        if (query instanceof BoundSelect select && !select.distinctOn().isEmpty()) {
+        if (query instanceof BoundSelect select
+            && !select.distinctOn().isEmpty()
+            && TieProof.forDistinctOn(new Notations(statement), select).isEmpty()) {
           throw shownBy("DISTINCT ON");
         }
         if (query.place().use() == Expr.Use.ARRAY) {
@@ -142,9 +145,55 @@ public final class RowOrder {
         && (!orderless || windows(call, query).stream().anyMatch(Expr.Window::countsRows));
   }
 
-  private static boolean isSorted(Expr.Apply call, BoundQuery query) {
-    return Objects.requireNonNull(call.call()).sorted()
-        || windows(call, query).stream().anyMatch(window -> !window.orderBy().isEmpty());
+  /** DISTINCT sorts an aggregate's input too. */
+  private static boolean isUnsorted(Expr.Apply call, BoundQuery query, BoundStatement statement) {
+    return dependsOnOrder(call, query, statement.catalog())
+        && !sorts(call)
+        && windows(call, query).stream().allMatch(window -> window.orderBy().isEmpty());
+  }
+
+  private static boolean sorts(Expr.Apply call) {
+    return Objects.requireNonNull(call.call()).sorted() || call.call().distinct();
+  }
+
+  /**
+   * The sorted query whose rows an aggregate gets in their order, in every plan; or null. Nothing
+   * may come between them: no join, no grouping, and no other aggregate's sort.
+   */
+  static @Nullable BoundQuery sortedInput(
+      Expr.Apply call, BoundQuery query, BoundStatement statement) {
+    if (!(query instanceof BoundSelect select) || select.fromItems().size() != 1) {
+      return null;
+    }
+    BoundQuery input = select.fromItems().get(0).query();
+    return input != null
+            && input.syntax() != null
+            && !input.syntax().orderBy().isEmpty()
+            && !call.is(Expr.Form.WINDOW_CALL)
+            && select.groupBy() == null
+            && select.where().stream().allMatch(term -> term.subqueries().isEmpty())
+            && statement.aggregates(select).stream().noneMatch(RowOrder::sorts)
+            && select.place().editable()
+            && !statement.mayHaveOuterAggregates()
+        ? input
+        : null;
+  }
+
+  /** False if a rule has come between an aggregate and its sorted input. */
+  public static boolean keepsSortedInputs(BoundStatement before, BoundStatement after) {
+    return !hasUnsortedCall(before, true) || !hasUnsortedCall(after, false);
+  }
+
+  private static boolean hasUnsortedCall(BoundStatement statement, boolean withSortedInput) {
+    return statement.queries().stream()
+        .anyMatch(
+            query ->
+                calls(query).stream()
+                    .anyMatch(
+                        call ->
+                            isUnsorted(call, query, statement)
+                                && (sortedInput(call, query, statement) != null)
+                                    == withSortedInput));
   }
 
   static Refusal shownBy(String what) {

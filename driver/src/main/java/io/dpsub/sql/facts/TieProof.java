@@ -191,6 +191,9 @@ final class TieProof {
     }
     List<QuerySyntax.SortKey> keys = Objects.requireNonNull(call.call()).orderBy();
     assumeSorted(keys);
+    if (call.call().distinct()) {
+      call.values().forEach(this::assume);
+    }
     close(false);
     // WITHIN GROUP aggregates the keys themselves.
     boolean showsKeys =

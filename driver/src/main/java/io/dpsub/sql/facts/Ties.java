@@ -53,7 +53,8 @@ public record Ties(@Nullable String picker, Set<Witness> witnesses) {
     BoundStatement statement = notations.statement();
     boolean array = query.place().use() == Expr.Use.ARRAY;
     if ((array || (!statement.isOutermost(query) && Cuts.canShow(query)))
-        && fails(TieProof.forOrderBy(notations, query), used)) {
+        && fails(TieProof.forOrderBy(notations, query), used)
+        && (array || query.place().correlated())) {
       return array ? "ARRAY(SELECT)" : "LIMIT";
     }
     if (query instanceof BoundSelect select
@@ -63,9 +64,16 @@ public record Ties(@Nullable String picker, Set<Witness> witnesses) {
       return "DISTINCT ON";
     }
     for (Expr.Apply call : RowOrder.calls(query)) {
-      if (RowOrder.dependsOnOrder(call, query, statement.catalog())
-          && (!(query instanceof BoundSelect select)
-              || fails(TieProof.forCall(notations, select, call), used))) {
+      if (!RowOrder.dependsOnOrder(call, query, statement.catalog())) {
+        continue;
+      }
+      BoundQuery input = RowOrder.sortedInput(call, query, statement);
+      if (!(query instanceof BoundSelect select)
+          || fails(
+              input == null
+                  ? TieProof.forCall(notations, select, call)
+                  : TieProof.forOrderBy(notations, input),
+              used)) {
         return call.name().toUpperCase(Locale.ROOT);
       }
     }

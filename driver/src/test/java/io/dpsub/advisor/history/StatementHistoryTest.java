@@ -387,14 +387,28 @@ class StatementHistoryTest extends HistoryFixture {
   @Test
   void aRareTieIsForgivenAndARecurringOneIsNot() {
     learnWinner();
-    history.failedRowCheck(FAST);
+    history.failedRowCheck(FAST, Long.MAX_VALUE);
     IntStream.range(0, 20).forEach(i -> history.succeeded(FAST));
-    history.failedRowCheck(FAST);
+    history.failedRowCheck(FAST, Long.MAX_VALUE);
     assertThat(serving(PLAIN)).isEqualTo(FAST);
 
-    history.failedRowCheck(FAST);
+    history.failedRowCheck(FAST, Long.MAX_VALUE);
     assertThat(serving(PLAIN)).isEqualTo(Recipe.NATIVE);
     assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(Reason.FAILED_ROW_CHECK);
+  }
+
+  @Test
+  void cheapTiesAreBorneWhileAnswersMakeUpForThem() {
+    learnWinner();
+    for (int page = 0; page < 100; page++) {
+      history.failedRowCheck(FAST, 1);
+      history.succeeded(FAST);
+    }
+    IntStream.range(0, 20).forEach(i -> history.failedRowCheck(FAST, 1));
+    assertThat(serving(PLAIN)).isEqualTo(FAST);
+
+    history.failedRowCheck(FAST, 1);
+    assertThat(serving(PLAIN)).isEqualTo(Recipe.NATIVE);
   }
 
   @Test

@@ -2,11 +2,14 @@ package io.dpsub.it.answers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dpsub.it.outcome.DriverCounts;
 import io.dpsub.it.outcome.Outcome;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pages that come from different plans must not lose or repeat tied rows. */
@@ -20,6 +23,42 @@ class TiedPagesTest extends BesidePgjdbc {
     connect(mode);
 
     whileLearning(() -> assertEveryLineShows(LINES + "ORDER BY o.day LIMIT " + PAGE + " OFFSET ?"));
+  }
+
+  /** Every fourth page comes from the original, as when another JVM has no winner yet. */
+  @ParameterizedTest
+  @CsvSource({"always, false", "auto, false", "auto, true"})
+  void aWalkThroughAllPagesShowsWhatPgjdbcShows(String mode, boolean streamed) throws Exception {
+    connect(mode, "defaultRowFetchSize=" + (streamed ? 7 : 0));
+    plain.setAutoCommit(!streamed);
+    dpsub.setAutoCommit(!streamed);
+    for (String key : List.of("l.id + 0", "l.id - (l.id % 61 = 0)::int", "l.id / 3")) {
+      String sql = LINES + "ORDER BY " + key + " LIMIT ? OFFSET ?";
+      learn(connection -> Outcome.of(connection, sql, List.of(30, 2)).unordered());
+      Set<String> shown = new HashSet<>();
+      DriverCounts before = DriverCounts.now();
+      for (int page = 0; page <= 10; page++) {
+        String text = page % 4 == 2 ? "/* dpsub:off */ " + sql : sql;
+        List<Integer> values = List.of(20, 20 * page);
+        shown.addAll(agreed(connection -> Outcome.of(connection, text, values).unordered()).rows());
+      }
+      DriverCounts counts = before.since();
+      assertThat(counts.rewritten()).as(key).isPositive();
+      assertThat(counts.fallbacks() > 0).as(key).isEqualTo(!key.equals("l.id + 0"));
+      assertThat(shown).hasSizeGreaterThan(190);
+    }
+  }
+
+  /** Most edges lie in a tie, and the search must not hold that against a plan. */
+  @Test
+  void aWinnerIsFoundAlthoughTheFirstPagesTie() throws Exception {
+    connect("auto");
+    String sql = LINES + "ORDER BY o.day LIMIT ? OFFSET ?";
+    for (int offset = 1; offset <= 6; offset++) {
+      Outcome.of(dpsub, sql, List.of(20, offset));
+      awaitLearning(dpsub);
+    }
+    learn(connection -> Outcome.of(connection, sql, List.of(20, 15)).unordered());
   }
 
   @ParameterizedTest

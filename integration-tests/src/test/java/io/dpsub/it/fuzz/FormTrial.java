@@ -15,6 +15,7 @@ import io.dpsub.reread.SecondReader;
 import io.dpsub.reread.SecondReader.Opinion;
 import io.dpsub.reread.SecondReader.Verdict;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.facts.Page;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
@@ -134,7 +135,8 @@ final class FormTrial {
       return null;
     }
     tally.forms++;
-    if (!expected.outcome().failed() && actual.rows().size() > mostRows) {
+    if (!expected.outcome().failed()
+        && (actual.rows().size() > mostRows || actual.error().contains(Page.TOO_MANY))) {
       tieCrosses = true;
       return null;
     }

@@ -15,8 +15,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Writes one random statement. Its answer is the same in every plan: a LIMIT comes only after an
- * ORDER BY on all columns, and only whole numbers are grouped or summed.
+ * Writes one random statement. Its answer is the same in every plan, unless a tie crosses the edge
+ * of a page, which a form must notice. Any other LIMIT comes after an ORDER BY on all columns, and
+ * only whole numbers are grouped or summed.
  */
 final class Queries {
   /** Nesting stops near so many relations. Most faults need few, and small queries are cheap. */
@@ -151,7 +152,27 @@ final class Queries {
       Fragment other = select(nestedSize(), outer, columns);
       query = QUERY.of(dice.pick("@ @ @", "(@) @ (@)"), query, dice.pick(SET_OPERATORS), other);
     }
+    if (outer.equals(Scope.EMPTY) && dice.percent(12)) {
+      return page(query, columns.size());
+    }
     return dice.percent(12) ? sorted(query, columns.size()) : query;
+  }
+
+  private Fragment page(Fragment query, int columns) {
+    String keys =
+        IntStream.rangeClosed(1, columns)
+            .filter(column -> column == 1 || dice.percent(60))
+            .mapToObj(column -> column + dice.pick("", " DESC", " NULLS FIRST"))
+            .collect(Collectors.joining(", "));
+    String cut =
+        dice.pick(
+            " LIMIT @ OFFSET @",
+            " LIMIT @ + 9 OFFSET @",
+            " LIMIT 50 + @ OFFSET 0 * @",
+            " OFFSET @ + @",
+            " OFFSET @ FETCH FIRST (@) ROWS ONLY");
+    return QUERY.of(
+        "@ ORDER BY @" + cut, query, keys, expressions.constant(), expressions.constant());
   }
 
   private Fragment sorted(Fragment query, int columns) {

@@ -151,7 +151,7 @@ public record Outcome(List<String> columns, List<String> rows, String error) {
     return new Outcome(List.of(), List.of(), e.getSQLState() + " " + e.getMessage());
   }
 
-  private static Outcome read(ResultSet result) throws SQLException {
+  public static Outcome read(ResultSet result) throws SQLException {
     List<String> columns = columns(result.getMetaData());
     List<String> rows = new ArrayList<>();
     while (result.next()) {

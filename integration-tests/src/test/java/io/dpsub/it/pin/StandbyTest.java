@@ -86,17 +86,10 @@ class StandbyTest {
   }
 
   @Test
-  void insideATransactionOnlyAFormThatCannotFailIsSent() throws SQLException {
+  void insideATransactionNoFormIsSent() throws SQLException {
     try (Connection connection = onStandby(database.url())) {
       execute(connection, "BEGIN");
-      TestCaller caller = new TestCaller(connection, true);
-      TestForm settings =
-          TestForm.of(
-              "SELECT current_setting('enable_nestloop') || current_setting('statement_timeout')");
-      assertThat(column(((Outcome.Rows) caller.run(settings.attempt(5000))).rows()))
-          .containsExactly("off0");
-      assertThat(column(connection, "SHOW enable_nestloop")).containsExactly("on");
-      assertThat(caller.run(settings.raising().attempt()))
+      assertThat(new TestCaller(connection, true).run(TestForm.of("SELECT 1").attempt()))
           .isEqualTo(new Outcome.Declined(Reason.STANDBY_TRANSACTION));
     }
   }
