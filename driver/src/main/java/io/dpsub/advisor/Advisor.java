@@ -14,6 +14,7 @@ import io.dpsub.config.Mode;
 import io.dpsub.config.Options;
 import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
+import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Reading;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.sql.text.Reason;
@@ -158,6 +159,9 @@ public final class Advisor implements AutoCloseable {
             learner().report(execution, run);
           }
           ParsedText read = database.readings().cached(execution, statistics);
+          if (read != null) {
+            maintain(read);
+          }
           Reading.Refused refusal = read == null ? null : read.refusal(execution);
           return refusal == null ? Reason.NOT_MEASURED_FASTER : refusal.reason();
         });
@@ -192,6 +196,12 @@ public final class Advisor implements AutoCloseable {
   /** The catalog may have changed, as after DDL or ANALYZE. */
   public void invalidate() {
     statistics.invalidate();
+  }
+
+  void maintain(ParsedText read) {
+    if (read.reading() instanceof Optimizable statement) {
+      statistics.maintain(statement.tables());
+    }
   }
 
   boolean confirms(Set<Witness> witnesses, Duration wait) {

@@ -41,6 +41,7 @@ record Chooser(
     PinnedForm best =
         read.best(use, execution, () -> StatementReader.inputs(execution, statistics)).orElse(null);
     if (best == null) {
+      advisor.maintain(read);
       return new Advice.LeaveAlone(read.statement().whyNoBest().reason());
     }
     StatementHistory history = histories.of(read.id(), execution.text());

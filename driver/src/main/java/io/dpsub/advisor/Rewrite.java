@@ -16,6 +16,7 @@ import io.dpsub.pin.Binder;
 import io.dpsub.pin.Guard;
 import io.dpsub.pin.Outcome;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.rules.UseProjection;
 import io.dpsub.stats.Witness;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -54,6 +55,10 @@ public final class Rewrite implements Advice {
     return subject.read().statement().traits();
   }
 
+  public boolean readsProjection() {
+    return UseProjection.isIn(form().recipe().steps());
+  }
+
   /** The attempt, with the caller's comments and, where a cancel is harmless, under the guard. */
   public Attempt attempt(Binder values) {
     Execution execution = subject.execution();
@@ -80,6 +85,10 @@ public final class Rewrite implements Advice {
   /** It gave the answer. */
   public void answered() {
     Monitor.global().countAnswered();
+    if (readsProjection()) {
+      Monitor.global().countAnsweredByProjection();
+      Faults.contain(() -> advisor.maintain(subject.read()));
+    }
     subject.history().succeeded(form().recipe());
   }
 

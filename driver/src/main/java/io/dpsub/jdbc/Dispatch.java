@@ -18,6 +18,7 @@ import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -135,6 +136,12 @@ record Dispatch<T>(JdbcInvocation<T> invocation, Advisor advisor) implements Sql
     if (!invocation.accepts(rewrite.traits().writes())
         || !invocation.parameters.canRepeat(markers)) {
       return leaveAlone(Reason.UNSUPPORTED_CALL); // pgjdbc will say what is wrong with the call.
+    } else if (rewrite.readsProjection()
+        && invocation.connection.delegate.getTransactionIsolation()
+            == Connection.TRANSACTION_SERIALIZABLE) {
+      // Asking costs a round trip. The projection would refuse, but with an error in the server's
+      // log.
+      return leaveAlone(Reason.SERIALIZABLE);
     }
     long start = System.nanoTime();
     Outcome outcome = attempt(rewrite, start);

@@ -25,6 +25,12 @@ public interface DpsubMXBean {
   /** Executions whose rows came from a rewrite. */
   long getAnsweredByRewrite();
 
+  /** Those of them that read a projection. */
+  long getAnsweredByProjection();
+
+  /** Projections that were stale when a statement on their table was last read. */
+  long getStaleProjections();
+
   /** Trials that passed their deadline. */
   long getTrialsOverrun();
 

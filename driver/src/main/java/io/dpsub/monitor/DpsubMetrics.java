@@ -50,6 +50,14 @@ public final class DpsubMetrics implements MeterBinder, AutoCloseable {
         Monitor::getAnsweredByRewrite);
     count(
         registry,
+        "answered.by.projection",
+        "Answers that came from a projection",
+        Monitor::getAnsweredByProjection);
+    Gauge.builder("dpsub.projections.stale", monitor, Monitor::getStaleProjections)
+        .description("Projections that wait for a rebuild")
+        .register(registry);
+    count(
+        registry,
         "fallbacks",
         "Rewrites that failed, so that the original ran",
         Monitor::getFallbacks);

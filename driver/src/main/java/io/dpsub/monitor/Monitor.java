@@ -3,6 +3,7 @@ package io.dpsub.monitor;
 import io.dpsub.sql.text.Reason;
 import java.lang.management.ManagementFactory;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import javax.management.JMException;
 import javax.management.ObjectName;
@@ -25,6 +26,8 @@ public final class Monitor implements DpsubMXBean {
   private final LongAdder reordered = new LongAdder();
   private final LongAdder trials = new LongAdder();
   private final LongAdder answered = new LongAdder();
+  private final LongAdder projected = new LongAdder();
+  private final Map<Object, Long> staleProjections = new ConcurrentHashMap<>();
   private final LongAdder overruns = new LongAdder();
   private final LongAdder fallbacks = new LongAdder();
   private final LongAdder planningNanos = new LongAdder();
@@ -87,6 +90,14 @@ public final class Monitor implements DpsubMXBean {
 
   public void countAnswered() {
     answered.increment();
+  }
+
+  public void countAnsweredByProjection() {
+    projected.increment();
+  }
+
+  public void noteStaleProjections(Object table, long count) {
+    staleProjections.compute(table, (same, before) -> count == 0 ? null : count);
   }
 
   public void countTrial(boolean overran) {
@@ -170,6 +181,16 @@ public final class Monitor implements DpsubMXBean {
   @Override
   public long getAnsweredByRewrite() {
     return answered.sum();
+  }
+
+  @Override
+  public long getAnsweredByProjection() {
+    return projected.sum();
+  }
+
+  @Override
+  public long getStaleProjections() {
+    return staleProjections.values().stream().mapToLong(Long::longValue).sum();
   }
 
   @Override

@@ -8,6 +8,7 @@ import io.dpsub.plan.search.JoinOrder;
 import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
+import io.dpsub.rewrite.rules.UseProjection;
 import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
@@ -31,7 +32,8 @@ record Stage(Derivation derivation, JoinBlocks joins, Cuts cuts, boolean canRais
         derivation,
         new JoinBlocks(derivation.statement()),
         new Cuts(derivation.statement()),
-        RowErrors.canRaise(derivation.statement()));
+        // A projection raises an error once it is stale.
+        UseProjection.isIn(derivation.steps()) || RowErrors.canRaise(derivation.statement()));
     Collations.requireExactSemiJoins(derivation.statement());
   }
 

@@ -28,6 +28,10 @@ public enum Unsound {
   GROUPING,
   /** There is no key for it to act on. */
   NO_KEY,
+  /** The projection lacks a key or an aggregate that the query needs. */
+  NOT_COVERED,
+  /** The projection has not followed its table. */
+  STALE,
   /** It cannot move this LIMIT or OFFSET. */
   CUT,
   /** The server allows a recursive reference only in certain places. */

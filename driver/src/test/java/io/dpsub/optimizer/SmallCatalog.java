@@ -2,9 +2,11 @@ package io.dpsub.optimizer;
 
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.Column;
+import io.dpsub.stats.ProjectionDefinition;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Routine;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.TableProjection;
 import io.dpsub.stats.UniqueKey;
 import io.dpsub.stats.Witness;
 import java.util.ArrayList;
@@ -49,6 +51,19 @@ final class SmallCatalog implements Catalog {
     table("unread", "k", "SELECT k FROM public.d WHERE (xmlelement(NAME x) IS DOCUMENT)");
     table("tops", "k top", "SELECT k, max(y) AS top FROM public.b GROUP BY k");
     table("counted", "k", "SELECT k FROM public.a WHERE ((SELECT count(*) FROM public.b) > 0)");
+    table("visits", "shop at:timestamp qty price:numeric note:text", null);
+    table("refunds", "shop price:numeric", null);
+    table("archive", "shop", null);
+    project(
+        "visits",
+        "by_month",
+        20,
+        true,
+        "\"shop\":int4|date_trunc ( 'month' , \"at\" ):timestamp",
+        "\"qty\":int4|\"price\":numeric|\"qty\" * \"price\":numeric");
+    project("visits", "by_shop", 5, true, "\"shop\":int4", "\"price\":numeric");
+    project("refunds", "refunded", 5, true, "\"shop\":int4", "\"price\":numeric");
+    project("archive", "archived", 5, false, "\"shop\":int4", "\"shop\":int4");
     key("events", "id");
     key("sales", "id");
     key("orders", "id");
@@ -94,7 +109,8 @@ final class SmallCatalog implements Catalog {
             false,
             List.of(),
             false,
-            Table.Hazards.NONE));
+            Table.Hazards.NONE,
+            List.of()));
     tables.put(
         "sharded",
         new Table(
@@ -120,10 +136,11 @@ final class SmallCatalog implements Catalog {
             false,
             List.of(),
             false,
-            Table.Hazards.NONE));
+            Table.Hazards.NONE,
+            List.of()));
     define(
         STRICT, "= <> < > <= >= + - * / ~~ !~~ ~~* ~ ? abs lower octet_length now current_setting");
-    define(STRICT, "^ sqrt");
+    define(STRICT, "^ sqrt date_trunc");
     define(LAX, "|| === concat");
     define(AGGREGATE, "corr regr_count regr_slope stddev");
     define(
@@ -197,6 +214,29 @@ final class SmallCatalog implements Catalog {
             List.of(),
             definition,
             List.of(policies)));
+  }
+
+  private void project(
+      String table, String name, int rows, boolean fresh, String keys, String sums) {
+    ProjectionDefinition definition =
+        new ProjectionDefinition(
+            1,
+            "public",
+            table,
+            List.of(),
+            Stream.of(keys.split("\\|"))
+                .map(each -> each.split(":"))
+                .map(key -> new ProjectionDefinition.Key(key[0], key[1], null))
+                .toList(),
+            Stream.of(sums.split("\\|"))
+                .map(each -> each.split(":"))
+                .map(sum -> new ProjectionDefinition.Measure(sum[0], sum[1]))
+                .toList());
+    List<TableProjection> all = new ArrayList<>(tables.get(table).projections());
+    all.add(
+        new TableProjection(
+            name, definition, rows, new Witness(Witness.Kind.VIEW, name, 1), fresh, false));
+    tables.put(table, tables.get(table).withProjections(all));
   }
 
   private void key(String table, String columns) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param foreignPartitions whether a partition or child is a foreign table
  * @param partitionKey the plain columns among those that it is partitioned by at the top
  * @param insertable whether it is an ordinary or partitioned table, and neither it nor a partition
- *     is foreign or has a rule or a trigger other than a foreign key's
+ *     is foreign or has a rule or a trigger other than a foreign key's or a projection's
  * @param rowSecurity whether row security is enabled, with or without a policy
  * @param witnesses for its name, kind and columns, a view's definition and policies
  * @param partial whether it comes from a snapshot of an older format, so that any column may be
@@ -41,7 +41,8 @@ public record Table(
     boolean rowSecurity,
     List<Witness> witnesses,
     boolean partial,
-    Hazards hazards) {
+    Hazards hazards,
+    List<TableProjection> projections) {
 
   /** Which foreign-data wrapper a read can reach, in rising order of the care that it needs. */
   public enum Foreign {
@@ -53,6 +54,7 @@ public record Table(
   /** The most that can plan a query when a table gets a row. */
   public enum OnInsert {
     NOTHING,
+    /** Or a projection's trigger, which joins nothing either. */
     FOREIGN_KEYS,
     /** In a check, a default, a domain, a generated column, an index or a partition key. */
     USERS_CODE
@@ -117,10 +119,19 @@ public record Table(
         !policies.isEmpty(),
         List.of(),
         false,
-        Hazards.NONE);
+        Hazards.NONE,
+        List.of());
   }
 
   public Table withKeys(List<UniqueKey> others) {
+    return with(others, projections);
+  }
+
+  public Table withProjections(List<TableProjection> others) {
+    return with(keys, others);
+  }
+
+  private Table with(List<UniqueKey> others, List<TableProjection> otherProjections) {
     return new Table(
         schema,
         name,
@@ -141,7 +152,8 @@ public record Table(
         rowSecurity,
         witnesses,
         partial,
-        hazards);
+        hazards,
+        otherProjections);
   }
 
   public @Nullable Column column(String columnName) {

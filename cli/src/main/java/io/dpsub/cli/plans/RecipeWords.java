@@ -27,6 +27,7 @@ final class RecipeWords {
           entry("push-limit", "rows are sorted and cut before left joins and subqueries"),
           entry("split-or", "each arm of an OR gets a plan of its own"),
           entry("sort-last", "rows are found first and sorted afterwards"),
+          entry("use-projection", "a projection is read in place of its table"),
           entry("aggregate-first", "rows are grouped before they are joined"));
 
   private RecipeWords() {}

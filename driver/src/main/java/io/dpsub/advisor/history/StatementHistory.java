@@ -10,6 +10,7 @@ import io.dpsub.evaluate.Findings;
 import io.dpsub.evaluate.Standing;
 import io.dpsub.optimizer.Traits;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.rules.UseProjection;
 import io.dpsub.sql.text.Reason;
 import java.time.Duration;
 import java.util.HashSet;
@@ -30,6 +31,7 @@ public final class StatementHistory {
   private final RecipeFailures failures;
   private final ParsingBudget reading = new ParsingBudget();
   private long slowestRun;
+  private boolean projectionNoticed;
   private int tablesOutline;
   private long tablesGeneration = -1;
 
@@ -228,6 +230,21 @@ public final class StatementHistory {
       }
       tablesOutline = outline;
       tablesGeneration = generation;
+    }
+  }
+
+  /** A projection covers it. A search that an earlier JVM ended may never have seen one. */
+  public synchronized void noticeProjection() {
+    if (!projectionNoticed) {
+      projectionNoticed = true;
+      uses.all().stream()
+          .filter(
+              use ->
+                  use.isSettled()
+                      && use.toStored()
+                          .recipes()
+                          .noneMatch(recipe -> UseProjection.isIn(recipe.steps())))
+          .forEach(UseHistory::reopen);
     }
   }
 

@@ -12,8 +12,10 @@ import io.dpsub.evaluate.Findings;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Reading;
+import io.dpsub.rewrite.rules.UseProjection;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.collect.StatisticsCollector;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,10 @@ record Measurer(
       history.wasRead(System.nanoTime() - start, false);
       if (read.reading() instanceof Optimizable) {
         history.noticeTables(read.tablesOutline(), read.generation());
+        if (read.statement().tables().stream().anyMatch(table -> !table.projections().isEmpty())
+            && UseProjection.isIn(read.statement().next(List.of()))) {
+          history.noticeProjection();
+        }
       }
     }
     return read;

@@ -17,6 +17,7 @@ import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.TableProjection;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -118,7 +119,9 @@ public final class ParsedText {
     return form;
   }
 
-  /** Changes when a table has grown or shrunk by much, or its indexes have changed. */
+  /**
+   * Changes when a table has grown or shrunk by much, or its indexes or projections have changed.
+   */
   public int tablesOutline() {
     int outline = 1;
     for (Block block : statement().blocks()) {
@@ -126,7 +129,16 @@ public final class ParsedText {
         if (relation.source() instanceof Source.Stored stored) {
           Table table = stored.table();
           long size = Math.round(2 * Math.log(1 + table.rows()));
-          outline = 31 * outline + Objects.hash(size, table.analyzed(), table.indexes().size());
+          outline =
+              31 * outline
+                  + Objects.hash(
+                      size,
+                      table.analyzed(),
+                      table.indexes().size(),
+                      table.projections().stream()
+                          .filter(TableProjection::fresh)
+                          .map(TableProjection::witness)
+                          .toList());
         }
       }
     }

@@ -4,6 +4,7 @@ import io.dpsub.advisor.store.StatementId;
 import io.dpsub.config.Options;
 import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
+import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Optimizer;
 import io.dpsub.optimizer.Reading;
 import io.dpsub.plan.planner.PlanInputs;
@@ -12,8 +13,10 @@ import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.CatalogUnavailableException;
 import io.dpsub.stats.DatabaseIdentity;
+import io.dpsub.stats.Table;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
@@ -148,6 +151,14 @@ public final class StatementReader {
     ParsedText read = new ParsedText(id(execution), execution.text(), reading, generation);
     if (!isUnavailable(reading)) {
       cache.put(database, execution, read);
+      if (reading instanceof Optimizable statement) {
+        for (Table table : statement.tables()) {
+          Monitor.global()
+              .noteStaleProjections(
+                  List.of(database, table.schema(), table.name()),
+                  table.projections().stream().filter(each -> !each.fresh()).count());
+        }
+      }
     } else if (System.nanoTime() - start >= PATIENCE.toNanos()) {
       patientFrom = System.nanoTime() + IMPATIENT_NANOS;
     }

@@ -15,6 +15,7 @@ import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.sql.text.Edit;
 import io.dpsub.sql.text.Span;
+import io.dpsub.stats.Witness;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -86,6 +87,10 @@ public final class BlockEdit {
   /** Writes FROM and WHERE anew. */
   public void replaceFrom(Sql from, List<Sql> where) {
     replace(select.select().fromAndWhere(), Sql.of("FROM %s%s", from, Sql.where(where)));
+  }
+
+  public void relyOn(Witness witness) {
+    draft.claims.add(new Claim.Unchanged(witness));
   }
 
   /** The site is promising only if every such call says so. */

@@ -9,6 +9,7 @@ public final class Rules {
   public static final List<Rule> ALL =
       List.of(
           new UsingToOn(),
+          new UseProjection(),
           new InlineCte(),
           new MaterializeCte(),
           new SubqueryToExists(),

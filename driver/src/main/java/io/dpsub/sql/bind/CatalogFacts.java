@@ -13,6 +13,7 @@ import io.dpsub.stats.Column;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Routine;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.TableProjection;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -229,7 +230,16 @@ public final class CatalogFacts implements Catalog {
 
   @Override
   public Map<RelationName, Table> tables(Set<RelationName> names) {
-    return among(tables, names);
+    Map<RelationName, Table> found = among(tables, names);
+    // A rule may have put a projection in place of its table.
+    for (Table table : tables.values()) {
+      for (TableProjection each : table.projections()) {
+        if (names.contains(each.view())) {
+          found.putIfAbsent(each.view(), each.asTable(table));
+        }
+      }
+    }
+    return found;
   }
 
   @Override

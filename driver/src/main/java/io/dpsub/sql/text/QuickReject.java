@@ -38,13 +38,20 @@ public final class QuickReject {
     return dpsub == 0 ? 0 : Math.max(dpsub, afterWord(sql, dpsub, "all"));
   }
 
-  /** A second table needs a comma, a JOIN or another FROM somewhere after the first FROM. */
+  /**
+   * A second table needs a comma, a JOIN or another FROM somewhere after the first FROM. A
+   * projection may serve a single one that is aggregated.
+   */
   static boolean mayJoin(String sql) {
     int from = find(sql, 0, "from");
     return from >= 0
         && (sql.indexOf(',', from) >= 0
             || find(sql, from, "join") >= 0
-            || find(sql, from + 1, "from") >= 0);
+            || find(sql, from + 1, "from") >= 0
+            || find(sql, 0, "count") >= 0
+            || find(sql, 0, "sum") >= 0
+            || find(sql, 0, "avg") >= 0
+            || find(sql, from, "group") >= 0);
   }
 
   private static int afterWord(String sql, int offset, String word) {

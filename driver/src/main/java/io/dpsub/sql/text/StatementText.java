@@ -56,7 +56,7 @@ public final class StatementText {
     return QuickReject.reason(sql);
   }
 
-  /** False unless it may have two tables. Allocates nothing. */
+  /** False unless it may have two tables, or aggregate one. Allocates nothing. */
   public static boolean mayJoin(String sql) {
     return QuickReject.mayJoin(sql);
   }

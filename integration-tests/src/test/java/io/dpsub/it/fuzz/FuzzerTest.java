@@ -14,12 +14,16 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 class FuzzerTest {
   private static final int QUERIES = 1000;
 
+  /** The fuzzer has no projections; RandomQueriesTest has. */
+  private static final List<String> RULES =
+      Rules.names().stream().filter(rule -> !rule.equals("use-projection")).toList();
+
   @Test
   void everyFormOfRandomQueriesGivesTheNativeAnswer() throws Exception {
     Tally tally = Fuzzer.run(Campaign.EVERYTHING, QUERIES, 0);
 
     assertThat(tally.failures).isEmpty();
-    assertThat(tally.neverFired(Rules.names())).isEmpty();
+    assertThat(tally.neverFired(RULES)).isEmpty();
     // Agreement proves little unless most queries are valid, have rows and get other forms.
     assertThat(tally.invalid).isBetween(QUERIES / 100L, QUERIES / 8L);
     assertThat(tally.withRows).isGreaterThan(QUERIES * 2 / 5);
@@ -38,7 +42,7 @@ class FuzzerTest {
     Tally tally = Fuzzer.run(thin, 1_000_000, 0);
 
     assertThat(tally.failures).isEmpty();
-    assertThat(Rules.names())
+    assertThat(RULES)
         .allSatisfy(
             rule ->
                 assertThat(tally.fired.get(rule))

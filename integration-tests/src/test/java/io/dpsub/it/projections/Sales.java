@@ -4,11 +4,14 @@ import static io.dpsub.it.jdbc.Queries.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dpsub.cli.console.Server;
 import io.dpsub.it.cli.Invocation;
 import io.dpsub.it.server.DatabaseAccess;
+import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Map;
 
 /** A table of sales with a projection, and the comparison of the two. */
 final class Sales {
@@ -57,6 +60,11 @@ final class Sales {
 
   static Invocation command(DatabaseAccess as, String... arguments) {
     return Invocation.on(as.url(), as.stateDir(), "projections", arguments);
+  }
+
+  static StatisticsCollector statistics(DatabaseAccess as) {
+    Server server = Server.of(as.url(), Map.of());
+    return StatisticsCollector.open(server.identity(), server.source(), as.stateDir());
   }
 
   static void create(DatabaseAccess as, String name, String query) {

@@ -24,6 +24,7 @@ final class Database {
   final FactLoader loader = new FactLoader(cache, pool);
   final StoredSamples samples = new StoredSamples(SAMPLE_MEMORY, cache::advance);
   final Refresher refresher = new Refresher(cache, loader, samples);
+  final ProjectionUpkeep upkeep = new ProjectionUpkeep(pool, refresher);
   final Map<Object, Resident> residents = new ConcurrentHashMap<>();
 
   private Database(DatabaseIdentity identity) {

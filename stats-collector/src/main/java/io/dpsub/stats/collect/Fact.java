@@ -51,7 +51,8 @@ record Fact(@Nullable Object value, long epoch, @Nullable Long readAt) {
         table.indexes().size()
             + table.keys().size()
             + table.foreignKeys().size()
-            + table.columnGroups().size();
+            + table.columnGroups().size()
+            + 4 * table.projections().size();
     int bytes = ENTRY_BYTES * (4 + keys) + bytes(table.policies());
     bytes += table.viewDefinition() == null ? 0 : bytes(List.of(table.viewDefinition()));
     for (Column column : table.columns()) {
@@ -94,7 +95,8 @@ record Fact(@Nullable Object value, long epoch, @Nullable Long readAt) {
                 table.rowSecurity(),
                 table.witnesses(),
                 table.partial(),
-                table.hazards()));
+                table.hazards(),
+                table.projections()));
     for (Column column : table.columns()) {
       parts.add(column.withStatistics(null));
       ColumnStatistics found = column.statistics();

@@ -4,6 +4,8 @@ import io.dpsub.stats.Catalog;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.SessionContext;
+import io.dpsub.stats.Table;
+import io.dpsub.stats.TableProjection;
 import io.dpsub.stats.Witness;
 import io.dpsub.stats.sample.Samples;
 import io.dpsub.stats.store.StateDirectory;
@@ -14,6 +16,8 @@ import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -230,6 +234,18 @@ public final class StatisticsCollector implements AutoCloseable {
       Thread.currentThread().interrupt();
       return false;
     }
+  }
+
+  /**
+   * Has the projections of these tables merged or rebuilt in the background, if that is due and
+   * granted.
+   */
+  public void maintain(Collection<Table> tables) {
+    tables.stream()
+        .flatMap(table -> table.projections().stream())
+        .filter(TableProjection::maintainable)
+        .min(Comparator.comparing(TableProjection::fresh))
+        .ifPresent(shared.upkeep::startIfDue);
   }
 
   /** How many jobs and reads are waiting or under way. */

@@ -101,7 +101,7 @@ public final class CatalogTransaction implements AutoCloseable {
     }
   }
 
-  private void execute(String sql, Object... parameters) throws SQLException {
+  void execute(String sql, Object... parameters) throws SQLException {
     try (PreparedStatement statement = prepare(sql, parameters)) {
       statement.execute();
     }

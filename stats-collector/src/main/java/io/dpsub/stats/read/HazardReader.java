@@ -47,6 +47,7 @@ final class HazardReader {
         CASE WHEN indexable = '{}' THEN indexable ELSE %s END AS indexed,
         CASE WHEN %s THEN 'USERS_CODE'
           WHEN EXISTS (SELECT FROM pg_constraint WHERE conrelid = ANY (members) AND contype = 'f')
+            OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = ANY (members))
           THEN 'FOREIGN_KEYS' ELSE 'NOTHING' END AS runs
       FROM (SELECT %s AS indexable OFFSET 0) methods, unnest(?::int8[]::oid[]) wanted, LATERAL (
         WITH RECURSIVE family(member) AS (

@@ -5,7 +5,9 @@ import io.dpsub.stats.ColumnGroup;
 import io.dpsub.stats.ColumnStatistics;
 import io.dpsub.stats.ForeignKey;
 import io.dpsub.stats.Index;
+import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.TableProjection;
 import io.dpsub.stats.UniqueKey;
 import io.dpsub.stats.Witness;
 import java.util.ArrayList;
@@ -36,6 +38,7 @@ final class TableDraft {
   private @Nullable String viewDefinition;
   private List<String> policies = List.of();
   private final Set<UniqueKey> keys = new LinkedHashSet<>();
+  private final List<TableProjection> projections = new ArrayList<>();
   private final List<Witness> witnesses = new ArrayList<>();
   private Table.Hazards hazards = Table.Hazards.NONE;
   private Table.Foreign foreign = Table.Foreign.NONE;
@@ -96,6 +99,14 @@ final class TableDraft {
 
   void setHazards(Table.Hazards found) {
     hazards = found;
+  }
+
+  void addProjection(TableProjection projection) {
+    projections.add(projection);
+  }
+
+  RelationName name() {
+    return new RelationName(schema, name);
   }
 
   void addKey(UniqueKey key) {
@@ -192,6 +203,7 @@ final class TableDraft {
             rowSecurity,
             List.copyOf(witnesses),
             /* partial= */ false,
-            hazards));
+            hazards,
+            List.copyOf(projections)));
   }
 }

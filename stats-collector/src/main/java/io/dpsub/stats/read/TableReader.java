@@ -85,7 +85,9 @@ public final class TableReader {
         root <> member AND NOT relispartition OR relkind IN ('r', 'p')
           AND (NOT relhasrules OR (SELECT count(*) FROM pg_rewrite WHERE ev_class = member) = 0)
           AND (NOT relhastriggers OR (SELECT count(*) FROM pg_trigger WHERE tgrelid = member
-            AND (SELECT contype FROM pg_constraint WHERE oid = tgconstraint) IS DISTINCT FROM 'f') = 0)
+            AND (SELECT contype FROM pg_constraint WHERE oid = tgconstraint) IS DISTINCT FROM 'f'
+            AND tgfoid NOT IN (SELECT oid FROM pg_proc WHERE oid = tgfoid AND prosecdef
+              AND pronamespace = to_regnamespace('dpsub') AND proname ~ '__write$')) = 0)
           AS insertable,
         (SELECT partattrs::text FROM pg_partitioned_table WHERE partrelid = member AND root = member) AS partition_key
       FROM family, LATERAL (
@@ -171,6 +173,7 @@ public final class TableReader {
       batch.fill(FOREIGN_KEYS, TableReader::addForeignKey);
       batch.fill(DEFINITIONS, TableReader::define);
       KeyReader.fill(batch);
+      ProjectionReader.fill(batch);
       StatisticsReader.fill(transaction, batch);
     }
     found.forEach(

@@ -68,7 +68,8 @@ final class OlderFormats {
         /* rowSecurity= */ true,
         /* witnesses= */ List.of(),
         /* partial= */ true,
-        HAZARDS);
+        HAZARDS,
+        List.of());
   }
 
   static Routine routine(RoutineName name, Routine old) {

@@ -201,7 +201,8 @@ public final class Snapshot implements Closeable {
         table.rowSecurity(),
         isOlderFormat() ? List.of(Witness.MISSING) : List.copyOf(table.witnesses()),
         isOlderFormat() || table.partial(),
-        isOlderFormat() ? OlderFormats.HAZARDS : Objects.requireNonNull(table.hazards()));
+        isOlderFormat() ? OlderFormats.HAZARDS : Objects.requireNonNull(table.hazards()),
+        List.copyOf(Objects.requireNonNullElse(table.projections(), List.of())));
   }
 
   private static Column immutable(Column column) {
