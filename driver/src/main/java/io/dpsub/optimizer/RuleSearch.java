@@ -5,6 +5,7 @@ import io.dpsub.rewrite.Derivation;
 import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Site;
 import io.dpsub.rewrite.Step;
+import io.dpsub.rewrite.rules.UseProjection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -56,6 +57,15 @@ final class RuleSearch {
     for (PricedText opened : List.copyOf(found.values())) {
       if (opened.opensWay()) {
         eachRuleEverywhere(opened.stage().derivation()).forEach(price);
+      }
+    }
+    // Any rule may have brought an aggregate and a table with a projection together.
+    if (written.statement().catalog().tables().stream()
+        .anyMatch(table -> !table.projections().isEmpty())) {
+      for (PricedText each : List.copyOf(found.values())) {
+        rules.stream()
+            .filter(UseProjection.class::isInstance)
+            .forEach(rule -> everywhere(each.stage().derivation(), rule).ifPresent(price));
       }
     }
     PricedText from = start;

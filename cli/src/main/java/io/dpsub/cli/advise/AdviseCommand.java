@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "advise",
     description = {
-      "Says what costs most and what to do about it: indexes, statistics and changes of SQL.",
+      "Says what costs most and what to do about it: indexes, projections, statistics and changes of SQL.",
       "Each is measured on temporary copies. Nothing is changed, and no write is executed.",
       "Without files it takes the costliest statements of pg_stat_statements."
     },

@@ -1,6 +1,7 @@
 package io.dpsub.cli.advise;
 
 import io.dpsub.cli.advise.index.IndexRemedy;
+import io.dpsub.cli.advise.projection.ProjectionRemedy;
 import io.dpsub.cli.advise.report.AdviceReport;
 import io.dpsub.cli.advise.report.Recommendation;
 import io.dpsub.cli.advise.statement.Intake;
@@ -49,6 +50,7 @@ public record AdviseRun(
         new Turn("plans", new DriverRepairs(search), 0.4),
         new Turn("statistics", new StaleStatistics(server), 0.25),
         new Turn("indexes", new IndexRemedy(mostIndexes, counted), 0.8),
+        new Turn("projections", new ProjectionRemedy(server, interruption), 0.7),
         new Turn("SQL", new HandChanges(search), 0.9));
   }
 

@@ -20,6 +20,7 @@ import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
+import io.dpsub.stats.Catalog;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
@@ -81,8 +82,15 @@ public final class Workbench implements AutoCloseable {
   }
 
   public Reading read(StatementText text) {
-    return Optimizer.read(
-        text, statistics.currentCatalog(session.context(), CATALOG_WAIT), options);
+    return read(text, catalog());
+  }
+
+  public Reading read(StatementText text, Catalog catalog) {
+    return Optimizer.read(text, catalog, options);
+  }
+
+  public Catalog catalog() {
+    return statistics.currentCatalog(session.context(), CATALOG_WAIT);
   }
 
   public PlanInputs inputs(WorkloadQuery query) {

@@ -125,6 +125,11 @@ public final class ProjectionQuery {
     return type.equals("enum") ? "text" : type;
   }
 
+  /** The SQL that installs it, stale, in one transaction. */
+  public String script(String name) {
+    return InstallScript.of(name, this);
+  }
+
   /** The column, if that is all that an expression is. */
   Optional<SourceColumn> plain(String spelling) {
     return columns.values().stream()

@@ -132,8 +132,7 @@ final class Projections {
       throw CommandException.badInput("the projection " + name + " exists already");
     }
     // Sent together, the statements are one transaction.
-    Rows.execute(
-        connection, "SET LOCAL search_path = pg_catalog, pg_temp;" + InstallScript.of(name, query));
+    Rows.execute(connection, "SET LOCAL search_path = pg_catalog, pg_temp;" + query.script(name));
     try {
       maintain(name);
       Listed built = find(name).orElseThrow();

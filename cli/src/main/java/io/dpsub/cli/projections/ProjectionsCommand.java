@@ -79,7 +79,7 @@ public final class ProjectionsCommand implements Callable<Integer> {
       connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
       Projections projections = new Projections(connection, interruption);
       if (print) {
-        output.out().print(InstallScript.of(name, ProjectionQuery.of(connection, query)));
+        output.out().print(ProjectionQuery.of(connection, query).script(name));
         return ExitCode.OK;
       }
       switch (action) {

@@ -15,11 +15,12 @@ import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.bind.OutputColumn;
 import io.dpsub.sql.syntax.Expr;
+import java.util.Collections;
 import java.util.List;
 
 /**
  * Pulls the joins of a derived table, or of a CTE with one reader, into the block that reads it, so
- * that one search orders them all.
+ * that one search orders them all, or a projection can serve its aggregates.
  *
  * <pre>
  * SELECT s.n FROM a JOIN (SELECT b.k, c.z + 1 AS n FROM b, c WHERE p) s ON s.k = a.k
@@ -43,11 +44,11 @@ final class MergeDerived extends BlockRule {
           item.origin() instanceof Origin.Derived
               || (item.origin() instanceof Origin.Cte read && read.cte().inlined());
       if (inPlace
-          && select.fromItems().size() > 1
           && !select.select().groupingSets()
           && item.lateralScope() == null
           && item.query() instanceof BoundSelect body
-          && body.fromItems().size() > 1
+          && ((select.fromItems().size() > 1 && body.fromItems().size() > 1)
+              || UseProjection.mayServe(body))
           && body.mergeable()
           && body.syntax().offset() == null
           && !statement.multipliesRows(body)) {
@@ -83,6 +84,17 @@ final class MergeDerived extends BlockRule {
     from.add(chain.links().subList(position + 1, chain.links().size()), outside);
     outside.applyToOutputs();
     edit.replaceFrom(from.sql(), where);
+    if (UseProjection.mayServe(body)
+        && item.origin() instanceof Origin.Cte read
+        && edit.statement().readers(read.cte()).size() == 1) {
+      // The estimates would go on charging for the table in a CTE that nothing reads.
+      edit.replace(
+          body.span(),
+          Sql.text(
+              "SELECT "
+                  + String.join(
+                      ", ", Collections.nCopies(read.cte().syntax().columns().size(), "NULL"))));
+    }
   }
 
   private static Sql output(

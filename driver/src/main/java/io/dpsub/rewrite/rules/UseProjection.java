@@ -34,6 +34,13 @@ public final class UseProjection extends BlockRule {
     return !steps.isEmpty() && steps.stream().anyMatch(step -> step.rule().equals(NAME));
   }
 
+  /** Whether one of a SELECT's tables has a projection at all. */
+  static boolean mayServe(BoundSelect select) {
+    return select.fromItems().stream()
+        .map(FromItem::table)
+        .anyMatch(table -> table != null && !table.projections().isEmpty());
+  }
+
   @Override
   protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
     for (FromItem item : select.fromItems()) {

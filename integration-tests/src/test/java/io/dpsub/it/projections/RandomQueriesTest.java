@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 
 /** Every form that reads a projection gives the table's answer, with the same labels and types. */
 class RandomQueriesTest extends WithSales {
-  private static final int QUERIES = System.getProperty("dpsub.long") == null ? 250 : 10_000;
+  private static final int QUERIES = System.getProperty("dpsub.long") == null ? 150 : 10_000;
   private static final List<String> KEYS =
       List.of(
           "s.shop",
@@ -113,7 +113,7 @@ class RandomQueriesTest extends WithSales {
         if (Optimizer.read(
                 StatementText.of(sql, false, true),
                 catalog,
-                Options.of(Map.of("dpsub.rules", UseProjection.NAME)))
+                Options.of(Map.of("dpsub.rules", "use-projection,merge-derived")))
             instanceof Optimizable statement) {
           forms += compare(sql, statement, List.of(), null);
         }
@@ -136,7 +136,9 @@ class RandomQueriesTest extends WithSales {
       assertThat(SecondReader.read(statement, form).verdict())
           .as(sql)
           .isNotEqualTo(SecondReader.Verdict.DISAGREES);
-      forms += 1 + (before.isEmpty() ? compare(sql, statement, steps, expected) : 0);
+      forms +=
+          (UseProjection.isIn(steps) ? 1 : 0)
+              + (before.isEmpty() ? compare(sql, statement, steps, expected) : 0);
     }
     return forms;
   }

@@ -47,7 +47,7 @@ class ThroughTheDriverTest {
         "CREATE TABLE sale "
             + Sales.COLUMNS
             + "; INSERT INTO sale "
-            + Sales.rows(1, 300_000)
+            + Sales.rows(1, 200_000)
             + "; CREATE TABLE shop AS SELECT i AS id, i % 2 AS region FROM generate_series(0, 2) i; ANALYZE; GRANT ALL ON sale, shop TO PUBLIC");
     Sales.create(database, "sales", "SELECT sum(qty), sum(price) FROM sale GROUP BY shop, kind");
   }

@@ -103,6 +103,7 @@ public final class AdviceWriter {
   private static boolean showsSql(Recommendation entry) {
     return switch (entry.kind()) {
       case DRIVER, NOT_IMPROVED, FAILED -> entry.title().matches("top-\\d+\\b.*");
+      case PROJECTION -> false;
       default -> true;
     };
   }

@@ -27,6 +27,8 @@ public record Recommendation(
   public enum Kind {
     @SerializedName("index")
     INDEX("index", true),
+    @SerializedName("projection")
+    PROJECTION("projection", true),
     @SerializedName("statistics")
     STATISTICS("statistics", true),
     @SerializedName("driver")
@@ -85,8 +87,17 @@ public record Recommendation(
   /** A copy that holds no literal. */
   Recommendation masked() {
     String bareTitle =
-        kind == Kind.INDEX || kind == Kind.NOT_MEASURED ? QueryResult.mask(title) : title;
+        kind == Kind.INDEX || kind == Kind.PROJECTION || kind == Kind.NOT_MEASURED
+            ? QueryResult.mask(title)
+            : title;
     return new Recommendation(
-        kind, bareTitle, QueryResult.mask(sql), savedMs, bytes, statements, notes, "");
+        kind,
+        bareTitle,
+        kind == Kind.PROJECTION ? "" : QueryResult.mask(sql),
+        savedMs,
+        bytes,
+        statements,
+        notes,
+        "");
   }
 }

@@ -1,0 +1,132 @@
+package io.dpsub.cli.advise.projection;
+
+import io.dpsub.cli.advise.trial.TemporaryCopies;
+import io.dpsub.cli.advise.trial.TrialSession;
+import io.dpsub.cli.projections.ProjectionQuery;
+import io.dpsub.stats.Catalog;
+import io.dpsub.stats.ProjectionDefinition;
+import io.dpsub.stats.RelationName;
+import io.dpsub.stats.Routine;
+import io.dpsub.stats.Table;
+import io.dpsub.stats.TableProjection;
+import io.dpsub.stats.Witness;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+
+/** A projection that does not exist, and the temporary table and view that stand in for it. */
+record TrialProjection(WantedGroups wanted, ProjectionQuery query, double rows) {
+  private record Size(double bytes) {}
+
+  /** The same definition always gets the same name. */
+  String name() {
+    String table =
+        wanted
+            .table()
+            .name()
+            .toLowerCase(Locale.ROOT)
+            .replaceAll("[^a-z0-9]+", "_")
+            .replaceFirst("^[^a-z]*(.{0,30}).*", "$1")
+            .replaceFirst("_$", "");
+    return (table.isEmpty() ? "p" : table) + query.definition().version().substring("is".length());
+  }
+
+  /** The catalog as it would be with these. */
+  static Catalog among(Catalog real, Collection<TrialProjection> trials) {
+    return new Catalog() {
+      @Override
+      public Map<RelationName, Table> tables(Set<RelationName> names) {
+        Map<RelationName, Table> tables = new HashMap<>(real.tables(names));
+        tables.replaceAll(
+            (name, table) ->
+                table.withProjections(
+                    trials.stream()
+                        .filter(
+                            each ->
+                                each.wanted
+                                    .table()
+                                    .equals(new RelationName(table.schema(), table.name())))
+                        .map(
+                            each ->
+                                new TableProjection(
+                                    each.name(),
+                                    each.query.definition(),
+                                    each.rows,
+                                    Witness.MISSING,
+                                    true,
+                                    false))
+                        .toList()));
+        return tables;
+      }
+
+      @Override
+      public Map<String, Routine> functions(Set<String> names) {
+        return real.functions(names);
+      }
+
+      @Override
+      public Map<String, Routine> operators(Set<String> symbols) {
+        return real.operators(symbols);
+      }
+
+      @Override
+      public Map<String, Routine> types(Set<String> names) {
+        return real.types(names);
+      }
+    };
+  }
+
+  /** Returns its size in bytes. The view groups the rows again, as the real one does. */
+  double build(TrialSession session) throws SQLException {
+    ProjectionDefinition definition = query.definition();
+    List<String> keys = new ArrayList<>();
+    List<String> computed = new ArrayList<>();
+    for (ProjectionDefinition.Key key : definition.keys()) {
+      keys.add("key" + (keys.size() + 1));
+      computed.add(
+          key.expression() + (key.enumType() == null ? "" : "::text") + " AS key" + keys.size());
+    }
+    List<String> shown = new ArrayList<>(keys);
+    BiConsumer<String, String> total =
+        (column, aggregate) -> {
+          computed.add(aggregate + " AS " + column);
+          shown.add("max(" + column + ") AS " + column);
+        };
+    total.accept(ProjectionDefinition.WEIGHT, "count(*)");
+    for (int i = 0; i < definition.measures().size(); i++) {
+      ProjectionDefinition.Measure measure = definition.measures().get(i);
+      total.accept("count" + (i + 1), "count(" + measure.expression() + ")");
+      if (measure.summedType() != null) {
+        total.accept("sum" + (i + 1), "sum(" + measure.expression() + ")");
+      }
+    }
+    session.change(
+        "CREATE TABLE "
+            + table()
+            + " AS SELECT "
+            + String.join(", ", computed)
+            + wanted.fromAndGroupBy(),
+        "ANALYZE " + table(),
+        "CREATE VIEW %s WITH (security_barrier) AS SELECT true AS %s, %s FROM %s GROUP BY (%s)"
+            .formatted(
+                TemporaryCopies.temporary(name()),
+                definition.version(),
+                String.join(", ", shown),
+                table(),
+                String.join(", ", keys)));
+    return session
+        .query(Size.class, "SELECT pg_table_size(?::regclass) AS bytes", table())
+        .get(0)
+        .bytes();
+  }
+
+  String table() {
+    return TemporaryCopies.temporary(name() + "__rows");
+  }
+}
