@@ -137,7 +137,7 @@ final class FormWriter {
         statement(query),
         query,
         null,
-        precondition.sql(false, List.of()),
+        precondition.sql(false, List.of(), List.of()),
         true,
         check,
         false);
@@ -196,7 +196,9 @@ final class FormWriter {
         statement(query),
         query,
         order,
-        precondition.with(witnesses).sql(plainNullEquality, lockOrder()),
+        precondition
+            .with(witnesses)
+            .sql(plainNullEquality, lockOrder(), ClaimChecks.privileges(claims)),
         stage.canRaise() || stage.cuts().checksInnerPage(),
         check,
         order != null && order.differsFromWritten(),

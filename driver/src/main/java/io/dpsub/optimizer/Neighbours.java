@@ -44,6 +44,9 @@ record Neighbours(Understanding understood, PlanInputs inputs) {
               ? ordered(recipe, stage, inputs).stream().toList()
               : moves(recipe, stage);
     }
+    if (Proposals.takesFirstRows(understood)) {
+      near.add(switched(recipe, Setting.NO_SORT));
+    }
     if (understood.tables() > 1) {
       near.add(switched(recipe, Setting.NO_NESTED_LOOPS));
     }
@@ -51,6 +54,9 @@ record Neighbours(Understanding understood, PlanInputs inputs) {
     near.add(switched(recipe, Setting.CHEAP_LOOKUPS));
     if (understood.tables() > 2) {
       near.add(switched(recipe, Setting.NO_MERGE_JOINS));
+    }
+    if (Proposals.mayGetWorkers(understood)) {
+      near.add(switched(recipe, Setting.NO_WORKERS));
     }
     near.addAll(last);
     near.addAll(moves);
@@ -88,7 +94,7 @@ record Neighbours(Understanding understood, PlanInputs inputs) {
   /** A step renumbers the blocks, so the orders are chosen again. */
   private List<Recipe> furtherSteps(Recipe recipe, Stage stage, List<Rule> rules) {
     List<Recipe> longer = new ArrayList<>();
-    for (Derivation derivation : new RuleSearch(rules).oneStepFrom(stage.derivation())) {
+    for (Derivation derivation : new RuleSearch(rules, inputs).oneStepFrom(stage.derivation())) {
       Recipe unordered = recipe.withSteps(derivation.steps()).withOrders(Map.of());
       longer.add(
           Stage.of(derivation)

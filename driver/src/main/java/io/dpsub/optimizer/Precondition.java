@@ -49,8 +49,9 @@ record Precondition(
    * @param locks the tables in the order in which the original would lock them. In another order, a
    *     reader could deadlock with a writer that the original only waits for. And the catalog must
    *     be checked after the wait for a change, not before
+   * @param more expressions that raise an error or give a text
    */
-  String sql(boolean plainNullEquality, List<RelationName> locks) {
+  String sql(boolean plainNullEquality, List<RelationName> locks, List<String> more) {
     List<String> current = new ArrayList<>();
     if (!relations.isEmpty()) {
       current.add(Witness.finds(relations));
@@ -68,6 +69,7 @@ record Precondition(
     if (plainNullEquality) {
       checks.add(PLAIN_NULL_EQUALITY);
     }
+    more.forEach(checks::add);
     StringJoiner tables = new StringJoiner(", ");
     for (int i = 0; i < locks.size(); i++) {
       tables.add(Names.quote(locks.get(i)) + " t" + i);

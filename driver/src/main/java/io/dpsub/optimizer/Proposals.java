@@ -8,6 +8,7 @@ import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,9 @@ import java.util.stream.Stream;
 final class Proposals {
   /** By default the server searches no larger joins than this. */
   private static final int COLLAPSE_LIMIT = 8;
+
+  /** By default the server gives no workers to a smaller table. */
+  private static final int PARALLEL_PAGES = 1024;
 
   private static final int MOST_REWRITES = 5;
   private static final int MOST_FIRST = 6;
@@ -56,7 +60,8 @@ final class Proposals {
     List<Recipe> gainful = new ArrayList<>();
     List<Recipe> doubtful = new ArrayList<>();
     PricedText unchanged = new PricedText(written, plans.get(0));
-    List<PricedText> rewrites = rewrites(whole, unchanged, inputs);
+    RuleSearch rules = new RuleSearch(whole.rules(), inputs);
+    List<PricedText> rewrites = rewrites(rules, unchanged);
     for (PricedText rewrite : rewrites) {
       Recipe unordered = rewrite.stage().recipe();
       if (gainful.size() < MOST_FIRST && rewrite.cost() < unchanged.cost()) {
@@ -81,7 +86,8 @@ final class Proposals {
     List<Recipe> joins =
         (groupsFirst ? inTurns(groupings, orders) : inTurns(orders, groupings)).toList();
     List<Recipe> others = inTurns(settingsOnly(), doubtful).toList();
-    return distinct(inTurns(gainful, inTurns(joins, others).toList()));
+    return distinct(
+        Stream.concat(lean(rules, rewrites), inTurns(gainful, inTurns(joins, others).toList())));
   }
 
   Optional<Recipe> best(PlanInputs inputs) {
@@ -90,7 +96,7 @@ final class Proposals {
     }
     JoinPlanner planner = whole.written().planner(inputs);
     PricedText written = new PricedText(whole.written(), planner.best());
-    return rewrites(whole, written, inputs).stream()
+    return rewrites(new RuleSearch(whole.rules(), inputs), written).stream()
         .filter(rewrite -> written.cost() - rewrite.cost() > largeSaving(written))
         .findFirst()
         .map(PricedText::bestRecipe)
@@ -114,19 +120,46 @@ final class Proposals {
   }
 
   /** The cheapest first, and the cheapest of each rule among them however dear it looks. */
-  private static List<PricedText> rewrites(
-      Understanding.Whole whole, PricedText written, PlanInputs inputs) {
+  private static List<PricedText> rewrites(RuleSearch rules, PricedText written) {
     List<PricedText> kept = new ArrayList<>();
     Set<List<String>> kinds = new HashSet<>();
 
-    for (PricedText rewrite : new RuleSearch(whole.rules()).from(written, inputs)) {
+    for (PricedText rewrite : rules.from(written)) {
       if (kinds.add(rewrite.stage().recipe().rules())
           || rewrite.opensWay()
+          || rules.isLean(rewrite)
           || kept.size() < MOST_REWRITES) {
         kept.add(rewrite);
       }
     }
     return kept;
+  }
+
+  /** The text from which most work was removed. The estimates see little of what that saves. */
+  private Stream<Recipe> lean(RuleSearch rules, List<PricedText> rewrites) {
+    return rewrites.stream()
+        .filter(rules::isLean)
+        .map(text -> text.stage().recipe())
+        .max(Comparator.comparingInt(recipe -> recipe.steps().size()))
+        .stream()
+        .flatMap(
+            recipe ->
+                takesFirstRows(understood)
+                    ? Stream.of(recipe, recipe.with(Setting.NO_SORT))
+                    : Stream.of(recipe));
+  }
+
+  /** Whether it sorts, and then cuts. */
+  static boolean takesFirstRows(Understanding understood) {
+    return understood instanceof Understanding.Whole whole
+        && whole.written().statement().selects().stream()
+            .anyMatch(
+                select -> !select.orderBy().isEmpty() && select.syntax().limitCount() != null);
+  }
+
+  static boolean mayGetWorkers(Understanding understood) {
+    return understood.catalog().tables().stream()
+        .anyMatch(table -> table.pages() >= PARALLEL_PAGES);
   }
 
   private List<Recipe> settingsOnly() {
@@ -144,9 +177,15 @@ final class Proposals {
     if (understood.query().markers().length > 0) {
       settings.add(Setting.CUSTOM_PLAN);
     }
+    if (takesFirstRows(understood)) {
+      settings.add(Setting.NO_SORT);
+    }
     settings.addAll(List.of(Setting.NO_JIT, Setting.CHEAP_LOOKUPS));
     if (tables > 2) {
       settings.add(Setting.NO_MERGE_JOINS);
+    }
+    if (mayGetWorkers(understood)) {
+      settings.add(Setting.NO_WORKERS);
     }
     return settings.stream().map(setting -> Recipe.NATIVE.with(setting, Setting.NO_JIT)).toList();
   }

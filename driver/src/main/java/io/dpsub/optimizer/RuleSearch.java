@@ -15,11 +15,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Finds a bounded number of promising ways to apply rules to a text: each rule wherever it can go,
- * each site alone, and then the same again from the texts that open the way for other rules, and
- * from whichever the estimates like best.
+ * the same again from the texts that open the way for other rules, each site alone, and further
+ * rules on whichever the estimates like best. The rules that only remove work go along with all but
+ * the single sites.
  */
 final class RuleSearch {
   private static final int MOST_SINGLE_STEPS = 6;
@@ -33,15 +35,17 @@ final class RuleSearch {
   private static final double LEAST_GAIN = 1.2;
 
   private final List<Rule> rules;
+  private final PlanInputs inputs;
   private final Set<List<Step>> expanded = new HashSet<>();
   private int charactersLeft = MOST_CHARACTERS;
 
-  RuleSearch(List<Rule> rules) {
+  RuleSearch(List<Rule> rules, PlanInputs inputs) {
     this.rules = rules;
+    this.inputs = inputs;
   }
 
   /** The cheapest first. */
-  List<PricedText> from(PricedText start, PlanInputs inputs) {
+  List<PricedText> from(PricedText start) {
     Map<String, PricedText> found = new LinkedHashMap<>();
     Consumer<Derivation> price =
         each ->
@@ -52,13 +56,17 @@ final class RuleSearch {
                         .map(stage -> PricedText.of(stage, inputs, opensWay(each)))
                         .orElse(null));
     Derivation written = start.stage().derivation();
-    eachRuleEverywhere(written).forEach(price);
-    oneStepFrom(written).forEach(price);
+    Derivation lean = lean(written);
+    if (!lean.steps().isEmpty()) {
+      price.accept(lean);
+    }
+    eachRuleEverywhere(lean).forEach(price);
     for (PricedText opened : List.copyOf(found.values())) {
       if (opened.opensWay()) {
         eachRuleEverywhere(opened.stage().derivation()).forEach(price);
       }
     }
+    oneStepFrom(written).forEach(price);
     // Any rule may have brought an aggregate and a table with a projection together.
     if (written.statement().catalog().tables().stream()
         .anyMatch(table -> !table.projections().isEmpty())) {
@@ -83,25 +91,51 @@ final class RuleSearch {
 
   /** Whether a text comes from one rule that opens the way for others, at all of its sites. */
   private boolean opensWay(Derivation text) {
+    List<Rule> used = used(text).filter(rule -> !rule.removesWork()).toList();
+    return used.size() == 1 && used.get(0).opensWay() && sites(text, used.get(0), 1).isEmpty();
+  }
+
+  /** Whether work was removed from a text, and at most the way opened for that. */
+  boolean isLean(PricedText text) {
+    Derivation steps = text.stage().derivation();
+    return used(steps).anyMatch(Rule::removesWork)
+        && (text.opensWay() || used(steps).allMatch(Rule::removesWork));
+  }
+
+  private Stream<Rule> used(Derivation text) {
     return rules.stream()
-        .anyMatch(
-            rule ->
-                rule.opensWay()
-                    && text.steps().stream().allMatch(step -> step.rule().equals(rule.name()))
-                    && text.promisingSites(rule, 1).isEmpty());
+        .filter(rule -> text.steps().stream().anyMatch(step -> step.rule().equals(rule.name())));
+  }
+
+  /** One removal can allow another. */
+  private Derivation lean(Derivation start) {
+    return rules.stream()
+        .filter(Rule::removesWork)
+        .flatMap(rule -> everywhere(start, rule).stream())
+        .findFirst()
+        .map(this::lean)
+        .orElse(start);
+  }
+
+  private List<Site> sites(Derivation text, Rule rule, int most) {
+    return text.promisingSites(rule.knowing(text.values(inputs.parameters())), most);
   }
 
   /** Nothing for a text that has been through this before. */
   private List<Derivation> eachRuleEverywhere(Derivation start) {
     return expanded.add(start.steps())
-        ? rules.stream().flatMap(rule -> everywhere(start, rule).stream()).toList()
+        ? rules.stream()
+            .filter(rule -> !rule.removesWork())
+            .flatMap(rule -> everywhere(start, rule).stream())
+            .map(this::lean)
+            .toList()
         : List.of();
   }
 
   /** The rules take turns, so that one with many sites leaves room for the others. */
   List<Derivation> oneStepFrom(Derivation start) {
     List<List<Site>> sites =
-        rules.stream().map(rule -> start.promisingSites(rule, MOST_SINGLE_STEPS)).toList();
+        rules.stream().map(rule -> sites(start, rule, MOST_SINGLE_STEPS)).toList();
     return IntStream.range(0, MOST_SINGLE_STEPS)
         .boxed()
         .flatMap(number -> sites.stream().flatMap(each -> each.stream().skip(number).limit(1)))
@@ -111,7 +145,7 @@ final class RuleSearch {
   }
 
   private Optional<Derivation> everywhere(Derivation start, Rule rule) {
-    return start.promisingSites(rule, 1).stream()
+    return sites(start, rule, 1).stream()
         .flatMap(site -> step(start, site).stream())
         .findFirst()
         .map(next -> everywhere(next, rule).orElse(next));

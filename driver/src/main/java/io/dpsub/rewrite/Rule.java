@@ -1,6 +1,7 @@
 package io.dpsub.rewrite;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a statement in normal form into another with the same answer, from text to text. The result
@@ -21,5 +22,15 @@ public interface Rule {
   /** For a rule with too many forms to offer them all, those that are one change from a step's. */
   default List<Step> variations(Resolved resolved, Step step) {
     return List.of();
+  }
+
+  /** Whether it never adds much work, so that it is applied wherever it promises anything. */
+  default boolean removesWork() {
+    return false;
+  }
+
+  /** The same rule, judging what is worth measuring by the values of the text's markers. */
+  default Rule knowing(List<@Nullable Object> values) {
+    return this;
   }
 }

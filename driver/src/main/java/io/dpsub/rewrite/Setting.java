@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** The planner settings that a recipe may ask for. Memory and parallelism are never among them. */
+/** The planner settings that a recipe may ask for. None raises memory or parallelism. */
 public enum Setting {
   /** The server searches joins of more than 8 tables too, also inside views. */
   WIDE_JOIN_SEARCH("from_collapse_limit=16", "join_collapse_limit=16"),
@@ -20,6 +20,10 @@ public enum Setting {
    * To price a merge join the server reads the ends of indexes, which a quick plan cannot repay.
    */
   NO_MERGE_JOINS("enable_mergejoin=off"),
+  /** Repairs a sort of all rows where an index would give the first few. */
+  NO_SORT("enable_sort=off"),
+  /** Repairs a plan whose workers cost more than they do. */
+  NO_WORKERS("max_parallel_workers_per_gather=0"),
   /** Lets shards do the work. On local partitions it would multiply memory. */
   PARTITIONWISE("enable_partitionwise_aggregate=on", "enable_partitionwise_join=on");
 

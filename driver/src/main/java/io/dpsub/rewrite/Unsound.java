@@ -32,6 +32,12 @@ public enum Unsound {
   NOT_COVERED,
   /** The projection has not followed its table. */
   STALE,
+  /** A NULL could be there, and would make a difference. */
+  NULLS,
+  /** Something can see how often a row occurs. */
+  DUPLICATES,
+  /** A policy decides which rows a table shows. */
+  ROW_SECURITY,
   /** It cannot move this LIMIT or OFFSET. */
   CUT,
   /** The server allows a recursive reference only in certain places. */

@@ -30,12 +30,12 @@ class GoldenRewritesTest {
       return new Case(question[0], question[1], halves.length > 1 ? halves[1] : "");
     }
 
-    /** A file under {@code rules/} is named after its rule. */
+    /** A file under {@code rules/} is named after its rule. A title may ask for refusals alone. */
     String outcome(Path file) {
       String[] parts = title.split(" \\| ");
       String name = file.getFileName().toString().replace(".txt", "");
       if (file.getParent().endsWith("rules")) {
-        return Outcomes.ruled(sql, name);
+        return parts.length > 1 ? Outcomes.refusals(sql, name) : Outcomes.ruled(sql, name);
       }
       if (name.equals("normal-form")) {
         return Outcomes.resolved(sql);

@@ -82,8 +82,7 @@ final class Outcomes {
       return "unchanged: " + ((Reading.Refused) reading).message();
     }
     Derivation written = Derivation.of(BoundStatement.of(statement.text(), CATALOG));
-    Rule applied =
-        Rules.ALL.stream().filter(each -> each.name().equals(rule)).findFirst().orElseThrow();
+    Rule applied = rule(rule);
     Set<Unsound> refusals = written.refusals(applied);
     StringJoiner forms =
         new StringJoiner("\n")
@@ -104,6 +103,17 @@ final class Outcomes {
                   .replaceAll("  +", " "));
     }
     return forms.toString();
+  }
+
+  /** Why the offers that are no sites were refused. */
+  static String refusals(String sql, String rule) {
+    return "refused: "
+        + Derivation.of(BoundStatement.of(StatementText.of(sql, true, true), CATALOG))
+            .refusals(rule(rule));
+  }
+
+  private static Rule rule(String name) {
+    return Rules.ALL.stream().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
   }
 
   /** How a recipe of settings alone serves the statement's cut, under this {@code setMaxRows}. */

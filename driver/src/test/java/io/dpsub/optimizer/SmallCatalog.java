@@ -197,7 +197,8 @@ final class SmallCatalog implements Catalog {
                                 null,
                                 null,
                                 false,
-                                new Column.Declared(1700, (12 << 16) + 2 + 4, 0, false))
+                                new Column.Declared(1700, (12 << 16) + 2 + 4, 0, false),
+                                true)
                             : new Column(parts[0], parts[1], null))
             .toList();
     tables.put(

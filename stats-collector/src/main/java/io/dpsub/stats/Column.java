@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param virtualExpression the SQL that a virtual generated column runs when read, otherwise null
  * @param nondeterministic whether its collation can take different strings for equal
  * @param declared null if it comes from an older snapshot
+ * @param notNull whether a constraint keeps NULL out of it, also in any children
  */
 public record Column(
     String name,
@@ -17,7 +18,8 @@ public record Column(
     @Nullable ColumnStatistics statistics,
     @Nullable String virtualExpression,
     boolean nondeterministic,
-    @Nullable Declared declared) {
+    @Nullable Declared declared,
+    boolean notNull) {
   /**
    * What a column was declared as. Two that are equal here can stand for each other anywhere.
    *
@@ -32,7 +34,7 @@ public record Column(
       @Nullable ColumnStatistics statistics,
       @Nullable String virtualExpression,
       boolean nondeterministic) {
-    this(name, type, statistics, virtualExpression, nondeterministic, null);
+    this(name, type, statistics, virtualExpression, nondeterministic, null, false);
   }
 
   /** A stored column with an ordinary collation. */
@@ -45,6 +47,6 @@ public record Column(
   }
 
   public Column withStatistics(@Nullable ColumnStatistics other) {
-    return new Column(name, type, other, virtualExpression, nondeterministic, declared);
+    return new Column(name, type, other, virtualExpression, nondeterministic, declared, notNull);
   }
 }

@@ -49,7 +49,8 @@ public record TableProjection(
               plain == null ? null : plain.statistics(),
               null,
               false,
-              plain == null ? null : plain.declared()));
+              plain == null ? null : plain.declared(),
+              false));
     }
     for (int i = 0; i < definition.measures().size(); i++) {
       columns.add(new Column("count" + (i + 1), "int8", null));

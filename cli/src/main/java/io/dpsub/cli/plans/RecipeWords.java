@@ -12,6 +12,10 @@ final class RecipeWords {
   private static final Map<String, String> RULES =
       Map.ofEntries(
           entry("using-to-on", "USING is spelled out, so that other rules can act on its joins"),
+          entry("drop-join", "a join that changes nothing is left out"),
+          entry("drop-distinct", "a key shows that there are no duplicates to remove"),
+          entry("match-types", "an integer column is compared in its own type, so an index serves"),
+          entry("match-order", "NULLS FIRST or LAST is left out, so an index gives the order"),
           entry("inline-cte", "each reader of a CTE gets its own copy, which its filters reach"),
           entry("materialize-cte", "a CTE is computed once"),
           entry(

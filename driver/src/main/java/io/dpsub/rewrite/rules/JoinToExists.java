@@ -2,20 +2,18 @@ package io.dpsub.rewrite.rules;
 
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
+import io.dpsub.rewrite.parts.Duplicates;
 import io.dpsub.rewrite.parts.FromList;
 import io.dpsub.rewrite.parts.JoinChain;
+import io.dpsub.rewrite.parts.PartnerTest;
 import io.dpsub.rewrite.parts.Renaming;
 import io.dpsub.rewrite.parts.Sql;
-import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
-import io.dpsub.sql.bind.CatalogFacts;
 import io.dpsub.sql.bind.Term;
-import io.dpsub.sql.syntax.QuerySyntax;
-import io.dpsub.sql.text.Keywords;
+import io.dpsub.sql.syntax.Expr;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Asks only whether a table has a partner, where a join would multiply rows that are then thrown
@@ -26,25 +24,32 @@ import java.util.Set;
  * SELECT DISTINCT a.x FROM a WHERE EXISTS (SELECT 1 FROM b WHERE b.k = a.k AND b.y = 1)
  * </pre>
  *
- * <p>Nothing may count rows: the block has no windows and is DISTINCT or an arm of a set operation
- * without ALL, or it groups and each aggregate ignores duplicates. The tables that move are named
- * only by conditions, which all move with them.
+ * <p>Nothing may {@linkplain Duplicates count rows}. The tables that move are named only by
+ * conditions, which all move with them. {@link PartnerTest} is the form for a left join, and for a
+ * join on one of several equalities.
  */
 final class JoinToExists extends BlockRule {
-  private static final Set<String> IGNORE_DUPLICATES =
-      Keywords.words("min max bool_and bool_or every bit_and bit_or");
-
   @Override
   public String name() {
     return "join-to-exists";
   }
 
   @Override
+  public boolean opensWay() {
+    return true;
+  }
+
+  @Override
   protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
-    if (select.fromItems().size() < 2 || !ignoresDuplicates(statement, select)) {
+    if (select.fromItems().size() < 2 || !Duplicates.areHidden(statement, select)) {
       return;
     }
     JoinChain chain = JoinChain.of(statement, select);
+    for (JoinChain.Link link : chain.links()) {
+      if (hasArms(statement, select, chain, link)) {
+        offer.site("arms", link.node(), edit -> testArms(edit, chain, link));
+      }
+    }
     // Something must stay for the rest to be tested against.
     long stays =
         chain.withNeeds(
@@ -59,43 +64,46 @@ final class JoinToExists extends BlockRule {
     }
   }
 
-  private static boolean isArmOfSet(BoundStatement statement, BoundSelect select) {
-    return select.syntax().cuts().isEmpty()
-        && statement.queries().stream()
+  /** Whether only filters name a link, and not as a semi join would. */
+  private static boolean hasArms(
+      BoundStatement statement, BoundSelect select, JoinChain chain, JoinChain.Link link) {
+    long own = link.relations();
+    List<JoinChain.Link> others = chain.linksOf(~own);
+    return !others.isEmpty()
+        && !others.get(0).optional()
+        && (chain.withNeeds(JoinChain.shown(select) | JoinChain.relations(others)) & own) == 0
+        && chain.filters(named -> (named & own) != 0).stream()
             .anyMatch(
-                query ->
-                    query instanceof BoundQuery.Compound compound
-                        && !((QuerySyntax.Compound) compound.syntax().body()).countsRows()
-                        && compound.arms().stream()
-                            .anyMatch(
-                                arm ->
-                                    select.syntax().span().equals(arm.span())
-                                        && arm.place().editable()));
+                filter ->
+                    link.optional()
+                        || PartnerTest.hasArms(statement, select, own, filter.expression()));
   }
 
-  private static boolean ignoresDuplicates(BoundStatement statement, BoundSelect select) {
-    CatalogFacts catalog = statement.catalog();
-    if (!select.grouped()) {
-      return !select.windows() && (select.select().distinct() || isArmOfSet(statement, select));
-    }
-    return statement.aggregates(select).stream()
-        .allMatch(
-            call ->
-                catalog.isStandard(call.name())
-                    && (IGNORE_DUPLICATES.contains(call.name())
-                        || Objects.requireNonNull(call.call()).distinct()));
+  private static void testArms(BlockEdit edit, JoinChain chain, JoinChain.Link link) {
+    link.node().items().forEach(edit::requireRepeatable);
+    List<Expr> filters = chain.filters().stream().map(Term::expression).toList();
+    replace(edit, chain, link.relations(), new PartnerTest(edit, link).without(filters));
   }
 
   private static void test(BlockEdit edit, JoinChain chain, long tested) {
     List<Term> conditions = chain.filters(named -> (named & tested) != 0);
     List<JoinChain.Link> links = chain.linksOf(tested);
     links.forEach(link -> link.node().items().forEach(edit::requireRepeatable));
+    Stream.concat(conditions.stream(), links.stream().flatMap(link -> link.conditions().stream()))
+        .forEach(term -> PartnerTest.requireSameLists(edit, tested, term.expression()));
     Renaming renaming = new Renaming(edit, edit.select());
     List<Sql> where = renaming.conjuncts(chain.filters(named -> (named & tested) == 0));
     where.add(
         Sql.of(
             "EXISTS (SELECT 1 FROM %s%s)",
             FromList.of(links, renaming).sql(), Sql.where(renaming.conjuncts(conditions))));
+    replace(edit, chain, tested, where);
+    // The server stops at the first row of a subquery's join by itself.
+    edit.promisingIf(edit.select().place().use() == null || !edit.select().plainRows());
+  }
+
+  private static void replace(BlockEdit edit, JoinChain chain, long tested, List<Sql> where) {
+    Renaming renaming = new Renaming(edit, edit.select());
     renaming.applyToOutputs();
     edit.replaceFrom(FromList.of(chain.linksOf(~tested), renaming).sql(), where);
     edit.promisingIf(

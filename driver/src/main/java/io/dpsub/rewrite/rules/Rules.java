@@ -10,6 +10,10 @@ public final class Rules {
       List.of(
           new UsingToOn(),
           new UseProjection(),
+          new DropJoin(),
+          new DropDistinct(),
+          new MatchTypes(List.of()),
+          new MatchOrder(),
           new InlineCte(),
           new MaterializeCte(),
           new SubqueryToExists(),

@@ -68,7 +68,7 @@ final class SortLast extends BlockRule {
             .allMatch(call -> UngroupedExtremes.isExtreme(statement, call));
   }
 
-  private static boolean mayReadInOrder(@Nullable ItemColumn key) {
+  static boolean mayReadInOrder(@Nullable ItemColumn key) {
     ItemColumn source = key == null ? null : key.source();
     if (source == null) {
       return false;

@@ -4,6 +4,7 @@ import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.FromList;
 import io.dpsub.rewrite.parts.JoinChain;
+import io.dpsub.rewrite.parts.Membership;
 import io.dpsub.rewrite.parts.Projection;
 import io.dpsub.rewrite.parts.Renaming;
 import io.dpsub.rewrite.parts.Sql;
@@ -12,6 +13,7 @@ import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +73,9 @@ final class SplitOr extends BlockRule {
       arms.computeIfAbsent(key, any -> new ArrayList<>()).add(term);
     }
     List<Expr> constants = arms.size() > 1 ? arms.remove(0L) : null;
-    List<List<Expr>> grouped = List.copyOf(arms.values());
+    // Each arm tests all those before it, so subqueries come last.
+    List<List<Expr>> grouped =
+        arms.values().stream().sorted(Comparator.comparing(SplitOr::hasSubquery)).toList();
     grouped.get(0).addAll(constants == null ? List.of() : constants);
     return grouped;
   }
@@ -96,9 +100,29 @@ final class SplitOr extends BlockRule {
           Sql.of(
               "SELECT %s FROM %s WHERE %s AND %s",
               union.selectList(), from, arm, Sql.and(List.copyOf(others))));
-      others.add(Sql.of("%s IS NOT TRUE", arm));
+      others.add(
+          terms.size() == 1 && selects.size() < arms.size()
+              ? fails(edit, terms.get(0), arm)
+              : Sql.of("%s IS NOT TRUE", arm));
     }
     union.outside().applyToOutputs();
     edit.replaceFrom(union.table(Sql.joined(" UNION ALL ", selects)), List.of());
+  }
+
+  private static boolean hasSubquery(List<Expr> arm) {
+    return arm.get(0).nodes().stream().anyMatch(Expr.Subquery.class::isInstance);
+  }
+
+  /** The server joins NOT EXISTS, but may read any other subquery again for each row. */
+  private static Sql fails(BlockEdit edit, Expr term, Sql written) {
+    if (term instanceof Expr.Subquery subquery && subquery.use() == Expr.Use.EXISTS) {
+      return Sql.of("NOT %s", written);
+    } else if (term instanceof Expr.Subquery in
+        && in.use() == Expr.Use.IN
+        && edit.statement().column(in.arguments().get(0)) != null) {
+      Membership membership = new Membership(edit, in);
+      return Sql.of("NOT %s", membership.exists(membership.equal()));
+    }
+    return Sql.of("%s IS NOT TRUE", written);
   }
 }

@@ -3,12 +3,15 @@ package io.dpsub.rewrite.rules;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.CountComparison;
 import io.dpsub.rewrite.parts.Membership;
+import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.syntax.Expr;
 
 /**
- * Lets the server join a correlated subquery, which it otherwise runs once for each row.
+ * Lets the server join a correlated subquery, which it otherwise runs once for each row. Under OR
+ * it reads even an uncorrelated one for each row, if that is too large to hash.
  *
  * <pre>
  * WHERE x IN (SELECT y FROM t WHERE t.k = a.k)
@@ -20,6 +23,9 @@ import io.dpsub.sql.syntax.Expr;
  * CountComparison} is the rule's other form.
  */
 final class SubqueryToExists extends BlockRule {
+  /** About as many keys as the default work_mem holds. */
+  private static final double MOST_HASHED_ROWS = 100_000;
+
   @Override
   public String name() {
     return "subquery-to-exists";
@@ -30,19 +36,37 @@ final class SubqueryToExists extends BlockRule {
     for (Expr condition : select.filterTerms()) {
       if (condition instanceof Expr.Subquery in
           && in.use() == Expr.Use.IN
-          && statement.body(in).place().correlated()) {
+          && (statement.body(in).place().correlated()
+              || select.conjuncts().stream()
+                  .noneMatch(term -> term.expression().span().equals(in.span())))) {
         offer.site(
             "in",
             in,
             edit -> {
               Membership membership = new Membership(edit, in);
               edit.requireRepeatable(in.arguments().get(0));
-              edit.promisingIf(membership.merged());
+              BoundQuery body = statement.body(in);
+              if (!body.place().correlated()) {
+                edit.requireRepeatable(body);
+              }
+              edit.promisingIf(
+                  body.place().correlated()
+                      ? membership.merged()
+                      : mayBeTooLargeToHash(statement, body));
               edit.replace(in.span(), membership.exists(membership.equal()));
             });
       }
       CountComparison.of(statement, condition)
           .ifPresent(test -> offer.site("count", condition, test::write));
     }
+  }
+
+  private static boolean mayBeTooLargeToHash(BoundStatement statement, BoundQuery body) {
+    return body instanceof BoundSelect select
+        && !select.grouped()
+        && statement.reach(body).stream()
+            .flatMap(query -> query.fromItems().stream())
+            .map(FromItem::table)
+            .anyMatch(table -> table != null && table.rows() > MOST_HASHED_ROWS);
   }
 }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * Writes claims as CTEs that nothing reads. The server resolves their names but never plans or runs
@@ -53,6 +54,25 @@ public final class ClaimChecks {
     List<String> ctes = new ArrayList<>();
     queries.forEach(query -> ctes.add(NAME + (ctes.size() + 1) + " AS (" + query + ")"));
     return String.join(", ", ctes);
+  }
+
+  /** Expressions that read no row, and fail as the original would for want of a privilege. */
+  public static List<String> privileges(Set<Claim> claims) {
+    Set<String> checks = new TreeSet<>();
+    for (Claim claim : claims) {
+      if (claim instanceof Claim.MayRead read) {
+        checks.add(
+            "CASE WHEN EXISTS (SELECT %s FROM %s t WHERE false) THEN '' ELSE '' END"
+                .formatted(
+                    read.wholeRow()
+                        ? "t.*"
+                        : read.columns().stream()
+                            .map(column -> "t." + Names.quote(column))
+                            .collect(Collectors.joining(", ")),
+                    Names.quote(read.table())));
+      }
+    }
+    return List.copyOf(checks);
   }
 
   /**

@@ -6,8 +6,9 @@ import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
+import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.bind.OutputColumn;
-import io.dpsub.sql.bind.Term;
+import io.dpsub.sql.bind.Reference;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.text.Keywords;
 import io.dpsub.stats.Column;
@@ -17,10 +18,12 @@ import io.dpsub.stats.Witness;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -147,28 +150,77 @@ public final class Properties {
 
   /** Whether a column of a SELECT's own relations has a value in every row that passes WHERE. */
   public boolean isNotNull(BoundSelect select, ItemColumn column) {
-    for (Term term : select.where()) {
-      Expr test = term.expression();
-      Expr negated = test.is(Expr.Form.NOT) ? test.arguments().get(0) : test;
-      if ((test.is(Expr.Form.NOT)
-              && negated.is(Expr.Form.IS_NULL)
-              && column.equals(statement.column(negated.arguments().get(0))))
-          || test.equated().stream()
-              .anyMatch(
-                  sides ->
-                      column.equals(statement.column(sides.one()))
-                          && compared(sides.one(), sides.other()) != null)) {
-        return true;
-      }
+    if (select.where().stream().anyMatch(term -> rejectsNull(term.expression(), column))) {
+      return true;
+    } else if ((select.from().nullable() & column.item().relations()) != 0) {
+      return false;
     }
-    Table table =
-        (select.from().nullable() & column.item().relations()) == 0 ? column.item().table() : null;
+    OutputColumn output = column.output();
+    if (output != null && column.item().query() instanceof BoundSelect inner) {
+      return output.column() != null
+          && inner.from().owns(output.column())
+          && !inner.select().groupingSets()
+          && isNotNull(inner, output.column());
+    }
+    Table table = column.item().table();
+    Column entry = column.entry();
+    // The table's own witnesses, which every form checks, cover its columns.
+    return (table != null
+            && table.foreign() == Table.Foreign.NONE
+            && entry != null
+            && entry.notNull())
+        || hasKey(column.item(), key -> key.contains(column.name()));
+  }
+
+  private boolean rejectsNull(Expr test, ItemColumn column) {
+    List<Expr> parts = test.arguments();
+    if (test.is(Expr.Form.NOT) && parts.get(0).is(Expr.Form.IS_NULL)) {
+      return column.equals(statement.column(parts.get(0).arguments().get(0)));
+    } else if (test.isEquality()) {
+      return parts.stream().anyMatch(side -> column.equals(statement.column(side)))
+          && compared(parts.get(0), parts.get(1)) != null;
+    }
+    return (test.isComparison() || test.is(Expr.Form.BETWEEN))
+        && column.equals(statement.column(parts.get(0)))
+        && statement.catalog().isStandardOperator(((Expr.Apply) test).name())
+        && type(column) != null;
+  }
+
+  /** Whether no two rows of a table agree in these columns. */
+  public boolean isKey(FromItem item, Set<String> columns) {
+    return hasKey(item, columns::containsAll);
+  }
+
+  private boolean hasKey(FromItem item, java.util.function.Predicate<List<String>> wanted) {
+    Table table = item.table();
     return table != null
         && relyOn(
             table.keys().stream()
-                .filter(key -> key.columns().contains(column.name()))
+                .filter(key -> wanted.test(key.columns()))
                 .findFirst()
                 .map(UniqueKey::witnesses));
+  }
+
+  /** For one who takes names out of the statement: what it must be allowed to read. */
+  public void claimPrivileges() {
+    for (FromItem item : statement.fromItems()) {
+      if (item.editable() && item.origin() instanceof Origin.Stored stored) {
+        List<Reference> named =
+            statement.names().stream()
+                .map(statement::reference)
+                .filter(each -> item.equals(each.owner()))
+                .toList();
+        List<String> columns =
+            named.stream()
+                .map(Reference::column)
+                .filter(column -> column != null && column.entry() != null)
+                .map(ItemColumn::name)
+                .toList();
+        claims.add(
+            new Claim.MayRead(
+                stored.name(), List.copyOf(new TreeSet<>(columns)), columns.size() < named.size()));
+      }
+    }
   }
 
   /**

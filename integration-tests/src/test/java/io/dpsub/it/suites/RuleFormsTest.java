@@ -2,11 +2,17 @@ package io.dpsub.it.suites;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dpsub.it.bench.LiveCatalog;
 import io.dpsub.it.outcome.Outcome;
 import io.dpsub.it.outcome.RunnableForm;
 import io.dpsub.it.outcome.SentQuery;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
+import io.dpsub.optimizer.Optimizable;
+import io.dpsub.optimizer.Optimizer;
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.text.StatementText;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -14,6 +20,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the forms of rules owe to the original besides its rows. */
@@ -66,6 +73,65 @@ class RuleFormsTest {
               .on(plain);
       assertThat(types.rows()).as("%s", form).containsExactly("numeric(12,2)", "numeric(12,2)");
       database.execute("DROP TABLE owed");
+    }
+  }
+
+  @Test
+  void aDroppedJoinStillNeedsItsPrivileges() throws Exception {
+    database.execute(
+        "GRANT SELECT (id) ON bill TO pg_monitor; GRANT SELECT (amount) ON fee TO pg_monitor");
+    List<RunnableForm> forms = guarded("SELECT DISTINCT id FROM bill LEFT JOIN fee ON bill = id");
+    assertThat(forms).anyMatch(form -> form.rules().contains("drop-join"));
+
+    SentQuery.plain("SELECT set_config('role', 'pg_monitor', false)").on(plain);
+    assertThat(forms)
+        .allSatisfy(form -> assertThat(form.on(plain).error()).contains("permission denied"));
+
+    database.execute("GRANT SELECT ON fee TO pg_monitor");
+
+    assertThat(forms).extracting(form -> form.on(plain)).noneMatch(Outcome::failed);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "SELECT DISTINCT id FROM keyed | CREATE TABLE heir () INHERITS (keyed)",
+        "SELECT DISTINCT id FROM keyed | ALTER TABLE keyed ALTER id DROP NOT NULL",
+        "SELECT b.n FROM keyed a JOIN keyed b ON b.id = a.id | DROP INDEX keyed_id",
+        "SELECT n FROM keyed ORDER BY n NULLS FIRST | ALTER TABLE keyed ALTER n DROP NOT NULL",
+        "SELECT n FROM keyed ORDER BY n NULLS FIRST | CREATE TABLE heir () INHERITS (keyed)",
+        "SELECT id FROM keyed WHERE id < 1.5 | ALTER TABLE keyed ALTER id TYPE numeric"
+      })
+  void aFormFailsOnceTheFactThatItRestsOnIsGone(String sql, String change) throws Exception {
+    database.execute(
+        "CREATE TABLE keyed (id int NOT NULL, n int NOT NULL); CREATE UNIQUE INDEX keyed_id ON keyed (id)");
+    List<RunnableForm> forms = guarded(sql);
+    assertThat(forms).extracting(form -> form.on(plain)).noneMatch(Outcome::failed);
+
+    database.execute(change);
+
+    assertThat(forms).extracting(form -> form.on(plain)).allMatch(Outcome::failed);
+  }
+
+  /** The forms that have a rule, with their preconditions. */
+  private List<RunnableForm> guarded(String sql) throws IOException {
+    try (LiveCatalog live = new LiveCatalog(database.url())) {
+      Optimizable statement =
+          (Optimizable)
+              Optimizer.read(
+                  StatementText.of(sql, false, true), live.catalog(), LiveCatalog.OPTIONS);
+      List<RunnableForm> forms =
+          statement.next(List.of()).stream()
+              .map(
+                  step ->
+                      statement
+                          .apply(Recipe.NATIVE.withSteps(List.of(step)), List.of(), 0)
+                          .orElseThrow())
+              .map(form -> RunnableForm.of(form, SentQuery.plain(sql), true))
+              .toList();
+      assertThat(forms).isNotEmpty();
+      return forms;
     }
   }
 }

@@ -98,6 +98,9 @@ public final class TableReader {
       """
       SELECT attrelid AS oid, attnum, {{attname}} AS name, attlen, atttypid, atttypmod, attcollation,
         typtype = 'e' AS enumerated,
+        attnotnull AND (SELECT relkind = 'p' OR NOT relhassubclass FROM pg_class WHERE oid = attrelid)
+          AND (SELECT count(*) FROM pg_constraint WHERE conrelid = attrelid AND contype = 'n'
+            AND conkey[1] = attnum AND NOT convalidated) = 0 AS not_null,
         {{CASE WHEN typtype <> 'd' THEN typname ELSE (
           WITH RECURSIVE chain AS (
             SELECT t.typname, t.typbasetype
@@ -200,7 +203,8 @@ public final class TableReader {
                 row.getLong("atttypid"),
                 row.getInt("atttypmod"),
                 row.getLong("attcollation"),
-                row.getBoolean("enumerated"))),
+                row.getBoolean("enumerated")),
+            row.getBoolean("not_null")),
         row.getInt("attlen"));
   }
 

@@ -79,6 +79,9 @@ final class Joins {
   /** A predicate that ties this block to one around it, if there is one. */
   Fragment correlation() {
     List<Range> outer = reach.outerRanges();
+    if (!outer.isEmpty() && aims.contains(Shape.SELF_JOIN)) {
+      return new KeyShapes(statement, reach).sameId(dice.pick(ranges), outer.get(0));
+    }
     return outer.isEmpty()
         ? scalars.filter(dice.pick(ranges), reach)
         : scalars.link(dice.pick(ranges), dice.pick(outer), reach, dice.percent(3));
@@ -121,6 +124,9 @@ final class Joins {
       Heading view = statement.tables.groupedView();
       view.columns().forEach(scalars::merged);
       return stored(view);
+    }
+    if (aims.contains(Shape.SELF_JOIN) && dice.percent(80)) {
+      return stored(statement.againTable());
     }
     List<Heading> ctes = statement.ctes;
     if (!ctes.isEmpty()
@@ -239,7 +245,14 @@ final class Joins {
   }
 
   private Fragment link(Range earlier, Range range, Reach visible) {
-    if (aims.contains(Shape.CUT_OVER_LEFT_JOIN) || aims.contains(Shape.CUT_OVER_JOIN)) {
+    if (aims.contains(Shape.JOIN_ON_LIST) && dice.percent(70)) {
+      return new KeyShapes(statement, visible).oneOf(earlier, range);
+    } else if (aims.contains(Shape.SELF_JOIN) && dice.percent(75)) {
+      return new KeyShapes(statement, visible).sameId(earlier, range);
+    }
+    if (aims.contains(Shape.CUT_OVER_LEFT_JOIN)
+        || aims.contains(Shape.CUT_OVER_JOIN)
+        || aims.contains(Shape.DISTINCT_KEYS)) {
       // Looking a primary key up keeps the other side's key a key of the result.
       if (dice.percent(50)) {
         return scalars.compared(
@@ -252,9 +265,11 @@ final class Joins {
 
   private String kind() {
     int percentLeft =
-        aims.contains(Shape.CUT_OVER_LEFT_JOIN)
+        aims.contains(Shape.CUT_OVER_LEFT_JOIN) || aims.contains(Shape.UNREAD_JOIN)
             ? 90
-            : aims.contains(Shape.PLAIN_DERIVED_TABLE) ? 45 : 25;
+            : aims.contains(Shape.PLAIN_DERIVED_TABLE) || aims.contains(Shape.JOIN_ON_LIST)
+                ? 45
+                : 25;
     if (!hasLateral && dice.percent(4)) {
       return statement.spelling.outerJoin(dice.pick("RIGHT", "RIGHT", "FULL"));
     }

@@ -6,6 +6,7 @@ import static io.dpsub.it.fuzz.Fragment.Kind.VALUE;
 
 import io.dpsub.it.fuzz.Dice;
 import io.dpsub.it.fuzz.Fragment;
+import java.math.BigDecimal;
 import java.util.List;
 
 /** Writes one statement's expressions, other than subqueries. */
@@ -53,6 +54,14 @@ final class Scalars {
   Fragment number(int low, int high) {
     int value = dice.between(low, high);
     return prepared && dice.percent(70) ? Fragment.parameter(value) : VALUE.of("" + value);
+  }
+
+  /** A bound one may be a double, which several large integers equal. */
+  Fragment decimal(String text) {
+    return !prepared || dice.percent(30)
+        ? VALUE.of(text)
+        : Fragment.parameter(
+            dice.percent(70) ? new BigDecimal(text) : (Object) Double.valueOf(text));
   }
 
   Fragment constant() {

@@ -49,7 +49,11 @@ final class ShapeSelect {
     if (!reach.outerRanges().isEmpty() && dice.percent(70)) {
       joins.require(joins.correlation());
     }
-    if (aims.contains(Shape.FILTERING_JOIN)) {
+    if (aims.contains(Shape.DISTINCT_KEYS)) {
+      distinctKeys();
+    } else if (aims.contains(Shape.FILTERING_JOIN)
+        || ((aims.contains(Shape.JOIN_ON_LIST) || aims.contains(Shape.UNREAD_JOIN))
+            && (outermost || dice.percent(30)))) {
       ignoringDuplicates();
     } else if (aims.contains(Shape.AGGREGATE_OVER_JOIN)
         || (joins.mergesKey() && oddities.percent(35))
@@ -78,12 +82,15 @@ final class ShapeSelect {
       return dice.pick(List.of(2, 2, 2, 2, 3, 3, 3, 4));
     }
     boolean needsJoin =
-        !EnumSet.of(Shape.CORRELATED_IN, Shape.NOT_IN, Shape.SCALAR_AGGREGATE).containsAll(aims);
+        !EnumSet.of(Shape.CORRELATED_IN, Shape.NOT_IN, Shape.SCALAR_AGGREGATE, Shape.DECIMAL_BOUND)
+            .containsAll(aims);
     return dice.percent(needsJoin ? 8 : 65) ? 1 : dice.percent(78) ? 2 : 3;
   }
 
   private boolean cuts() {
-    return aims.contains(Shape.CUT_OVER_LEFT_JOIN) || aims.contains(Shape.CUT_OVER_JOIN);
+    return aims.contains(Shape.CUT_OVER_LEFT_JOIN)
+        || aims.contains(Shape.CUT_OVER_JOIN)
+        || aims.contains(Shape.NULLS_ORDER);
   }
 
   private void rows() {
@@ -153,6 +160,27 @@ final class ShapeSelect {
       list.add(scalars.aggregate(shown, reach));
     }
     having = list.having(joins, 6);
+  }
+
+  /** The ids of most tables, which may be their keys. */
+  private void distinctKeys() {
+    int choice = dice.between(0, 5);
+    grouped = choice < 3;
+    distinct = !grouped;
+    for (Range range : choice == 0 ? ranges.subList(1, ranges.size()) : ranges) {
+      Scalar key =
+          scalars.named(range, range == ranges.get(0) || dice.percent(75) ? "id" : "k", reach);
+      if (grouped) {
+        list.groupBy(key, true);
+      } else {
+        list.add(key);
+      }
+    }
+    if (choice == 0) {
+      list.add(scalars.named(ranges.get(0), "id", reach).inside("count(DISTINCT @)"));
+    } else {
+      extras();
+    }
   }
 
   private void aggregates() {
@@ -244,7 +272,14 @@ final class ShapeSelect {
         keys.add(scalars.named(range, "id", qualified).sql());
       }
     }
-    keys.replaceAll(key -> Fragment.Kind.TEXT.of("@@", key, list.direction()));
+    keys.replaceAll(
+        key ->
+            Fragment.Kind.TEXT.of(
+                "@@",
+                key,
+                aims.contains(Shape.NULLS_ORDER)
+                    ? dice.pick(" NULLS FIRST", " DESC NULLS LAST")
+                    : list.direction()));
     if (!mayTie || dice.percent(grouped ? 60 : 12)) {
       keys.add(Fragment.Kind.TEXT.of(list.allColumns()));
     }

@@ -77,6 +77,11 @@ public final class ShapeStatement {
     return table;
   }
 
+  /** The first table of the statement. */
+  Heading againTable() {
+    return used.isEmpty() ? anyTable() : used.get(0);
+  }
+
   /** What an inner block should hold: mostly nothing special, so that statements stay small. */
   Set<Shape> innerAims() {
     if (nestedShapes == 0 || dice.percent(85)) {
@@ -118,6 +123,19 @@ public final class ShapeStatement {
 
   /** Puts the shapes into another block or clause than the outermost. */
   private Fragment nested(Set<Shape> aims) {
+    if ((aims.contains(Shape.UNREAD_JOIN) || aims.contains(Shape.JOIN_ON_LIST))
+        && dice.percent(60)) {
+      Selected inner = query(aims, Reach.NONE, Place.DEEPER);
+      scalars.merged(inner.columns().get(0));
+      return QUERY.of(
+          dice.pick(
+              "SELECT DISTINCT x.@ FROM (@) x",
+              "SELECT DISTINCT x.@ FROM (@) x",
+              "SELECT min(@) FROM (@) x",
+              "SELECT count(@) FROM (@) x"),
+          spelling.name(inner.columns().get(0).name()),
+          inner.sql());
+    }
     int choice = oddities.percent(30) ? 3 : dice.between(0, 6);
     if (choice < 3) {
       Selected inner = query(aims, Reach.NONE, Place.JUST_BELOW);

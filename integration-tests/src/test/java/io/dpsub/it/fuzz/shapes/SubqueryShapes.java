@@ -35,8 +35,13 @@ final class SubqueryShapes {
       for (int count = dice.percent(12) ? 2 : 1; count > 0; count--) {
         switch (aim) {
           case CORRELATED_IN ->
-              conjuncts.add(seldomHidden(dice.percent(80) ? membership(false, true) : countTest()));
+              conjuncts.add(
+                  seldomHidden(
+                      dice.percent(80) ? membership(false, dice.percent(75)) : countTest()));
           case NOT_IN -> conjuncts.add(seldomHidden(membership(true, dice.percent(20))));
+          case JOIN_ON_LIST -> conjuncts.add(new KeyShapes(statement, reach).partnerTest());
+          case DECIMAL_BOUND ->
+              conjuncts.add(seldomHidden(new KeyShapes(statement, reach).decimalBound()));
           case OR_ACROSS_TABLES -> conjuncts.add(disjunction());
           case SCALAR_AGGREGATE -> {
             if (dice.percent(55)) {
