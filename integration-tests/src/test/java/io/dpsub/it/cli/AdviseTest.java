@@ -83,7 +83,7 @@ class AdviseTest {
             -- name: array
             SELECT id FROM app.event WHERE tags @> ARRAY[5];
             -- name: queue
-            SELECT note FROM app.event WHERE NOT done ORDER BY id LIMIT 5 FOR UPDATE SKIP LOCKED;
+            SELECT note FROM app.event WHERE done IS NOT TRUE ORDER BY id LIMIT 5 FOR UPDATE SKIP LOCKED;
             -- name: view
             SELECT * FROM app.newest;
             -- name: parent
@@ -101,7 +101,7 @@ class AdviseTest {
             "app.event ((lower((note)::text)))",
             "app.event (note text_pattern_ops)",
             "app.event USING gin (tags)",
-            "app.event (id) WHERE NOT done",
+            "app.event (id) WHERE done IS NOT TRUE",
             "app.event (at)",
             "app.event (device)");
     assertThat(entries(run, Kind.INDEX))
