@@ -159,7 +159,13 @@ final class IndexChoice {
         return;
       }
       effects = effects(with(best));
-      chosen.add(best.stream().filter(index -> !all().contains(index)).collect(Collectors.toSet()));
+      chosen.add(
+          best.stream()
+              .filter(index -> !all().contains(index))
+              .filter(
+                  index ->
+                      effects.values().stream().anyMatch(effect -> effect.used().contains(index)))
+              .collect(Collectors.toSet()));
       // The statement that one of them would slow down may now have a better index.
       open.addAll(harmful);
       harmful.clear();

@@ -34,6 +34,7 @@ import java.util.stream.Collectors;
 public final class IndexRemedy implements Remedy {
   private static final int MOST_CANDIDATES = 14;
   private static final int MOST_UNMEASURED = 2;
+  private static final int MOST_TOGETHER = 2;
 
   /** Scans that take less of what is left of their statement's time propose nothing. */
   private static final double LEAST_SHARE = 0.1;
@@ -193,27 +194,44 @@ public final class IndexRemedy implements Remedy {
             scans.isEmpty()
                 ? Set.of()
                 : fixedConditions(table, statement, variant, readers, trials);
+        Map<Set<IndexDefinition>, Double> own = new LinkedHashMap<>();
+        Map<Set<IndexDefinition>, Double> favourites = new LinkedHashMap<>();
         for (TableScan scan : scans) {
           double ms = statement.calls() * Math.min(statement.bestMs(), variant.msIn(scan));
-          new ScanCandidates(scan)
-              .propose(fixed, statement.search().kind() == RowSearch.Kind.READS)
-              .forEach(
-                  (candidate, part) -> {
-                    promise.merge(candidate, part * ms, Double::sum);
-                    proposers
-                        .computeIfAbsent(candidate, first -> new LinkedHashSet<>())
-                        .add(statement);
-                  });
+          Map<Set<IndexDefinition>, Double> offers =
+              new ScanCandidates(scan)
+                  .propose(fixed, statement.search().kind() == RowSearch.Kind.READS);
+          offers.forEach((candidate, part) -> own.merge(candidate, part * ms, Double::sum));
+          likeliest(offers, 1)
+              .forEach(best -> favourites.merge(best.getKey(), best.getValue() * ms, Double::sum));
         }
+        // Where several scans share the time, no one index may show a clear gain.
+        List<Map.Entry<Set<IndexDefinition>, Double>> together =
+            likeliest(favourites, MOST_TOGETHER);
+        if (together.size() > 1) {
+          own.put(
+              together.stream().flatMap(each -> each.getKey().stream()).collect(Collectors.toSet()),
+              together.stream().mapToDouble(Map.Entry::getValue).sum());
+        }
+        own.forEach(
+            (candidate, ms) -> {
+              promise.merge(candidate, ms, Double::sum);
+              proposers.computeIfAbsent(candidate, first -> new LinkedHashSet<>()).add(statement);
+            });
       }
     }
     Map<Set<IndexDefinition>, Set<TimedStatement>> ranked = new LinkedHashMap<>();
-    promise.entrySet().stream()
-        .sorted(Comparator.comparingDouble(each -> -each.getValue()))
-        .limit(MOST_CANDIDATES)
+    likeliest(promise, MOST_CANDIDATES)
         .forEach(
             each -> ranked.put(each.getKey(), proposers.getOrDefault(each.getKey(), Set.of())));
     return ranked;
+  }
+
+  private static <T> List<Map.Entry<T, Double>> likeliest(Map<T, Double> promise, int count) {
+    return promise.entrySet().stream()
+        .sorted(Comparator.comparingDouble(each -> -each.getValue()))
+        .limit(count)
+        .toList();
   }
 
   /** A plan for any values cannot use an index whose predicate depends on one. */
