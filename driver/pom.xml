@@ -91,6 +91,13 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- javac warns about Calcite's annotations when it cannot find them. -->
+    <dependency>
+      <groupId>org.apiguardian</groupId>
+      <artifactId>apiguardian-api</artifactId>
+      <version>1.1.2</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- For the standalone jar alone: an application brings its own binding. -->
     <dependency>
       <groupId>org.slf4j</groupId>
