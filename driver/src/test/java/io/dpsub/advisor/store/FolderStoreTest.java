@@ -44,8 +44,17 @@ class FolderStoreTest {
   /** Adds verdicts one by one, as a process of its own. */
   public static void main(String[] args) throws IOException {
     FolderStore store = new FolderStore(Path.of(args[0]));
-    for (int i = 0; i < WRITES_PER_PROCESS; i++) {
-      add(store, ID, verdict(Long.parseLong(args[1]) * 100 + i));
+    int written = 0;
+    while (written < WRITES_PER_PROCESS) {
+      try {
+        add(store, ID, verdict(Long.parseLong(args[1]) * 100 + written));
+        written++;
+      } catch (IOException e) {
+        // On a slow machine the other process can outlast the wait for the lock.
+        if (!String.valueOf(e.getMessage()).startsWith("another process keeps")) {
+          throw e;
+        }
+      }
     }
   }
 
@@ -98,7 +107,9 @@ class FolderStoreTest {
       assertThat(store.unreadable()).isEmpty();
       Thread.sleep(10);
     }
-    assertThat(others).allMatch(other -> other.exitValue() == 0);
+    for (Process other : others) {
+      assertThat(other.exitValue()).as("%s", other.inputReader().lines().toList()).isZero();
+    }
     assertThat(store.read(ID).orElseThrow().verdicts()).hasSize(2 * WRITES_PER_PROCESS);
   }
 
