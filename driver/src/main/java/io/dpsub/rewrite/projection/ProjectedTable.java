@@ -94,6 +94,8 @@ public final class ProjectedTable {
     Unsound.NOT_COVERED.unless(open.isEmpty());
 
     keyEdits.forEach(each -> edit.replace(each.span(), each.replacement()::accept));
+    // Naming it makes the form fail on another projection of the same name.
+    column(definition.version());
     String own = edit.freshName("projection");
     String list =
         columns.entrySet().stream()
@@ -104,13 +106,8 @@ public final class ProjectedTable {
     edit.replace(
         item.span(),
         Sql.text(
-            "(SELECT %s FROM %s %s WHERE %3$s.%s) %s"
-                .formatted(
-                    list,
-                    Names.quote(projection.view()),
-                    own,
-                    definition.version(),
-                    Names.quote(alias))));
+            "(SELECT %s FROM %s %s) %s"
+                .formatted(list, Names.quote(projection.view()), own, Names.quote(alias))));
     edit.relyOn(projection.witness());
   }
 

@@ -12,7 +12,8 @@ import org.slf4j.LoggerFactory;
 
 /** Merges and rebuilds projections in the background, on the connection for long work. */
 final class ProjectionUpkeep {
-  private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(2);
+  private static final Duration AFTER_A_MERGE = Duration.ofSeconds(2);
+  private static final Duration AFTER_A_REBUILD = Duration.ofSeconds(10);
   private static final Duration LONGEST_CALL = Duration.ofHours(1);
 
   /** It keeps a connection busy for at most a twentieth of the time. */
@@ -63,7 +64,11 @@ final class ProjectionUpkeep {
           .debug("Projections were not maintained: SQLSTATE {}", e.getSQLState());
     } finally {
       long end = System.nanoTime();
-      due = end + Math.max(SHORTEST_PAUSE.toNanos(), (end - start) * PAUSE_FOR_EACH_UNIT_OF_WORK);
+      due =
+          end
+              + Math.max(
+                  (projection.fresh() ? AFTER_A_MERGE : AFTER_A_REBUILD).toNanos(),
+                  (end - start) * PAUSE_FOR_EACH_UNIT_OF_WORK);
       running.set(false);
     }
   }

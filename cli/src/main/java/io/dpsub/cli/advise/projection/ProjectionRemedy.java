@@ -142,7 +142,7 @@ public final class ProjectionRemedy implements Remedy {
               ? null
               : check(wanted, bench);
       if (checked != null
-          && rewrite(statement, bench, List.of(new TrialProjection(wanted, checked, 1))) != null) {
+          && !plans(statement, bench, List.of(new TrialProjection(wanted, checked, 1))).isEmpty()) {
         proposed |= add(wanted, bench, session, merged);
       }
     }
@@ -193,7 +193,9 @@ public final class ProjectionRemedy implements Remedy {
           session
               .query(
                   Count.class,
-                  "SELECT count(*) AS groups FROM (SELECT" + wanted.fromAndGroupBy() + ") g")
+                  "SELECT count(*) AS groups FROM (SELECT count(*)"
+                      + wanted.fromAndGroupBy()
+                      + ") g")
               .get(0)
               .groups();
     }
@@ -204,22 +206,33 @@ public final class ProjectionRemedy implements Remedy {
     return checked == null ? null : new TrialProjection(wanted, checked, rows);
   }
 
-  /** The first text with a projection that the driver would try, if there is one. */
-  private static @Nullable WorkloadQuery rewrite(
+  /** The first plans with a projection that the driver would try. */
+  private static List<Variant> plans(
       TimedStatement statement, Workbench bench, List<TrialProjection> projections) {
     WorkloadQuery query = query(statement);
     if (!(bench.read(query.text(), TrialProjection.among(bench.catalog(), projections))
         instanceof Optimizable read)) {
-      return null;
+      return List.of();
     }
-    return read.propose(bench.inputs(query)).stream()
-        .filter(recipe -> UseProjection.isIn(recipe.steps()))
+    List<Recipe> recipes =
+        read.propose(bench.inputs(query)).stream()
+            .filter(recipe -> UseProjection.isIn(recipe.steps()))
+            .toList();
+    return recipes.stream()
+        .filter(recipe -> recipe.steps().equals(recipes.get(0).steps()))
         .flatMap(
             recipe ->
-                read.unguarded(Recipe.NATIVE.withSteps(recipe.steps()), query.values()).stream())
-        .findFirst()
-        .map(query::rewritten)
-        .orElse(null);
+                read
+                    .unguarded(recipe, query.values())
+                    .map(
+                        sql ->
+                            statement
+                                .original()
+                                .variant()
+                                .with(query.rewritten(sql))
+                                .with(recipe.serverSettings()))
+                    .stream())
+        .toList();
   }
 
   private void measure(
@@ -229,29 +242,27 @@ public final class ProjectionRemedy implements Remedy {
       List<TrialProjection> merged,
       List<Served> served)
       throws SQLException {
-    WorkloadQuery rewritten = rewrite(statement, bench, merged);
-    if (rewritten == null) {
-      return;
-    }
     Served found = new Served(new LinkedHashSet<>(), new ArrayList<>());
-    String sql = rewritten.sql();
-    for (TrialProjection each : merged) {
-      String view = ProjectionDefinition.SCHEMA + "." + each.name();
-      if (sql.contains(view)) {
-        if (!bytes.containsKey(each)) {
-          bytes.put(each, each.build(trials.session()));
+    double ms = Double.POSITIVE_INFINITY;
+    for (Variant plan : plans(statement, bench, merged)) {
+      String sql = plan.query().sql();
+      for (TrialProjection each : merged) {
+        String view = ProjectionDefinition.SCHEMA + "." + each.name();
+        if (sql.contains(view)) {
+          if (!isSmall(each, trials.session())) {
+            return;
+          }
+          found.projections.add(each);
+          sql = sql.replace(view, TemporaryCopies.temporary(each.name()));
         }
-        if (bytes.getOrDefault(each, 0.0)
-            > LARGEST_SHARE * Objects.requireNonNull(tables.get(each.wanted().table())).bytes()) {
-          return;
-        }
-        found.projections.add(each);
-        sql = sql.replace(view, TemporaryCopies.temporary(each.name()));
       }
+      ms =
+          Math.min(
+              ms,
+              trials
+                  .session()
+                  .time(plan.with(plan.query().withSql(sql)), List.of(), statement.bestMs()));
     }
-    Variant variant =
-        statement.original().variant().with(rewritten.withSql(sql)).with(Map.of("jit", "off"));
-    double ms = trials.session().time(variant, List.of(), statement.bestMs());
     if (LEAST_FACTOR * ms <= statement.bestMs()) {
       found.gains.add(statement.improveTo(ms));
       for (Served other : List.copyOf(served)) {
@@ -263,6 +274,17 @@ public final class ProjectionRemedy implements Remedy {
       }
       served.add(found);
     }
+  }
+
+  /** Builds its temporary table, once. */
+  private boolean isSmall(TrialProjection projection, TrialSession session) throws SQLException {
+    Double size = bytes.get(projection);
+    if (size == null) {
+      size = projection.build(session);
+      bytes.put(projection, size);
+    }
+    return size
+        <= LARGEST_SHARE * Objects.requireNonNull(tables.get(projection.wanted().table())).bytes();
   }
 
   private Recommendation advice(Served served) {

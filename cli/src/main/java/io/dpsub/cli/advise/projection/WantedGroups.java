@@ -71,8 +71,7 @@ record WantedGroups(RelationName table, SortedSet<String> keys, SortedSet<String
   String fromAndGroupBy() {
     return " FROM "
         + Names.quote(table)
-        + " GROUP BY "
-        + (keys.isEmpty() ? "()" : String.join(", ", keys));
+        + (keys.isEmpty() ? "" : " GROUP BY " + String.join(", ", keys));
   }
 
   private record Survey(BoundStatement statement, Map<FromItem, WantedGroups> byItem) {
