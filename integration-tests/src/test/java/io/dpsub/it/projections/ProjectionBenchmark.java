@@ -14,7 +14,9 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -48,6 +50,7 @@ public final class ProjectionBenchmark {
 
   private final TestDatabase database;
   private final Connection plain;
+  private final Map<String, Long> lastIds = new HashMap<>();
   private final int rows;
   private final boolean ivm;
 
@@ -203,14 +206,14 @@ public final class ProjectionBenchmark {
         "Writes, in ms and as a multiple of the table alone. A materialized view costs them nothing.");
     compare(
         tables,
-        "1,000 single-row inserts",
+        "200 single-row inserts",
         7,
         table ->
             repeated(
                 "INSERT INTO " + table + " VALUES (?, '2024-01-01', 1, 'c1', 1, 1.5, 'note')"));
     compare(
         tables,
-        "1,000 updates of another column",
+        "200 updates of another column",
         7,
         table -> repeated("UPDATE " + table + " SET note = 'other' WHERE id = ?"));
     compare(
@@ -220,7 +223,7 @@ public final class ProjectionBenchmark {
         table -> () -> execute(plain, "INSERT INTO " + table + generated(bulk)));
     compare(
         tables,
-        "An update of another column in those",
+        "A bulk update of another column",
         1,
         table ->
             () ->
@@ -235,8 +238,8 @@ public final class ProjectionBenchmark {
   private Work repeated(String sql) {
     return () -> {
       try (PreparedStatement statement = plain.prepareStatement(sql)) {
-        for (int i = 1; i <= 1000; i++) {
-          statement.setLong(1, i);
+        for (int i = 1; i <= 200; i++) {
+          statement.setLong(1, lastIds.merge(sql, 1L, Long::sum));
           statement.executeUpdate();
         }
       }
