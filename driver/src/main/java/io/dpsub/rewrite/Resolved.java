@@ -162,9 +162,10 @@ public final class Resolved {
           each.fromItems().stream()
               .noneMatch(
                   item ->
-                      item.origin() instanceof Origin.Recursion
+                      item.origin() instanceof Origin.Recursion read
                           && item.editable()
-                          && query.span().contains(item.span())));
+                          && query.span().contains(item.span())
+                          && !query.span().contains(read.cte().nameSpan())));
     }
   }
 }

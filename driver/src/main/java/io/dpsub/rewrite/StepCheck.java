@@ -105,7 +105,10 @@ final class StepCheck {
         continue;
       }
       requireSameLabels(was.columns(), is.columns());
-      require(!sameKeys || outputKeys(was).equals(outputKeys(is)), "a key changed its meaning");
+      boolean sorts = !is.orderBy().isEmpty();
+      require(
+          !sameKeys || outputKeys(was, sorts).equals(outputKeys(is, sorts)),
+          "a key changed its meaning");
       for (int i = 0; !was.columns().open() && i < was.outputs().size(); i++) {
         OutputColumn old = was.outputs().get(i);
         OutputColumn now = is.outputs().get(i);
@@ -121,8 +124,9 @@ final class StepCheck {
   }
 
   /** The labels of the outputs that its keys name. */
-  private static List<String> outputKeys(BoundSelect select) {
+  private static List<String> outputKeys(BoundSelect select, boolean withOrder) {
     return select.keys().stream()
+        .limit(select.keys().size() - (withOrder ? 0 : select.orderBy().size()))
         .map(BoundSelect.Key::output)
         .filter(Objects::nonNull)
         .map(OutputColumn::label)

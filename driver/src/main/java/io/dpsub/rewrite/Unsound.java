@@ -38,6 +38,10 @@ public enum Unsound {
   DUPLICATES,
   /** A policy decides which rows a table shows. */
   ROW_SECURITY,
+  /** Something could see the order of the rows. */
+  ORDER,
+  /** Something could see the rows that would be left out. */
+  ALL_ROWS_SEEN,
   /** It cannot move this LIMIT or OFFSET. */
   CUT,
   /** The server allows a recursive reference only in certain places. */

@@ -2,6 +2,7 @@ package io.dpsub.optimizer;
 
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.Column;
+import io.dpsub.stats.Index;
 import io.dpsub.stats.ProjectionDefinition;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Routine;
@@ -71,6 +72,20 @@ final class SmallCatalog implements Catalog {
     key("lines", "id");
     key("lines", "order_id no");
     key("customers", "id");
+    tables.put(
+        "readings",
+        new Table(
+            "public",
+            "readings",
+            100,
+            1,
+            true,
+            List.of(new Column("k", "int4", null), new Column("v", "int4", null)),
+            List.of(new Index(List.of("k"), false, true)),
+            List.of(),
+            List.of(),
+            null,
+            List.of()));
     tables.put(
         "computed",
         new Table(

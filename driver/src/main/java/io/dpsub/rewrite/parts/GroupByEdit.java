@@ -30,7 +30,7 @@ record GroupByEdit(BlockEdit edit, BoundSelect select, Renaming renaming) {
         !sets
             || keys.stream()
                 .map(BoundSelect.Key::value)
-                .noneMatch(value -> value != null && value.constant()));
+                .noneMatch(value -> value != null && value.constant() && !isEmptySet(value)));
     List<ItemColumn> grouped =
         keys.stream().map(statement::column).filter(Objects::nonNull).toList();
     Set<ItemColumn> inKeys = new HashSet<>();
@@ -75,5 +75,9 @@ record GroupByEdit(BlockEdit edit, BoundSelect select, Renaming renaming) {
                     && aggregates.stream().noneMatch(call -> call.span().contains(name.span())))
         .map(name -> Unsound.NOT_A_COLUMN.ifNull(statement.column(name)))
         .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  private boolean isEmptySet(Expr key) {
+    return edit.statement().text().at(key.span()).matches("\\(\\s*\\)");
   }
 }

@@ -135,4 +135,10 @@ public record JoinChain(List<Link> links, List<Term> filters) {
   public List<Term> filters(LongPredicate byRelationsNamed) {
     return filters.stream().filter(filter -> byRelationsNamed.test(named(filter))).toList();
   }
+
+  /** The conditions that a row of this relation must pass; none if it is inside a larger link. */
+  public List<Term> conditionsOn(FromItem item) {
+    Link link = linksOf(item.relations()).get(0);
+    return !link.node().equals(item) ? List.of() : link.optional() ? link.conditions() : filters;
+  }
 }

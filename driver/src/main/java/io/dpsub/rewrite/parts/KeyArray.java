@@ -1,15 +1,18 @@
 package io.dpsub.rewrite.parts;
 
 import io.dpsub.plan.Condition;
+import io.dpsub.rewrite.Movable;
 import io.dpsub.rewrite.Unsound;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
+import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.text.Span;
 import io.dpsub.stats.Table;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Sends the keys that a join can match to a foreign table, as an array in one request.
@@ -22,6 +25,9 @@ import java.util.List;
  *
  * <p>The keys are those of the local tables under their own filters, which must be repeatable. The
  * join stays, so any more keys would do. Past the limit, the whole table is fetched.
+ *
+ * <p>A local table or union gets the array alone, since an index can serve no OR with the limit.
+ * The server takes such an array to be short, and passes it into the arms of a union.
  */
 public final class KeyArray {
   private static final int MOST_KEYS = Condition.AmongJoinKeys.MOST;
@@ -34,8 +40,24 @@ public final class KeyArray {
     return table != null && table.foreign() != Table.Foreign.NONE;
   }
 
+  /** Whether it leads an index of a local table, or is a column of a set operation. */
+  public static boolean takesLocalKeys(ItemColumn column) {
+    Table table = column.item().table();
+    return table == null
+        ? column.outputs().size() > 1
+        : !isRemote(column.item())
+            && table.indexes().stream()
+                .anyMatch(index -> index.ordered() && index.columns().indexOf(column.name()) == 0);
+  }
+
+  /** Whether the server can only guess how many rows it has: a recursion, or a function. */
+  public static boolean isUnsized(FromItem item) {
+    return item.origin() instanceof Origin.Functions
+        || (item.origin() instanceof Origin.Cte read && read.cte().recursive());
+  }
+
   public static void write(BlockEdit edit, JoinChain chain, JoinChain.Link link, JoinKey key) {
-    Unsound.TYPE.ifNull(edit.properties().compared(key.written(), key.value()));
+    Unsound.NOT_MOVABLE.unless(Movable.passesSelectList(edit.statement(), key.value()));
     List<Term> conditions = link.optional() ? link.conditions() : chain.filters();
     long local =
         JoinChain.relations(
@@ -43,6 +65,7 @@ public final class KeyArray {
                 .filter(
                     other ->
                         !other.optional()
+                            && other.relations() != link.relations()
                             && JoinChain.needs(other) == 0
                             && other.node().items().stream().noneMatch(KeyArray::isRemote))
                 .toList());
@@ -60,42 +83,60 @@ public final class KeyArray {
     addArray(
         edit,
         key.term(),
-        Sql.copy(key.written().span()),
+        new Expr.Sides(key.written(), key.value()),
         Sql.of(
             "%s FROM %s%s",
             renaming.value(key.value()),
             FromList.of(chain.linksOf(sources), renaming).sql(),
             Sql.where(renaming.conjuncts(filters))));
+
+    List<FromItem> tables =
+        chain.linksOf(sources).stream().flatMap(source -> source.node().items().stream()).toList();
     edit.promisingIf(
         !filters.isEmpty()
-            || chain.linksOf(sources).stream()
-                .flatMap(source -> source.node().items().stream())
+            || tables.stream()
                 .anyMatch(item -> item.table() == null || item.table().rows() <= MOST_KEYS));
   }
 
   /** For a conjunct with IN or EXISTS. */
   public static void writeMembers(BlockEdit edit, Term term, Expr.Subquery test) {
-    SemiJoinKeys keys = SemiJoinKeys.of(edit, test, column -> isRemote(column.item()));
+    SemiJoinKeys keys =
+        SemiJoinKeys.of(edit, test, column -> isRemote(column.item()) || takesLocalKeys(column));
     Unsound.NO_KEY.unless(
         edit.select().conjuncts().stream()
             .noneMatch(other -> sendsKeys(edit.statement(), other, keys.column())));
-    addArray(edit, term, new Renaming(edit, edit.select()).column(keys.column()), keys.source());
-    edit.promisingIf(keys.tables().stream().noneMatch(KeyArray::isRemote));
+    addArray(edit, term, keys.compared(), keys.source());
+    FromItem target = keys.column().item();
+    edit.promisingIf(
+        keys.tables().stream().noneMatch(KeyArray::isRemote)
+            && (target.table() == null
+                || isRemote(target)
+                || keys.tables().stream().anyMatch(KeyArray::isUnsized)));
   }
 
-  /** The source is a select list of one key, with its FROM and WHERE. */
-  private static void addArray(BlockEdit edit, Term term, Sql column, Sql source) {
-    Sql keys = Sql.of("SELECT DISTINCT %s ORDER BY 1 LIMIT " + (MOST_KEYS + 1), source);
+  /**
+   * The sides are the column and the key. The source is a select list of that key, with its FROM
+   * and WHERE.
+   */
+  private static void addArray(BlockEdit edit, Term term, Expr.Sides sides, Sql source) {
+    ItemColumn target = Objects.requireNonNull(edit.statement().column(sides.one()));
+    Sql column = new Renaming(edit, edit.select()).column(target);
+    Sql test = Sql.of("%s = ANY (ARRAY(SELECT %s))", column, source);
+    Unsound.TYPE.ifNull(edit.properties().type(target));
+    Unsound.OVERLOADED.unless(edit.statement().catalog().isStandardOperator("="));
+    if (isRemote(target.item())) {
+      Unsound.TYPE.ifNull(edit.properties().compared(sides.one(), sides.other()));
+      Sql keys = Sql.of("SELECT DISTINCT %s ORDER BY 1 LIMIT " + (MOST_KEYS + 1), source);
+      test =
+          Sql.of(
+              "(%s = ANY (ARRAY(%s)) OR (SELECT count(*) > " + MOST_KEYS + " FROM (%s) %s))",
+              column,
+              keys,
+              keys,
+              Sql.name(edit.freshName("keys")));
+    }
     Span condition = term.expression().span();
-    edit.replace(
-        condition,
-        Sql.of(
-            "(%s AND (%s = ANY (ARRAY(%s)) OR (SELECT count(*) > " + MOST_KEYS + " FROM (%s) %s)))",
-            Sql.copy(condition),
-            column,
-            keys,
-            keys,
-            Sql.name(edit.freshName("keys"))));
+    edit.replace(condition, Sql.of("(%s AND %s)", Sql.copy(condition), test));
   }
 
   private static boolean sendsKeys(BoundStatement statement, Term term, ItemColumn column) {

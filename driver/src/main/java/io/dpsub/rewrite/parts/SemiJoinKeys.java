@@ -17,8 +17,16 @@ import java.util.function.Predicate;
  *
  * @param source a select list of one key, with its FROM and WHERE. It names nothing of the block
  * @param tables those that it reads
+ * @param compared the column and the key
  */
-public record SemiJoinKeys(ItemColumn column, Sql source, List<FromItem> tables) {
+public record SemiJoinKeys(
+    ItemColumn column, Sql source, List<FromItem> tables, Expr.Sides compared) {
+  /** For one who removes duplicates, which must not merge keys that the column tells apart. */
+  public Sql distinctSource(BlockEdit edit) {
+    Unsound.TYPE.ifNull(edit.properties().compared(compared.one(), compared.other()));
+    return Sql.of("DISTINCT %s", source);
+  }
+
   /** For a column of the block that is wanted. Throws {@link Unsound} if there is none. */
   public static SemiJoinKeys of(BlockEdit edit, Expr.Subquery test, Predicate<ItemColumn> wanted) {
     BoundSelect body =
@@ -37,11 +45,10 @@ public record SemiJoinKeys(ItemColumn column, Sql source, List<FromItem> tables)
     Expr tested = in.arguments().get(0);
     ItemColumn column = Unsound.NO_KEY.ifNull(edit.statement().column(tested));
     Unsound.NO_KEY.unless(edit.select().from().owns(column) && wanted.test(column));
-    Unsound.TYPE.ifNull(
-        edit.properties().compared(tested, Unsound.NO_KEY.ifNull(body.outputs().get(0).value())));
+    Expr member = Unsound.NO_KEY.ifNull(body.outputs().get(0).value());
     Sql members = Sql.name(edit.freshName("members"));
     Sql source = Sql.of("%s.k FROM (%s) %s (k)", members, Sql.copy(in.query().span()), members);
-    return new SemiJoinKeys(column, source, body.fromItems());
+    return new SemiJoinKeys(column, source, body.fromItems(), new Expr.Sides(tested, member));
   }
 
   /** Conditions that name the block are left out. Aggregates would give a row without any. */
@@ -66,7 +73,7 @@ public record SemiJoinKeys(ItemColumn column, Sql source, List<FromItem> tables)
                 .filter(each -> wanted.test(Objects.requireNonNull(statement.column(each.outer()))))
                 .findFirst()
                 .orElse(null));
-    Unsound.TYPE.ifNull(edit.properties().compared(key.inner(), key.outer()));
+
     Renaming inside = new Renaming(edit, body);
     List<Term> filters =
         body.where().stream().filter(term -> standsAlone.test(term.expression().span())).toList();
@@ -75,6 +82,9 @@ public record SemiJoinKeys(ItemColumn column, Sql source, List<FromItem> tables)
             "%s FROM %s%s",
             inside.value(key.inner()), inside.from(), Sql.where(inside.conjuncts(filters)));
     return new SemiJoinKeys(
-        Objects.requireNonNull(statement.column(key.outer())), source, body.fromItems());
+        Objects.requireNonNull(statement.column(key.outer())),
+        source,
+        body.fromItems(),
+        new Expr.Sides(key.outer(), key.inner()));
   }
 }

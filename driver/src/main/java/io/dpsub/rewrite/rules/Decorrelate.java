@@ -14,6 +14,7 @@ import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
+import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;
 import java.util.ArrayList;
@@ -76,12 +77,17 @@ final class Decorrelate extends BlockRule {
 
   /** After grouping, the new columns could not be named. */
   private static Stream<Expr.Subquery> subqueries(BoundStatement statement, BoundSelect select) {
+    // The ON of an inner join is a filter too.
+    List<Term> filters =
+        select.from().terms().stream().allMatch(term -> term.subqueries().isEmpty())
+            ? select.where()
+            : JoinChain.of(statement, select).filters();
     Stream<Expr> outputs =
         select.grouped()
             ? statement.aggregates(select).stream().flatMap(call -> call.nodes().stream())
             : select.outputNodes();
     return Stream.concat(
-        select.where().stream().flatMap(term -> term.subqueries().stream()),
+        filters.stream().flatMap(term -> term.subqueries().stream()),
         outputs.filter(Expr.Subquery.class::isInstance).map(Expr.Subquery.class::cast));
   }
 

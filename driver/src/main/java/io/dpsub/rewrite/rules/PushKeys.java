@@ -20,6 +20,7 @@ import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.bind.OutputColumn;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -49,11 +50,19 @@ final class PushKeys extends BlockRule {
   @Override
   protected void offerSites(BoundStatement statement, BoundSelect select, Offer offer) {
     if (select.fromItems().stream()
-        .anyMatch(item -> item.query() != null || KeyArray.isRemote(item))) {
+        .anyMatch(
+            item -> item.query() != null || KeyArray.isRemote(item) || KeyArray.isUnsized(item))) {
       JoinChain chain = JoinChain.of(statement, select);
       offerJoins(statement, select, chain, offer);
-      offerSemiJoins(select, chain, offer);
+      offerSemiJoins(chain, offer);
     }
+    for (Term term : select.conjuncts()) {
+      if (term.expression() instanceof Expr.Subquery test
+          && mayTakeArray(statement, select, test)) {
+        offer.site("array", test, edit -> KeyArray.writeMembers(edit, term, test));
+      }
+    }
+
     if (UngroupedExtremes.fits(statement, select)) {
       offer.site("extremes", UngroupedExtremes::writeInPlace);
     }
@@ -75,18 +84,18 @@ final class PushKeys extends BlockRule {
       if (!(link.node() instanceof FromItem item) || item.lateralScope() != null) {
         continue;
       }
-      List<JoinKey> keys =
-          JoinKey.of(statement, select, chain, link).stream()
-              .filter(key -> reaches(statement, key.column()))
-              .toList();
-      if (KeyArray.isRemote(item)) {
-        keys.forEach(
-            key ->
-                offer.site(
-                    "array r" + item.index(),
-                    key.term().expression(),
-                    edit -> KeyArray.write(edit, chain, link, key)));
-      } else if (UngroupedExtremes.fits(statement, item.query())) {
+
+      List<JoinKey> all = JoinKey.of(statement, select, chain, link);
+      List<JoinKey> keys = all.stream().filter(key -> reaches(statement, key.column())).toList();
+      for (JoinKey key : all) {
+        if (takesArray(select, key)) {
+          offer.site(
+              "array r" + item.index(),
+              key.term().expression(),
+              edit -> KeyArray.write(edit, chain, link, key));
+        }
+      }
+      if (!KeyArray.isRemote(item) && UngroupedExtremes.fits(statement, item.query())) {
         offer.site("extremes", item, edit -> UngroupedExtremes.write(edit, chain, link, keys));
       }
       if (!keys.isEmpty() && item.query() != null) {
@@ -95,12 +104,29 @@ final class PushKeys extends BlockRule {
     }
   }
 
-  private static void offerSemiJoins(BoundSelect select, JoinChain chain, Offer offer) {
-    for (Term term : select.conjuncts()) {
-      if (term.expression() instanceof Expr.Subquery test) {
-        offer.site("array", test, edit -> KeyArray.writeMembers(edit, term, test));
-      }
-    }
+  private static boolean mayTakeArray(
+      BoundStatement statement, BoundSelect select, Expr.Subquery test) {
+    return select.fromItems().stream()
+            .anyMatch(item -> item.query() != null || KeyArray.isRemote(item))
+        || statement.body(test).fromItems().stream().anyMatch(KeyArray::isUnsized);
+  }
+
+  /**
+   * The server looks keys up in a local table by itself, unless it misjudges how many there are.
+   */
+  private static boolean takesArray(BoundSelect select, JoinKey key) {
+    FromItem item = key.column().item();
+    return KeyArray.isRemote(item)
+        || (KeyArray.takesLocalKeys(key.column())
+            && (item.table() == null
+                || select.fromItems().stream()
+                    .anyMatch(
+                        other ->
+                            other.relations() == key.suppliers() && KeyArray.isUnsized(other))));
+  }
+
+  private static void offerSemiJoins(JoinChain chain, Offer offer) {
+
     for (Term term : chain.filters()) {
       if (term.expression() instanceof Expr.Subquery test) {
         offer.site("lookup", test, edit -> lookUpEach(edit, chain, test));
@@ -159,7 +185,9 @@ final class PushKeys extends BlockRule {
   private static void lookUp(
       BlockEdit edit, JoinChain chain, JoinChain.Link link, List<JoinKey> keys) {
     FromItem item = (FromItem) link.node();
-    edit.requireRepeatable(item);
+    if (!showsEachGroupOnce(edit, chain, item, keys)) {
+      edit.requireRepeatable(item);
+    }
     Lateral lateral = new Lateral(edit, chain, link, keys);
     Renaming renaming = new Renaming(edit, edit.select());
     List<Term> inside = lateral.conditionsInReach();
@@ -168,6 +196,40 @@ final class PushKeys extends BlockRule {
             "SELECT * FROM %s%s OFFSET 0",
             renaming.from(item), Sql.where(renaming.conjuncts(inside))),
         inside);
+  }
+
+  /**
+   * Then an aggregate may choose among ties anew for each key, since no two rows can disagree on
+   * it.
+   */
+  private static boolean showsEachGroupOnce(
+      BlockEdit edit, JoinChain chain, FromItem item, List<JoinKey> keys) {
+    List<ItemColumn> values = new ArrayList<>();
+    if (!(item.query() instanceof BoundSelect body)
+        || edit.guesses().isRepeatable(body)
+        || body.windows()) {
+      return false;
+    }
+    for (JoinKey key : keys) {
+      ItemColumn value = edit.statement().column(key.value());
+      if (value != null
+          && isGroupKey(edit.statement(), body, key.column())
+          && edit.properties().compared(key.written(), key.value()) != null) {
+        values.add(value);
+      }
+    }
+    return !values.isEmpty()
+        && edit.properties().isRepeatableButForTies(body)
+        && edit.properties()
+            .determines(
+                edit.select(), values, 0, JoinChain.relations(chain.links()) & ~item.relations());
+  }
+
+  private static boolean isGroupKey(BoundStatement statement, BoundSelect body, ItemColumn column) {
+    OutputColumn output = column.output();
+    return output != null
+        && (body.distinctOn().isEmpty() ? body.groupKeys() : body.distinctOn())
+            .stream().anyMatch(key -> Objects.equals(statement.column(key), output.column()));
   }
 
   /** The table is read once for each distinct key that IN or EXISTS allows. The test stays. */
@@ -192,8 +254,8 @@ final class PushKeys extends BlockRule {
     new Lateral(edit, chain, link, List.of())
         .write(
             Sql.of(
-                "SELECT %s.* FROM (SELECT DISTINCT %s) %s (%s), LATERAL (%s) %s",
-                found, keys.source(), key, key, lookup, found),
+                "SELECT %s.* FROM (SELECT %s) %s (%s), LATERAL (%s) %s",
+                found, keys.distinctSource(edit), key, key, lookup, found),
             List.of());
   }
 

@@ -263,17 +263,34 @@ public final class Properties {
     }
   }
 
+  /** The same, but for what its own aggregates, windows and DISTINCT ON choose among ties. */
+  public boolean isRepeatableButForTies(BoundQuery query) {
+    return readsSameRows(query)
+        && sumsExactly(query)
+        && statement.children(query).stream().allMatch(this::isRepeatable);
+  }
+
+  /** Whether none of a query's values depends on the order in which its rows come in. */
+  boolean ignoresInputOrder(BoundQuery query) {
+    return !RowOrder.choosesAmongTies(query, statement.catalog()) && sumsExactly(query);
+  }
+
   private boolean repeatsItsOwnPart(BoundQuery query) {
-    return !Cuts.canShow(query)
-        && !RowOrder.choosesAmongTies(query, statement.catalog())
-        && query.fromItems().stream().noneMatch(FromItem::isUnreadView)
-        && RowOrder.calls(query).stream()
-            .filter(call -> RowOrder.sums(call.name()))
-            .allMatch(
-                call ->
-                    EXACT_OVER_EXACT.contains(call.name())
-                        && !call.values().isEmpty()
-                        && ValueTypes.isExact(type(call.values().get(0))));
+    return readsSameRows(query) && ignoresInputOrder(query);
+  }
+
+  private static boolean readsSameRows(BoundQuery query) {
+    return !Cuts.canShow(query) && query.fromItems().stream().noneMatch(FromItem::isUnreadView);
+  }
+
+  private boolean sumsExactly(BoundQuery query) {
+    return RowOrder.calls(query).stream()
+        .filter(call -> RowOrder.sums(call.name()))
+        .allMatch(
+            call ->
+                EXACT_OVER_EXACT.contains(call.name())
+                    && !call.values().isEmpty()
+                    && ValueTypes.isExact(type(call.values().get(0))));
   }
 
   private boolean relyOn(Optional<? extends Collection<Witness>> proof) {

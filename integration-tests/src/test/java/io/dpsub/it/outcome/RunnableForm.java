@@ -23,7 +23,7 @@ public record RunnableForm(
     List<String> rules, String settings, String precondition, SentQuery query) {
   /** The columns of these rules' forms lose their origin, which the driver then supplies. */
   private static final Set<String> LOSING_ORIGINS =
-      Set.of("split-or", "decorrelate", "push-keys", "aggregate-first");
+      Set.of("split-or", "latest-per-group", "decorrelate", "push-keys", "aggregate-first");
 
   /** What {@code EXPLAIN DPSUB ALL} lists. */
   public static List<RunnableForm> listed(Connection dpsub, SentQuery original)

@@ -26,6 +26,11 @@ public enum Shape {
   NULLS_ORDER(2, "match-order"),
   AGGREGATE_OVER_JOIN(12, "aggregate-first"),
   JOIN_BY_NAME(2, "using-to-on"),
+  SORTED_INPUT(1, "drop-sort"),
+  SIMILAR_ARMS(2, "share-scan"),
+  SUBTOTALS(2, "rollup-last"),
+  FIRST_OF_EACH_KEY(2, "latest-per-group"),
+  KEYS_FOR_A_TABLE(1, "push-keys"),
   REPEATED_SCAN(2, "fuse-aggregates"),
   SET_OPERATION(2, "join-to-exists");
 

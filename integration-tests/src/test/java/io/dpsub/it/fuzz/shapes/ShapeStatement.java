@@ -100,7 +100,13 @@ public final class ShapeStatement {
             ? with(oddities.percent(80) ? outer : Reach.NONE)
             : Fragment.NOTHING;
     Selected query;
-    if (aims.contains(Shape.REPEATED_SCAN)) {
+    Selected report = new ReportShapes(this, outer).query(aims);
+    if (report != null) {
+      query =
+          aims.contains(Shape.CTE)
+              ? new Selected(QUERY.of("SELECT * FROM (@) report", report.sql()), report.columns())
+              : report;
+    } else if (aims.contains(Shape.REPEATED_SCAN)) {
       query = new RepeatedScans(this).query(outer);
     } else if (aims.contains(Shape.SET_OPERATION)) {
       query = setOperation(dice.pick("INTERSECT", "INTERSECT", "INTERSECT", ""), outer);
