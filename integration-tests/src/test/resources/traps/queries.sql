@@ -190,3 +190,26 @@ SELECT seats, seen, count(*) FROM fan GROUP BY GROUPING SETS ((seats), (seen));
 SELECT (SELECT max(p.goals) FROM player p WHERE p.team = t.city), count(*) FROM team t JOIN game g ON g.team = t.id
 WHERE t.id = 1 OR g.score = 0 GROUP BY (SELECT max(p.goals) FROM player p WHERE p.team = t.city);
 SELECT DISTINCT (SELECT count(*) FROM player p WHERE p.team = t.id) FROM team t ORDER BY (SELECT count(*) FROM player p WHERE p.team = t.id);
+
+-- an aggregate of the outer query that stands in no SELECT of its own
+SELECT DISTINCT (VALUES (sum(t.city))) FROM team t JOIN player p ON p.team = t.id;
+SELECT t.id, (SELECT 1 UNION SELECT 2 ORDER BY 1 OFFSET count(t.city) - 1 LIMIT 1) FROM team t JOIN player p ON p.team = t.id GROUP BY t.id;
+SELECT t.id, (SELECT max(j.score) FROM (game g JOIN venue v ON g.id >= count(t.city) AND g.id < 3) j) FROM team t JOIN player p ON p.team = t.id GROUP BY t.id;
+
+-- an order must leave twin subqueries alike too
+SELECT (SELECT count(*) FROM team t JOIN player p ON p.team = t.id JOIN game g ON g.team = t.id WHERE EXISTS (SELECT FROM venue v WHERE v.id = t.id)) FROM fan
+GROUP BY ROLLUP ((SELECT count(*) FROM team t JOIN player p ON p.team = t.id JOIN game g ON g.team = t.id WHERE EXISTS (SELECT FROM venue v WHERE v.id = t.id)));
+
+-- a name that we give, or take away, meets one of the user's
+SELECT (SELECT to_jsonb(v) FROM (SELECT * FROM venue) v (v_2) WHERE v.town = 'Ulm') FROM team v JOIN game g ON g.team = v.id WHERE v.id = 1 OR g.score = 0;
+SELECT (SELECT to_jsonb(street) FROM street) FROM street JOIN game g ON g.team = street.id WHERE street.id = 1 OR g.score = 0;
+SELECT v.id, l.* FROM venue v JOIN game g ON g.id = v.id, LATERAL (SELECT * FROM venue v JOIN team USING (id) WHERE id > 1 ORDER BY v) l WHERE v.id = 1 OR g.score = 0;
+SELECT (SELECT count(DISTINCT t.id) FROM team t LEFT JOIN game g ON g.team = dpsub_row.id) FROM venue dpsub_row;
+SELECT (v).town FROM venue v (town, id) JOIN game g ON g.id = v.town WHERE v.town = 1 OR g.score = 0;
+SELECT s.id FROM (SELECT id, '(0,9)'::tid AS ctid FROM team) s WHERE s.id = 4 OR EXISTS (SELECT FROM player p WHERE p.id = s.id AND ctid = '(0,1)');
+
+-- spellings that are easily misread
+SELECT u&u, é"e" FROM street "S" JOIN game g ON g.id = "S".id WHERE "S".id = 1 OR g.score = 0;
+SELECT 1::"odd.type" FROM team t JOIN game g ON g.team = t.id WHERE t.id = 1 OR g.score = 0;
+SELECT t.id FROM team t WHERE ROW(t.id) BETWEEN (SELECT min(goals) FROM player p WHERE p.team = t.id) AND (SELECT max(goals) FROM player p WHERE p.team = t.id);
+SELECT t.id, s.n FROM team t, (SELECT term, count(*) AS n FROM player WHERE id < 3 GROUP BY 01) s WHERE s.term::text = '1 day' OR t.id = 1;

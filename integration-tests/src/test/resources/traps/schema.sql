@@ -34,4 +34,7 @@ CREATE TABLE venue (id int PRIMARY KEY, town text);
 CREATE TABLE old_venue () INHERITS (venue);
 INSERT INTO venue VALUES (1, 'Ulm'), (2, 'Graz');
 INSERT INTO old_venue VALUES (9, 'Linz');
+CREATE TABLE street (id int, street_2 text, u int, é int);
+INSERT INTO street VALUES (1, 'rear', 3, 4);
+CREATE DOMAIN "odd.type" AS int;
 ANALYZE;

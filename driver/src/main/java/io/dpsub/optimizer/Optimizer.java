@@ -26,7 +26,7 @@ import java.util.regex.Pattern;
 /** Reads a statement, as far as it takes to know which forms of it give the same answer. */
 public final class Optimizer {
   private static final Pattern OUR_NAMES =
-      Pattern.compile("dpsub_(check|filter|page)", Pattern.CASE_INSENSITIVE);
+      Pattern.compile("dpsub_(check|filter|page|row)", Pattern.CASE_INSENSITIVE);
 
   /** With these, only the text must stay as it is. */
   private static final Set<Reason> BINDER_LIMITS =
@@ -92,7 +92,8 @@ public final class Optimizer {
     try {
       if (OUR_NAMES.matcher(query.body()).find()) {
         throw new Refusal(
-            Reason.UNCERTAIN_NAME, "dpsub_check, dpsub_filter and dpsub_page are reserved");
+            Reason.UNCERTAIN_NAME,
+            "dpsub_check, dpsub_filter, dpsub_page and dpsub_row are reserved");
       }
       List<Rule> rules =
           Rules.ALL.stream().filter(rule -> options.rules().contains(rule.name())).toList();

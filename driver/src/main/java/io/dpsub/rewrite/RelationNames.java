@@ -2,6 +2,7 @@ package io.dpsub.rewrite;
 
 import io.dpsub.sql.bind.BoundCte;
 import io.dpsub.sql.bind.BoundQuery;
+import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.FromNode;
@@ -40,6 +41,9 @@ final class RelationNames {
   /** Names that several relations have and must keep. */
   private final Set<String> shared = new HashSet<>();
 
+  /** The names of columns that could hide a whole row. */
+  private final Set<String> columns = new HashSet<>();
+
   RelationNames(BoundStatement statement) {
     this.statement = statement;
   }
@@ -68,6 +72,17 @@ final class RelationNames {
         wholeRows.add(item);
       }
     }
+    // A key that may be a label stays as it is written.
+    for (BoundSelect select : statement.ownSelects()) {
+      for (BoundSelect.Key key : select.keys()) {
+        if (!key.certain() && key.written() instanceof Expr.Name name) {
+          unknown.add(name.path().get(0));
+        }
+      }
+    }
+    if (!wholeRows.isEmpty()) {
+      items.forEach(item -> names.columns.addAll(item.columns().names()));
+    }
     // The alias of a function names its column too, and an unknown name may be a whole row.
     Map<Boolean, List<FromItem>> pinned =
         items.stream()
@@ -87,8 +102,7 @@ final class RelationNames {
       String name = item.name();
       if (name == null
           || !taken.add(name)
-          || (wholeRows.contains(item)
-              && items.stream().anyMatch(other -> other.columns().names().contains(name)))) {
+          || (wholeRows.contains(item) && names.columns.contains(name))) {
         names.rename(item, names.fresh(name, taken));
       }
     }
@@ -112,7 +126,9 @@ final class RelationNames {
             ? "subquery"
             : old;
     int number = 2;
-    while (taken.contains(stem + "_" + number) || statement.text().mentions(stem + "_" + number)) {
+    while (taken.contains(stem + "_" + number)
+        || columns.contains(stem + "_" + number)
+        || statement.text().mentions(stem + "_" + number)) {
       number++;
     }
     taken.add(stem + "_" + number);

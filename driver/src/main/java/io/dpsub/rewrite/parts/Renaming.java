@@ -170,7 +170,8 @@ public final class Renaming {
         !name.star()
             && (name.path().size() > 1
                 || (reference.owner() instanceof FromItem item
-                    && item.origin() instanceof Origin.Stored)));
+                    && item.origin() instanceof Origin.Stored
+                    && item.columnAliases().isEmpty())));
     return new Moved(
         name.path().stream().map(Names::quote).collect(Collectors.joining(".")),
         reference.column(),

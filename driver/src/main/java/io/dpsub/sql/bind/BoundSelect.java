@@ -3,6 +3,7 @@ package io.dpsub.sql.bind;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.sql.text.Span;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +60,11 @@ public record BoundSelect(
 
   @Override
   public List<Term> terms() {
-    return Stream.of(from.terms(), items, where, rest).flatMap(List::stream).toList();
+    List<Term> all = new ArrayList<>(from.terms());
+    all.addAll(items);
+    all.addAll(where);
+    all.addAll(rest);
+    return all;
   }
 
   @Override
@@ -107,6 +112,29 @@ public record BoundSelect(
     boolean fixed =
         value instanceof Expr.Literal || value instanceof Expr.Parameter || value.expands();
     return item.alias() == null && !fixed && !hidesOutputs();
+  }
+
+  /** The server finds the keys of GROUP BY and DISTINCT in other clauses, down to their aliases. */
+  public boolean mayMatchSubqueries() {
+    if (Stream.concat(items.stream(), rest.stream())
+            .mapToInt(term -> term.subqueries().size())
+            .sum()
+        < 2) {
+      return false;
+    }
+    return Stream.of(
+            groupKeys().stream().map(Key::value),
+            keys().stream().filter(key -> select.distinct()).map(Key::written),
+            outputNodes()
+                .filter(
+                    node ->
+                        node instanceof Expr.Apply call
+                            && call.call() != null
+                            && call.call().distinct()
+                            && call.call().sorted()))
+        .flatMap(keys -> keys)
+        .anyMatch(
+            key -> key != null && key.nodes().stream().anyMatch(Expr.Subquery.class::isInstance));
   }
 
   /** Whether nothing can see its columns, as under EXISTS. */

@@ -23,7 +23,9 @@ public final class BoundStatement {
   private final StatementText text;
   private final BoundQuery query;
   private final List<BoundQuery> queries;
+  private final List<BoundQuery> ownQueries;
   private final List<BoundSelect> ownSelects;
+  private final List<FromItem> fromItems;
   private final IdentityHashMap<Expr.Name, Reference> references;
   private final IdentityHashMap<Expr.Subquery, BoundQuery> bodies;
   private final NavigableMap<Integer, Expr.Name> names;
@@ -34,6 +36,8 @@ public final class BoundStatement {
     this.query = query;
     queries = List.copyOf(binder.queries);
     ownSelects = selects().stream().filter(each -> each.place().editable()).toList();
+    ownQueries = queries.stream().filter(each -> each.place().editable()).toList();
+    fromItems = queries.stream().flatMap(each -> each.fromItems().stream()).toList();
     references = binder.references;
     bodies = binder.bodies;
     names = binder.editableNames;
@@ -51,7 +55,7 @@ public final class BoundStatement {
   public static BoundStatement of(StatementText text, ParsedStatement parsed, Catalog catalog) {
     QueryBinder binder = new QueryBinder(new CatalogFacts(catalog));
     BoundQuery query = binder.statement(parsed);
-    binder.catalog.requireNoHiddenCall(binder.attributes);
+    binder.catalog.readHiddenCalls(binder.attributes);
     binder.catalog.readTypes(binder.references.values());
     return new BoundStatement(text, query, binder);
   }
@@ -85,7 +89,7 @@ public final class BoundStatement {
 
   /** Every item of every FROM clause. */
   public List<FromItem> fromItems() {
-    return queries.stream().flatMap(each -> each.fromItems().stream()).toList();
+    return fromItems;
   }
 
   /** What a name in one of its expressions stands for. */
@@ -110,32 +114,32 @@ public final class BoundStatement {
     return Collections.unmodifiableCollection(names.subMap(span.start(), span.end()).values());
   }
 
-  /** The relations of a SELECT that a stretch of its text names; all if an owner is unknown. */
-  public long relationsNamed(BoundSelect select, Span span) {
+  /** The relations of a query that a stretch of its text names; all if an owner is unknown. */
+  public long relationsNamed(BoundQuery query, Span span) {
     long named = 0;
     for (Expr.Name name : namesIn(span)) {
       FromNode owner = reference(name).owner();
       if (owner == null) {
         return -1;
       }
-      named |= select.fromItems().contains(owner.items().get(0)) ? owner.relations() : 0;
+      named |= query.fromItems().contains(owner.items().get(0)) ? owner.relations() : 0;
     }
     return named;
   }
 
   /** Whether an aggregate in a subquery may belong to an enclosing query, which then is grouped. */
   public boolean mayHaveOuterAggregates() {
-    return ownSelects().stream()
-        .filter(select -> select.place().seesOuter())
+    return ownQueries.stream()
+        .filter(each -> each.place().seesOuter())
         .anyMatch(
-            select ->
-                select.terms().stream()
+            each ->
+                each.terms().stream()
                     .flatMap(term -> term.expression().nodes().stream())
-                    .filter(catalog::isAggregate)
                     .anyMatch(
-                        call ->
-                            !namesIn(call.span()).isEmpty()
-                                && relationsNamed(select, call.span()) <= 0));
+                        node ->
+                            catalog.isAggregate(node)
+                                && !node.constant()
+                                && relationsNamed(each, node.span()) <= 0));
   }
 
   public BoundQuery body(Expr.Subquery subquery) {
@@ -224,7 +228,7 @@ public final class BoundStatement {
 
   /** The queries in its own text. */
   public List<BoundQuery> ownQueries() {
-    return queries.stream().filter(each -> each.place().editable()).toList();
+    return ownQueries;
   }
 
   /** Whether its own LIMIT or aggregates see to it. */

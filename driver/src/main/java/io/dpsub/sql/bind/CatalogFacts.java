@@ -123,14 +123,18 @@ public final class CatalogFacts implements Catalog {
     spare.putAll(catalog.operators(SPARE_OPERATORS));
   }
 
-  /** A call that gives another number of rows must be known for one. */
-  void requireNoHiddenCall(Set<String> attributes) {
+  /**
+   * Names after a row's may be calls. One that gives another number of rows must be known for one.
+   */
+  void readHiddenCalls(Set<String> attributes) {
     catalog
         .functions(attributes)
         .forEach(
             (name, routine) -> {
               if (routine.aggregate() || routine.returnsSet()) {
                 throw new Refusal(Reason.UNCERTAIN_NAME, name + " may be a call");
+              } else if (!routine.builtIn()) {
+                functions.put(name, routine);
               }
             });
   }
@@ -262,8 +266,13 @@ public final class CatalogFacts implements Catalog {
   }
 
   private static <N, V> Map<N, V> among(Map<N, V> known, Set<N> names) {
-    Map<N, V> found = new HashMap<>(known);
-    found.keySet().retainAll(names);
+    Map<N, V> found = new HashMap<>();
+    for (N name : names) {
+      V value = known.get(name);
+      if (value != null) {
+        found.put(name, value);
+      }
+    }
     return found;
   }
 }

@@ -17,7 +17,9 @@ public record FromClause(List<FromNode> trees, List<FromItem> items, List<Term> 
   }
 
   public List<BoundJoin> joins() {
-    return trees.stream().flatMap(tree -> BoundJoin.below(tree).stream()).toList();
+    return trees.size() == items.size()
+        ? List.of()
+        : trees.stream().flatMap(tree -> BoundJoin.below(tree).stream()).toList();
   }
 
   /** The relations that an outer join can fill with NULLs. */

@@ -128,11 +128,11 @@ public final class Scope {
 
   private Reference unqualified(String name, Span span) {
     Found found = search(Namespace.Key.column(name), span);
+    // A system column is visible in a comma list but not through a join.
+    if (SYSTEM_COLUMNS.contains(name) && (found.owner == null || found.depth > 0)) {
+      throw uncertain(name);
+    }
     if (found.owner == null) {
-      // A system column is visible in a comma list but not through a join.
-      if (SYSTEM_COLUMNS.contains(name)) {
-        throw uncertain(name);
-      }
       Found row = search(Namespace.Key.relation(null, name), span);
       if (row.owner == null && !found.doubtful) {
         throw uncertain(name);

@@ -2,12 +2,17 @@ package io.dpsub.sql.bind;
 
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Refusal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the output columns of one block. */
 final class SelectList {
+
+  private static final Pattern POSITION = Pattern.compile("[1-9]\\d*");
 
   private final List<OutputColumn> outputs = new ArrayList<>();
   private final List<Columns> parts = new ArrayList<>();
@@ -55,6 +60,7 @@ final class SelectList {
 
   /** A bare name or number in ORDER BY or GROUP BY may stand for an output column. */
   @Nullable OutputColumn find(Expr key) {
+    requirePlainPosition(key);
     for (int i = 0; i < outputs.size(); i++) {
       OutputColumn column = outputs.get(i);
       if (key instanceof Expr.Name name
@@ -64,6 +70,20 @@ final class SelectList {
       }
     }
     return null;
+  }
+
+  /** The server also takes 01, 0x1 and -(-1) for the first column. */
+  private static void requirePlainPosition(Expr key) {
+    Expr number = key;
+    while (number instanceof Expr.Apply sign
+        && sign.name().equals("-")
+        && sign.arguments().size() == 1) {
+      number = sign.arguments().get(0);
+    }
+    String text = number instanceof Expr.Literal literal ? literal.text() : null;
+    if (text != null && !(key instanceof Expr.Literal && POSITION.matcher(text).matches())) {
+      throw new Refusal(Reason.NOT_UNDERSTOOD, "a constant as a key");
+    }
   }
 
   /** Whether the server is certain to agree with {@link #find}. */

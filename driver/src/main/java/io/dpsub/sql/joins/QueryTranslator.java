@@ -35,9 +35,17 @@ final class QueryTranslator {
   /** The bodies of EXISTS that may become semi or anti joins. */
   private final Set<BoundQuery> probes = Collections.newSetFromMap(new IdentityHashMap<>());
 
+  /** Subqueries that the server may have to find equal, and so must stay as they were written. */
+  private final List<Span> twins = new ArrayList<>();
+
   QueryTranslator(Translation translation) {
     this.translation = translation;
     statement = translation.statement;
+    statement.ownSelects().stream()
+        .filter(BoundSelect::mayMatchSubqueries)
+        .flatMap(BoundSelect::outputNodes)
+        .filter(Expr.Subquery.class::isInstance)
+        .forEach(subquery -> twins.add(subquery.span()));
     for (BoundQuery query : statement.queries()) {
       for (Term filter : filters(query)) {
         Expr.Subquery tested = Conjunct.testedSubquery(filter.expression());
@@ -101,7 +109,7 @@ final class QueryTranslator {
     BlockBuilder builder = new BlockBuilder(translation, select, drafts, where, true);
     // The pin leaves a comma list to the server, also inside a view.
     Block block =
-        select.place().editable()
+        mayChange(select)
             ? builder.rewritable(output, select.select().fromAndWhere(), stars)
             : builder.asWritten(output, !select.from().joins().isEmpty());
     return new Translated(block, simple, correlations);
@@ -118,10 +126,15 @@ final class QueryTranslator {
     JoinDrafts drafts = new JoinDrafts(translation, join, join.from(), true);
     BlockBuilder builder = new BlockBuilder(translation, join, drafts, List.of(), false);
     Block block =
-        join.place().editable() && !join.showsOrder()
+        mayChange(join) && !join.showsOrder()
             ? builder.rewritable(output, join.span(), List.of())
             : builder.asWritten(output, true);
     return new Translated(block, true, List.of());
+  }
+
+  private boolean mayChange(BoundQuery query) {
+    return query.place().editable()
+        && twins.stream().noneMatch(twin -> twin.contains(query.span()));
   }
 
   private ConditionShapes shapesOfOutputs(BoundSelect select) {

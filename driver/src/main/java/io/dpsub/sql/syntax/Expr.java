@@ -149,6 +149,10 @@ public sealed interface Expr {
 
   /** Visits every node outside subqueries, without recursion: operator chains can be very deep. */
   default void forEach(Consumer<Expr> visitor) {
+    if (arguments().isEmpty()) {
+      visitor.accept(this);
+      return;
+    }
     Deque<Expr> pending = new ArrayDeque<>();
     pending.push(this);
     while (!pending.isEmpty()) {

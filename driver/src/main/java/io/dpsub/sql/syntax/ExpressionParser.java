@@ -166,10 +166,7 @@ final class ExpressionParser {
   private Expr infix(int start, Expr left, String name, int level) {
     boolean any = tokens.accept("any") || tokens.accept("some");
     if (!any && !tokens.accept("all")) {
-      Expr right = above(level);
-      if (left.is(Form.ROW) && right instanceof Subquery row && row.use() == Use.SCALAR) {
-        right = new Subquery(row.span(), Use.COMPARED_ROW, List.of(), row.query());
-      }
+      Expr right = comparedWith(left, above(level));
       return new Apply(tokens.since(start), Form.OPERATOR, name, List.of(left, right));
     }
     if (queries.atSubquery()) {
@@ -182,6 +179,12 @@ final class ExpressionParser {
     }
     Expr array = tokens.parenthesized(this::expression);
     return new Apply(tokens.since(start), any ? Form.ANY : Form.SYNTAX, name, List.of(left, array));
+  }
+
+  private static Expr comparedWith(Expr left, Expr right) {
+    return left.is(Form.ROW) && right instanceof Subquery row && row.use() == Use.SCALAR
+        ? new Subquery(row.span(), Use.COMPARED_ROW, List.of(), row.query())
+        : right;
   }
 
   private String operatorName() {
@@ -268,7 +271,8 @@ final class ExpressionParser {
     boolean symmetric = !tokens.accept("asymmetric") && tokens.accept("symmetric");
     Expr low = above(MEMBERSHIP);
     tokens.expect("and");
-    List<Expr> arguments = List.of(value, low, above(MEMBERSHIP));
+    List<Expr> arguments =
+        List.of(value, comparedWith(value, low), comparedWith(value, above(MEMBERSHIP)));
     return new Apply(
         tokens.since(start), symmetric ? Form.SAFE_SYNTAX : Form.BETWEEN, operator, arguments);
   }

@@ -30,9 +30,9 @@ final class TypeNames {
   /** Returns its name in the catalog, with any schema, and {@code []} for an array. */
   static String read(TokenCursor tokens) {
     String keyword = tokens.word(1).equals(".") ? "" : tokens.word(0);
-    StringBuilder name = new StringBuilder(tokens.name());
+    StringBuilder name = new StringBuilder(part(tokens.name(), tokens));
     while (tokens.accept(".")) {
-      name.append('.').append(tokens.label());
+      name.append('.').append(part(tokens.label(), tokens));
     }
     keyword += SECOND_WORDS.contains(tokens.word(0)) ? " " + tokens.label() : "";
     if (modifiers(tokens).matches("1?\\d|2[0-4]") && keyword.equals("float")) {
@@ -54,6 +54,14 @@ final class TypeNames {
       tokens.expect("]");
     }
     return name.toString();
+  }
+
+  /** Dots and brackets keep the parts of a type apart, so none may have its own. */
+  private static String part(String name, TokenCursor tokens) {
+    if (name.contains(".") || name.contains("[]")) {
+      throw tokens.unexpected();
+    }
+    return name;
   }
 
   /** Whether a type comes next with a string after it, as in {@code date '2020-01-01'}. */

@@ -93,10 +93,13 @@ public final class SqlWriter {
     return this;
   }
 
-  /** Keeps two words apart that the original text had a bracket or a star between. */
+  /** Keeps two pieces from being read as one word, one quoted name, or U&"...". */
   private void separateFrom(String next, int offset) {
     char last = out.isEmpty() ? ' ' : out.charAt(out.length() - 1);
-    if ((isWordy(last) || last == '*') && isWordy(next.charAt(offset))) {
+    char first = next.charAt(offset);
+    if (first == '"'
+        ? last == '"' || last == '&'
+        : (isWordy(last) || last == '*') && isWordy(first)) {
       out.append(' ');
     }
   }

@@ -36,6 +36,7 @@ public final class StatementText {
   private boolean commentAfterSemicolon;
   private @Nullable Fingerprint fingerprint;
   private @Nullable String lowerBody;
+  private volatile int @Nullable [] markers;
 
   private StatementText(String original, boolean prepared, boolean standardStrings) {
     this.original = original;
@@ -94,14 +95,19 @@ public final class StatementText {
 
   /** The offsets in the body of its parameter markers, in order. */
   public int[] markers() {
-    IntStream.Builder offsets = IntStream.builder();
-    boolean mayHave = prepared && body.indexOf('?') >= 0;
-    for (Lexer lexer = lexer(); mayHave && lexer.hasNext(); ) {
-      if (lexer.next() == Kind.MARKER) {
-        offsets.add(lexer.start());
+    int[] known = markers;
+    if (known == null) {
+      IntStream.Builder offsets = IntStream.builder();
+      boolean mayHave = prepared && body.indexOf('?') >= 0;
+      for (Lexer lexer = lexer(); mayHave && lexer.hasNext(); ) {
+        if (lexer.next() == Kind.MARKER) {
+          offsets.add(lexer.start());
+        }
       }
+      known = offsets.build().toArray();
+      markers = known;
     }
-    return offsets.build().toArray();
+    return known.clone();
   }
 
   /** Whether a name may stand anywhere in the body, in any letter case. */

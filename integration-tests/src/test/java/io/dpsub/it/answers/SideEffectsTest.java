@@ -40,6 +40,14 @@ class SideEffectsTest extends BesidePgjdbc {
   }
 
   @Test
+  void aCallIsWrittenAsAColumn() throws Exception {
+    database.execute(
+        "CREATE FUNCTION ticket(stock) RETURNS bigint LANGUAGE sql AS $$SELECT nextval('calls')$$");
+    connect("always");
+    assertEqualCalls(CHECKED.replace("%s s", "stock s (id)").formatted("o.id + s.ticket > 0"));
+  }
+
+  @Test
   void aDomainChecksWithASequence() throws Exception {
     database.execute("CREATE DOMAIN counted AS int CHECK (nextval('calls') > 0)");
     connect("always");
