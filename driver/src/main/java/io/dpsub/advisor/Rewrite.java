@@ -72,7 +72,10 @@ public final class Rewrite implements Advice {
         traits(),
         values,
         guard,
-        execution.call().serverPrepared());
+        // A pooler may not know prepared statements, which this caller may never have sent.
+        execution.text().prepared()
+            ? execution.call().serverPrepared()
+            : execution.session().process() != 0);
   }
 
   /** Whether our own connection finds, in time, that the catalog is still as it was read. */

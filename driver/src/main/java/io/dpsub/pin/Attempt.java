@@ -10,7 +10,7 @@ import io.dpsub.sql.text.StatementText;
  * @param original whose comments are sent with the form
  * @param guard it is dropped where a cancel could do harm
  * @param prepareAtOnce whether the server is to keep the plan from the first run on, unless the
- *     caller has turned that off
+ *     caller has turned that off. Of a plain statement it keeps only those of the envelope
  */
 public record Attempt(
     Pin pin,

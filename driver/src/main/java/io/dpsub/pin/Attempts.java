@@ -192,7 +192,8 @@ public final class Attempts {
                 ? ResultSet.TYPE_SCROLL_INSENSITIVE
                 : type,
             from.getResultSetHoldability(),
-            DriverInternals.forcesBinary(from));
+            DriverInternals.forcesBinary(from),
+            attempt.prepareAtOnce() && !isPrepared() && from.getPrepareThreshold() > 0);
     Delivery delivery = Delivery.of(connection, pin, kind, scope);
     RewrittenSql bounded = rows.around(attempt.sql());
     RewrittenSql sql =
@@ -213,9 +214,10 @@ public final class Attempts {
         time.timeoutMillis(from.getQueryTimeoutMs(), !pin.precondition().isEmpty()));
     int threshold = from.getPrepareThreshold();
     // Should the server lose it, a transaction would fail in which the original still works.
-    boolean early = attempt.prepareAtOnce() && UndoScope.of(connection) != UndoScope.SAVEPOINT;
+    boolean early =
+        attempt.prepareAtOnce() && isPrepared() && UndoScope.of(connection) != UndoScope.SAVEPOINT;
     to.setPrepareThreshold(early ? Math.min(threshold, 1) : threshold);
-    to.setEscapeProcessing(caller.escapeProcessing());
+    pinned.setEscapeProcessing(caller.escapeProcessing());
     pinned.bind(attempt.values());
     PinnedQuery.showActivity(lent, connection);
     return pinned;

@@ -3,20 +3,29 @@ package io.dpsub.pin;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.jdbc.AutoSave;
 import org.postgresql.jdbc.PgConnection;
+import org.postgresql.jdbc.PreferQueryMode;
 
 /**
  * How a statement and its envelope get to the server.
  *
  * @param stepwise whether the opening, the statement and the closing are three calls
+ * @param kept whether it goes as a {@link KeptEnvelope}
  */
-record Delivery(Kind kind, Envelope.Layout layout, boolean stepwise) {
+record Delivery(Kind kind, Envelope.Layout layout, boolean stepwise, boolean kept) {
   /**
    * The statement that is wanted.
    *
    * @param type of its result set, as is the holdability
    * @param forceBinary whether it was given a prepare threshold below 0
+   * @param mayKeep whether the server may keep a plan, even if it is no prepared statement
    */
-  record Kind(boolean prepared, boolean writes, int type, int holdability, boolean forceBinary) {}
+  record Kind(
+      boolean prepared,
+      boolean writes,
+      int type,
+      int holdability,
+      boolean forceBinary,
+      boolean mayKeep) {}
 
   static Delivery of(BaseConnection connection, Pin pin, Kind kind, UndoScope scope) {
     // The server gets one text, and parses all of it before it runs any.
@@ -31,7 +40,13 @@ record Delivery(Kind kind, Envelope.Layout layout, boolean stepwise) {
         scope == UndoScope.SAVEPOINT && !stepwise && connection.getAutosave() != AutoSave.NEVER;
     // A bound deadline keeps the text, and so the server's plan, the same with and without one.
     boolean timed = kind.prepared() && !kind.writes() && !stepwise;
-    return new Delivery(kind, new Envelope.Layout(scope, savepointApart, timed), stepwise);
+    boolean kept =
+        kind.mayKeep()
+            && !kind.prepared()
+            && !stepwise
+            && !pin.precondition().isEmpty()
+            && connection.getPreferQueryMode() == PreferQueryMode.EXTENDED;
+    return new Delivery(kind, new Envelope.Layout(scope, savepointApart, timed), stepwise, kept);
   }
 
   /** pgjdbc then also mixes up the columns of several queries in one text. */

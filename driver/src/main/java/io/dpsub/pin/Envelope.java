@@ -34,7 +34,8 @@ final class Envelope {
 
   private final String opening;
   private final String closing;
-  private final int openingStatements;
+  private final List<String> before = new ArrayList<>();
+  private final List<String> after = new ArrayList<>();
   private final boolean timed;
 
   /** pgjdbc looks a text up for each statement, which is quick only if it is the same object. */
@@ -61,9 +62,6 @@ final class Envelope {
     if (!pin.precondition().isEmpty()) {
       set.add(pin.precondition());
     }
-
-    List<String> before = new ArrayList<>();
-    List<String> after = new ArrayList<>();
     if (scope == UndoScope.OWN_TRANSACTION) {
       before.add("BEGIN" + MARK);
       after.add("COMMIT" + MARK);
@@ -81,7 +79,6 @@ final class Envelope {
     }
     opening = String.join(";", before);
     closing = String.join(";", after);
-    openingStatements = before.size();
   }
 
   /** All in one text, with a marker for the deadline if it takes one. */
@@ -96,13 +93,26 @@ final class Envelope {
 
   /** With the deadline written out; 0 is none. It may be empty. */
   String opening(int deadlineMillis) {
+    return withDeadline(opening, deadlineMillis);
+  }
+
+  /** Each statement in turn, with the deadline written out. */
+  List<String> statements(int deadlineMillis, String query) {
+    List<String> all = new ArrayList<>(before);
+    all.set(all.size() - 1, withDeadline(all.get(all.size() - 1), deadlineMillis));
+    all.add(query);
+    all.addAll(after);
+    return all;
+  }
+
+  private String withDeadline(String sql, int deadlineMillis) {
     if (!timed) {
-      return opening;
+      return sql;
     }
-    int marker = opening.indexOf("least(" + DEADLINE) + "least(".length();
-    return opening.substring(0, marker)
+    int marker = sql.indexOf("least(" + DEADLINE) + "least(".length();
+    return sql.substring(0, marker)
         + (deadlineMillis == 0 ? "NULL" : Integer.toString(deadlineMillis))
-        + opening.substring(marker + DEADLINE.length());
+        + sql.substring(marker + DEADLINE.length());
   }
 
   /** It may be empty. */
@@ -112,7 +122,7 @@ final class Envelope {
 
   /** How many results come before the query's. */
   int openingStatements() {
-    return openingStatements;
+    return before.size();
   }
 
   /** All in one text. The newline ends a line comment at the end of the query. */

@@ -63,7 +63,8 @@ public final class PinnedQuery implements AutoCloseable {
       throws SQLException {
     BaseConnection base = connection.unwrap(BaseConnection.class);
     int type = counted ? ResultSet.TYPE_SCROLL_INSENSITIVE : ResultSet.TYPE_FORWARD_ONLY;
-    Delivery.Kind kind = new Delivery.Kind(prepared, false, type, base.getHoldability(), false);
+    Delivery.Kind kind =
+        new Delivery.Kind(prepared, false, type, base.getHoldability(), false, false);
     showActivity(connection, base);
     return new PinnedQuery(base, pin, sql, Delivery.of(base, pin, kind, UndoScope.of(base)));
   }
@@ -99,6 +100,10 @@ public final class PinnedQuery implements AutoCloseable {
   /** The statement that will be run, for its fetch size, its limits and so on. */
   public PgStatement statement() {
     return statement;
+  }
+
+  void setEscapeProcessing(boolean enabled) throws SQLException {
+    transmission.setEscapeProcessing(enabled);
   }
 
   /** Binds values that are given in the order of the original's markers. */

@@ -23,6 +23,7 @@ final class Transmission {
   private volatile @Nullable Statement opening;
 
   private volatile boolean cancelled;
+  private boolean escapeProcessing = true;
 
   Transmission(BaseConnection connection, Pin pin, String sql, Delivery delivery)
       throws SQLException {
@@ -52,6 +53,11 @@ final class Transmission {
     return statement;
   }
 
+  void setEscapeProcessing(boolean enabled) throws SQLException {
+    statement.setEscapeProcessing(enabled);
+    escapeProcessing = enabled;
+  }
+
   /** After an error, the envelope is left as far as it got. */
   Outcome.Answer send(int deadlineMillis) throws SQLException {
     Envelope envelope = delivery.envelope(pin, deadlineMillis);
@@ -63,6 +69,10 @@ final class Transmission {
         prepared.setObject(1, deadlineMillis == 0 ? null : deadlineMillis, Types.INTEGER);
       }
       prepared.execute();
+    } else if (delivery.kept()) {
+      new KeptEnvelope(connection, statement, escapeProcessing)
+          .execute(
+              envelope.statements(deadlineMillis, pin.hint() + sql), envelope.openingStatements());
     } else {
       statement.execute(envelope.around(envelope.opening(deadlineMillis), pin.hint() + sql));
     }
