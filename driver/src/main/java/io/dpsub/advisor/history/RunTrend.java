@@ -7,9 +7,13 @@ final class RunTrend {
   /** Keeps a hiccup of the machine from counting against a quick statement. */
   private static final long NOISE_NANOS = 1_000_000;
 
+  private static final long UNKNOWN = Long.MAX_VALUE / 4;
+
   private final long retimedNanos;
   private long usualNanos;
   private int settlingRuns;
+  private long warmUpNanos;
+  private int warmUps;
   private int drifted;
   private int slower;
   private long fastestOfSlower;
@@ -26,11 +30,20 @@ final class RunTrend {
     } else {
       slower = 0;
     }
+    long expected =
+        Math.min(
+            settlingRuns == RUNS_IN_A_ROW ? usualNanos : UNKNOWN,
+            warmUps > 0 ? warmUpNanos : UNKNOWN);
+    drifted = nanos > 2 * expected + NOISE_NANOS ? drifted + 1 : 0;
     if (settlingRuns < RUNS_IN_A_ROW) {
-      settlingRuns++;
-      usualNanos += (nanos - usualNanos) / settlingRuns;
-    } else {
-      drifted = nanos > 2 * usualNanos + NOISE_NANOS ? drifted + 1 : 0;
+      usualNanos += (nanos - usualNanos) / ++settlingRuns;
+    }
+  }
+
+  /** Takes in a prepared run that was planned for its values, as later ones may not be. */
+  void addWarmUp(long nanos) {
+    if (warmUps < RUNS_IN_A_ROW) {
+      warmUpNanos += (nanos - warmUpNanos) / ++warmUps;
     }
   }
 

@@ -95,6 +95,9 @@ final class UseHistory {
     runs++;
     boolean otherValues = state.isMeasured() && values != measuredValues;
     countCall(run);
+    if (run.warmingUp() && run.recipe().equals(winner())) {
+      trend.addWarmUp(run.nanos());
+    }
     if (run.recipe().isNative()) {
       originalRan(run);
     } else if (!run.finished()) {

@@ -28,6 +28,7 @@ abstract class HistoryFixture {
   StatementHistory history = new StatementHistory(StoredStatement.empty(ID, ""), clock::get);
   int values;
   long rows = 1;
+  boolean warmingUp;
   Traits traits = new Traits(false, true, true, false, false, null);
 
   /** Runs whatever serves the use, and returns what is due after it. */
@@ -35,7 +36,7 @@ abstract class HistoryFixture {
     Winner winner = history.winner(use, false, traits);
     ObservedRun run =
         new ObservedRun(
-            winner == null ? Recipe.NATIVE : winner.recipe(), millis * MS, true, rows, false);
+            winner == null ? Recipe.NATIVE : winner.recipe(), millis * MS, true, rows, warmingUp);
     if (winner == null) {
       history.earn(run);
     } else {

@@ -153,6 +153,24 @@ class StatementHistoryTest extends HistoryFixture {
     assertThat(run(PLAIN, 300).purpose()).isEqualTo(Purpose.SEARCH);
   }
 
+  /** The server plans for the values given while a prepared statement warms up, and then stops. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aUseThatTurnsSlowOnAGenericPlanIsSearchedAgain(boolean hasWinner) {
+    finds(
+        run(PLAIN, 500),
+        hasWinner
+            ? new Standing(FAST, 20 * MS, 500 * MS, true, true)
+            : Standing.ofOriginal(20 * MS, true));
+    warmingUp = true;
+    assertThat(run(5, 20)).isNull();
+    warmingUp = false;
+    assertThat(run(4, 200)).isNull();
+
+    assertThat(run(PLAIN, 200)).isNotNull();
+    assertThat(history.progress(PLAIN).settled()).isFalse();
+  }
+
   @Test
   void changedTablesReopenItWhileTheWinnerServesOn() {
     history.noticeTables(7, 1);
