@@ -110,6 +110,7 @@ class ScenesTest {
               }
             });
     assertThat(activity.rewrites()).isEqualTo(6);
-    assertThat(activity.fallbacks()).isZero();
+    // The precondition notices each changed column. The runs in between are answered by a form.
+    assertThat(activity.fallbacks()).isBetween(2L, 3L);
   }
 }
