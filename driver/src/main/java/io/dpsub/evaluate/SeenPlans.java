@@ -28,6 +28,7 @@ final class SeenPlans {
 
   private static final double USUAL_GAIN_OF_WORKERS = 1.8;
   private static final double MOST_GAIN_OF_WORKERS = 3;
+  private static final long START_OF_WORKERS_NANOS = 3_000_000;
   private static final double LEAST_PROMISE = 0.1;
   private static final double PROMISE_OF_A_GAMBLE = 0.3;
   private static final double MOSTLY = 0.5;
@@ -198,6 +199,14 @@ final class SeenPlans {
   /** How much longer a recipe's screening takes than a real run, as it gets no parallel workers. */
   double slowdown(Recipe recipe) {
     return parallel.contains(recipe) ? gainOfWorkers : 1;
+  }
+
+  /**
+   * What a screened run should take in earnest. The original's gain has its workers' start in it.
+   */
+  long withWorkers(Recipe recipe, long screenedNanos) {
+    boolean starts = parallel.contains(recipe) && !recipe.isNative();
+    return (long) (screenedNanos / slowdown(recipe)) + (starts ? START_OF_WORKERS_NANOS : 0);
   }
 
   /** The original has been screened, and so timed both ways. */

@@ -123,7 +123,7 @@ final class ServerMeasurements implements Measurements {
         seen.timedBothWays(plan.totalNanos(), job.standing().originalNanos());
       }
       return Tried.took(
-          recipe, plan.planningNanos() + (long) (plan.executionNanos() / seen.slowdown(recipe)));
+          recipe, plan.planningNanos() + seen.withWorkers(recipe, plan.executionNanos()));
     }
     failure = result instanceof Explained.Failed error ? error : null;
     if (failure != null && RowBound.wasPassed(failure.asException())) {

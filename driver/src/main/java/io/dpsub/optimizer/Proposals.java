@@ -6,9 +6,9 @@ import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.plan.planner.Strategy;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
+import io.dpsub.rewrite.rules.ExistsToJoin;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -87,7 +87,8 @@ final class Proposals {
         (groupsFirst ? inTurns(groupings, orders) : inTurns(orders, groupings)).toList();
     List<Recipe> others = inTurns(settingsOnly(), doubtful).toList();
     return distinct(
-        Stream.concat(lean(rules, rewrites), inTurns(gainful, inTurns(joins, others).toList())));
+        Stream.concat(
+            unpriced(rules, rewrites), inTurns(gainful, inTurns(joins, others).toList())));
   }
 
   Optional<Recipe> best(PlanInputs inputs) {
@@ -127,7 +128,6 @@ final class Proposals {
     for (PricedText rewrite : rules.from(written)) {
       if (kinds.add(rewrite.stage().recipe().rules())
           || rewrite.opensWay()
-          || rules.isLean(rewrite)
           || kept.size() < MOST_REWRITES) {
         kept.add(rewrite);
       }
@@ -135,18 +135,26 @@ final class Proposals {
     return kept;
   }
 
-  /** The text from which most work was removed. The estimates see little of what that saves. */
-  private Stream<Recipe> lean(RuleSearch rules, List<PricedText> rewrites) {
-    return rewrites.stream()
-        .filter(rules::isLean)
+  /** The estimates see little of what removed work saves, and nothing of stopping early. */
+  private Stream<Recipe> unpriced(RuleSearch rules, List<PricedText> rewrites) {
+    List<Recipe> first = new ArrayList<>();
+    rules
+        .leanest()
         .map(text -> text.stage().recipe())
-        .max(Comparator.comparingInt(recipe -> recipe.steps().size()))
-        .stream()
-        .flatMap(
-            recipe ->
-                takesFirstRows(understood)
-                    ? Stream.of(recipe, recipe.with(Setting.NO_SORT))
-                    : Stream.of(recipe));
+        .ifPresent(
+            lean -> {
+              first.add(lean);
+              if (takesFirstRows(understood)) {
+                first.add(lean.with(Setting.NO_SORT));
+              }
+            });
+    // A merge join would walk the other table from its start again.
+    rewrites.stream()
+        .map(text -> text.stage().recipe())
+        .filter(recipe -> recipe.rules().contains(ExistsToJoin.NAME))
+        .findFirst()
+        .ifPresent(recipe -> first.add(recipe.with(Setting.NO_MERGE_JOINS)));
+    return first.stream();
   }
 
   /** Whether it sorts, and then cuts. */

@@ -37,6 +37,7 @@ final class RuleSearch {
   private final List<Rule> rules;
   private final PlanInputs inputs;
   private final Set<List<Step>> expanded = new HashSet<>();
+  private Optional<PricedText> leanest = Optional.empty();
   private int charactersLeft = MOST_CHARACTERS;
 
   RuleSearch(List<Rule> rules, PlanInputs inputs) {
@@ -61,6 +62,10 @@ final class RuleSearch {
       price.accept(lean);
     }
     eachRuleEverywhere(lean).forEach(price);
+    leanest =
+        found.values().stream()
+            .filter(this::isLean)
+            .max(Comparator.comparingInt(text -> text.stage().derivation().steps().size()));
     for (PricedText opened : List.copyOf(found.values())) {
       if (opened.opensWay()) {
         eachRuleEverywhere(opened.stage().derivation()).forEach(price);
@@ -95,8 +100,15 @@ final class RuleSearch {
     return used.size() == 1 && used.get(0).opensWay() && sites(text, used.get(0), 1).isEmpty();
   }
 
-  /** Whether work was removed from a text, and at most the way opened for that. */
-  boolean isLean(PricedText text) {
+  /**
+   * Of the last search, the text from which most work was removed, by rules that only do that or
+   * open the way.
+   */
+  Optional<PricedText> leanest() {
+    return leanest;
+  }
+
+  private boolean isLean(PricedText text) {
     Derivation steps = text.stage().derivation();
     return used(steps).anyMatch(Rule::removesWork)
         && (text.opensWay() || used(steps).allMatch(Rule::removesWork));

@@ -27,6 +27,7 @@ final class RecipeWords {
           entry("fuse-aggregates", "aggregates of the same tables share one scan"),
           entry("merge-derived", "the joins of a derived table are ordered with those around it"),
           entry("join-to-exists", "a join that only multiplies duplicates becomes EXISTS"),
+          entry("exists-to-join", "a subquery's keys are read in order, and their rows looked up"),
           entry("push-keys", "a join's keys filter a grouped table, view or foreign table"),
           entry("push-limit", "rows are sorted and cut before left joins and subqueries"),
           entry("drop-sort", "an inner ORDER BY that nothing can see is left out"),

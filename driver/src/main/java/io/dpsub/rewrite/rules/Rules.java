@@ -27,6 +27,7 @@ public final class Rules {
           new RollupLast(),
           new MergeDerived(),
           new JoinToExists(),
+          new ExistsToJoin(),
           new PushKeys(),
           new PushLimit(),
           new SplitOr(),

@@ -42,6 +42,7 @@ final class SubqueryShapes {
           case JOIN_ON_LIST -> conjuncts.add(new KeyShapes(statement, reach).partnerTest());
           case DECIMAL_BOUND ->
               conjuncts.add(seldomHidden(new KeyShapes(statement, reach).decimalBound()));
+          case SEMI_JOIN -> conjuncts.add(dice.percent(55) ? exists() : membership(false, false));
           case OR_ACROSS_TABLES -> conjuncts.add(disjunction());
           case SCALAR_AGGREGATE -> {
             if (dice.percent(55)) {
