@@ -109,13 +109,8 @@ public final class ExistsToJoin extends BlockRule {
         where);
     edit.promisingIf(
         SortLast.mayReadInOrder(statement.column(key.one()))
-            && isFirstOfCut(statement, Objects.requireNonNull(statement.column(key.other()))));
-  }
-
-  private static boolean isFirstOfCut(BoundStatement statement, ItemColumn column) {
-    return statement.ownSelects().stream()
-        .filter(select -> !select.orderBy().isEmpty() && select.syntax().limitCount() != null)
-        .map(select -> statement.column(select.orderBy().get(0)))
-        .anyMatch(key -> key != null && column.equals(key.source()));
+            && SortLast.firstKeysOfCuts(statement)
+                .map(ItemColumn::source)
+                .anyMatch(Objects.requireNonNull(statement.column(key.other()))::equals));
   }
 }

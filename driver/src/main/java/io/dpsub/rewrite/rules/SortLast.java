@@ -10,6 +10,8 @@ import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.stats.Table;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,5 +79,13 @@ final class SortLast extends BlockRule {
     return table == null
         || table.indexes().stream()
             .anyMatch(index -> index.ordered() && index.columns().contains(source.name()));
+  }
+
+  /** The columns by which the statement's SELECTs with a LIMIT sort first. */
+  static Stream<ItemColumn> firstKeysOfCuts(BoundStatement statement) {
+    return statement.ownSelects().stream()
+        .filter(select -> !select.orderBy().isEmpty() && select.syntax().limitCount() != null)
+        .map(select -> statement.column(select.orderBy().get(0)))
+        .filter(Objects::nonNull);
   }
 }

@@ -1,8 +1,11 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.CountComparison;
 import io.dpsub.rewrite.parts.Membership;
+import io.dpsub.rewrite.parts.Renaming;
+import io.dpsub.rewrite.parts.Sql;
 import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
@@ -36,9 +39,7 @@ final class SubqueryToExists extends BlockRule {
     for (Expr condition : select.filterTerms()) {
       if (condition instanceof Expr.Subquery in
           && in.use() == Expr.Use.IN
-          && (statement.body(in).place().correlated()
-              || select.conjuncts().stream()
-                  .noneMatch(term -> term.expression().span().equals(in.span())))) {
+          && (statement.body(in).place().correlated() || isUnderOr(select, in))) {
         offer.site(
             "in",
             in,
@@ -56,9 +57,40 @@ final class SubqueryToExists extends BlockRule {
               edit.replace(in.span(), membership.exists(membership.equal()));
             });
       }
+      if (condition instanceof Expr.Subquery exists
+          && exists.use() == Expr.Use.EXISTS
+          && isUnderOr(select, exists)
+          && statement.body(exists) instanceof BoundSelect body
+          && body.place().correlated()
+          && body.mergeable()
+          && body.syntax().offset() == null
+          && !body.fromItems().isEmpty()
+          && !statement.multipliesRows(body)) {
+        offer.site("probe", exists, edit -> probe(edit, exists, body));
+      }
       CountComparison.of(statement, condition)
           .ifPresent(test -> offer.site("count", condition, test::write));
     }
+  }
+
+  private static boolean isUnderOr(BoundSelect select, Expr test) {
+    return select.conjuncts().stream()
+        .noneMatch(term -> term.expression().span().equals(test.span()));
+  }
+
+  /** OFFSET keeps the server from hashing all its rows, where a page would ask for a few. */
+  private static void probe(BlockEdit edit, Expr.Subquery exists, BoundSelect body) {
+    BoundStatement statement = edit.statement();
+    Renaming inside = new Renaming(edit, body);
+    edit.requireRepeatable(body);
+    edit.replace(
+        exists.span(),
+        Sql.of(
+            "EXISTS (SELECT 1 FROM %s%s OFFSET 0)",
+            inside.from(), Sql.where(inside.conjuncts(body.where()))));
+    edit.promisingIf(
+        mayBeTooLargeToHash(statement, body)
+            && SortLast.firstKeysOfCuts(statement).anyMatch(SortLast::mayReadInOrder));
   }
 
   private static boolean mayBeTooLargeToHash(BoundStatement statement, BoundQuery body) {

@@ -13,7 +13,7 @@ public enum Shape {
   NOT_IN(2, "not-in"),
   SCALAR_AGGREGATE(3, "decorrelate"),
   GROUPED_TABLE(3, "push-keys"),
-  OR_ACROSS_TABLES(2, "split-or"),
+  OR_ACROSS_TABLES(2, "split-or", "subquery-to-exists"),
   CUT_OVER_LEFT_JOIN(3, "push-limit"),
   CUT_OVER_JOIN(2, "sort-last"),
   NULL_SAFE_JOIN(2, "null-safe-join"),
