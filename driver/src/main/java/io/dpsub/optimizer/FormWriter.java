@@ -32,6 +32,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the recipes of one statement out, and derives what makes each form safe. */
 final class FormWriter {
+  /** What a form is written for. */
+  enum Purpose {
+    /** To be measured, or sent unmeasured. */
+    TRIAL,
+    /** Its order was read back when it was measured, and a caller is waiting. */
+    WINNER,
+    /** Its cut stays as written. */
+    STANDALONE
+  }
+
   private final StatementText text;
   private final @Nullable WriteSyntax write;
   private final Understanding understood;
@@ -72,9 +82,7 @@ final class FormWriter {
         && Objects.requireNonNull(whole.written().statement().query().syntax()).orderBy().isEmpty();
   }
 
-  /** Without {@code checksRows} the cut stays as written. */
-  Optional<Form> write(
-      Recipe recipe, List<@Nullable Object> values, int maxRows, boolean checksRows) {
+  Optional<Form> write(Recipe recipe, List<@Nullable Object> values, int maxRows, Purpose purpose) {
     if (!target.allows(recipe)) {
       return Optional.empty();
     }
@@ -85,12 +93,15 @@ final class FormWriter {
             .flatMap(
                 stage ->
                     write(
-                        recipe,
-                        stage,
-                        values,
-                        checksRows
-                            ? cut(stage, maxRows)
-                            : new Cuts.AsWritten(Set.of(), List.of())));
+                            recipe,
+                            stage,
+                            values,
+                            purpose == Purpose.STANDALONE
+                                ? new Cuts.AsWritten(Set.of(), List.of())
+                                : cut(stage, maxRows))
+                        .map(
+                            form ->
+                                purpose == Purpose.WINNER ? form : withCheckedOrder(form, stage)));
       }
       return recipe.steps().isEmpty() && recipe.orders().isEmpty()
           ? Optional.of(withSettingsOnly(recipe, cut(null, maxRows)))
@@ -98,6 +109,14 @@ final class FormWriter {
     } catch (Refusal refusal) {
       return Optional.empty();
     }
+  }
+
+  private static Form withCheckedOrder(Form form, Stage stage) {
+    PinnedOrder order = form.order();
+    if (order != null) {
+      stage.derivation().checkOrder(stage.joins().edits(order.joins()));
+    }
+    return form;
   }
 
   /** The statement of a form that was written here, with only its steps and its order. */

@@ -157,7 +157,16 @@ public final class Optimizable implements Reading {
    * @param maxRows the caller's {@code setMaxRows}, or 0
    */
   public Optional<Form> apply(Recipe recipe, List<@Nullable Object> values, int maxRows) {
-    return recipe.isNative() ? Optional.of(original()) : forms.write(recipe, values, maxRows, true);
+    return recipe.isNative()
+        ? Optional.of(original())
+        : forms.write(recipe, values, maxRows, FormWriter.Purpose.TRIAL);
+  }
+
+  /** The same for a recipe that has been measured, without reading its joins back again. */
+  public Optional<Form> applyWinner(Recipe recipe, List<@Nullable Object> values, int maxRows) {
+    return recipe.isNative()
+        ? Optional.of(original())
+        : forms.write(recipe, values, maxRows, FormWriter.Purpose.WINNER);
   }
 
   /** A recipe's statement for a person to keep: without tags, checks or a change to its cut. */
@@ -167,6 +176,6 @@ public final class Optimizable implements Reading {
 
   /** A form to be run by hand: its cut is as written, and so needs no row check. */
   public Optional<Form> standalone(Recipe recipe, List<@Nullable Object> values) {
-    return forms.write(recipe, values, 0, false);
+    return forms.write(recipe, values, 0, FormWriter.Purpose.STANDALONE);
   }
 }

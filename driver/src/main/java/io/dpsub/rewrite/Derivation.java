@@ -117,6 +117,15 @@ public final class Derivation {
                         .collect(Collectors.toUnmodifiableSet())));
   }
 
+  /**
+   * Reads back what the join writer makes of this text.
+   *
+   * @throws IllegalStateException if it has changed what no order may
+   */
+  public void checkOrder(List<Edit> edits) {
+    StepCheck.afterOrder(statement, statement.edited(edits));
+  }
+
   /** The query with these edits, and its markers by the caller's indexes. */
   public RewrittenSql write(List<Edit> edits) {
     return byCaller(statement.edited(edits));

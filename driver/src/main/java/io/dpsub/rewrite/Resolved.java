@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,32 +60,10 @@ public final class Resolved {
     if (statement.mayHaveOuterAggregates()) {
       return Unsound.OUTER_AGGREGATE;
     }
-    if (statement.ownSelects().stream().anyMatch(Resolved::mayMatchSubqueries)) {
+    if (statement.ownSelects().stream().anyMatch(BoundSelect::mayMatchSubqueries)) {
       return Unsound.TWIN_SUBQUERY;
     }
     return properties.tellsEqualKeysApart() ? Unsound.KEYS_TOLD_APART : null;
-  }
-
-  /** The server finds the keys of GROUP BY and DISTINCT in other clauses, down to their aliases. */
-  private static boolean mayMatchSubqueries(BoundSelect select) {
-    return select.outputNodes().filter(Expr.Subquery.class::isInstance).count() > 1
-        && Stream.of(
-                select.groupKeys().stream().map(BoundSelect.Key::value),
-                select.keys().stream()
-                    .filter(key -> select.select().distinct())
-                    .map(BoundSelect.Key::written),
-                select
-                    .outputNodes()
-                    .filter(
-                        node ->
-                            node instanceof Expr.Apply call
-                                && call.call() != null
-                                && call.call().distinct()
-                                && call.call().sorted()))
-            .flatMap(keys -> keys)
-            .anyMatch(
-                key ->
-                    key != null && key.nodes().stream().anyMatch(Expr.Subquery.class::isInstance));
   }
 
   static Resolved of(BoundStatement written) {

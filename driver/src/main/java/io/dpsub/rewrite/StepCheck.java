@@ -3,6 +3,8 @@ package io.dpsub.rewrite;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Columns;
+import io.dpsub.sql.bind.FromItem;
+import io.dpsub.sql.bind.FromNode;
 import io.dpsub.sql.bind.OutputColumn;
 import io.dpsub.sql.bind.Reference;
 import io.dpsub.sql.facts.Properties;
@@ -39,8 +41,24 @@ final class StepCheck {
   static Optional<BoundStatement> afterNormalizing(BoundStatement before, SqlWriter writer) {
     StepCheck check = new StepCheck("the normal form", before, writer);
     Optional<BoundStatement> after = check.bind();
-    after.ifPresent(bound -> check.requireSameOutputs(bound, false));
+    after.ifPresent(
+        bound -> {
+          check.namesKeepTheirColumns(bound);
+          check.requireSameOutputs(bound, false);
+        });
     return after;
+  }
+
+  /** The join writer works on the text as it stands, which need not be in normal form. */
+  static void afterOrder(BoundStatement before, SqlWriter writer) {
+    StepCheck check = new StepCheck("a join order", before, writer);
+    check
+        .bind()
+        .ifPresent(
+            after -> {
+              check.namesKeepTheirColumns(after);
+              check.requireSameOutputs(after, true);
+            });
   }
 
   /** Nothing if the text is past what the binder takes, or no longer certain. */
@@ -86,11 +104,30 @@ final class StepCheck {
         require(
             was.owner() == null
                 || (old.path().equals(name.path())
-                    && (was.column() == null) == (is.column() == null)),
+                    && isCopyOf(Objects.requireNonNull(is.owner()), was.owner())
+                    // Spelling a star out can make a column known, but not one of a whole row.
+                    && (was.column() == null
+                        ? is.column() == null || name.path().size() > 1
+                        : is.column() != null)),
             "a name changed its column");
       }
     }
     return true;
+  }
+
+  /** A relation whose name the step wrote itself may stand for any other. */
+  private boolean isCopyOf(FromNode is, FromNode was) {
+    for (FromItem item : is.items()) {
+      int offset = writer.oldOffset(nameOffset(item));
+      if (offset >= 0 && was.items().stream().noneMatch(old -> nameOffset(old) == offset)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static int nameOffset(FromItem item) {
+    return Objects.requireNonNullElse(item.nameSpan(), item.span()).start();
   }
 
   private void requireSameOutputs(BoundStatement after, boolean sameKeys) {

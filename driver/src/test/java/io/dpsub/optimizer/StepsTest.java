@@ -90,4 +90,25 @@ class StepsTest {
         .isThrownBy(() -> written.after(site))
         .withMessageContaining(fault);
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    FROM c    | FROM a    | a name changed
+    FROM a, b | FROM b, a | a label changed
+    FROM a, b | FROM a,   | not understood
+    """)
+  void aFaultyOrderIsAnInternalError(String piece, String other, String fault) {
+    String sql = "SELECT *, (SELECT 1 FROM c o WHERE x = 1) FROM a, b";
+    Derivation written =
+        Derivation.of(BoundStatement.of(StatementText.of(sql, true, true), new SmallCatalog()));
+    Span span = new Span(sql.indexOf(piece), sql.indexOf(piece) + piece.length());
+    Edit edit = Edit.replacing(span, other);
+
+    assertThatIllegalStateException()
+        .isThrownBy(() -> written.checkOrder(List.of(edit)))
+        .withMessageContaining(fault);
+  }
 }

@@ -108,7 +108,11 @@ public final class ParsedText {
       form =
           recipe
               .get()
-              .flatMap(chosen -> statement().apply(chosen, call.values(), call.maxRows()))
+              .flatMap(
+                  chosen ->
+                      key == null
+                          ? statement().apply(chosen, call.values(), call.maxRows())
+                          : statement().applyWinner(chosen, call.values(), call.maxRows()))
               .map(written -> new PinnedForm(written, Pin.of(method, written)));
       Monitor.global().addPlanningTime(System.nanoTime() - start);
       if (forms.size() >= MOST_FORMS) {

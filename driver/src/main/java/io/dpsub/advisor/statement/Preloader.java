@@ -30,7 +30,7 @@ public record Preloader(ParseCache cache, Options options, StatisticsCollector s
     if (Optimizer.read(text, catalog, options) instanceof Optimizable statement) {
       statement.sizeClass(List.of());
       stored.verdicts().stream()
-          .flatMap(verdict -> statement.apply(verdict.winner(), List.of(), 0).stream())
+          .flatMap(verdict -> statement.applyWinner(verdict.winner(), List.of(), 0).stream())
           .forEach(form -> Pin.of(PinMethod.SETTINGS, form));
       cache.warmedUp();
     }

@@ -109,7 +109,8 @@ public final class PlanningSpeed {
     String sql = queries.get(name);
     double[] applying =
         statement(sql).propose(PlanInputs.DEFAULT).stream()
-            .mapToDouble(recipe -> millis(runs, () -> statement(sql).apply(recipe, List.of(), 0)))
+            .mapToDouble(
+                recipe -> millis(runs, () -> statement(sql).applyWinner(recipe, List.of(), 0)))
             .toArray();
     return new Times(
         name,
