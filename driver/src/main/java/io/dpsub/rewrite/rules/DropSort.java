@@ -36,6 +36,11 @@ final class DropSort extends BlockRule {
   }
 
   @Override
+  public boolean removesWork() {
+    return true;
+  }
+
+  @Override
   public boolean opensWay() {
     return true;
   }
