@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * SELECT a, b FROM t ORDER BY k LIMIT 10 OFFSET 20
  * SELECT c1 AS a, c2 AS b FROM (SELECT a, b, k FROM t ORDER BY k LIMIT 12 OFFSET 19) p (c1, c2, c3)
- * WHERE <rows 1 and 2 differ in c3, as do 11 and 12> AND <this is one of rows 2 to 11> ORDER BY c3
+ * WHERE (rows 1 and 2 differ in c3, as do 11 and 12) AND (this is one of rows 2 to 11) ORDER BY c3
  * </pre>
  */
 public final class Page {
