@@ -97,7 +97,9 @@ final class RuleSearch {
   /** Whether a text comes from one rule that opens the way for others, at all of its sites. */
   private boolean opensWay(Derivation text) {
     List<Rule> used = used(text).filter(rule -> !rule.removesWork()).toList();
-    return used.size() == 1 && used.get(0).opensWay() && sites(text, used.get(0), 1).isEmpty();
+    return used.isEmpty()
+        ? used(text).anyMatch(Rule::opensWay)
+        : used.size() == 1 && used.get(0).opensWay() && sites(text, used.get(0), 1).isEmpty();
   }
 
   /**
