@@ -6,7 +6,7 @@
 
   <groupId>io.dpsub</groupId>
   <artifactId>dpsub-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <description>A JDBC driver that makes PostgreSQL's slow queries faster</description>
 

@@ -7,7 +7,7 @@
   <parent>
     <groupId>io.dpsub</groupId>
     <artifactId>dpsub-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>dpsub-cli</artifactId>
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The driver for {@code jdbc:dpsub:postgresql:} URLs. It registers itself. */
 public final class DpsubDriver implements Driver {
   private static final int MAJOR_VERSION = 0;
-  private static final int MINOR_VERSION = 2;
+  private static final int MINOR_VERSION = 3;
 
   static {
     try {
