@@ -5,11 +5,9 @@ import com.google.gson.GsonBuilder;
 import com.google.gson.JsonParseException;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,7 +52,7 @@ public final class Workload {
     }
     String content = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
     List<String> lines = content.lines().toList();
-    checkHeader(file, lines.isEmpty() ? null : lines.get(0));
+    version(file, lines.isEmpty() ? null : lines.get(0));
     Set<Entry> executions = new LinkedHashSet<>();
     Map<String, Long> calls = new HashMap<>();
     for (int i = 1; i < lines.size(); i++) {
@@ -106,20 +104,17 @@ public final class Workload {
         calls);
   }
 
-  /** Lets a file of version 1 be continued. Only a digit changes, so others may go on appending. */
-  static void prepareToAppend(Path file) throws IOException {
-    String line;
+  /**
+   * Checks that a file is a workload. One of version 1 stays that and gets no counts, since older
+   * drivers may share it.
+   */
+  static boolean takesCounts(Path file) throws IOException {
     try (BufferedReader reader = Files.newBufferedReader(file)) {
-      line = reader.readLine();
-    }
-    checkHeader(file, line);
-    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-      channel.write(
-          StandardCharsets.UTF_8.encode(line.replaceFirst("(\"version\"\\s*:\\s*)1", "$12")));
+      return version(file, reader.readLine()) > 1;
     }
   }
 
-  private static void checkHeader(Path file, @Nullable String line) throws IOException {
+  private static int version(Path file, @Nullable String line) throws IOException {
     Header header;
     try {
       header = GSON.fromJson(line, Header.class);
@@ -137,6 +132,7 @@ public final class Workload {
               + "; this dpsub reads up to version "
               + CURRENT.version());
     }
+    return header.version();
   }
 
   static String header() {

@@ -52,6 +52,7 @@ public final class WorkloadRecorder {
   }
 
   private boolean checked;
+  private volatile boolean counts;
   private volatile boolean stopped;
 
   WorkloadRecorder(Path file) {
@@ -89,7 +90,7 @@ public final class WorkloadRecorder {
                         line.length() <= MAX_LINE_LENGTH && shape.lineHashes.add(line.hashCode()))
                 .map(this::append)
                 .orElse(false);
-    long due = stopped || shape.lineHashes.isEmpty() ? 0 : shape.ran();
+    long due = stopped || !counts || shape.lineHashes.isEmpty() ? 0 : shape.ran();
     if (due > 0) {
       append(Workload.count(digest, due));
     }
@@ -101,8 +102,12 @@ public final class WorkloadRecorder {
     try {
       if (!Files.exists(file) || (Files.isRegularFile(file) && Files.size(file) == 0)) {
         StateDirectory.write(file, Workload.header());
+        counts = true;
       } else if (!checked) {
-        Workload.prepareToAppend(file);
+        counts = Workload.takesCounts(file);
+        if (!counts) {
+          LOG.info("Calls are not counted in {}, which has format 1; a new file would", file);
+        }
       }
       checked = true;
       if (Files.size(file) + bytes.length > Workload.MAX_BYTES) {

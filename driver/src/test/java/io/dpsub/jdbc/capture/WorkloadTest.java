@@ -82,7 +82,7 @@ class WorkloadTest {
   }
 
   @Test
-  void aFileOfVersionOneOpensAndIsContinued() throws IOException {
+  void aFileOfVersionOneOpensAndStaysOneThatOlderDriversCanContinue() throws IOException {
     Files.createDirectories(file.getParent());
     Files.writeString(
         file,
@@ -96,7 +96,7 @@ class WorkloadTest {
     new WorkloadRecorder(file).record(TEXT, List.of(1), SESSION);
 
     assertThat(Workload.read(file)).hasSize(2).startsWith(old);
-    assertThat(Files.readAllLines(file).get(0)).endsWith("\"version\":2}");
+    assertThat(Files.readAllLines(file)).hasSize(3).first().asString().endsWith("\"version\":1}");
   }
 
   @Test
