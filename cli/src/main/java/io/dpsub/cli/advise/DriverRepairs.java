@@ -35,14 +35,14 @@ record DriverRepairs(PlanSearch search) implements Remedy {
               allowance)
           .ifPresent(
               found -> {
-                statement.variants().add(found.timed());
+                statement.addWinner(found.timed(), found.ms());
                 advice.add(
                     Recommendation.of(
                         Recommendation.Kind.DRIVER,
                         statement.given().name() + ", by " + found.plan().repair(),
                         statement.given().sql(),
                         0,
-                        List.of(statement.improveTo(found.timed().ms())),
+                        List.of(statement.improveTo(found.ms())),
                         List.of(
                             "The driver learns this by itself. dpsub tune stores it ahead of time.")));
               });

@@ -68,7 +68,7 @@ record HandChanges(PlanSearch search) implements Remedy {
                   statement.given().name() + ": find its rows by " + found.plan().repair(),
                   settings + laidOut(whole.orElse(query)),
                   0,
-                  List.of(statement.improveTo(found.timed().ms())),
+                  List.of(statement.improveTo(found.ms())),
                   List.of(
                       whole.isPresent()
                           ? "The times are those of its search for rows."
@@ -91,7 +91,7 @@ record HandChanges(PlanSearch search) implements Remedy {
                   statement.given().name() + ": add " + edit.change(),
                   laidOut(edit.query().text().body()),
                   0,
-                  List.of(statement.improveTo(found.timed().ms())),
+                  List.of(statement.improveTo(found.ms())),
                   List.of(
                       "The driver then repairs it, by " + found.plan().repair() + ".",
                       edit.difference())));

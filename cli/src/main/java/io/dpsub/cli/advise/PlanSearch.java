@@ -24,8 +24,12 @@ record PlanSearch(Server server, Interruption interruption, Trials trials) {
   /** The first statements are the costliest, so each may take several even shares of the time. */
   private static final double SHARES = 3;
 
-  /** A plan, and how it ran. */
-  record Found(FasterPlan plan, TimedVariant timed) {}
+  /**
+   * A plan, and how it ran without the driver's checks.
+   *
+   * @param ms what the application would see, which for a quick plan may be mostly those checks
+   */
+  record Found(FasterPlan plan, TimedVariant timed, double ms) {}
 
   /** The part of an allowance for the next of this many statements. */
   static Allowance share(Allowance allowance, int remaining) {
@@ -53,12 +57,15 @@ record PlanSearch(Server server, Interruption interruption, Trials trials) {
       if (plan == null) {
         return Optional.empty();
       }
+      trials.copies().dropNamesakes(statement.variants());
       Variant rewritten =
           new Variant(query.rewritten(plan.sql()), plan.settings()).with(variant.settings());
       TimedVariant timed =
           TimedVariant.measure(rewritten, trials.session(), trials.tables(), capMs);
-      return timed.finished() && TimedStatement.isClearGain(statement.bestMs(), timed.ms())
-          ? Optional.of(new Found(plan, timed))
+      // The search of a write is changed by hand, and then runs without the driver.
+      double ms = statement.search().writes() ? timed.ms() : Math.max(timed.ms(), plan.servedMs());
+      return timed.finished() && TimedStatement.isClearGain(statement.bestMs(), ms)
+          ? Optional.of(new Found(plan, timed, ms))
           : Optional.empty();
     } catch (SQLException | IOException | CommandException e) {
       statement.remarks().add("The search for a better plan did not finish.");

@@ -6,11 +6,11 @@ import io.dpsub.cli.advise.statement.TimedStatement;
 import io.dpsub.cli.advise.trial.PlanStep;
 import io.dpsub.cli.advise.trial.RealTable;
 import io.dpsub.cli.advise.trial.TimedVariant;
+import io.dpsub.cli.advise.trial.TrialSession;
 import io.dpsub.cli.advise.trial.Trials;
 import io.dpsub.cli.advise.trial.Variant;
 import io.dpsub.cli.advise.trial.VerbosePlan;
 import io.dpsub.cli.console.CommandException;
-import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.stats.CatalogSession;
 import io.dpsub.cli.tune.Allowance;
@@ -69,7 +69,7 @@ record StaleStatistics(Server server) implements Remedy {
                   ? "Fresh statistics alone made no statement faster."
                   : "Measured on a copy with fresh statistics.");
         } catch (SQLException e) {
-          notes.add("The gain was not measured: " + Messages.of(e) + ".");
+          notes.add("The gain was not measured: " + TrialSession.reason(e) + ".");
         }
         advice.add(
             Recommendation.of(

@@ -21,8 +21,10 @@ import java.util.Optional;
  *
  * @param repair what it does, in a word or two
  * @param sql to be run under the settings, without the driver's checks
+ * @param servedMs its time as the driver sends it, with those checks
  */
-public record FasterPlan(String repair, RewrittenSql sql, Map<String, String> settings) {
+public record FasterPlan(
+    String repair, RewrittenSql sql, Map<String, String> settings, double servedMs) {
   /** Nothing also if the query is left alone, or the time ran out. */
   public static Optional<FasterPlan> find(
       Workbench bench,
@@ -49,7 +51,13 @@ public record FasterPlan(String repair, RewrittenSql sql, Map<String, String> se
               repair ->
                   statement
                       .unguarded(winner, query.values())
-                      .map(sql -> new FasterPlan(repair, sql, winner.serverSettings())));
+                      .map(
+                          sql ->
+                              new FasterPlan(
+                                  repair,
+                                  sql,
+                                  winner.serverSettings(),
+                                  search.standing.winnerNanos() / 1e6)));
     } catch (NotTuned e) {
       return Optional.empty();
     }

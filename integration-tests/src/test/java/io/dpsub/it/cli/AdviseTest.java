@@ -316,6 +316,55 @@ class AdviseTest {
   }
 
   @Test
+  void whatAnEventTriggerWritesIsNeverCommitted() throws Exception {
+    database.execute(
+        """
+        CREATE TABLE app.audit (tag text);
+        CREATE FUNCTION app.audit() RETURNS event_trigger LANGUAGE plpgsql SECURITY DEFINER
+          AS 'BEGIN INSERT INTO app.audit VALUES (tg_tag); END';
+        CREATE EVENT TRIGGER audit ON ddl_command_end EXECUTE FUNCTION app.audit()""");
+    try {
+      String out = advise(LOOKUP).out();
+      assertThat(value("SELECT count(*) FROM app.audit")).isEqualTo("0");
+      assertThat(out).contains("not measured: app.event (device)", "write to app.audit");
+    } finally {
+      database.execute("DROP EVENT TRIGGER audit; DROP TABLE app.audit");
+    }
+  }
+
+  @Test
+  void noIndexIsPromisedThatASecurityBarrierKeepsOut() throws Exception {
+    database.execute(
+        "CREATE VIEW app.guarded WITH (security_barrier) AS SELECT id, note FROM app.event WHERE note <> '';"
+            + "GRANT SELECT ON app.guarded TO "
+            + reader.name());
+    // The first proposes the index. Behind the barrier, lower() may not see the table's rows.
+    String both =
+        "SELECT id FROM app.event WHERE lower(note) = 'note 7'; SELECT id FROM app.guarded WHERE lower(note) = 'note 7'";
+
+    assertThat(entries(advise(both, "--json"), Kind.INDEX))
+        .flatExtracting(Recommendation::statements)
+        .extracting(Recommendation.Gain::statement)
+        .containsOnly("queries#1");
+  }
+
+  @Test
+  void aFailedCopyShowsNoValueOnThePage() throws Exception {
+    // A sample runs the conditions on rows that the statement never gets to.
+    database.execute(
+        "CREATE TABLE app.mixed AS SELECT i % 10000 AS k, CASE WHEN i < 90000 THEN '1' ELSE 'secret' END AS v"
+            + " FROM generate_series(1, 100000) i; ANALYZE app.mixed; GRANT SELECT ON app.mixed TO "
+            + reader.name());
+    Path page = folder.resolve("advice.html");
+    advise(
+        "SELECT k FROM app.mixed WHERE k = 4711 AND v::int = 1 LIMIT 8",
+        "--max-copy=1MB",
+        "--html=" + page);
+
+    assertThat(Files.readString(page)).contains("SQLSTATE 22P02").doesNotContain("secret");
+  }
+
+  @Test
   void theBudgetEndsTheRunAndBadOptionsAreRefused() throws Exception {
     Invocation run = advise(LOOKUP, "--budget=1ms");
 

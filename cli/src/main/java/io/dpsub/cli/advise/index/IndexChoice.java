@@ -4,7 +4,7 @@ import io.dpsub.cli.advise.report.Recommendation;
 import io.dpsub.cli.advise.statement.TimedStatement;
 import io.dpsub.cli.advise.trial.RealTable;
 import io.dpsub.cli.advise.trial.TimedVariant;
-import io.dpsub.cli.console.Messages;
+import io.dpsub.cli.advise.trial.TrialSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -79,7 +79,7 @@ final class IndexChoice {
         // The server refuses, say, an expression that is not immutable, or a type without an order.
         if (!String.valueOf(e.getSQLState()).matches("(42|0A|22|54).*")
             || "42501".equals(e.getSQLState())) {
-          unmeasured.put(candidate, reason(e));
+          unmeasured.put(candidate, TrialSession.reason(e));
         }
       }
     }
@@ -124,13 +124,6 @@ final class IndexChoice {
     return union(chosen);
   }
 
-  /** A timeout of the role's is the only one that the server reports. */
-  static String reason(SQLException e) {
-    return "57014".equals(e.getSQLState())
-        ? "the role's timeout is too short to build it"
-        : Messages.of(e);
-  }
-
   private void chooseNext(List<Set<IndexDefinition>> open) {
     Map<Set<IndexDefinition>, Double> worth = new LinkedHashMap<>();
     for (Set<IndexDefinition> candidate : open) {
@@ -170,7 +163,7 @@ final class IndexChoice {
       open.addAll(harmful);
       harmful.clear();
     } catch (SQLException e) {
-      unmeasured.put(best, reason(e));
+      unmeasured.put(best, TrialSession.reason(e));
     }
   }
 
@@ -241,9 +234,10 @@ final class IndexChoice {
     for (TimedVariant reader :
         statement.isSlow() ? statement.variants() : List.<TimedVariant>of()) {
       Set<IndexDefinition> used = trials.used(reader, indexes);
-      double ms = used.isEmpty() ? toBeat : trials.ms(reader, used, toBeat);
+      double checks = statement.checksMs(reader);
+      double ms = used.isEmpty() ? toBeat : checks + trials.ms(reader, used, toBeat);
       if (TimedStatement.isClearGain(best.ms(), ms)
-          && TimedStatement.isClearGain(trials.ms(reader, Set.of(), toBeat), ms)) {
+          && TimedStatement.isClearGain(checks + trials.ms(reader, Set.of(), toBeat), ms)) {
         best = new Effect(ms, used, !reader.equals(statement.original()));
       }
     }

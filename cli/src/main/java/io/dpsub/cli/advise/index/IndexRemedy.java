@@ -8,6 +8,7 @@ import io.dpsub.cli.advise.trial.PlanExpression;
 import io.dpsub.cli.advise.trial.RealTable;
 import io.dpsub.cli.advise.trial.TableScan;
 import io.dpsub.cli.advise.trial.TimedVariant;
+import io.dpsub.cli.advise.trial.TrialSession;
 import io.dpsub.cli.advise.trial.Trials;
 import io.dpsub.cli.tune.Allowance;
 import io.dpsub.sql.text.Fingerprint;
@@ -145,7 +146,7 @@ public final class IndexRemedy implements Remedy {
       unmeasured.putAll(choice.unmeasured());
       leave(table, copy, choice.all(), trials);
     } catch (SQLException e) {
-      proposed.keySet().forEach(candidate -> unmeasured.put(candidate, IndexChoice.reason(e)));
+      proposed.keySet().forEach(candidate -> unmeasured.put(candidate, TrialSession.reason(e)));
     }
     unmeasured.entrySet().stream()
         .limit(found.isEmpty() ? MOST_UNMEASURED : 0)

@@ -36,7 +36,7 @@ public final class Intake {
   /** Most statements need far less than an even share of the time, so each may take several. */
   private static final double SHARES = 8;
 
-  /** The server looks through each table that refers to a deleted row. */
+  /** The server looks through each table that refers to a deleted row, and runs no policy there. */
   private static final String REFERRING =
       """
       SELECT conrelid::regclass::text AS name, (
@@ -46,7 +46,8 @@ public final class Intake {
         JOIN pg_attribute c ON (c.attrelid, c.attnum) = (conrelid, own)
         JOIN pg_attribute p ON (p.attrelid, p.attnum) = (confrelid, other)) AS condition
       FROM pg_constraint
-      WHERE contype = 'f' AND conparentid = 0 AND confrelid = ?::regclass ORDER BY oid""";
+      WHERE contype = 'f' AND conparentid = 0 AND confrelid = ?::regclass
+        AND NOT row_security_active(conrelid) ORDER BY oid""";
 
   private record Referring(String name, String condition) {}
 

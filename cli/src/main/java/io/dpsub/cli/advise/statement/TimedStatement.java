@@ -22,6 +22,7 @@ public final class TimedStatement {
   private final List<TimedVariant> variants = new ArrayList<>();
   private final Set<String> remarks = new LinkedHashSet<>();
   private double bestMs;
+  private double checksMs;
 
   public TimedStatement(WorkloadQuery given, RowSearch search, TimedVariant original) {
     this.given = given;
@@ -55,6 +56,17 @@ public final class TimedStatement {
   /** The original, and then the driver's winner if it has one. */
   public List<TimedVariant> variants() {
     return variants;
+  }
+
+  /** The driver's winner, which takes this long as the driver sends it. */
+  public void addWinner(TimedVariant winner, double servedMs) {
+    variants.add(winner);
+    checksMs = servedMs - winner.ms();
+  }
+
+  /** What a call of this variant costs besides the query, whatever the indexes. */
+  public double checksMs(TimedVariant variant) {
+    return variant.equals(original()) ? 0 : checksMs;
   }
 
   /** The time that further advice has to beat. */

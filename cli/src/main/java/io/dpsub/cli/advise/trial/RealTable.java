@@ -114,9 +114,9 @@ public record RealTable(
               pg_relation_size(i.oid)))
           FROM pg_index JOIN pg_class i ON i.oid = indexrelid
           WHERE indrelid = root.oid AND indisvalid ORDER BY i.oid) AS indexes
-      FROM root, total""";
+      FROM root, total WHERE NOT EXISTS (SELECT FROM parts WHERE relkind = 'f')""";
 
-  /** Nothing for a foreign table, or one of the catalog. */
+  /** Nothing for a table of the catalog, or one with foreign rows, whose size nobody knows. */
   static Optional<RealTable> read(TrialSession session, RelationName name) throws SQLException {
     return session
         .query(RealTable.class, QUERY, Objects.requireNonNull(name.schema()), name.name())

@@ -44,13 +44,15 @@ public final class TemporaryCopies {
         JOIN pg_rewrite w ON w.oid = objid AND ev_class <> id
         JOIN pg_class ON pg_class.oid = ev_class AND relkind = 'v' AND relpersistence <> 't'
         WHERE depth < 50)
-      SELECT nspname AS schema, relname AS name, id::bigint
+      SELECT nspname AS schema, relname AS name, id::bigint,
+        coalesce('WITH (' || array_to_string(reloptions, ', ') || ')', '') AS options
       FROM above JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = relnamespace
-      WHERE depth > 0 GROUP BY 1, 2, 3 ORDER BY max(depth) DESC""";
+      WHERE depth > 0 GROUP BY 1, 2, 3, 4 ORDER BY max(depth) DESC""";
 
   private record Used(double bytes) {}
 
-  private record View(String schema, String name, long id) {}
+  /** Without its security barrier, a copy would use indexes that the view cannot. */
+  private record View(String schema, String name, long id, String options) {}
 
   private record ViewText(String text) {}
 
@@ -85,9 +87,9 @@ public final class TemporaryCopies {
               ? "under row security a copy could use indexes that the table cannot"
               : session.obstacle());
     }
+    dropNamesakes(readers);
     Double fraction = copies.get(table.name());
     if (fraction == null) {
-      dropNamesakes(table, readers);
       List<TableScan> scans =
           readers.stream().flatMap(reader -> reader.scansOf(table).stream()).toList();
       List<RealTable.Existing> indexes = usable(table, scans);
@@ -176,12 +178,11 @@ public final class TemporaryCopies {
   }
 
   /** A copy would stand in for another schema's table of its name. */
-  private void dropNamesakes(RealTable table, List<TimedVariant> readers) throws SQLException {
+  public void dropNamesakes(List<TimedVariant> readers) throws SQLException {
     List<RelationName> read =
-        Stream.concat(
-                Stream.of(table),
-                readers.stream().flatMap(reader -> reader.scans().stream()).map(TableScan::table))
-            .map(RealTable::name)
+        readers.stream()
+            .flatMap(reader -> reader.scans().stream())
+            .map(scan -> scan.table().name())
             .toList();
     for (RelationName copy : List.copyOf(copies.keySet())) {
       if (read.stream().anyMatch(name -> name.name().equals(copy.name()) && !name.equals(copy))) {
@@ -268,7 +269,7 @@ public final class TemporaryCopies {
     dropViews();
     Set<String> named = new HashSet<>();
     readers.forEach(reader -> addNames(reader.variant().query().sql(), named));
-    Deque<Map.Entry<RelationName, String>> needed = new ArrayDeque<>();
+    Deque<Map.Entry<View, String>> needed = new ArrayDeque<>();
     Object tables = copies.keySet().stream().map(Names::quote).toArray(String[]::new);
     for (View view : session.query(View.class, VIEWS, tables)) {
       if (named.contains(view.name())) {
@@ -278,15 +279,18 @@ public final class TemporaryCopies {
                 .get(0)
                 .text();
         addNames(text, named);
-        needed.push(Map.entry(new RelationName(view.schema(), view.name()), text));
+        needed.push(Map.entry(view, text));
       }
     }
-    for (Map.Entry<RelationName, String> view : needed) {
-      String name = view.getKey().name();
+    for (Map.Entry<View, String> each : needed) {
+      View view = each.getKey();
+      String name = view.name();
       if (Stream.concat(views.stream(), copies.keySet().stream())
           .noneMatch(taken -> taken.name().equals(name))) {
-        session.change("CREATE VIEW " + temporary(name) + " AS " + redirect(view.getValue()));
-        views.add(view.getKey());
+        session.change(
+            "CREATE VIEW %s %s AS %s"
+                .formatted(temporary(name), view.options(), redirect(each.getValue())));
+        views.add(new RelationName(view.schema(), name));
       }
     }
   }

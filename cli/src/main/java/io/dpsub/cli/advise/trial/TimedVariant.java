@@ -18,7 +18,8 @@ public record TimedVariant(
     long start = System.nanoTime();
     VerbosePlan ran = session.profile(variant, capMs).orElse(null);
     if (ran == null) {
-      double ms = (System.nanoTime() - start) / 1e6;
+      // Some of that may have been a wait for the right to measure.
+      double ms = Math.min(capMs, (System.nanoTime() - start) / 1e6);
       VerbosePlan plan = session.plan(variant, List.of());
       return new TimedVariant(variant, plan, tables.scans(plan), ms, false);
     }

@@ -1,6 +1,7 @@
 package io.dpsub.cli.advise.trial;
 
 import com.google.gson.Gson;
+import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.explain.Workbench;
 import io.dpsub.cli.tune.Allowance;
 import io.dpsub.cli.workload.WorkloadQuery;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.postgresql.PGConnection;
 
@@ -50,10 +52,23 @@ public final class TrialSession {
           ELSE '' END AS obstacle
       FROM pg_settings WHERE name = 'shared_buffers'""";
 
+  /** Event triggers fire for temporary tables too, and a function may write whatever it claims. */
+  private static final String WRITTEN =
+      """
+      SELECT c.oid::regclass::text AS name FROM pg_locks JOIN pg_class c ON c.oid = relation
+      WHERE pid = pg_backend_pid() AND mode = 'RowExclusiveLock' AND relpersistence <> 't'
+        AND relnamespace NOT IN ('pg_catalog'::regnamespace, 'pg_toast'::regnamespace)
+      ORDER BY relkind <> 'r' LIMIT 1""";
+
+  /** The messages of these errors quote no value: lost connections, rights, room and locks. */
+  private static final Pattern WITHOUT_VALUES = Pattern.compile("(08|25|53|55|57)...|42501");
+
+  private record Written(String name) {}
+
   private final Workbench bench;
   private final Connection connection;
   private final Allowance budget;
-  private final String obstacle;
+  private String obstacle;
 
   private interface Work<T> {
     T in(MeasuringTransaction transaction) throws SQLException;
@@ -86,23 +101,24 @@ public final class TrialSession {
 
   /** The rows of a query, as records. It finds only the catalog's names without a schema. */
   public <T> List<T> query(Class<T> type, String sql, Object... values) throws SQLException {
-    return attempt(
-        false,
-        transaction -> {
-          run(SET, "search_path", "pg_catalog, pg_temp");
-          limit(transaction);
-          try (PreparedStatement query =
-              prepare("SELECT to_json(q) FROM (" + sql + ") q", values)) {
-            List<T> records = new ArrayList<>();
-            for (ResultSet rows = query.executeQuery(); rows.next(); ) {
-              records.add(GSON.fromJson(rows.getString(1), type));
-            }
-            return records;
-          }
-        });
+    return attempt(false, transaction -> query(transaction, type, sql, values));
   }
 
-  /** Runs and commits statements that change only temporary objects. */
+  private <T> List<T> query(
+      MeasuringTransaction transaction, Class<T> type, String sql, Object... values)
+      throws SQLException {
+    run(SET, "search_path", "pg_catalog, pg_temp");
+    limit(transaction);
+    try (PreparedStatement query = prepare("SELECT to_json(q) FROM (" + sql + ") q", values)) {
+      List<T> records = new ArrayList<>();
+      for (ResultSet rows = query.executeQuery(); rows.next(); ) {
+        records.add(GSON.fromJson(rows.getString(1), type));
+      }
+      return records;
+    }
+  }
+
+  /** Runs statements on temporary objects, and commits them unless they wrote anything else. */
   public void change(String... statements) throws SQLException {
     attempt(
         true,
@@ -111,9 +127,26 @@ public final class TrialSession {
             limit(transaction);
             execute(sql);
           }
+          List<Written> written = query(transaction, Written.class, WRITTEN);
+          if (!written.isEmpty()) {
+            obstacle = "making a copy has a trigger or function write to " + written.get(0).name();
+            throw new SQLException(obstacle);
+          }
           connection.commit();
           return true;
         });
+  }
+
+  /** Why a trial failed, in words that hold no value from the workload or from a row. */
+  public static String reason(SQLException e) {
+    String state = e.getSQLState();
+    // A timeout of the role's is the only one that the server reports.
+    if ("57014".equals(state)) {
+      return "the role's timeout is too short to build it";
+    }
+    return state == null || WITHOUT_VALUES.matcher(state).matches()
+        ? Messages.of(e)
+        : "the server raised SQLSTATE " + state;
   }
 
   /** A vacuum allows no transaction, and that of a temporary table is in nobody's way. */
