@@ -3,6 +3,8 @@ package io.dpsub.it;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -42,6 +44,7 @@ class ArchitectureTest {
           "pin",
           "evaluate",
           "advisor",
+          "workbench",
           "jdbc",
           "cli");
 
@@ -116,6 +119,33 @@ class ArchitectureTest {
             resideInAPackage("io.dpsub.jdbc..")
                 .and(assignableTo(Wrapper.class))
                 .and(not(assignableTo(DataSource.class))))
+        .check(PRODUCT);
+  }
+
+  /** Besides it, the command sees SQL as text, options, stored plans and the catalog's model. */
+  @Test
+  void theCommandReadsMeasuresAndStoresThroughTheWorkbench() {
+    String others =
+        "Advisor|LastRun|ObservedRun|Monitor|Answer|Comparison|Recipe|Setting|Step|ListedForm"
+            + "|ListedTable|SampleBudget|StateDirectory|CapturedQuery|Workload";
+    noClasses()
+        .that(
+            resideInAPackage("io.dpsub.cli..")
+                .and(not(resideInAnyPackage("..projection", "..projections"))))
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("io.dpsub..")
+                .and(
+                    not(
+                        resideInAnyPackage(
+                            "io.dpsub.cli..",
+                            "io.dpsub.workbench",
+                            "io.dpsub.config",
+                            "io.dpsub.sql.text",
+                            "io.dpsub.sql.syntax",
+                            "io.dpsub.advisor.store",
+                            "io.dpsub.stats")))
+                .and(not(nameMatching(".*\\.(" + others + ")(\\$.*)?"))))
         .check(PRODUCT);
   }
 

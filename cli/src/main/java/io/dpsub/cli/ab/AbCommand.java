@@ -2,7 +2,6 @@ package io.dpsub.cli.ab;
 
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
@@ -11,6 +10,7 @@ import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.WorkloadOptions;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.config.Mode;
+import io.dpsub.workbench.Interruption;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;

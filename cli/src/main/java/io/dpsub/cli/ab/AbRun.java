@@ -1,6 +1,5 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.ProgressDisplay;
@@ -10,6 +9,7 @@ import io.dpsub.cli.report.Report;
 import io.dpsub.cli.report.TextReport;
 import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.workbench.Interruption;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,10 +1,10 @@
 package io.dpsub.cli.ab;
 
 import io.dpsub.advisor.Advisor;
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.explain.Workbench;
-import io.dpsub.cli.workload.ReadOnlyGuard;
+import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.ReadOnlyWork;
+import io.dpsub.workbench.Workbench;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -28,7 +28,7 @@ record Connections(Workbench bench, Connection dpsub) implements AutoCloseable {
             .with("autosave", "never")
             .with("dpsub.mode", settings.mode().name());
     Workbench baseline =
-        Workbench.open(withThreshold(server, settings.prepareThreshold(false)), interruption);
+        withThreshold(server, settings.prepareThreshold(false)).workbench(interruption);
     try {
       return new Connections(
           baseline, withThreshold(server, settings.prepareThreshold(true)).connectDpsub());
@@ -65,8 +65,8 @@ record Connections(Workbench bench, Connection dpsub) implements AutoCloseable {
   /** Starts a read-only transaction on each, the second with the snapshot of the first. */
   void shareSnapshot(Duration cap) throws SQLException {
     awaitEvaluator();
-    ReadOnlyGuard.begin(baseline(), cap);
-    ReadOnlyGuard.begin(dpsub, cap);
+    ReadOnlyWork.begin(baseline(), cap);
+    ReadOnlyWork.begin(dpsub, cap);
     try (Statement export = baseline().createStatement();
         ResultSet id = export.executeQuery("SELECT pg_catalog.pg_export_snapshot()");
         Statement adopt = dpsub.unwrap(BaseConnection.class).createStatement()) {

@@ -1,14 +1,14 @@
 package io.dpsub.cli.ab;
 
 import io.dpsub.advisor.LastRun;
-import io.dpsub.cli.console.Interruption;
-import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.evaluate.answer.Answer;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
+import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.ReadOnlyWork;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -62,7 +62,7 @@ final class Contestant implements AutoCloseable {
 
   Run run() throws SQLException, IOException {
     connections.awaitEvaluator();
-    ReadOnlyGuard.begin(connection, cap);
+    ReadOnlyWork.begin(connection, cap);
     try {
       return execute(streams, false);
     } finally {
@@ -73,7 +73,7 @@ final class Contestant implements AutoCloseable {
   /** A run that learns the size of the answer, and is safe whatever that is. */
   Run explore() throws SQLException, IOException {
     connections.awaitEvaluator();
-    ReadOnlyGuard.begin(connection, cap);
+    ReadOnlyWork.begin(connection, cap);
     try {
       return execute(true, true);
     } finally {

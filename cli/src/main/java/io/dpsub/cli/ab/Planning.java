@@ -1,17 +1,10 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.explain.Workbench;
-import io.dpsub.cli.keep.KeptSql;
 import io.dpsub.cli.report.QueryResult.JoinTrees;
 import io.dpsub.cli.workload.WorkloadQuery;
-import io.dpsub.config.Mode;
-import io.dpsub.evaluate.explain.ServerPlan;
-import io.dpsub.optimizer.Form;
-import io.dpsub.optimizer.Optimizable;
-import io.dpsub.optimizer.Reading;
-import io.dpsub.optimizer.explain.Explanation;
 import io.dpsub.rewrite.Recipe;
-import io.dpsub.sql.text.StatementText;
+import io.dpsub.workbench.PlanThatRan;
+import io.dpsub.workbench.Workbench;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -46,7 +39,7 @@ final class Planning {
       List<JoinTrees> joins) {}
 
   private final WorkloadQuery query;
-  private final StatementText text;
+
   private final AbSettings settings;
   private final Workbench bench;
   private final Connection pinned;
@@ -56,7 +49,7 @@ final class Planning {
   /** To be made after the warm-up, so that it sees whether later runs are still planned. */
   Planning(WorkloadQuery query, Connections connections, AbSettings settings) throws SQLException {
     this.query = query;
-    this.text = query.text(settings.prepared());
+
     this.settings = settings;
     this.bench = connections.bench();
     this.pinned = connections.dpsub().unwrap(BaseConnection.class);
@@ -69,42 +62,24 @@ final class Planning {
     boolean prepared = settings.prepared();
     boolean nativeCached = prepared && customPlans(bench.connection()) == nativeCustomPlans;
     boolean pinnedCached = prepared && customPlans(pinned) == pinnedCustomPlans;
-    Reading reading = bench.read(text);
-    Form running =
-        reading instanceof Optimizable statement && !recipe.isNative()
-            ? statement.apply(recipe, query.values(), 0).orElse(null)
-            : null;
-    Explanation explanation = Explanation.of(reading, running, bench.inputs(query));
-    Double nativeMs = planningMillis(null);
-    Double dpsubMs = running == null || pinnedCached ? nativeMs : planningMillis(running);
-    Reading.Refused refused =
-        settings.mode() == Mode.ALWAYS || !(reading instanceof Optimizable statement)
-            ? explanation.unchanged()
-            : statement.obstacle(0);
+    PlanThatRan ran = new PlanThatRan(bench, query, prepared, recipe);
+    Double nativeMs = ran.planningMillis(false, settings.cap());
+    Double dpsubMs =
+        !ran.isRewrite() || pinnedCached ? nativeMs : ran.planningMillis(true, settings.cap());
     return new Found(
         nativeCached ? Double.valueOf(0) : nativeMs,
         pinnedCached ? Double.valueOf(0) : dpsubMs,
         nativeCached && nativeMs != null ? nativeMs : 0,
-        refused == null ? "" : refused.message(),
-        running == null ? "" : Explanation.describe(running),
-        running == null ? "" : KeptSql.repair(running),
-        reading instanceof Optimizable statement
-            ? KeptSql.script(statement, recipe, query.values(), false)
-            : "",
-        explanation.blocks().stream()
+        ran.whyLeftAlone(settings.mode()),
+        ran.description(),
+        ran.repair(),
+        ran.sqlToKeep(),
+        ran.joins().stream()
             .map(
                 trees ->
                     new JoinTrees(
-                        String.join("\n", trees.written().lines()),
-                        String.join("\n", trees.chosen().lines())))
+                        String.join("\n", trees.written()), String.join("\n", trees.chosen())))
             .toList());
-  }
-
-  /** Planning alone can pass the cap. */
-  private @Nullable Double planningMillis(@Nullable Form form) throws SQLException {
-    return bench.explain(query, text, form, false, settings.cap()) instanceof ServerPlan plan
-        ? Double.valueOf(plan.planningNanos() / 1e6)
-        : null;
   }
 
   /** The server may decide to plan a statement with parameters anew on every run. */

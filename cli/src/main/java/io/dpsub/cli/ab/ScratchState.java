@@ -3,7 +3,6 @@ package io.dpsub.cli.ab;
 import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.plans.ChosenStore;
 import io.dpsub.stats.store.StateDirectory;
 import java.io.Closeable;
 import java.io.IOException;
@@ -35,7 +34,7 @@ public final class ScratchState implements Closeable {
       for (StoredStatement local : copy.list()) {
         copy.update(local.id(), old -> null);
       }
-      for (StoredStatement shared : ChosenStore.of(server).list()) {
+      for (StoredStatement shared : server.store().list()) {
         copy.update(shared.id(), old -> shared);
       }
     }

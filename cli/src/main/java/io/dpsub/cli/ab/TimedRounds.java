@@ -5,11 +5,8 @@ import io.dpsub.cli.report.QueryResult;
 import io.dpsub.cli.report.Verdict;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.evaluate.answer.Answer;
-import io.dpsub.evaluate.answer.ComparedQuery;
 import io.dpsub.evaluate.answer.Comparison;
-import io.dpsub.pin.BoundValues;
 import io.dpsub.rewrite.Recipe;
-import io.dpsub.sql.text.StatementText;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -119,16 +116,10 @@ final class TimedRounds {
     Answer expected = baseline.answer();
     Answer actual = dpsub.answer();
     if (expected != null && actual != null) {
-      comparison = Comparison.of(expected, actual, compared(), connections.baseline());
+      comparison = connections.bench().compare(expected, actual, query, settings.prepared());
     }
     connections.rollback();
     return runs;
-  }
-
-  private ComparedQuery compared() {
-    StatementText text = query.text(settings.prepared());
-    return ComparedQuery.of(
-        text, connections.bench().read(text), BoundValues.of(query.values()), 0);
   }
 
   private boolean differs() {

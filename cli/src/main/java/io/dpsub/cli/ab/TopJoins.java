@@ -1,14 +1,12 @@
 package io.dpsub.cli.ab;
 
 import io.dpsub.cli.console.Durations;
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.explain.Workbench;
 import io.dpsub.cli.workload.CountedStatement;
 import io.dpsub.cli.workload.WorkloadQuery;
-import io.dpsub.optimizer.Optimizable;
-import io.dpsub.stats.Table;
+import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.Workbench;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
@@ -45,27 +43,12 @@ final class TopJoins {
 
   private static List<CountedStatement> read(Server server, int count) throws SQLException {
     try (Interruption interruption = new Interruption();
-        Workbench bench = Workbench.open(server, interruption)) {
+        Workbench bench = server.workbench(interruption)) {
       return CountedStatement.costliest(server, "--top").stream()
           .takeWhile(entry -> !interruption.requested())
-          .filter(entry -> isJoin(bench, entry.sql()))
+          .filter(entry -> bench.isJoin(WorkloadQuery.ofNormalized(entry.sql()).text()))
           .limit(count)
           .toList();
     }
-  }
-
-  /** Whether it is a join of the application's own tables that dpsub could work on. */
-  private static boolean isJoin(Workbench bench, String sql) {
-    return bench.read(WorkloadQuery.ofNormalized(sql).text()) instanceof Optimizable statement
-        && !statement.traits().writes()
-        && (statement.tables().size() > 1
-            || statement.blocks().stream().anyMatch(block -> block.relations().size() > 1))
-        && statement.tables().stream().noneMatch(TopJoins::isCatalog);
-  }
-
-  private static boolean isCatalog(Table table) {
-    return table.schema().equals("pg_catalog")
-        || table.schema().equals("information_schema")
-        || table.name().startsWith("pg_stat_statements");
   }
 }

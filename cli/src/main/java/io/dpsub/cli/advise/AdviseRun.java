@@ -11,12 +11,12 @@ import io.dpsub.cli.advise.trial.RealTables;
 import io.dpsub.cli.advise.trial.TemporaryCopies;
 import io.dpsub.cli.advise.trial.TrialSession;
 import io.dpsub.cli.advise.trial.Trials;
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.explain.Workbench;
-import io.dpsub.cli.tune.Allowance;
+import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.Workbench;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,7 +57,7 @@ public record AdviseRun(
   /** Ctrl-C or the end of the budget ends the run early, with the results so far. */
   public AdviceReport advise(List<Intake.Admitted> workload) throws SQLException {
     Allowance allowance = Allowance.of(budget);
-    try (Workbench bench = Workbench.open(server, interruption);
+    try (Workbench bench = server.workbench(interruption);
         ProgressDisplay progress = output.progress("Advising", budget.toSeconds())) {
       Consumer<String> working =
           item -> {

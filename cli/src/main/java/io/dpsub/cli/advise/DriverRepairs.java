@@ -5,7 +5,7 @@ import io.dpsub.cli.advise.statement.Remedy;
 import io.dpsub.cli.advise.statement.RowSearch;
 import io.dpsub.cli.advise.statement.TimedStatement;
 import io.dpsub.cli.advise.trial.Trials;
-import io.dpsub.cli.tune.Allowance;
+import io.dpsub.workbench.Allowance;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -5,13 +5,12 @@ import io.dpsub.cli.advise.trial.TimedVariant;
 import io.dpsub.cli.advise.trial.Trials;
 import io.dpsub.cli.advise.trial.Variant;
 import io.dpsub.cli.console.CommandException;
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.explain.Workbench;
-import io.dpsub.cli.plans.ChosenStore;
-import io.dpsub.cli.tune.Allowance;
-import io.dpsub.cli.tune.FasterPlan;
 import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.FasterPlan;
+import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.Workbench;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -44,15 +43,10 @@ record PlanSearch(Server server, Interruption interruption, Trials trials) {
     double capMs =
         Math.max(
             LEAST_CAP_MS, (statement.original().finished() ? 3 : 1) * statement.original().ms());
-    try (Workbench bench = Workbench.open(query.on(server), interruption)) {
+    try (Workbench bench = query.on(server).workbench(interruption)) {
       FasterPlan plan =
           FasterPlan.find(
-                  bench,
-                  ChosenStore.of(server),
-                  query,
-                  Duration.ofMillis((long) capMs),
-                  share,
-                  allowance)
+                  bench, server.store(), query, Duration.ofMillis((long) capMs), share, allowance)
               .orElse(null);
       if (plan == null) {
         return Optional.empty();

@@ -12,11 +12,11 @@ import io.dpsub.cli.advise.trial.Variant;
 import io.dpsub.cli.advise.trial.VerbosePlan;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.stats.CatalogSession;
-import io.dpsub.cli.tune.Allowance;
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.read.ListedTable;
+import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.CatalogSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -39,7 +39,7 @@ record StaleStatistics(Server server) implements Remedy {
                 .scans()
                 .forEach(scan -> tables.put(scan.table().name(), scan.table())));
     Map<RelationName, ListedTable.Health> health;
-    try (CatalogSession catalog = CatalogSession.open(server, null)) {
+    try (CatalogSession catalog = server.catalog(null)) {
       health = catalog.health(List.copyOf(tables.keySet()));
     } catch (SQLException | CommandException e) {
       statements.forEach(

@@ -1,5 +1,6 @@
 package io.dpsub.cli.console;
 
+import io.dpsub.workbench.ProgressListener;
 import java.io.Console;
 import java.io.PrintWriter;
 import java.util.Objects;
@@ -10,7 +11,7 @@ import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
 /** A progress bar on the terminal's last line. It leaves nothing behind. */
-public final class ProgressDisplay implements AutoCloseable {
+public final class ProgressDisplay implements ProgressListener, AutoCloseable {
   private static final int WIDTH = 79;
   private static final String ERASE_LINE = "\r\033[K";
 
@@ -49,12 +50,14 @@ public final class ProgressDisplay implements AutoCloseable {
     }
   }
 
+  @Override
   public void step() {
     if (bar != null) {
       bar.step();
     }
   }
 
+  @Override
   public void stepTo(long done) {
     if (bar != null) {
       bar.stepTo(done);
@@ -62,6 +65,7 @@ public final class ProgressDisplay implements AutoCloseable {
   }
 
   /** Names what is being worked on. */
+  @Override
   public void working(String item) {
     if (bar != null) {
       bar.setExtraMessage(TextTable.printable(item));

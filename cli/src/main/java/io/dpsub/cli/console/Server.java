@@ -1,10 +1,16 @@
 package io.dpsub.cli.console;
 
+import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.config.Option;
 import io.dpsub.config.Options;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.SessionContext;
+import io.dpsub.workbench.CatalogSession;
+import io.dpsub.workbench.ChosenStore;
+import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.TargetDatabase;
+import io.dpsub.workbench.Workbench;
 import java.net.URLDecoder;
 import java.net.UnknownHostException;
 import java.nio.charset.StandardCharsets;
@@ -132,6 +138,25 @@ public final class Server {
   /** Opens connections for catalog reads. */
   public ConnectionSource source() {
     return ConnectionSource.of(url(), properties());
+  }
+
+  public TargetDatabase access() {
+    return new TargetDatabase(identity(), source(), options());
+  }
+
+  public Workbench workbench(Interruption interruption) throws SQLException {
+    return Workbench.on(access(), connect(), interruption);
+  }
+
+  public CatalogSession catalog(@Nullable String role) throws SQLException {
+    // This one explains a failed login, and has the patience for a server that must wake up.
+    connect().close();
+    return CatalogSession.open(source(), role);
+  }
+
+  /** The one that {@code dpsub.store} names. */
+  public PlanStore store() {
+    return ChosenStore.of(access(), this::connect);
   }
 
   /** The search path and role that a new connection has. */

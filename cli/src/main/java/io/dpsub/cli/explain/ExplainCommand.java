@@ -1,30 +1,24 @@
 package io.dpsub.cli.explain;
 
-import io.dpsub.advisor.Advisor;
-import io.dpsub.advisor.Current;
-import io.dpsub.advisor.statement.Execution;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Durations;
 import io.dpsub.cli.console.ExitCode;
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
+import io.dpsub.cli.console.TextTable;
 import io.dpsub.cli.keep.KeepOptions;
-import io.dpsub.cli.keep.KeptSql;
 import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.WorkloadOptions;
 import io.dpsub.cli.workload.WorkloadQuery;
-import io.dpsub.evaluate.Call;
-import io.dpsub.evaluate.explain.ServerPlan;
-import io.dpsub.optimizer.Form;
-import io.dpsub.optimizer.Optimizable;
-import io.dpsub.optimizer.Reading;
-import io.dpsub.optimizer.explain.Explanation;
-import io.dpsub.sql.text.StatementText;
+import io.dpsub.workbench.DrawnJoins;
+import io.dpsub.workbench.ExplainedQuery;
+import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.Workbench;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -78,10 +72,10 @@ public final class ExplainCommand implements Callable<Integer> {
     List<ExplainedQuery> results = new ArrayList<>();
     try (Interruption interruption = new Interruption()) {
       for (var group : QueryFiles.bySearchPath(queries)) {
-        try (Workbench bench = Workbench.open(group.get(0).on(server), interruption)) {
+        try (Workbench bench = group.get(0).on(server).workbench(interruption)) {
           for (WorkloadQuery query : group) {
             try {
-              results.add(explain(bench, query.on(server), query));
+              results.add(explain(bench, query));
             } catch (SQLException e) {
               if (interruption.requested()) {
                 return ExitCode.INTERRUPTED;
@@ -96,36 +90,13 @@ public final class ExplainCommand implements Callable<Integer> {
     return results.size() == queries.size() ? ExitCode.OK : ExitCode.FAILED;
   }
 
-  private ExplainedQuery explain(Workbench bench, Server server, WorkloadQuery query)
-      throws SQLException {
-    StatementText text = query.text();
-    Current now = current(bench, server, query);
-    Reading reading = bench.read(text);
-    Explanation explanation = Explanation.of(reading, now.form(), bench.inputs(query));
-    bench.validate(query, cap);
-    ServerPlan actual = null;
-    if (analyze && explanation.form() != null) {
-      if (!(bench.explain(query, text, explanation.form(), true, cap) instanceof ServerPlan plan)) {
-        throw new SQLException(
-            "the rewrite raised an error or passed the cap of "
-                + Durations.format((double) cap.toMillis()));
-      }
-      actual = plan;
-    }
-    Form form = explanation.form();
-    String script =
-        form != null && reading instanceof Optimizable statement
-            ? KeptSql.script(statement, form.recipe(), query.values(), keep.withValues())
-            : "";
-    return ExplainedQuery.of(query.name(), explanation, now.description(), script, actual);
-  }
-
-  private static Current current(Workbench bench, Server server, WorkloadQuery query) {
-    try (Advisor advisor = Advisor.open(server.identity(), server.source(), server.options())) {
-      Call call = Call.of(query.values(), query.text().prepared());
-      Execution execution = new Execution(query.text(), call, bench.session(), server.options());
-      return advisor.current(execution, () -> Long.MAX_VALUE);
-    }
+  private ExplainedQuery explain(Workbench bench, WorkloadQuery query) throws SQLException {
+    return ExplainedQuery.of(bench, query, analyze, cap, keep.withValues())
+        .orElseThrow(
+            () ->
+                new SQLException(
+                    "the rewrite raised an error or passed the cap of "
+                        + Durations.format((double) cap.toMillis())));
   }
 
   private void print(List<ExplainedQuery> results, boolean several) {
@@ -137,10 +108,49 @@ public final class ExplainCommand implements Callable<Integer> {
       if (several) {
         output.out().println("-- " + result.name());
       }
-      result.print(output.out());
+      print(result, output.out());
       if (several) {
         output.out().println();
       }
     }
+  }
+
+  private static void print(ExplainedQuery result, PrintWriter out) {
+    List<DrawnJoins> blocks = result.drawn();
+    String sql = result.sql();
+    Double planningMillis = result.planningMillis();
+    Double executionMillis = result.executionMillis();
+
+    result.summary().forEach(line -> out.println(TextTable.printable(line)));
+    for (DrawnJoins trees : blocks) {
+
+      String of = blocks.size() > 1 ? "Block " + trees.block() + " as written" : "As written";
+      TextTable table = new TextTable(of, "", "Chosen (" + trees.algorithm() + ")");
+      List<String> written = trees.written();
+      List<String> chosen = trees.chosen();
+      for (int i = 0; i < written.size(); i++) {
+        table.row(written.get(i), "", chosen.get(i));
+      }
+      out.println();
+      table.print(out);
+      out.println();
+      out.println(
+          trees.rules().isEmpty()
+              ? "Conflict rules: none, since all joins are inner"
+              : "Conflict rules:");
+      trees.rules().forEach(rule -> out.println("  " + TextTable.printable(rule)));
+    }
+    if (sql != null) {
+      out.println();
+      out.println("SQL sent:");
+      sql.lines().forEach(line -> out.println("  " + TextTable.printable(line)));
+    }
+    if (planningMillis != null && executionMillis != null) {
+      out.println();
+      out.printf(
+          "The server planned it in %s and ran it in %s.%n",
+          Durations.format(planningMillis), Durations.format(executionMillis));
+    }
+    KeepOptions.print("SQL to keep", result.sqlToKeep(), out);
   }
 }

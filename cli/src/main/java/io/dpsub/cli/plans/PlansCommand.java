@@ -2,17 +2,14 @@ package io.dpsub.cli.plans;
 
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StoredStatement;
-import io.dpsub.advisor.store.StoredVerdict;
-import io.dpsub.advisor.store.Use;
-import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.console.TextTable;
-import io.dpsub.evaluate.Standing;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.workbench.PlanEdits;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -50,17 +47,6 @@ public final class PlansCommand implements Callable<Integer> {
     EXPORT,
     IMPORT
   }
-
-  /** Carries the pin of a statement that has no verdict yet. */
-  private static final StoredVerdict UNMEASURED =
-      StoredVerdict.of(
-          new Use(0, false, false),
-          VerdictOrigin.PINNED,
-          Standing.ofOriginal(0, true),
-          0,
-          StoredVerdict.UNKNOWN_SIZE,
-          "",
-          List.of());
 
   @Mixin private ServerOptions serverOptions;
 
@@ -102,7 +88,7 @@ public final class PlansCommand implements Callable<Integer> {
       new TableCreation(server, output).run();
       return ExitCode.OK;
     }
-    PlanStore store = ChosenStore.of(server);
+    PlanStore store = server.store();
     switch (action) {
       case EXPORT -> new Transfer(store, output).export(id);
       case IMPORT -> new Transfer(store, output).importFrom(id);
@@ -158,30 +144,16 @@ public final class PlansCommand implements Callable<Integer> {
     return (action == Action.PIN ? pin(stored, named) : reject(stored, named)).revised();
   }
 
-  /** A name of format 1 stands for two recipes, of which each verdict has measured at most one. */
   private static StoredStatement pin(StoredStatement stored, List<Recipe> named) {
     if (named.stream().anyMatch(stored.barred()::covers)) {
       throw CommandException.badInput(
           "that plan, or one like it, gave another answer than the original, and cannot be pinned");
     }
-    StoredStatement edited = stored;
-    for (StoredVerdict verdict :
-        stored.verdicts().isEmpty() ? List.of(UNMEASURED) : stored.verdicts()) {
-      Recipe target =
-          named.isEmpty()
-              ? verdict.winner()
-              : verdict.recipes().filter(named::contains).findFirst().orElse(named.get(0));
-      edited = edited.pin(verdict, target);
-    }
-    return edited;
+    return PlanEdits.pin(stored, named);
   }
 
   private static StoredStatement reject(StoredStatement stored, List<Recipe> named) {
-    StoredStatement edited = stored;
-    for (Recipe target :
-        named.isEmpty() ? stored.verdicts().stream().map(StoredVerdict::winner).toList() : named) {
-      edited = target.isNative() ? edited : edited.reject(target);
-    }
+    StoredStatement edited = PlanEdits.reject(stored, named);
     if (named.contains(Recipe.NATIVE) || edited.rejected().isEmpty()) {
       throw CommandException.badInput("the native plan cannot be rejected; pin another instead");
     }

@@ -2,9 +2,9 @@ package io.dpsub.cli.projections;
 
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.stats.ProjectionDefinition;
+import io.dpsub.workbench.Interruption;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLWarning;

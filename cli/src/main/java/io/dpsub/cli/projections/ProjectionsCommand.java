@@ -2,12 +2,12 @@ package io.dpsub.cli.projections;
 
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.console.TextTable;
 import io.dpsub.cli.projections.Projections.Listed;
+import io.dpsub.workbench.Interruption;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

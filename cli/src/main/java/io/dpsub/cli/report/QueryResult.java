@@ -1,7 +1,7 @@
 package io.dpsub.cli.report;
 
-import io.dpsub.cli.keep.KeptSql;
 import io.dpsub.sql.text.Lexer;
+import io.dpsub.workbench.KeptSql;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;

@@ -6,36 +6,22 @@ import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.WorkloadQuery;
-import io.dpsub.optimizer.Optimizable;
-import io.dpsub.optimizer.Optimizer;
-import io.dpsub.optimizer.Reading;
-import io.dpsub.plan.Block;
-import io.dpsub.plan.planner.SampleRequests;
-import io.dpsub.stats.SessionContext;
-import io.dpsub.stats.collect.StatisticsCollector;
 import io.dpsub.stats.sample.SampleBudget;
-import io.dpsub.stats.sample.SampleFile;
-import io.dpsub.stats.sample.SampleRequest;
-import io.dpsub.stats.sample.Sampler;
-import io.dpsub.stats.sample.Samples;
-import io.dpsub.stats.store.StateDirectory;
+import io.dpsub.workbench.WorkloadSamples;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import picocli.CommandLine.Option;
 
 /** {@code warm --sample}: its options, and the way from a workload to stored samples. */
 final class Sampling {
   private static final int MEGABYTE = 1 << 20;
   private static final int MAX_MEGABYTES = 1024;
-  private static final Duration CATALOG_WAIT = Duration.ofSeconds(30);
 
   @Option(
       names = "--sample",
@@ -70,15 +56,6 @@ final class Sampling {
       description = "The most time for sampling. Default: 60s.")
   private Duration time = SampleBudget.DEFAULT.time();
 
-  /** What was stored, and why some tables and queries have no part in it. */
-  record Result(
-      String file,
-      int tables,
-      long rows,
-      long bytes,
-      Map<String, String> skippedTables,
-      Map<String, String> skippedQueries) {}
-
   /** Checks the options and reads the files. The list is empty if no samples were asked for. */
   List<WorkloadQuery> workload() throws IOException {
     if (rows < 1 || megabytes < 1 || megabytes > MAX_MEGABYTES) {
@@ -88,31 +65,18 @@ final class Sampling {
     return files.isEmpty() ? List.of() : QueryFiles.read(files, values);
   }
 
-  /** Replaces the stored samples, unless none could be taken. */
-  Result take(List<WorkloadQuery> queries, Server server, Connection connection, Output output)
+  WorkloadSamples.Result take(
+      List<WorkloadQuery> queries, Server server, Connection connection, Output output)
       throws IOException, SQLException {
-    Map<String, String> skippedQueries = new LinkedHashMap<>();
-    List<SampleRequest> requests = SampleRequests.of(blocks(queries, server, skippedQueries));
-    SampleBudget budget = new SampleBudget(rows, megabytes * MEGABYTE, time);
-    Sampler.Result taken;
-    try (ProgressDisplay progress = output.progress("Samples", requests.size())) {
-      taken = Sampler.take(connection, requests, budget, table -> progress.step());
+    WorkloadSamples samples =
+        new WorkloadSamples(
+            server.access(), queries, query -> query.on(server).session().searchPath());
+    try (ProgressDisplay progress = output.progress("Samples", samples.tableCount())) {
+      return samples.take(connection, new SampleBudget(rows, megabytes * MEGABYTE, time), progress);
     }
-    Samples samples = taken.samples();
-    Path file = StateDirectory.samplesFile(server.stateDir(), server.identity());
-    if (samples.tableCount() > 0) {
-      StateDirectory.write(file, out -> out.write(SampleFile.encode(samples)));
-    }
-    return new Result(
-        file.toString(),
-        samples.tableCount(),
-        samples.rowCount(),
-        samples.bytes(),
-        taken.skipped(),
-        skippedQueries);
   }
 
-  static void print(Result result, Output output) {
+  static void print(WorkloadSamples.Result result, Output output) {
     output.out().println();
     output
         .out()
@@ -128,27 +92,5 @@ final class Sampling {
                     result.file()));
     Listing.print(output, "Tables not sampled, or not fully", result.skippedTables());
     Listing.print(output, "Queries that dpsub leaves alone", result.skippedQueries());
-  }
-
-  private static List<Block> blocks(
-      List<WorkloadQuery> queries, Server server, Map<String, String> skipped) {
-    List<Block> blocks = new ArrayList<>();
-    try (StatisticsCollector collector =
-        StatisticsCollector.open(server.identity(), server.source(), server.stateDir())) {
-      // A partial warm may have left older entries in the snapshot.
-      collector.invalidate();
-      for (WorkloadQuery query : queries) {
-        SessionContext session = new SessionContext(query.on(server).session().searchPath(), null);
-        Reading reading =
-            Optimizer.read(
-                query.text(), collector.catalog(session, CATALOG_WAIT), server.options());
-        if (reading instanceof Optimizable statement) {
-          blocks.addAll(statement.blocks());
-        } else if (reading instanceof Reading.Refused refused) {
-          skipped.put(query.name(), refused.message());
-        }
-      }
-    }
-    return blocks;
   }
 }

@@ -12,8 +12,9 @@ import io.dpsub.stats.ColumnStatistics;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.SessionContext;
 import io.dpsub.stats.Table;
-import io.dpsub.stats.read.CatalogTransaction;
 import io.dpsub.stats.read.ListedTable;
+import io.dpsub.workbench.CatalogSession;
+import io.dpsub.workbench.ValueRange;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,7 +72,7 @@ public final class StatsCommand implements Callable<Integer> {
     RelationName wanted = parse(tableName.strip());
     Server server = serverOptions.server();
     SessionContext context = server.session();
-    try (CatalogSession session = CatalogSession.open(server, context.role())) {
+    try (CatalogSession session = server.catalog(context.role())) {
       ListedTable listed = find(session, context, wanted);
       Table table =
           session
@@ -115,11 +116,9 @@ public final class StatsCommand implements Callable<Integer> {
 
   private static ListedTable find(
       CatalogSession session, SessionContext context, RelationName wanted) throws SQLException {
-    List<ListedTable> named = session.read(read -> ListedTable.list(read, wanted.name()));
+    List<ListedTable> named = session.list(wanted.name());
     List<String> schemas =
-        wanted.schema() == null
-            ? session.read(CatalogTransaction::login).schemas(context)
-            : List.of(wanted.schema());
+        wanted.schema() == null ? session.schemas(context) : List.of(wanted.schema());
     for (String schema : schemas) {
       for (ListedTable table : named) {
         if (schema.equals(table.name().schema())) {

@@ -3,28 +3,22 @@ package io.dpsub.cli.stats;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Durations;
 import io.dpsub.cli.console.ExitCode;
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.workload.WorkloadQuery;
-import io.dpsub.stats.Routine;
-import io.dpsub.stats.read.CatalogTransaction;
 import io.dpsub.stats.read.ListedTable;
-import io.dpsub.stats.read.Login;
-import io.dpsub.stats.read.RoutineName;
-import io.dpsub.stats.read.RoutineReader;
-import io.dpsub.stats.store.Snapshot;
-import io.dpsub.stats.store.SnapshotWriter;
-import io.dpsub.stats.store.StateDirectory;
+import io.dpsub.workbench.CatalogSession;
+import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.Warming;
+import io.dpsub.workbench.WorkloadSamples;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -57,22 +51,26 @@ public final class WarmCommand implements Callable<Integer> {
       int tables,
       double millis,
       Warming.Findings statistics,
-      Sampling.@Nullable Result samples) {}
+      WorkloadSamples.@Nullable Result samples) {}
+
+  private record Stored(Path file, Warming warming) {}
 
   @Override
   public Integer call() throws IOException, SQLException {
     long start = System.nanoTime();
     Server server = serverOptions.server();
     List<WorkloadQuery> workload = sampling.workload();
-    Path file = Snapshot.file(server.stateDir(), server.identity());
+
     Result result;
-    try (CatalogSession session = CatalogSession.open(server, null)) {
-      Warming warming = writeSnapshot(server, session, file);
+    try (CatalogSession session = server.catalog(null)) {
+      Stored stored = writeSnapshot(server, session);
+      Warming warming = stored.warming();
       double millis = (System.nanoTime() - start) / 1e6;
-      Sampling.Result samples =
+      WorkloadSamples.Result samples =
           workload.isEmpty() ? null : sampling.take(workload, server, session.connection(), output);
       result =
-          new Result(file.toString(), warming.collected(), millis, warming.findings(), samples);
+          new Result(
+              stored.file().toString(), warming.collected(), millis, warming.findings(), samples);
     }
     if (output.json()) {
       output.printJson(result);
@@ -85,31 +83,19 @@ public final class WarmCommand implements Callable<Integer> {
         : ExitCode.OK;
   }
 
-  private Warming writeSnapshot(Server server, CatalogSession session, Path file)
-      throws SQLException {
-    List<ListedTable> all = session.read(transaction -> ListedTable.list(transaction, null));
+  private Stored writeSnapshot(Server server, CatalogSession session) throws SQLException {
+    List<ListedTable> all = session.list(null);
     List<ListedTable> chosen = selection.of(all);
-    Login login = session.read(CatalogTransaction::login);
-    Map<RoutineName, Routine> routines = session.read(RoutineReader::readAll);
     try (Interruption interruption = new Interruption();
         ProgressDisplay progress = output.progress("Tables", chosen.size())) {
-      Warming warming = new Warming(session, interruption, analyze);
-      StateDirectory.write(
-          file,
-          out -> {
-            try (var snapshot = new SnapshotWriter(out, server.identity(), login, routines)) {
-              warming.collect(chosen, snapshot, progress);
-              snapshot.addRest(all.stream().map(ListedTable::name).toList(), server.stateDir());
-            } catch (SQLException e) {
-              if (!interruption.requested()) {
-                throw new CommandException(ExitCode.FAILED, Messages.of(e));
-              }
-            }
-            if (interruption.requested()) {
-              throw new CommandException(ExitCode.INTERRUPTED, "interrupted; nothing was stored");
-            }
-          });
-      return warming;
+      Warming warming = new Warming(session, interruption, analyze, Messages::of);
+      return warming
+          .store(server.access(), all, chosen, progress)
+          .map(file -> new Stored(file, warming))
+          .orElseThrow(
+              () -> new CommandException(ExitCode.INTERRUPTED, "interrupted; nothing was stored"));
+    } catch (SQLException e) {
+      throw new CommandException(ExitCode.FAILED, Messages.of(e));
     } catch (IOException e) {
       String cause = e instanceof FileAlreadyExistsException ? " is not a folder" : "";
       throw new CommandException(

@@ -4,19 +4,21 @@ import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
-import io.dpsub.cli.explain.Workbench;
 import io.dpsub.cli.keep.KeepOptions;
-import io.dpsub.cli.plans.ChosenStore;
-import io.dpsub.cli.tune.TuneResult.Status;
 import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.WorkloadOptions;
 import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.TuneResult;
+import io.dpsub.workbench.TuneResult.Status;
+import io.dpsub.workbench.Tuner;
+import io.dpsub.workbench.Workbench;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -69,7 +71,7 @@ public final class TuneCommand implements Callable<Integer> {
   public Integer call() throws SQLException, IOException {
     Server server = serverOptions.server();
     List<WorkloadQuery> queries = files.admit(server, output);
-    PlanStore store = ChosenStore.of(server);
+    PlanStore store = server.store();
     try {
       store.checkWritable();
     } catch (IOException e) {
@@ -84,7 +86,7 @@ public final class TuneCommand implements Callable<Integer> {
     try (Interruption interruption = new Interruption()) {
       try (ProgressDisplay progress = output.progress("Tuning", queries.size())) {
         for (List<WorkloadQuery> group : QueryFiles.bySearchPath(queries)) {
-          try (Workbench bench = Workbench.open(group.get(0).on(server), interruption)) {
+          try (Workbench bench = group.get(0).on(server).workbench(interruption)) {
             tuneAll(bench, store, group, allowance, progress);
           }
         }
@@ -92,7 +94,7 @@ public final class TuneCommand implements Callable<Integer> {
       if (output.json()) {
         output.printJson(new Report(store.place(), interruption.requested(), results));
       } else {
-        results.forEach(result -> result.printSqlToKeep(output.out()));
+        results.forEach(result -> new TuneText(result).printSqlToKeep(output.out()));
         summarize(store);
       }
       output.out().flush();
@@ -123,7 +125,7 @@ public final class TuneCommand implements Callable<Integer> {
       remaining--;
       progress.stepTo(total - remaining);
       if (!output.json()) {
-        progress.println(result.line(nameWidth));
+        progress.println(new TuneText(result).line(nameWidth));
       }
     }
   }
@@ -137,7 +139,7 @@ public final class TuneCommand implements Callable<Integer> {
     }
     Allowance share = allowance.share(SHARES_PER_QUERY / (remaining + SHARES_PER_QUERY - 1));
     try {
-      return new Tuner(bench, store, alike, cap, keep).tune(share, allowance);
+      return new Tuner(bench, store, alike, cap, keep.withValues()).tune(share, allowance);
     } catch (SQLException e) {
       return TuneResult.skipped(name, Status.FAILED, Messages.of(e));
     }

@@ -3,6 +3,7 @@ package io.dpsub.cli.workload;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Server;
+import io.dpsub.workbench.ReadOnlyWork;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -34,7 +35,7 @@ public record CountedStatement(String sql, long calls, double totalMs, double me
       throws SQLException {
     try (Connection connection = server.connect();
         Statement statement = connection.createStatement()) {
-      ReadOnlyGuard.begin(connection, CAP);
+      ReadOnlyWork.begin(connection, CAP);
       ResultSet schema =
           statement.executeQuery(
               "SELECT extnamespace::regnamespace FROM pg_catalog.pg_extension"

@@ -3,20 +3,13 @@ package io.dpsub.cli.workload;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
-import io.dpsub.optimizer.Optimizer;
-import io.dpsub.optimizer.Reading;
 import io.dpsub.sql.text.Lexer;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Script;
 import io.dpsub.sql.text.Token;
-import io.dpsub.stats.Catalog;
-import io.dpsub.stats.StatementTimeout;
-import io.dpsub.stats.collect.StatisticsCollector;
+import io.dpsub.workbench.ReadOnlyWork;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,7 +17,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import org.postgresql.core.BaseConnection;
 
 /**
  * Keeps a workload from changing anything. A read-only transaction alone would not: it lets a query
@@ -32,8 +24,6 @@ import org.postgresql.core.BaseConnection;
  */
 public final class ReadOnlyGuard {
   private static final Set<String> QUERY_STARTS = Set.of("select", "with", "values", "table", "(");
-
-  private static final Duration CATALOG_WAIT = Duration.ofSeconds(30);
 
   private ReadOnlyGuard() {}
 
@@ -47,15 +37,9 @@ public final class ReadOnlyGuard {
     // This connects first, so that a failed login is reported as one.
     List<WorkloadQuery> typed =
         withTypes(unopposed(queries, ReadOnlyGuard::notAQuery, output), server);
-    try (StatisticsCollector collector =
-        StatisticsCollector.open(server.identity(), server.source(), server.stateDir())) {
+    try (ReadOnlyWork work = new ReadOnlyWork(server.access())) {
       return unopposed(
-          typed,
-          query -> {
-            Catalog catalog = collector.currentCatalog(query.on(server).session(), CATALOG_WAIT);
-            return Optimizer.sideEffects(query.text(), catalog).map(Reading.Refused::message);
-          },
-          output);
+          typed, query -> work.objection(query.text(), query.on(server).session()), output);
     }
   }
 
@@ -64,27 +48,6 @@ public final class ReadOnlyGuard {
       throws SQLException {
     try (Connection connection = server.connect()) {
       return queries.stream().map(query -> typed(query, connection)).toList();
-    }
-  }
-
-  /**
-   * Starts a read-only transaction with one snapshot, in which no statement outlasts the cap or the
-   * session's own limit. Roll it back when done. Nothing is set for the session, so a pooler passes
-   * nothing on.
-   */
-  public static void begin(Connection connection, Duration cap) throws SQLException {
-    connection.setAutoCommit(false);
-    // Sent past the dpsub driver, which would otherwise ask the server what the SET changed.
-    try (Statement statement = connection.unwrap(BaseConnection.class).createStatement()) {
-      // Asked apart, since a transaction that has run a query cannot adopt another's snapshot.
-      ResultSet allowed = statement.executeQuery(StatementTimeout.atMost(cap.toMillis()));
-      allowed.next();
-      String timeout = statement.enquoteLiteral(allowed.getString(1));
-      statement.getConnection().rollback();
-      statement.execute(
-          "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
-              + " SET LOCAL statement_timeout = "
-              + timeout);
     }
   }
 

@@ -5,6 +5,7 @@ import io.dpsub.sql.text.Lexer;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.sql.text.Token;
+import io.dpsub.workbench.TrialQuery;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -31,8 +32,8 @@ public record WorkloadQuery(
     List<@Nullable Object> values,
     @Nullable String searchPath,
     boolean captured,
-    double calls) {
-
+    double calls)
+    implements TrialQuery {
   public static WorkloadQuery of(String name, String sql, @Nullable Object... values) {
     return new WorkloadQuery(name, name, sql, Arrays.asList(values), null, false, 0);
   }
@@ -43,12 +44,7 @@ public record WorkloadQuery(
     return markers.bind("", "", Collections.nCopies(markers.count, null));
   }
 
-  /** The statement as an application sends it: prepared if it has parameters, or else plain. */
-  public StatementText text() {
-    return text(false);
-  }
-
-  /** As above, or as a prepared statement in any case. */
+  @Override
   public StatementText text(boolean alwaysPrepared) {
     boolean prepared = alwaysPrepared || !values.isEmpty();
     return StatementText.of(prepared ? sql : plainSql(), prepared, true);

@@ -5,7 +5,6 @@ import static io.dpsub.evaluate.answer.Comparison.Verdict.SAME;
 import static io.dpsub.evaluate.answer.Comparison.Verdict.UNDECIDED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.evaluate.answer.Answer;
 import io.dpsub.evaluate.answer.ComparedQuery;
 import io.dpsub.evaluate.answer.Comparison;
@@ -15,6 +14,7 @@ import io.dpsub.it.server.TestServer;
 import io.dpsub.pin.BoundValues;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
+import io.dpsub.workbench.ReadOnlyWork;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -230,7 +230,7 @@ class ComparisonTest {
   }
 
   private static Comparison compare(ComparedQuery query, String other) throws Exception {
-    ReadOnlyGuard.begin(connection, Duration.ofMinutes(1));
+    ReadOnlyWork.begin(connection, Duration.ofMinutes(1));
     try (Answer expected = answer(query, query.text().original(), query.binder().values());
         Answer actual = answer(query, other, List.of())) {
       Comparison whole = Comparison.of(expected, actual, query, connection);

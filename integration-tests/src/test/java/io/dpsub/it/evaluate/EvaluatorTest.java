@@ -5,9 +5,7 @@ import static io.dpsub.it.evaluate.Shelves.JOINS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.advisor.store.NoGain;
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.explain.Workbench;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.evaluate.Call;
 import io.dpsub.evaluate.Evaluator;
@@ -26,6 +24,8 @@ import io.dpsub.pin.BoundValues;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.sql.text.Reason;
+import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.Workbench;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -54,7 +54,7 @@ class EvaluatorTest {
     database = Shelves.create(TestServer.shared());
     interruption = new Interruption();
     Server server = Server.of(database.url("dpsub.stateDir=" + database.stateDir()), Map.of());
-    bench = Workbench.open(server, interruption);
+    bench = server.workbench(interruption);
   }
 
   @AfterAll

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.evaluate.explain.Explained;
 import io.dpsub.evaluate.explain.PinnedExplain;
 import io.dpsub.evaluate.side.Admission;
@@ -22,6 +21,7 @@ import io.dpsub.stats.RelationName;
 import io.dpsub.stats.SessionContext;
 import io.dpsub.stats.collect.StatisticsCollector;
 import io.dpsub.stats.read.CatalogTransaction;
+import io.dpsub.workbench.ReadOnlyWork;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -73,7 +73,7 @@ class ServerLimitsTest extends GuestFixture {
     try (CatalogTransaction read = CatalogTransaction.begin(own, null, AMPLE)) {
       assertThat(ask(own, "SHOW statement_timeout")).isEqualTo("2s");
     }
-    ReadOnlyGuard.begin(own, AMPLE);
+    ReadOnlyWork.begin(own, AMPLE);
     assertThat(ask(own, "SHOW statement_timeout")).isEqualTo("2s");
   }
 

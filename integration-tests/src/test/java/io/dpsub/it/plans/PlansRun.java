@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.cli.Dpsub;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.plans.ChosenStore;
 import io.dpsub.it.server.DatabaseAccess;
 import io.dpsub.it.server.TestRole;
 import java.io.PrintWriter;
@@ -50,9 +49,9 @@ public record PlansRun(DatabaseAccess login, String store) {
   }
 
   public PlanStore open() {
-    return ChosenStore.of(
-        Server.of(login.url(), Map.of())
-            .with("dpsub.store", store)
-            .with("dpsub.stateDir", login.stateDir().toString()));
+    return Server.of(login.url(), Map.of())
+        .with("dpsub.store", store)
+        .with("dpsub.stateDir", login.stateDir().toString())
+        .store();
   }
 }

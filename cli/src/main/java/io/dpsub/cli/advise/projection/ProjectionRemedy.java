@@ -10,11 +10,8 @@ import io.dpsub.cli.advise.trial.TrialSession;
 import io.dpsub.cli.advise.trial.Trials;
 import io.dpsub.cli.advise.trial.Variant;
 import io.dpsub.cli.console.CommandException;
-import io.dpsub.cli.console.Interruption;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.explain.Workbench;
 import io.dpsub.cli.projections.ProjectionQuery;
-import io.dpsub.cli.tune.Allowance;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.rewrite.Derivation;
@@ -25,6 +22,9 @@ import io.dpsub.sql.text.Refusal;
 import io.dpsub.stats.CatalogUnavailableException;
 import io.dpsub.stats.ProjectionDefinition;
 import io.dpsub.stats.RelationName;
+import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.Workbench;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -106,7 +106,7 @@ public final class ProjectionRemedy implements Remedy {
   private void attempt(TimedStatement statement, Trials trials, Allowance allowance, Work work) {
     if (trials.allow(allowance) && trials.session().obstacle().isEmpty()) {
       trials.working().accept(statement.given().name());
-      try (Workbench bench = Workbench.open(query(statement).on(server), interruption)) {
+      try (Workbench bench = query(statement).on(server).workbench(interruption)) {
         work.on(bench);
       } catch (SQLException | CommandException | CatalogUnavailableException e) {
         statement.remarks().add("The trial of a projection did not finish.");

@@ -1,6 +1,6 @@
 package io.dpsub.cli.advise.trial;
 
-import io.dpsub.cli.tune.Allowance;
+import io.dpsub.workbench.Allowance;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;

@@ -2,8 +2,7 @@ package io.dpsub.cli.advise.trial;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import io.dpsub.evaluate.explain.Explained;
-import io.dpsub.evaluate.explain.PlanProfile;
+import io.dpsub.workbench.TemporarySession;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -15,14 +14,9 @@ import java.util.stream.Collectors;
  * @param ms of planning and, if it ran, of running
  */
 public record VerbosePlan(
-    List<PlanStep> steps,
-    double ms,
-    double planningMs,
-    double compilingMs,
-    Explained.Verbose source) {
-  static VerbosePlan parse(Explained.Verbose source) {
-    JsonObject all =
-        JsonParser.parseString(source.json()).getAsJsonArray().get(0).getAsJsonObject();
+    List<PlanStep> steps, double ms, double planningMs, double compilingMs, String json) {
+  static VerbosePlan parse(String json) {
+    JsonObject all = JsonParser.parseString(json).getAsJsonArray().get(0).getAsJsonObject();
     double planning = all.get("Planning Time").getAsDouble();
     JsonObject jit = all.has("JIT") ? all.getAsJsonObject("JIT").getAsJsonObject("Timing") : null;
     return new VerbosePlan(
@@ -30,7 +24,7 @@ public record VerbosePlan(
         planning + (all.has("Execution Time") ? all.get("Execution Time").getAsDouble() : 0),
         planning,
         jit == null ? 0 : jit.get("Total").getAsDouble(),
-        source);
+        json);
   }
 
   public PlanStep root() {
@@ -51,6 +45,6 @@ public record VerbosePlan(
     if (Math.max(planningMs, compilingMs) > ms / 2) {
       return planningMs > compilingMs ? "planning" : "JIT compilation";
     }
-    return new PlanProfile(source.plan()).dearestStep();
+    return TemporarySession.dearestStep(json);
   }
 }

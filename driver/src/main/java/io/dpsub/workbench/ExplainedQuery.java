@@ -1,23 +1,25 @@
-package io.dpsub.cli.explain;
+package io.dpsub.workbench;
 
-import io.dpsub.cli.console.Durations;
-import io.dpsub.cli.console.TextTable;
-import io.dpsub.cli.keep.KeepOptions;
+import io.dpsub.advisor.Current;
 import io.dpsub.evaluate.explain.Observation;
 import io.dpsub.evaluate.explain.Observation.Count;
 import io.dpsub.evaluate.explain.ServerPlan;
 import io.dpsub.optimizer.Form;
+import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.PinnedOrder;
 import io.dpsub.optimizer.Reading;
 import io.dpsub.optimizer.explain.BlockTrees;
 import io.dpsub.optimizer.explain.Explanation;
 import io.dpsub.optimizer.explain.TreeNode;
 import io.dpsub.sql.text.Reason;
-import java.io.PrintWriter;
+import io.dpsub.sql.text.StatementText;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param summary the lines that EXPLAIN DPSUB starts with
  * @param reason null if it is rewritten
  */
-record ExplainedQuery(
+public record ExplainedQuery(
     String name,
     List<String> summary,
     @Nullable Reason reason,
@@ -40,7 +42,7 @@ record ExplainedQuery(
     @Nullable Double executionMillis) {
 
   /** The trees of one block, and the rows that were counted for its sets of relations. */
-  record Joins(BlockTrees trees, Map<Long, Count> actual) {
+  public record Joins(BlockTrees trees, Map<Long, Count> actual) {
     String remark(TreeNode node) {
       Count count = actual.get(node.relations());
       return count == null
@@ -50,7 +52,35 @@ record ExplainedQuery(
     }
   }
 
-  static ExplainedQuery of(
+  /**
+   * Nothing if the rewrite was to be run, and raised an error or passed the cap.
+   *
+   * @param keepsValues whether the SQL to keep has the values in place of markers
+   */
+  public static Optional<ExplainedQuery> of(
+      Workbench bench, TrialQuery query, boolean analyze, Duration cap, boolean keepsValues)
+      throws SQLException {
+    StatementText text = query.text();
+    Current now = bench.current(query);
+    Reading reading = bench.read(text);
+    Explanation explanation = Explanation.of(reading, now.form(), bench.inputs(query));
+    bench.validate(query, cap);
+    Form form = explanation.form();
+    ServerPlan actual = null;
+    if (analyze && form != null) {
+      if (!(bench.explain(query, text, form, true, cap) instanceof ServerPlan plan)) {
+        return Optional.empty();
+      }
+      actual = plan;
+    }
+    String script =
+        form != null && reading instanceof Optimizable statement
+            ? KeptSql.script(statement, form.recipe(), query.values(), keepsValues)
+            : "";
+    return Optional.of(of(query.name(), explanation, now.description(), script, actual));
+  }
+
+  private static ExplainedQuery of(
       String name,
       Explanation explanation,
       String runsNow,
@@ -81,37 +111,9 @@ record ExplainedQuery(
         actual == null ? null : actual.executionNanos() / 1e6);
   }
 
-  void print(PrintWriter out) {
-    summary.forEach(line -> out.println(TextTable.printable(line)));
-    for (Joins joins : blocks) {
-      BlockTrees trees = joins.trees();
-      String of = blocks.size() > 1 ? "Block " + trees.block() + " as written" : "As written";
-      TextTable table = new TextTable(of, "", "Chosen (" + trees.algorithm() + ")");
-      List<String> written = trees.written().lines();
-      List<String> chosen = trees.chosen().lines(joins::remark);
-      for (int i = 0; i < written.size(); i++) {
-        table.row(written.get(i), "", chosen.get(i));
-      }
-      out.println();
-      table.print(out);
-      out.println();
-      out.println(
-          trees.rules().isEmpty()
-              ? "Conflict rules: none, since all joins are inner"
-              : "Conflict rules:");
-      trees.rules().forEach(rule -> out.println("  " + TextTable.printable(rule)));
-    }
-    if (sql != null) {
-      out.println();
-      out.println("SQL sent:");
-      sql.lines().forEach(line -> out.println("  " + TextTable.printable(line)));
-    }
-    if (planningMillis != null && executionMillis != null) {
-      out.println();
-      out.printf(
-          "The server planned it in %s and ran it in %s.%n",
-          Durations.format(planningMillis), Durations.format(executionMillis));
-    }
-    KeepOptions.print("SQL to keep", sqlToKeep, out);
+  public List<DrawnJoins> drawn() {
+    return blocks.stream()
+        .map(joins -> DrawnJoins.of(joins.trees(), joins.trees().chosen().lines(joins::remark)))
+        .toList();
   }
 }

@@ -1,10 +1,7 @@
-package io.dpsub.cli.tune;
+package io.dpsub.workbench;
 
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StoredStatement;
-import io.dpsub.cli.explain.Workbench;
-import io.dpsub.cli.keep.KeptSql;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.rewrite.Recipe;
@@ -29,7 +26,7 @@ public record FasterPlan(
   public static Optional<FasterPlan> find(
       Workbench bench,
       PlanStore store,
-      WorkloadQuery query,
+      TrialQuery query,
       Duration cap,
       Allowance share,
       Allowance budget)

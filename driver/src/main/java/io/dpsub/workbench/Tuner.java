@@ -1,4 +1,4 @@
-package io.dpsub.cli.tune;
+package io.dpsub.workbench;
 
 import io.dpsub.advisor.history.ObservedRun;
 import io.dpsub.advisor.store.Barred;
@@ -11,11 +11,6 @@ import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.advisor.store.VerdictOrigin;
-import io.dpsub.cli.explain.Workbench;
-import io.dpsub.cli.keep.KeepOptions;
-import io.dpsub.cli.keep.KeptSql;
-import io.dpsub.cli.tune.TuneResult.Status;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.evaluate.Call;
 import io.dpsub.evaluate.Findings;
 import io.dpsub.evaluate.Standing;
@@ -24,6 +19,7 @@ import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
+import io.dpsub.workbench.TuneResult.Status;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -33,12 +29,16 @@ import java.util.Objects;
 import org.postgresql.PGConnection;
 
 /** Finds and stores the winners for queries that share a statement and a size class. */
-record Tuner(
-    Workbench bench, PlanStore store, List<WorkloadQuery> alike, Duration cap, KeepOptions keep) {
+public record Tuner(
+    Workbench bench,
+    PlanStore store,
+    List<? extends TrialQuery> alike,
+    Duration cap,
+    boolean keepsValues) {
   private static final int MOST_VALUES = 3;
 
   /** Equal for the queries that one verdict covers. */
-  static Object useOf(Workbench bench, WorkloadQuery query) {
+  public static Object useOf(Workbench bench, TrialQuery query) {
     return bench.read(query.text()) instanceof Optimizable statement
         ? List.of(Fingerprint.of(statement.text()), statement.sizeClass(query.values()))
         : query;
@@ -49,8 +49,8 @@ record Tuner(
    *
    * @param share the time for finding plans; confirming them may go on into the whole budget
    */
-  TuneResult tune(Allowance share, Allowance budget) throws SQLException, IOException {
-    WorkloadQuery first = alike.get(0);
+  public TuneResult tune(Allowance share, Allowance budget) throws SQLException, IOException {
+    TrialQuery first = alike.get(0);
     StoredStatement blank = blank(bench, first.text());
     List<Findings.Difference> differing = new ArrayList<>();
     try {
@@ -93,11 +93,11 @@ record Tuner(
   }
 
   private TuneResult.Times times(WinnerSearch search, boolean prepared) throws NotTuned {
-    WorkloadQuery query = alike.get(0);
+    TrialQuery query = alike.get(0);
     Optimizable statement = WinnerSearch.read(bench, query, prepared);
     return TuneResult.Times.of(
         search.standing,
-        KeptSql.script(statement, search.standing.winner(), query.values(), keep.withValues()));
+        KeptSql.script(statement, search.standing.winner(), query.values(), keepsValues));
   }
 
   private void run(WinnerSearch search, Allowance share, boolean capped)
@@ -108,13 +108,13 @@ record Tuner(
           Status.OUT_OF_TIME,
           "the original did not finish in time, and no plan took under half of the cap");
     }
-    for (WorkloadQuery other : alike.subList(1, Math.min(alike.size(), MOST_VALUES))) {
+    for (TrialQuery other : alike.subList(1, Math.min(alike.size(), MOST_VALUES))) {
       search.recheck(other);
     }
   }
 
   private void save(WinnerSearch search, boolean prepared) throws IOException, NotTuned {
-    WorkloadQuery query = alike.get(0);
+    TrialQuery query = alike.get(0);
     Optimizable statement = WinnerSearch.read(bench, query, prepared);
     Standing standing = search.standing;
 

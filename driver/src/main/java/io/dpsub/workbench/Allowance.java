@@ -1,4 +1,4 @@
-package io.dpsub.cli.tune;
+package io.dpsub.workbench;
 
 import java.time.Duration;
 

@@ -1,16 +1,20 @@
-package io.dpsub.cli.explain;
+package io.dpsub.workbench;
 
-import io.dpsub.cli.console.Interruption;
-import io.dpsub.cli.console.Server;
-import io.dpsub.cli.workload.ReadOnlyGuard;
-import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.advisor.Advisor;
+import io.dpsub.advisor.Current;
+import io.dpsub.advisor.statement.Execution;
 import io.dpsub.config.Options;
 import io.dpsub.config.PinMethod;
+import io.dpsub.evaluate.Call;
+import io.dpsub.evaluate.answer.Answer;
+import io.dpsub.evaluate.answer.ComparedQuery;
+import io.dpsub.evaluate.answer.Comparison;
 import io.dpsub.evaluate.explain.Explained;
 import io.dpsub.evaluate.explain.PinnedExplain;
 import io.dpsub.evaluate.side.MeasuringTransaction;
 import io.dpsub.evaluate.side.SideConnection;
 import io.dpsub.optimizer.Form;
+import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Optimizer;
 import io.dpsub.optimizer.Reading;
 import io.dpsub.pin.BoundValues;
@@ -23,6 +27,7 @@ import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.collect.StatisticsCollector;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -36,29 +41,31 @@ import org.postgresql.jdbc.AutoSave;
 
 /** A plain connection and the catalog as its session sees it, for trying plans on queries. */
 public final class Workbench implements AutoCloseable {
-  private static final Duration CATALOG_WAIT = Duration.ofSeconds(30);
-
+  private final TargetDatabase database;
   private final Connection connection;
   private final ServerSession session;
   private final StatisticsCollector statistics;
   private final Options options;
   private final Interruption interruption;
 
-  private Workbench(Connection connection, Server server, Interruption interruption)
+  private Workbench(TargetDatabase database, Connection connection, Interruption interruption)
       throws SQLException {
     this.connection = connection;
     this.interruption = interruption;
-    options = server.options();
+    this.database = database;
+    options = database.options();
     // pgjdbc's automatic savepoints would release those that a measurement is undone to.
     connection.unwrap(PGConnection.class).setAutosave(AutoSave.NEVER);
     session = ServerSession.read(connection);
-    statistics = StatisticsCollector.open(server.identity(), server.source(), server.stateDir());
+    statistics = database.openCollector();
   }
 
-  public static Workbench open(Server server, Interruption interruption) throws SQLException {
-    Connection connection = server.connect();
+  /** Takes the connection over, and closes it also if this fails. */
+  public static Workbench on(
+      TargetDatabase database, Connection connection, Interruption interruption)
+      throws SQLException {
     try {
-      return new Workbench(connection, server, interruption);
+      return new Workbench(database, connection, interruption);
     } catch (SQLException | RuntimeException e) {
       connection.close();
       throw e;
@@ -90,10 +97,10 @@ public final class Workbench implements AutoCloseable {
   }
 
   public Catalog catalog() {
-    return statistics.currentCatalog(session.context(), CATALOG_WAIT);
+    return statistics.currentCatalog(session.context(), TargetDatabase.CATALOG_WAIT);
   }
 
-  public PlanInputs inputs(WorkloadQuery query) {
+  public PlanInputs inputs(TrialQuery query) {
     return new PlanInputs(
         query.values(),
         options.strategy(),
@@ -110,7 +117,7 @@ public final class Workbench implements AutoCloseable {
   }
 
   /** The same, with the right to write temporary tables. */
-  public MeasuringTransaction beginWritable() throws SQLException {
+  MeasuringTransaction beginWritable() throws SQLException {
     interruption.watch(() -> connection.abort(Runnable::run));
     return watched(SideConnection.beginWritableOn(connection, statistics));
   }
@@ -126,15 +133,15 @@ public final class Workbench implements AutoCloseable {
    * @param form null for the query as written
    * @param analyze whether to run it too
    */
-  public Explained explain(
-      WorkloadQuery query, StatementText text, @Nullable Form form, boolean analyze, Duration cap)
+  Explained explain(
+      TrialQuery query, StatementText text, @Nullable Form form, boolean analyze, Duration cap)
       throws SQLException {
     List<Integer> markers = IntStream.range(0, query.values().size()).boxed().toList();
     RewrittenSql written = new RewrittenSql(text.original(), markers);
     Pin pin = form == null ? Pin.NONE : Pin.of(pinMethod(), form);
     RewrittenSql sql = form == null ? written : form.query();
     interruption.watch(() -> connection.unwrap(PGConnection.class).cancelQuery());
-    ReadOnlyGuard.begin(connection, cap);
+    ReadOnlyWork.begin(connection, cap);
     try {
       PinnedExplain explain =
           new PinnedExplain(connection, written, text.prepared(), BoundValues.of(query.values()));
@@ -149,10 +156,45 @@ public final class Workbench implements AutoCloseable {
   }
 
   /** Throws what the server says about a query that it cannot plan. Nothing is run. */
-  public void validate(WorkloadQuery query, Duration cap) throws SQLException {
+  void validate(TrialQuery query, Duration cap) throws SQLException {
     if (explain(query, query.text(), null, false, cap) instanceof Explained.Failed failed) {
       throw failed.asException();
     }
+  }
+
+  /** What an application would run now. */
+  Current current(TrialQuery query) {
+    try (Advisor advisor = Advisor.open(database.identity(), database.source(), options)) {
+      Call call = Call.of(query.values(), query.text().prepared());
+      return advisor.current(
+          new Execution(query.text(), call, session, options), () -> Long.MAX_VALUE);
+    }
+  }
+
+  /** Compares two answers of a query, in the transaction that this connection has open. */
+  public Comparison compare(Answer expected, Answer actual, TrialQuery query, boolean prepared)
+      throws SQLException, IOException {
+    StatementText text = query.text(prepared);
+    return Comparison.of(
+        expected,
+        actual,
+        ComparedQuery.of(text, read(text), BoundValues.of(query.values()), 0),
+        connection);
+  }
+
+  /** Whether it is a join of the application's own tables that dpsub could work on. */
+  public boolean isJoin(StatementText text) {
+    return read(text) instanceof Optimizable statement
+        && !statement.traits().writes()
+        && (statement.tables().size() > 1
+            || statement.blocks().stream().anyMatch(block -> block.relations().size() > 1))
+        && statement.tables().stream().noneMatch(Workbench::isCatalog);
+  }
+
+  private static boolean isCatalog(Table table) {
+    return table.schema().equals("pg_catalog")
+        || table.schema().equals("information_schema")
+        || table.name().startsWith("pg_stat_statements");
   }
 
   @Override

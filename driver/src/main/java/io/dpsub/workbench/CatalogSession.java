@@ -1,7 +1,8 @@
-package io.dpsub.cli.stats;
+package io.dpsub.workbench;
 
-import io.dpsub.cli.console.Server;
+import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.RelationName;
+import io.dpsub.stats.SessionContext;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.read.CatalogTransaction;
 import io.dpsub.stats.read.ListedTable;
@@ -27,10 +28,9 @@ public record CatalogSession(Connection connection, @Nullable String role)
     T from(CatalogTransaction transaction) throws SQLException;
   }
 
-  public static CatalogSession open(Server server, @Nullable String role) throws SQLException {
-    // This one explains a failed login, and has the patience for a server that must wake up.
-    server.connect().close();
-    Connection connection = server.source().open();
+  public static CatalogSession open(ConnectionSource source, @Nullable String role)
+      throws SQLException {
+    Connection connection = source.open();
     // ANALYZE takes as long as it takes.
     connection.setNetworkTimeout(Runnable::run, 0);
     return new CatalogSession(connection, role);
@@ -50,8 +50,18 @@ public record CatalogSession(Connection connection, @Nullable String role)
     }
   }
 
+  /** The tables of this name in any schema, or all for null. */
+  public List<ListedTable> list(@Nullable String name) throws SQLException {
+    return read(transaction -> ListedTable.list(transaction, name));
+  }
+
+  /** The schemas in which a session looks a name up. */
+  public List<String> schemas(SessionContext context) throws SQLException {
+    return read(CatalogTransaction::login).schemas(context);
+  }
+
   /** As {@link TableReader#read}: a table that is locked is left out. */
-  Map<RelationName, Optional<Table>> tables(List<RelationName> names) throws SQLException {
+  public Map<RelationName, Optional<Table>> tables(List<RelationName> names) throws SQLException {
     return read(transaction -> TableReader.read(transaction, names));
   }
 
@@ -60,7 +70,7 @@ public record CatalogSession(Connection connection, @Nullable String role)
       throws SQLException {
     Map<RelationName, Optional<Table>> tables = tables(names);
     Map<RelationName, ListedTable.Health> health = new HashMap<>();
-    for (ListedTable listed : read(transaction -> ListedTable.list(transaction, null))) {
+    for (ListedTable listed : list(null)) {
       tables
           .getOrDefault(listed.name(), Optional.empty())
           .ifPresent(table -> health.put(listed.name(), listed.health(table)));

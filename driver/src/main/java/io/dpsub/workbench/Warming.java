@@ -1,15 +1,21 @@
-package io.dpsub.cli.stats;
+package io.dpsub.workbench;
 
-import io.dpsub.cli.console.Interruption;
-import io.dpsub.cli.console.Messages;
-import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
+import io.dpsub.stats.Routine;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.read.CatalogTransaction;
 import io.dpsub.stats.read.ListedTable;
 import io.dpsub.stats.read.ListedTable.Health;
+import io.dpsub.stats.read.Login;
+import io.dpsub.stats.read.RoutineName;
+import io.dpsub.stats.read.RoutineReader;
+import io.dpsub.stats.store.Snapshot;
 import io.dpsub.stats.store.SnapshotWriter;
+import io.dpsub.stats.store.StateDirectory;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
@@ -19,14 +25,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Reads the chosen tables into a snapshot, a batch at a time, and notes what is amiss. */
-final class Warming {
+public final class Warming {
   private static final int BATCH = 250;
 
   private final CatalogSession session;
   private final Interruption interruption;
   private final boolean analyze;
+  private final Function<SQLException, String> message;
   private final Findings findings = new Findings();
   private int collected;
 
@@ -35,7 +43,7 @@ final class Warming {
    *
    * @param notAnalyzed why ANALYZE did not help, by table
    */
-  record Findings(
+  public record Findings(
       List<String> missing,
       List<String> stale,
       List<String> hidden,
@@ -53,21 +61,67 @@ final class Warming {
     }
   }
 
-  Warming(CatalogSession session, Interruption interruption, boolean analyze) {
+  public Warming(
+      CatalogSession session,
+      Interruption interruption,
+      boolean analyze,
+      Function<SQLException, String> message) {
+    this.message = message;
     this.session = session;
     this.interruption = interruption;
     this.analyze = analyze;
   }
 
-  Findings findings() {
+  public Findings findings() {
     return findings;
   }
 
-  int collected() {
+  public int collected() {
     return collected;
   }
 
-  void collect(List<ListedTable> tables, SnapshotWriter snapshot, ProgressDisplay progress)
+  /**
+   * Replaces the snapshot, in which the tables that are not chosen keep what they had.
+   *
+   * @return its file; nothing after Ctrl-C, which leaves the old one
+   */
+  public Optional<Path> store(
+      TargetDatabase database,
+      List<ListedTable> all,
+      List<ListedTable> chosen,
+      ProgressListener progress)
+      throws IOException, SQLException {
+    Path stateDir = database.options().stateDir();
+    Path file = Snapshot.file(stateDir, database.identity());
+    Login login = session.read(CatalogTransaction::login);
+    Map<RoutineName, Routine> routines = session.read(RoutineReader::readAll);
+    try {
+      StateDirectory.write(
+          file,
+          out -> {
+            try (var snapshot = new SnapshotWriter(out, database.identity(), login, routines)) {
+              collect(chosen, snapshot, progress);
+              snapshot.addRest(all.stream().map(ListedTable::name).toList(), stateDir);
+            } catch (SQLException e) {
+              throw new IOException(e);
+            }
+            if (interruption.requested()) {
+              throw new InterruptedIOException();
+            }
+          });
+      return Optional.of(file);
+    } catch (IOException e) {
+      if (interruption.requested()) {
+        return Optional.empty();
+      }
+      if (e.getCause() instanceof SQLException cause) {
+        throw cause;
+      }
+      throw e;
+    }
+  }
+
+  private void collect(List<ListedTable> tables, SnapshotWriter snapshot, ProgressListener progress)
       throws IOException, SQLException {
     for (int start = 0; start < tables.size() && !interruption.requested(); start += BATCH) {
       List<ListedTable> batch = tables.subList(start, Math.min(tables.size(), start + BATCH));
@@ -103,7 +157,7 @@ final class Warming {
 
   /** Analyzes those that need it, and returns the ones for which that worked. */
   private List<RelationName> analyze(
-      List<ListedTable> batch, Map<RelationName, Optional<Table>> read, ProgressDisplay progress)
+      List<ListedTable> batch, Map<RelationName, Optional<Table>> read, ProgressListener progress)
       throws SQLException {
     List<RelationName> renewed = new ArrayList<>();
     for (ListedTable listed : batch) {
@@ -139,7 +193,7 @@ final class Warming {
         throw e;
       }
       session.connection().rollback();
-      return Optional.of(Messages.of(e));
+      return Optional.of(message.apply(e));
     } finally {
       if (!session.connection().isClosed()) {
         session.connection().setAutoCommit(true);

@@ -1,4 +1,4 @@
-package io.dpsub.cli.plans;
+package io.dpsub.workbench;
 
 import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.PlanStore;
@@ -6,13 +6,13 @@ import io.dpsub.advisor.store.SharedTable;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.TableStore;
-import io.dpsub.cli.console.Server;
 import io.dpsub.stats.RelationName;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * The store that {@code dpsub.store} names. A table gets a connection for each call, since one that
@@ -23,19 +23,19 @@ public final class ChosenStore implements PlanStore {
     T on(TableStore store) throws IOException;
   }
 
-  private final Server server;
+  private final Supplier<Connection> connections;
   private final SharedTable table;
 
-  private ChosenStore(Server server, SharedTable table) {
-    this.server = server;
+  private ChosenStore(Supplier<Connection> connections, SharedTable table) {
+    this.connections = connections;
     this.table = table;
   }
 
-  public static PlanStore of(Server server) {
-    RelationName table = server.options().planTable();
+  public static PlanStore of(TargetDatabase database, Supplier<Connection> connections) {
+    RelationName table = database.options().planTable();
     return table == null
-        ? FolderStore.of(server.stateDir(), server.identity())
-        : new ChosenStore(server, new SharedTable(table));
+        ? FolderStore.of(database.options().stateDir(), database.identity())
+        : new ChosenStore(connections, new SharedTable(table));
   }
 
   @Override
@@ -73,7 +73,7 @@ public final class ChosenStore implements PlanStore {
   }
 
   private <T> T connected(Call<T> call) throws IOException {
-    try (Connection connection = server.connect()) {
+    try (Connection connection = connections.get()) {
       return call.on(new TableStore(table, connection));
     } catch (SQLException e) {
       throw new IOException(e.getMessage(), e);

@@ -1,4 +1,4 @@
-package io.dpsub.cli.stats;
+package io.dpsub.workbench;
 
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.Column;
@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The lowest and highest value that ANALYZE saw in a column, in the column's own order. */
-record ValueRange(@Nullable String low, @Nullable String high) {
+public record ValueRange(@Nullable String low, @Nullable String high) {
   static final ValueRange UNKNOWN = new ValueRange(null, null);
 
   /** No ordering operator for the type; no right to name the type's schema; a renamed label. */
@@ -32,7 +32,8 @@ record ValueRange(@Nullable String low, @Nullable String high) {
       ORDER BY t.oid = atttypid DESC LIMIT 1""";
 
   /** Asks the server to sort the values from the statistics. The table itself is not read. */
-  static ValueRange of(Connection connection, Table table, Column column) throws SQLException {
+  public static ValueRange of(Connection connection, Table table, Column column)
+      throws SQLException {
     ColumnStatistics statistics = column.statistics();
     List<String> values = new ArrayList<>();
     if (statistics != null) {

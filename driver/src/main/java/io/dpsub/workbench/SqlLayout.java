@@ -1,4 +1,4 @@
-package io.dpsub.cli.keep;
+package io.dpsub.workbench;
 
 import io.dpsub.sql.text.Names;
 import io.dpsub.sql.text.Token;

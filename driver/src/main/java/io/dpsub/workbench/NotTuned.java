@@ -1,4 +1,4 @@
-package io.dpsub.cli.tune;
+package io.dpsub.workbench;
 
 /** Ends the work on a query, with nothing stored. */
 final class NotTuned extends Exception {

@@ -1,4 +1,4 @@
-package io.dpsub.cli.keep;
+package io.dpsub.workbench;
 
 import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Optimizable;
@@ -27,7 +27,7 @@ public final class KeptSql {
    *
    * @param withValues whether the values stand in place of the markers, as psql needs
    */
-  public static String script(
+  static String script(
       Optimizable statement, Recipe recipe, List<@Nullable Object> values, boolean withValues) {
     RewrittenSql sql = recipe.isNative() ? null : statement.unguarded(recipe, values).orElse(null);
     if (sql == null) {
@@ -64,7 +64,7 @@ public final class KeptSql {
   }
 
   /** A plan in a word or two. Every plan turns JIT off, so that is named only where it is all. */
-  public static String repair(Form form) {
+  static String repair(Form form) {
     List<String> parts = new ArrayList<>(form.recipe().rules());
     if (form.order() != null) {
       parts.add("join order");

@@ -1,4 +1,4 @@
-package io.dpsub.cli.console;
+package io.dpsub.workbench;
 
 import java.sql.SQLException;
 import java.sql.Statement;
