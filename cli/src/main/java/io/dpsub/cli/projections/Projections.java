@@ -25,6 +25,7 @@ final class Projections {
       SELECT left(proname, -7), obj_description(to_regclass(format('dpsub.%I', left(proname, -7))), 'pg_class'),
         pg_has_role(proowner, 'USAGE')
       FROM pg_proc WHERE pronamespace = to_regnamespace('dpsub') AND proname ~ '^[a-z0-9_]+__parts$' AND prosecdef
+        AND pronargs = 0
       ORDER BY 1""";
 
   private static final String STATES =
@@ -33,13 +34,18 @@ final class Projections {
         every(armed OR problem IS NOT NULL), pg_total_relation_size('dpsub.NAME__rows')
       FROM dpsub.NAME__parts()""";
 
+  /**
+   * The state goes first, which waits for a step of maintenance. The function's CASCADE would miss
+   * a trigger that the step has not committed, and each write would then fail.
+   */
   private static final String DROP =
       """
       DROP VIEW IF EXISTS dpsub."NAME";
+      DROP TABLE IF EXISTS dpsub.NAME__state;
       DROP FUNCTION IF EXISTS dpsub.NAME__write CASCADE;
       DROP ROUTINE IF EXISTS dpsub.NAME__maintain, dpsub.NAME__raw, dpsub.NAME__covered, dpsub.NAME__parts,
-        dpsub.NAME__add(bigint), dpsub.NAME__add(numeric);
-      DROP TABLE IF EXISTS dpsub.NAME__state, dpsub.NAME__rows;
+        dpsub.NAME__readable, dpsub.NAME__add(bigint), dpsub.NAME__add(numeric);
+      DROP TABLE IF EXISTS dpsub.NAME__rows;
       DO $$ BEGIN
         IF NOT EXISTS (SELECT FROM pg_proc WHERE pronamespace = 'dpsub'::regnamespace AND proname ~ '__maintain$') THEN
           DROP PROCEDURE IF EXISTS dpsub.maintain;
@@ -141,7 +147,14 @@ final class Projections {
       }
     } catch (SQLException | RuntimeException | InterruptedException e) {
       interruption.watchFromNow(() -> {});
-      drop(name);
+      try {
+        drop(name);
+      } catch (SQLException kept) {
+        throw new CommandException(
+            ExitCode.FAILED,
+            "%s; %s is left half built (%s): maintain it or drop it"
+                .formatted(Messages.of(e), name, Messages.of(kept)));
+      }
       throw e;
     }
   }

@@ -32,4 +32,4 @@ END $dpsub$;
 
 GRANT SELECT ON dpsub."{{name}}" TO PUBLIC;
 GRANT EXECUTE ON ROUTINE dpsub.{{name}}__parts, dpsub.{{name}}__covered, dpsub.{{name}}__raw,
-  dpsub.{{name}}__add(bigint), dpsub.{{name}}__add(numeric) TO PUBLIC;
+  dpsub.{{name}}__readable, dpsub.{{name}}__add(bigint), dpsub.{{name}}__add(numeric) TO PUBLIC;

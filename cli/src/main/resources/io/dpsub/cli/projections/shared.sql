@@ -1,6 +1,10 @@
 DO $dpsub$
 BEGIN
   IF pg_catalog.to_regnamespace('dpsub') IS NULL THEN
+    IF pg_catalog.to_regrole('dpsub') IS NOT NULL THEN
+      RAISE feature_not_supported USING MESSAGE = 'a schema dpsub would come first in the default search path '
+        'of the role dpsub: give that role a search_path without "$user", then create the schema yourself';
+    END IF;
     CREATE SCHEMA dpsub;
     COMMENT ON SCHEMA dpsub IS 'Projections of dpsub';
     GRANT USAGE ON SCHEMA dpsub TO PUBLIC;
@@ -17,6 +21,7 @@ BEGIN
       FOREACH routine IN ARRAY ARRAY(
         SELECT proname::pg_catalog.text FROM pg_catalog.pg_proc
         WHERE pronamespace OPERATOR(pg_catalog.=) 'dpsub'::pg_catalog.regnamespace AND prosecdef
+          AND proargtypes OPERATOR(pg_catalog.=) '25' -- Of text: no other function can take the call.
           AND pg_catalog.has_function_privilege(oid, 'EXECUTE')
           AND proname OPERATOR(pg_catalog.~) pg_catalog.format('^%s__maintain$', coalesce(projection, '.+'))
         ORDER BY 1)

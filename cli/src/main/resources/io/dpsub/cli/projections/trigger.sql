@@ -8,7 +8,7 @@ DECLARE
   {{/stored}}
 BEGIN
   -- This block writes nothing, so it takes no transaction id and counts as no subtransaction.
-  -- Naming the state makes each session plan it anew after a rebuild.
+  -- Naming the state makes each session plan an expression anew after a rebuild, as for another enum.
   BEGIN
     fits := 'dpsub.{{name}}__state'::regclass IS NOT NULL
       AND has_table_privilege('dpsub.{{name}}__rows'::regclass, 'INSERT')
@@ -16,18 +16,19 @@ BEGIN
       AND pg_typeof(NEW.{{quoted}}) = '{{type}}'::regtype{{/enumerated}}{{/columns}};
     IF fits THEN
       IF TG_OP = 'UPDATE' THEN
-        IF record_image_eq(ROW(0{{#columns}}, NEW.{{quoted}}{{/columns}}), ROW(0{{#columns}}, OLD.{{quoted}}{{/columns}})) THEN
+        IF 'dpsub.{{name}}__state'::regclass IS NOT NULL
+            AND record_image_eq(ROW(0{{#columns}}, NEW.{{quoted}}{{/columns}}), ROW(0{{#columns}}, OLD.{{quoted}}{{/columns}})) THEN
           RETURN NULL;
         END IF;
       END IF;
       IF TG_OP <> 'DELETE' THEN
         {{#stored}}
-        added_{{column}} := {{added}};
+        added_{{column}} := CASE WHEN 'dpsub.{{name}}__state'::regclass IS NOT NULL THEN {{added}} END;
         {{/stored}}
       END IF;
       IF TG_OP <> 'INSERT' THEN
         {{#stored}}
-        removed_{{column}} := {{removed}};
+        removed_{{column}} := CASE WHEN 'dpsub.{{name}}__state'::regclass IS NOT NULL THEN {{removed}} END;
         {{/stored}}
       END IF;
     END IF;

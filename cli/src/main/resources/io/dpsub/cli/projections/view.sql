@@ -1,3 +1,19 @@
+-- An error unless the caller may read the table, which is found by its name if none is given.
+-- IMMUTABLE makes the planner run the view's call, since even a plan's estimates tell of the keys.
+CREATE FUNCTION dpsub.{{name}}__readable(target oid) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE PARALLEL RESTRICTED SET search_path = pg_catalog, pg_temp AS $dpsub$
+BEGIN
+  IF has_schema_privilege({{schemaText}}, 'USAGE') THEN
+    target := coalesce(target, to_regclass({{tableText}}));
+    IF target IS NULL THEN
+      RAISE undefined_object USING MESSAGE = 'projection {{name}} is stale (dpsub.stale_catalog)';
+    ELSIF has_table_privilege(target, 'SELECT') AND NOT row_security_active(target) THEN
+      RETURN true;
+    END IF;
+  END IF;
+  RAISE insufficient_privilege USING MESSAGE = 'permission denied for the table of projection {{name}}';
+END $dpsub$;
+
 -- The parts that the caller may take from the projection. Never none: that is an error.
 CREATE FUNCTION dpsub.{{name}}__covered() RETURNS oid[]
 LANGUAGE plpgsql STABLE PARALLEL RESTRICTED SET search_path = pg_catalog, pg_temp AS $dpsub$
@@ -6,10 +22,9 @@ DECLARE
   parts oid[];
 BEGIN
   SELECT min(root), array_agg(part) FILTER (WHERE covered) INTO target, parts FROM dpsub.{{name}}__parts();
-  IF NOT (has_schema_privilege({{schemaText}}, 'USAGE') AND has_table_privilege(target, 'SELECT')
-      AND NOT row_security_active(target)) THEN
-    RAISE insufficient_privilege USING MESSAGE = 'permission denied for the table of projection {{name}}';
-  ELSIF current_setting('transaction_isolation') = 'serializable' THEN
+  -- A plan outlives a change of rights. With a variable for its argument, this call runs each time.
+  PERFORM dpsub.{{name}}__readable(target);
+  IF current_setting('transaction_isolation') = 'serializable' THEN
     -- Its predicate locks would make writers fail that the table alone lets through.
     RAISE feature_not_supported USING MESSAGE = 'projection {{name}} is not read under SERIALIZABLE';
   ELSIF parts IS NULL THEN
@@ -46,6 +61,7 @@ FROM (
   WHERE (SELECT parts FROM covered) IS NOT NULL AND part = ANY ((SELECT parts FROM covered)::oid[])
   UNION ALL
   SELECT part{{#stored}}, {{column}}{{collation}}{{/stored}} FROM dpsub.{{name}}__raw((SELECT parts FROM covered))) r
+WHERE dpsub.{{name}}__readable(NULL)
 GROUP BY (){{#groups}}, r.{{column}}{{/groups}}
 HAVING dpsub.{{name}}__add(weight) > 0;
 

@@ -174,6 +174,23 @@ class ExactnessTest extends WithSales {
   }
 
   @Test
+  void aSessionThatWroteAnEnumFollowsItsReplacement() throws SQLException {
+    run("CREATE TYPE mood AS ENUM ('sad', 'glad', 'bored'); CREATE TABLE sale (m mood)");
+    Sales.create(owner, "sales", "SELECT m, count(*) FROM sale GROUP BY m");
+    String writes = "INSERT INTO sale VALUES ('sad'); UPDATE sale SET m = 'glad'";
+    run(writes);
+    run(
+        """
+        ALTER TYPE mood RENAME TO former; CREATE TYPE mood AS ENUM ('sad', 'glad');
+        ALTER TABLE sale ALTER m TYPE mood USING m::text::mood; DROP TYPE former""");
+    run(writes);
+    Sales.maintain(connection);
+    run(writes);
+    assertThat(column(connection, "SELECT key1 || weight FROM dpsub.sales"))
+        .containsExactly("glad3");
+  }
+
+  @Test
   void partitionsAreCoveredOneByOne() throws SQLException {
     partitioned();
     String covered =

@@ -36,9 +36,16 @@ class PrivilegesTest extends WithSales {
             + Sales.rows(150, 220));
     try (Connection reader = role.connect()) {
       Sales.assertExact(reader);
+      execute(reader, "PREPARE planned AS TABLE dpsub.sales");
+      for (int i = 0; i < 7; i++) {
+        execute(reader, "EXECUTE planned");
+      }
       run(change.replace("ROLE", role.name()));
+      assertDenied(reader, "EXECUTE planned");
       assertDenied(reader, Sales.FROM_VIEW);
       assertDenied(reader, "SELECT FROM dpsub.sales WHERE key1 = 77");
+      // The estimates would tell which keys there are.
+      assertDenied(reader, "EXPLAIN SELECT FROM dpsub.sales WHERE key1 = 2");
       run("DELETE FROM sale");
       Sales.maintain(connection);
       assertDenied(reader, Sales.FROM_VIEW);
@@ -91,6 +98,18 @@ class PrivilegesTest extends WithSales {
     Sales.maintain(connection);
     role.execute("SET search_path = public, pg_catalog; INSERT INTO sale " + Sales.rows(1, 9));
     assertExact();
+  }
+
+  @Test
+  void maintenanceCallsNoFunctionThatRunsWithTheCallersRights() throws SQLException {
+    plain();
+    run(
+        """
+        CREATE FUNCTION dpsub.other__maintain(int) RETURNS int SECURITY DEFINER RETURN 1;
+        CREATE FUNCTION dpsub.other__maintain(text) RETURNS text[] LANGUAGE plpgsql AS 'BEGIN RAISE ''called''; END';
+        CREATE FUNCTION dpsub.other__parts(int) RETURNS int SECURITY DEFINER RETURN 1""");
+    Sales.maintain(connection);
+    assertThat(Sales.command(owner, "list").out()).doesNotContain("other");
   }
 
   @Test

@@ -4,11 +4,13 @@ import static io.dpsub.it.jdbc.Queries.column;
 import static io.dpsub.it.jdbc.Queries.execute;
 import static io.dpsub.it.projections.Sales.command;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dpsub.it.cli.Invocation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class ProjectionsCommandTest extends WithSales {
@@ -144,6 +146,42 @@ class ProjectionsCommandTest extends WithSales {
     database.execute("INSERT INTO sale (loose) VALUES (9e131071), (9e131071)");
     assertThat(command(database, "create", "sales", Sales.QUERY).err()).contains("overflows");
     assertNoTrace();
+  }
+
+  @Test
+  void dropLeavesNoTriggerThatMaintenanceWasJustInstalling() throws Exception {
+    plain();
+    run("DROP TRIGGER dpsub_projection_sales ON sale");
+    // However slow this test is, the drop is still in its first try when the step commits.
+    database.execute(
+        """
+        CREATE FUNCTION patient() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN SET LOCAL lock_timeout = 0; END';
+        CREATE EVENT TRIGGER patient ON ddl_command_start WHEN TAG IN ('DROP VIEW') EXECUTE FUNCTION patient()""");
+    try (Connection step = owner.connect()) {
+      execute(step, "BEGIN; SELECT dpsub.sales__maintain('arm ' || 'sale'::regclass::oid)");
+      String holder = column(step, "SELECT pg_backend_pid()").get(0);
+      CompletableFuture<Invocation> drop =
+          CompletableFuture.supplyAsync(() -> command(owner, "drop", "sales"));
+      String waiting =
+          "SELECT pid FROM pg_locks WHERE NOT granted AND "
+              + holder
+              + " = ANY (pg_blocking_pids(pid))";
+      while (!drop.isDone() && column(connection, waiting).isEmpty()) {
+        run("SELECT pg_sleep(0.01)");
+      }
+      execute(step, "COMMIT");
+      assertThat(drop.get().exitCode()).isZero();
+    }
+    run("INSERT INTO sale " + Sales.rows(1, 1));
+    assertNoTrace();
+  }
+
+  @Test
+  void itsSchemaDoesNotBecomeARolesDefault() throws SQLException {
+    run("CREATE TABLE sale " + Sales.COLUMNS);
+    String script = command(owner, "create", "sales", Sales.QUERY, "--print").out();
+    assertThatThrownBy(() -> database.execute("BEGIN; CREATE ROLE dpsub;" + script + "ROLLBACK"))
+        .hasMessageContaining("the role dpsub");
   }
 
   @Test

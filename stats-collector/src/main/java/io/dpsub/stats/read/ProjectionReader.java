@@ -20,7 +20,7 @@ final class ProjectionReader {
       FROM (SELECT oid FROM pg_namespace WHERE nspname = 'dpsub' AND has_schema_privilege(oid, 'USAGE') OFFSET 0) n,
         LATERAL (SELECT left(proname, -7)::name AS name, proowner FROM pg_depend JOIN pg_proc p ON p.oid = objid
           WHERE (refclassid, refobjid, classid) = ('pg_namespace'::regclass, n.oid, 'pg_proc'::regclass)
-            AND prosecdef AND proname ~ '^[a-z0-9_]+__parts$' OFFSET 0) routine,
+            AND prosecdef AND pronargs = 0 AND proname ~ '^[a-z0-9_]+__parts$' OFFSET 0) routine,
         pg_class v, obj_description(v.oid, 'pg_class') description, pg_class t
       WHERE (v.relname, v.relnamespace, v.relowner, v.relkind) = (name, n.oid, proowner, 'v')
         AND t.oid = ANY (?::int8[]::oid[]) AND strpos(description, to_json(t.relname)::text) > 0
