@@ -109,7 +109,7 @@ public final class Attempts {
     if (UndoScope.of(connection) != UndoScope.SAVEPOINT || pin.precondition().isEmpty()) {
       return run(attempt, pin);
     }
-    if (!OlderSnapshots.wereMetOn(connection)) {
+    if (!OlderSnapshots.areLikelyOn(connection)) {
       Outcome outcome = run(attempt, pin.demandingNewSnapshot());
       if (!OlderSnapshots.explain(outcome, connection)) {
         return outcome;

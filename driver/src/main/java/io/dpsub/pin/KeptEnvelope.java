@@ -48,9 +48,10 @@ record KeptEnvelope(BaseConnection connection, PgStatement statement, boolean es
       }
       CachedQuery opening = borrowed.get(0);
       opening.increaseExecuteCount();
-      int past = opening.getExecuteCount() - threshold;
+      // A form is sent because it recurs, so its first run is not too soon.
+      int past = opening.getExecuteCount() - 1;
       // The other parts are then prepared too, until the garbage collector finds them.
-      statement.setPrepareThreshold(past >= 0 && past % RUNS_BETWEEN_PREPARING == 0 ? 1 : 0);
+      statement.setPrepareThreshold(past % RUNS_BETWEEN_PREPARING == 0 ? 1 : 0);
       statement.executeWithFlags(all, QueryExecutor.QUERY_NO_BINARY_TRANSFER);
     } finally {
       borrowed.forEach(cache::releaseQuery);

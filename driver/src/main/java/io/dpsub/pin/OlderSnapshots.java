@@ -1,9 +1,12 @@
 package io.dpsub.pin;
 
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Collections;
 import java.util.Set;
 import java.util.WeakHashMap;
 import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
 
 /**
  * From its second statement on, a transaction under REPEATABLE READ or SERIALIZABLE cannot see what
@@ -25,8 +28,11 @@ final class OlderSnapshots {
 
   private OlderSnapshots() {}
 
-  static boolean wereMetOn(BaseConnection connection) {
-    return MET.contains(connection);
+  /** Once one was met it asks, which costs far less than a needless confirmation elsewhere. */
+  static boolean areLikelyOn(BaseConnection connection) throws SQLException {
+    return MET.contains(connection)
+        && connection.getTransactionState() != TransactionState.FAILED
+        && connection.getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
   }
 
   /** Takes note if this is what {@link #CHECK} comes to. */

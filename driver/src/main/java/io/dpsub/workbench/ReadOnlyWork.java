@@ -35,6 +35,15 @@ public final class ReadOnlyWork implements AutoCloseable {
    * nothing on.
    */
   public static void begin(Connection connection, Duration cap) throws SQLException {
+    begin(connection, cap, "ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+  }
+
+  /** The same at the session's own isolation level, on which the cost of a rewrite depends. */
+  public static void beginAsApplication(Connection connection, Duration cap) throws SQLException {
+    begin(connection, cap, "READ ONLY");
+  }
+
+  private static void begin(Connection connection, Duration cap, String modes) throws SQLException {
     connection.setAutoCommit(false);
     // Sent past the dpsub driver, which would otherwise ask the server what the SET changed.
     try (Statement statement = connection.unwrap(BaseConnection.class).createStatement()) {
@@ -43,10 +52,7 @@ public final class ReadOnlyWork implements AutoCloseable {
       allowed.next();
       String timeout = statement.enquoteLiteral(allowed.getString(1));
       statement.getConnection().rollback();
-      statement.execute(
-          "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
-              + " SET LOCAL statement_timeout = "
-              + timeout);
+      statement.execute("SET TRANSACTION " + modes + "; SET LOCAL statement_timeout = " + timeout);
     }
   }
 

@@ -30,7 +30,7 @@ public record AbSettings(
 
   /** Learning goes as in an application; other runs may as well be prepared from the first. */
   int prepareThreshold(boolean learns) {
-    return !prepared ? 0 : learns && learningRuns > 0 ? USUAL_THRESHOLD : 1;
+    return learns && learningRuns > 0 ? USUAL_THRESHOLD : 1;
   }
 
   /** How many runs come before the first that is like all later ones. */

@@ -27,11 +27,9 @@ record Connections(Workbench bench, Connection dpsub) implements AutoCloseable {
             .with("binaryTransfer", "false")
             .with("autosave", "never")
             .with("dpsub.mode", settings.mode().name());
-    Workbench baseline =
-        withThreshold(server, settings.prepareThreshold(false)).workbench(interruption);
+    Workbench baseline = withThreshold(server, settings, false).workbench(interruption);
     try {
-      return new Connections(
-          baseline, withThreshold(server, settings.prepareThreshold(true)).connectDpsub());
+      return new Connections(baseline, withThreshold(server, settings, true).connectDpsub());
     } catch (RuntimeException e) {
       baseline.close();
       throw e;
@@ -42,8 +40,10 @@ record Connections(Workbench bench, Connection dpsub) implements AutoCloseable {
     return bench.connection();
   }
 
-  private static Server withThreshold(Server server, int threshold) {
-    return server.with("prepareThreshold", Integer.toString(threshold));
+  private static Server withThreshold(Server server, AbSettings settings, boolean learns) {
+    return settings.prepared()
+        ? server.with("prepareThreshold", Integer.toString(settings.prepareThreshold(learns)))
+        : server;
   }
 
   /**

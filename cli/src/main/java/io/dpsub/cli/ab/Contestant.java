@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGStatement;
 
 /** Runs one query on one connection as an application would, each time in its own transaction. */
 final class Contestant implements AutoCloseable {
@@ -56,13 +57,16 @@ final class Contestant implements AutoCloseable {
     this.interruption = connections.bench().interruption();
     this.statement =
         text.prepared() ? connection.prepareStatement(query.sql()) : connection.createStatement();
+    if (text.prepared() && !settings.prepared()) {
+      statement.unwrap(PGStatement.class).setPrepareThreshold(0);
+    }
     // The server enforces the cap; this tells the driver that there is one.
     statement.setQueryTimeout((int) cap.toSeconds() + 1);
   }
 
   Run run() throws SQLException, IOException {
     connections.awaitEvaluator();
-    ReadOnlyWork.begin(connection, cap);
+    ReadOnlyWork.beginAsApplication(connection, cap);
     try {
       return execute(streams, false);
     } finally {
@@ -73,7 +77,7 @@ final class Contestant implements AutoCloseable {
   /** A run that learns the size of the answer, and is safe whatever that is. */
   Run explore() throws SQLException, IOException {
     connections.awaitEvaluator();
-    ReadOnlyWork.begin(connection, cap);
+    ReadOnlyWork.beginAsApplication(connection, cap);
     try {
       return execute(true, true);
     } finally {
