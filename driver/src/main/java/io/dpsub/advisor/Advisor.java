@@ -141,7 +141,7 @@ public final class Advisor implements AutoCloseable {
   /** Takes note of a run of the original, and says whether it is slow enough to be reported. */
   public boolean isSlow(String sql, boolean prepared, long nanos) {
     if (nanos >= ObservedRun.SLOW_NANOS) {
-      return !database.quickTexts().excuses(sql, prepared, nanos);
+      return !learner().ignores(nanos) && !database.quickTexts().excuses(sql, prepared, nanos);
     }
     database.quickTexts().ranQuickly(sql, prepared, nanos);
     return false;

@@ -29,6 +29,7 @@ final class Evaluation {
   private final Credit credit;
   private long wanted;
   private boolean verified;
+  private boolean hurries;
 
   Evaluation(Screening screening, Confirmation confirmation) {
     this.screening = screening;
@@ -51,6 +52,14 @@ final class Evaluation {
     } catch (SQLException | UncheckedIOException e) {
       return interrupted(e);
     }
+  }
+
+  /**
+   * The same, but a plan that is far ahead of the original is confirmed at once, and ends the job.
+   */
+  Findings evaluateInHaste(boolean seenAgain) {
+    hurries = true;
+    return evaluate(seenAgain);
   }
 
   Findings recheck() {
@@ -86,6 +95,12 @@ final class Evaluation {
     }
     long incumbent = screening.incumbentNanos(standing);
     Tried leader = leader(standing, incumbent, run == null && !screening.heldBack());
+    if (hurries && leader != null && ranking.isFarAhead(leader.nanos()) && credit.left() > 0) {
+      Ending ending = confirmation.challenge(leader);
+      return ending == null && !ranking.standing().winner().isNative()
+          ? Ending.UNTIL_SEEN_AGAIN
+          : ending;
+    }
     long reserve = leader == null ? 0 : confirmation.cost(leader, incumbent);
     // Screening on may find a better leader, but must not put off the one that there is.
     if (run != null && run.costNanos() + 2 * reserve <= credit.left()) {

@@ -37,6 +37,11 @@ public final class Evaluator {
     return evaluation(job, transaction).evaluate(job.seenAgain());
   }
 
+  /** The same for a statement whose callers are waiting: a first clear winner ends the job. */
+  public Findings evaluateInHaste(Job job, MeasuringTransaction transaction) {
+    return evaluation(job, transaction).evaluateInHaste(job.seenAgain());
+  }
+
   /**
    * Runs the winner against the original on the job's values. It loses its place if it is slower,
    * fails, or gives another answer.

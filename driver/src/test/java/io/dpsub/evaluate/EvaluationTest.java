@@ -355,4 +355,14 @@ class EvaluationTest {
         .map(run -> run.nanos() / MS)
         .toList();
   }
+
+  @Test
+  void forWaitingCallersAPlanThatIsFarAheadWinsBeforeTheOthersAreTried() {
+    SimulatedServer server = new SimulatedServer(500);
+    Recipe first = server.propose(10);
+    server.propose(5);
+    Findings findings = server.evaluation(server.seen(), PLENTY).evaluateInHaste(true);
+    assertThat(findings.standing()).isEqualTo(new Standing(first, 10 * MS, 500 * MS, true, true));
+    assertThat(millis(server)).containsExactly(10L);
+  }
 }

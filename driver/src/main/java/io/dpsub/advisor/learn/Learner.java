@@ -105,11 +105,14 @@ public final class Learner {
     return call;
   }
 
+  /** On a busy server a short run's time is mostly waiting, and every statement has such runs. */
+  public boolean ignores(long nanos) {
+    return nanos < SHORT_RUN_NANOS && connection.wasBusyLately();
+  }
+
   /** Hands over a slow run of the original. It is dropped if too much is waiting. */
   public void report(Execution execution, ObservedRun run) {
-    // On a busy server a short run's time is mostly waiting.
-    boolean crowded =
-        run.nanos() < SHORT_RUN_NANOS && (reports.size() >= SHORT_RUNS_A_TICK || isServerBusy());
+    boolean crowded = run.nanos() < SHORT_RUN_NANOS && reports.size() >= SHORT_RUNS_A_TICK;
     if (!crowded && threads.budget.take(execution.bytes())) {
       reports.add(new Report(execution, run));
       threads.ticker.include(ticks);

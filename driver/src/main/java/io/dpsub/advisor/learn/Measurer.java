@@ -17,7 +17,7 @@ import io.dpsub.sql.text.Reason;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /** Takes a sample through reading and measuring, as far as its statement's credit goes. */
 record Measurer(
@@ -77,39 +77,40 @@ record Measurer(
       return;
     }
     Use use = read.use(execution);
-    // A winner that has stood its recheck, or lost it, leaves the search to go on.
-    if (measure(taken.in(use), use, read, statistics) == Assignment.Purpose.RECHECK) {
+    // A recheck leaves the search to go on, and so does a first winner once it serves.
+    if (measure(taken.in(use), use, read, statistics)) {
       measure(taken.in(use), use, read, statistics);
     }
   }
 
-  /** The purpose of the job, if one was done to its end. */
-  private Assignment.@Nullable Purpose measure(
-      Sample sample, Use use, ParsedText read, StatisticsCollector statistics) {
+  /** Whether another job should follow at once. */
+  private boolean measure(Sample sample, Use use, ParsedText read, StatisticsCollector statistics) {
     Assignment assignment =
         sample.history().assign(use, sample.run(), sample.execution().valuesHash());
     if (assignment == null) {
-      return null;
+      return false;
     }
     Reason obstacle = side.obstacle();
     if (obstacle != null) {
       sample.history().couldNotMeasure(obstacle);
       defer(sample);
-      return null;
+      return false;
     }
     SideJobs.Method method =
         assignment.purpose() == Assignment.Purpose.RECHECK
             ? Evaluator::recheck
-            : Evaluator::evaluate;
-    Findings.Ending ending =
-        side.run(sample, read, assignment, statistics, method)
-            .map(Findings::ending)
-            .orElse(Findings.Ending.INTERRUPTED);
+            : Evaluator::evaluateInHaste;
+    Optional<Findings> findings = side.run(sample, read, assignment, statistics, method);
+    Findings.Ending ending = findings.map(Findings::ending).orElse(Findings.Ending.INTERRUPTED);
     histories.save(false);
     if (ending == Findings.Ending.INTERRUPTED) {
       defer(sample);
     }
-    return ending == Findings.Ending.NOTHING_LEFT ? assignment.purpose() : null;
+    return assignment.purpose() == Assignment.Purpose.RECHECK
+        ? ending == Findings.Ending.NOTHING_LEFT
+        : ending == Findings.Ending.UNTIL_SEEN_AGAIN
+            && assignment.standing().winner().isNative()
+            && !findings.orElseThrow().standing().winner().isNative();
   }
 
   private void defer(Sample sample) {

@@ -25,7 +25,7 @@ final class LoadShare {
   private long paidAt;
   private long unpaidNanos;
   private long workedUntil;
-  private long busyUntil;
+  private volatile long busyUntil;
   private long quietUntil;
   private int competing;
 
@@ -52,6 +52,11 @@ final class LoadShare {
     unpaidNanos = 0;
     quietUntil = busy ? now : now + QUIET_NANOS;
     return !busy || now - paidAt >= 0;
+  }
+
+  /** It takes no lock, since callers ask. */
+  boolean wasBusyLately() {
+    return clock.getAsLong() - busyUntil < 0;
   }
 
   /** Whether the server was quiet so recently that another look can be spared. */

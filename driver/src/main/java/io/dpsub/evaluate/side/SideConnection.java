@@ -79,6 +79,10 @@ public final class SideConnection {
     return true;
   }
 
+  public boolean wasBusyLately() {
+    return load.wasBusyLately();
+  }
+
   /** Counts work towards the share of a busy server: the JVM's own as well as measuring. */
   public void worked(long nanos) {
     load.worked(nanos);
