@@ -6,7 +6,6 @@ import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.syntax.Expr;
-import io.dpsub.sql.syntax.FromSyntax;
 import io.dpsub.sql.syntax.QuerySyntax;
 import org.jspecify.annotations.Nullable;
 
@@ -26,40 +25,29 @@ public record InnerOrder(BoundStatement statement, Properties properties) {
           return false;
         } else if (isSame(item.query(), query)) {
           read = true;
-          if (!hides(reader, isOnlyLookedUp(reader, item))) {
+          if (!hides(reader)) {
             return false;
           }
         }
       }
       if (reader instanceof BoundQuery.Compound compound
           && compound.arms().stream().anyMatch(arm -> isSame(arm, query))) {
-        return hides(compound, false);
+        return hides(compound);
       }
     }
     return read;
   }
 
-  private boolean hides(BoundQuery reader, boolean onlyLooksUp) {
+  /** No join hides it: a nested loop gives the partners of each row in their order. */
+  private boolean hides(BoundQuery reader) {
     QuerySyntax syntax = reader.syntax();
     boolean sorts = syntax != null && !syntax.orderBy().isEmpty();
     // Only the outermost cut is checked for ties.
     return properties.ignoresInputOrder(reader)
         && (!Cuts.canShow(reader) || (sorts && statement.isOutermost(reader)))
         && (sorts
-            || onlyLooksUp
             || (reader instanceof BoundSelect select && select.grouped())
             || isHidden(reader));
-  }
-
-  /** The optional side of a left join gives its result no order, unless it runs for each row. */
-  private static boolean isOnlyLookedUp(BoundQuery reader, FromItem item) {
-    return item.lateralScope() == null
-        && reader instanceof BoundSelect select
-        && select.from().joins().stream()
-            .anyMatch(
-                join ->
-                    join.side() == FromSyntax.Side.LEFT
-                        && (join.nullable() & item.relations()) != 0);
   }
 
   @SuppressWarnings("ReferenceEquality") // A query is known by its identity.

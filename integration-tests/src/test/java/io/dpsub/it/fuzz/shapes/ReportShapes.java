@@ -57,7 +57,7 @@ final class ReportShapes {
             "SELECT count(*) AS n FROM (@) o GROUP BY #",
             "SELECT count(*) AS n FROM (SELECT * FROM (@) i) o WHERE # > 0",
             "WITH o AS (@) SELECT count(*) AS n FROM o, o p WHERE # < 2",
-            "SELECT n FROM (VALUES (1), (2)) v (n) LEFT JOIN (@) o ON # = n",
+            "SELECT n FROM (VALUES (1), (2)) v (n) LEFT JOIN (@) o ON # = n ORDER BY n",
             "SELECT n FROM (VALUES (1), (2)) v (n), (@) o WHERE # = n ORDER BY n");
     return counting(QUERY.of(template.replace("#", first), sorted));
   }
