@@ -213,3 +213,12 @@ SELECT u&u, é"e" FROM street "S" JOIN game g ON g.id = "S".id WHERE "S".id = 1 
 SELECT 1::"odd.type" FROM team t JOIN game g ON g.team = t.id WHERE t.id = 1 OR g.score = 0;
 SELECT t.id FROM team t WHERE ROW(t.id) BETWEEN (SELECT min(goals) FROM player p WHERE p.team = t.id) AND (SELECT max(goals) FROM player p WHERE p.team = t.id);
 SELECT t.id, s.n FROM team t, (SELECT term, count(*) AS n FROM player WHERE id < 3 GROUP BY 01) s WHERE s.term::text = '1 day' OR t.id = 1;
+
+-- a key proves less than it seems to
+SELECT p.id, q.team FROM player p LEFT JOIN player q ON q.id = p.id AND q.goals = p.goals;
+SELECT unnest(tags || tags) AS tag, count(DISTINCT id) FROM player GROUP BY 1;
+SELECT p.goals, q.goals, count(*) FROM player p JOIN player q ON q.team = p.team WHERE p.id < 3 AND q.id > 1 GROUP BY p.id, q.id;
+
+-- the members of an IN list get one type once they no longer name its block
+SELECT p.id FROM player p JOIN (SELECT team, max(fee) AS fee FROM player GROUP BY team) g ON g.team = p.team AND g.fee IN (p.fee, p.weight);
+SELECT p.id FROM player p, (SELECT 9007199254740992 AS a, 0::float8 AS b FROM team t, team u WHERE t.id = u.id) s WHERE p.fee IN (s.a, s.b);

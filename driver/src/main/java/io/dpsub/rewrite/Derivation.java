@@ -2,16 +2,19 @@ package io.dpsub.rewrite;
 
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Claim;
+import io.dpsub.sql.facts.InLists;
+import io.dpsub.sql.facts.Privileges;
+import io.dpsub.sql.facts.Properties;
 import io.dpsub.sql.facts.RowOrder;
 import io.dpsub.sql.text.Edit;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.SqlWriter;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -94,7 +97,7 @@ public final class Derivation {
   }
 
   /**
-   * Nothing if the result passes a limit of ours.
+   * Nothing if the result passes a limit of ours, or a sorted input or an IN list is not kept.
    *
    * @throws IllegalStateException if the rule has changed what no rule may
    */
@@ -102,19 +105,23 @@ public final class Derivation {
     Resolved normal = resolved();
     BoundStatement before = normal.statement();
     SqlWriter writer = before.edited(site.edits());
+    Set<Claim> all = new HashSet<>();
+    Stream.of(claims, normal.claims(), site.claims()).forEach(all::addAll);
+    Properties properties = normal.properties().claiming(all);
     return (site.edits().isEmpty()
             ? Optional.of(before)
             : StepCheck.afterRule(site.step(), before, writer)
-                .filter(after -> RowOrder.keepsSortedInputs(before, after)))
+                .filter(after -> RowOrder.keepsSortedInputs(before, after))
+                .filter(after -> InLists.areKept(before, properties, writer, after)))
         .map(
-            bound ->
-                new Derivation(
-                    Stream.concat(steps.stream(), Stream.of(site.step())).toList(),
-                    bound,
-                    byCaller(writer).parameterOrder(),
-                    Stream.of(claims, normal.claims(), site.claims())
-                        .flatMap(Set::stream)
-                        .collect(Collectors.toUnmodifiableSet())));
+            bound -> {
+              all.addAll(Privileges.dropped(before, bound));
+              return new Derivation(
+                  Stream.concat(steps.stream(), Stream.of(site.step())).toList(),
+                  bound,
+                  byCaller(writer).parameterOrder(),
+                  Set.copyOf(all));
+            });
   }
 
   /**

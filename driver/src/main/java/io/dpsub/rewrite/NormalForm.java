@@ -8,6 +8,7 @@ import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.OutputColumn;
 import io.dpsub.sql.bind.Term;
+import io.dpsub.sql.facts.Privileges;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.sql.text.Edit;
@@ -99,6 +100,9 @@ final class NormalForm {
     for (QuerySyntax.Item item : select.select().items()) {
       Expr value = item.value();
       if (value instanceof Expr.Name star && star.star()) {
+        if (select.hidesOutputs()) {
+          claims.addAll(Privileges.ofAllColumns(select));
+        }
         String columns =
             select.hidesOutputs()
                 ? "1"

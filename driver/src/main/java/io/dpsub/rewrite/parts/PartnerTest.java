@@ -4,6 +4,7 @@ import io.dpsub.rewrite.Unsound;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Term;
+import io.dpsub.sql.facts.InLists;
 import io.dpsub.sql.joins.NullRejection;
 import io.dpsub.sql.syntax.Expr;
 import java.util.ArrayList;
@@ -66,10 +67,7 @@ public final class PartnerTest {
         : List.of();
   }
 
-  /**
-   * The server compares the members of an IN list one by one if they name its own block, and finds
-   * one type for the others. So in a subquery a list may compare in another type.
-   */
+  /** For a condition that goes into a subquery with these relations. See {@link InLists}. */
   public static void requireSameLists(BlockEdit edit, long moved, Expr condition) {
     for (Expr node : condition.nodes()) {
       List<Expr> parts = node.is(Expr.Form.IN_LIST) ? node.arguments() : List.of();
@@ -78,12 +76,7 @@ public final class PartnerTest {
               .skip(1)
               .map(part -> edit.statement().relationsNamed(edit.select(), part.span()))
               .anyMatch(named -> named != 0 && (named & moved) == 0)) {
-        Unsound.TYPE.unless(
-            parts.stream()
-                .allMatch(
-                    part ->
-                        (part instanceof Expr.Literal literal && literal.untyped())
-                            || edit.properties().compared(parts.get(0), part) != null));
+        Unsound.TYPE.unless(InLists.comparesAlike(node, edit.properties()));
       }
     }
   }

@@ -87,6 +87,11 @@ public record SelfJoin(
           renaming.substitute(span, Sql.of("%s IS NOT NULL", Sql.copy(sides.other().span())));
         });
     Unsound.NO_KEY.unless(edit.properties().isKey(second, columns));
+    // A NULL does not equal itself, so its row would have no partner either.
+    Unsound.NULLS.unless(
+        !link.optional()
+            || columns.stream()
+                .allMatch(name -> edit.properties().storesNoNull(new ItemColumn(second, name))));
     boolean beside = select.fromItems().contains(first);
     if (!beside) {
       requireSameOutside(edit, second);

@@ -111,11 +111,12 @@ final class DropDistinct extends BlockRule {
                 columns.filter(Objects::nonNull).toList(),
                 0,
                 -1L >>> (Long.SIZE - select.fromItems().size())));
+    // A function that returns a set repeats rows, in GROUP BY even before they are counted.
+    Unsound.DUPLICATES.unless(!edit.statement().multipliesRows(select));
   }
 
   /** Comparing rows makes a string text, which a UNION or an INSERT would otherwise convert. */
   private static void requirePlainItems(BlockEdit edit) {
-    Unsound.DUPLICATES.unless(!edit.statement().multipliesRows(edit.select()));
     Unsound.TYPE.unless(
         edit.select().select().items().stream().noneMatch(item -> item.value().mayLackType()));
   }

@@ -95,7 +95,6 @@ final class DropJoin extends BlockRule {
     Renaming renaming = new Renaming(edit, select);
     edit.replaceFrom(
         FromList.of(chain.linksOf(kept), renaming).sql(), renaming.conjuncts(chain.filters()));
-    edit.properties().claimPrivileges();
     // The server drops a join that has at most one partner by itself.
     long dropped = JoinChain.relations(chain.linksOf(~kept));
     edit.promisingIf(

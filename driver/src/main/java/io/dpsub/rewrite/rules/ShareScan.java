@@ -19,6 +19,7 @@ import io.dpsub.sql.bind.Term;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -128,9 +129,10 @@ final class ShareScan implements Rule {
                 Unsound.NOT_A_COLUMN.ifNull(moved.column()).name(),
                 column -> Sql.column(alias, column));
     Map<Object, Sql> alternatives = new LinkedHashMap<>();
+    IdentityHashMap<BoundSelect, Long> shares = new IdentityHashMap<>();
     for (Scan scan : scans) {
-      BlockEdit reader = edit.of(scan.select);
-      Renaming inside = new Renaming(reader, scan.select, scan.item.relations(), shared);
+      Renaming inside =
+          new Renaming(edit.of(scan.select), scan.select, scan.item.relations(), shared);
       // Copying the whole SELECT lists the columns that it needs.
       inside.copy(scan.select.span());
       alternatives.putIfAbsent(
@@ -138,11 +140,18 @@ final class ShareScan implements Rule {
               .map(term -> Aliases.ignoring(statement, scan.select, term.expression().span()))
               .toList(),
           Sql.of("(%s)", Sql.and(inside.conjuncts(scan.filters))));
-      new Renaming(reader, scan.select, scan.item.relations(), moved -> Sql.text(moved.sql()))
-          .applyToOutputs();
+      shares.merge(scan.select, scan.item.relations(), (a, b) -> a | b);
       edit.replace(
           scan.item.span(),
           Sql.of("%s %s", Sql.name(name), Sql.name(Objects.requireNonNull(scan.item.name()))));
+    }
+    // A GROUP BY can be edited only once, however many of its tables are shared.
+    for (Scan scan : scans) {
+      Long relations = shares.remove(scan.select);
+      if (relations != null) {
+        new Renaming(edit.of(scan.select), scan.select, relations, moved -> Sql.text(moved.sql()))
+            .applyToOutputs();
+      }
     }
     FromItem first = scans.get(0).item;
     edit.addCte(

@@ -21,8 +21,13 @@ public sealed interface Claim {
   /** Catalog rows are unchanged. The precondition confirms this one, not a CTE. */
   record Unchanged(Witness witness) implements Claim {}
 
-  /** The role may read these columns. The precondition asks, since no unread CTE does. */
-  record MayRead(RelationName table, List<String> columns, boolean wholeRow) implements Claim {}
+  /**
+   * The role may read a column. The precondition asks, since no unread CTE does.
+   *
+   * @param name empty if any column will do
+   * @param wholeRow whether that is a star or no name from the catalog, so that all are asked for
+   */
+  record MayRead(RelationName table, String name, boolean wholeRow) implements Claim {}
 
   /** A column has the same type in two tables. */
   record SameType(RelationName left, RelationName right, String column) implements Claim {}

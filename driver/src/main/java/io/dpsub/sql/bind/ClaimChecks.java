@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 
 /**
  * Writes claims as CTEs that nothing reads. The server resolves their names but never plans or runs
@@ -58,21 +57,22 @@ public final class ClaimChecks {
 
   /** Expressions that read no row, and fail as the original would for want of a privilege. */
   public static List<String> privileges(Set<Claim> claims) {
-    Set<String> checks = new TreeSet<>();
+    Map<String, Set<String>> columnsByTable = new TreeMap<>();
     for (Claim claim : claims) {
       if (claim instanceof Claim.MayRead read) {
-        checks.add(
-            "CASE WHEN EXISTS (SELECT %s FROM %s t WHERE false) THEN '' ELSE '' END"
-                .formatted(
-                    read.wholeRow()
-                        ? "t.*"
-                        : read.columns().stream()
-                            .map(column -> "t." + Names.quote(column))
-                            .collect(Collectors.joining(", ")),
-                    Names.quote(read.table())));
+        Set<String> columns =
+            columnsByTable.computeIfAbsent(Names.quote(read.table()), table -> new TreeSet<>());
+        if (read.wholeRow() || !read.name().isEmpty()) {
+          columns.add("t." + (read.wholeRow() ? "*" : Names.quote(read.name())));
+        }
       }
     }
-    return List.copyOf(checks);
+    return columnsByTable.entrySet().stream()
+        .map(
+            table ->
+                "CASE WHEN EXISTS (SELECT %s FROM %s t WHERE false) THEN '' ELSE '' END"
+                    .formatted(String.join(", ", table.getValue()), table.getKey()))
+        .toList();
   }
 
   /**

@@ -6,9 +6,7 @@ import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
-import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.bind.OutputColumn;
-import io.dpsub.sql.bind.Reference;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.text.Keywords;
 import io.dpsub.stats.Column;
@@ -23,7 +21,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -162,6 +159,11 @@ public final class Properties {
           && !inner.select().groupingSets()
           && isNotNull(inner, output.column());
     }
+    return storesNoNull(column);
+  }
+
+  /** Whether a column has a value in every row of its table. */
+  public boolean storesNoNull(ItemColumn column) {
     Table table = column.item().table();
     Column entry = column.entry();
     // The table's own witnesses, which every form checks, cover its columns.
@@ -199,28 +201,6 @@ public final class Properties {
                 .filter(key -> wanted.test(key.columns()))
                 .findFirst()
                 .map(UniqueKey::witnesses));
-  }
-
-  /** For one who takes names out of the statement: what it must be allowed to read. */
-  public void claimPrivileges() {
-    for (FromItem item : statement.fromItems()) {
-      if (item.editable() && item.origin() instanceof Origin.Stored stored) {
-        List<Reference> named =
-            statement.names().stream()
-                .map(statement::reference)
-                .filter(each -> item.equals(each.owner()))
-                .toList();
-        List<String> columns =
-            named.stream()
-                .map(Reference::column)
-                .filter(column -> column != null && column.entry() != null)
-                .map(ItemColumn::name)
-                .toList();
-        claims.add(
-            new Claim.MayRead(
-                stored.name(), List.copyOf(new TreeSet<>(columns)), columns.size() < named.size()));
-      }
-    }
   }
 
   /**

@@ -76,12 +76,20 @@ class RuleFormsTest {
     }
   }
 
-  @Test
-  void aDroppedJoinStillNeedsItsPrivileges() throws Exception {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "drop-join | SELECT DISTINCT id FROM bill LEFT JOIN fee ON bill = id",
+        "drop-sort | SELECT count(*) FROM (SELECT amount FROM fee ORDER BY bill) s",
+        "merge-derived | WITH s AS (SELECT f.bill, g.amount FROM fee f, fee g) SELECT id FROM bill, s WHERE amount = id",
+        "subquery-to-exists | SELECT id FROM bill WHERE id = 1 OR EXISTS (SELECT * FROM fee WHERE amount = id)"
+      })
+  void whatARuleDropsStillNeedsItsPrivileges(String rule, String sql) throws Exception {
     database.execute(
         "GRANT SELECT (id) ON bill TO pg_monitor; GRANT SELECT (amount) ON fee TO pg_monitor");
-    List<RunnableForm> forms = guarded("SELECT DISTINCT id FROM bill LEFT JOIN fee ON bill = id");
-    assertThat(forms).anyMatch(form -> form.rules().contains("drop-join"));
+    List<RunnableForm> forms = guarded(sql);
+    assertThat(forms).anyMatch(form -> form.rules().contains(rule));
 
     SentQuery.plain("SELECT set_config('role', 'pg_monitor', false)").on(plain);
     assertThat(forms)
