@@ -75,7 +75,8 @@ final class DropSort extends BlockRule {
     Matcher keywords =
         KEYWORDS
             .matcher(statement.text().body())
-            .region(select.select().span().end(), keys.get(0).span().start());
+            .region(
+                /* start= */ select.select().span().end(), /* end= */ keys.get(0).span().start());
     Unsound.UNRESOLVED.unless(keywords.find());
     edit.replace(new Span(keywords.start(), keys.get(keys.size() - 1).span().end()), Sql.text(""));
     // Groups are few, and often sorted anyway.
