@@ -55,7 +55,10 @@ record KeptEnvelope(BaseConnection connection, PgStatement statement, boolean es
       statement.executeWithFlags(all, QueryExecutor.QUERY_NO_BINARY_TRANSFER);
     } finally {
       borrowed.forEach(cache::releaseQuery);
-      statement.setPrepareThreshold(threshold);
+      // Another thread may have closed it, and the cancel is then the error to show.
+      if (!statement.isClosed()) {
+        statement.setPrepareThreshold(threshold);
+      }
     }
   }
 }
