@@ -242,9 +242,12 @@ final class FormWriter {
     }
     String prefix = with == null && !checks.isEmpty() ? "WITH " + checks + " " : "";
     RewrittenSql sql = stage.derivation().write(edits);
-    List<Integer> markers =
-        new ArrayList<>(original == null ? List.of() : original.parameterOrder());
-    markers.addAll(sql.parameterOrder());
+    List<Integer> markers = new ArrayList<>(sql.parameterOrder());
+    if (original != null) {
+      // A page's wrapping has markers of its own ahead of the query's WITH.
+      String ahead = with == null ? "" : sql.text().substring(0, sql.text().indexOf(checks));
+      markers.addAll(text.withBody(ahead).markers().length, original.parameterOrder());
+    }
     if (Set.copyOf(markers).size() != understood.query().markers().length) {
       throw new IllegalStateException("a parameter was lost");
     }

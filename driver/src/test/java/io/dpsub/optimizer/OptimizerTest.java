@@ -17,6 +17,7 @@ import io.dpsub.rewrite.Setting;
 import io.dpsub.rewrite.Step;
 import io.dpsub.sql.text.Limits;
 import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
 import java.util.List;
 import java.util.Map;
@@ -322,5 +323,26 @@ class OptimizerTest {
     assertThat(read.apply("SELECT 1 FROM ab, c")).isInstanceOf(Optimizable.class);
     assertThat(read.apply("SELECT 1 FROM ab"))
         .isEqualTo(new Reading.Refused(Reason.TOO_FEW_TABLES));
+  }
+
+  @Test
+  void theUnreadOriginalsMarkersFollowThoseOfAPageAroundIt() {
+    Optimizable statement =
+        statement(
+            "WITH s AS (SELECT k FROM a WHERE x = ?) SELECT s.k FROM s, s t ORDER BY 1 OFFSET ?");
+    Step inline =
+        statement.next(List.of()).stream()
+            .filter(step -> step.rule().equals("inline-cte"))
+            .findFirst()
+            .orElseThrow();
+
+    RewrittenSql sql =
+        statement
+            .apply(Recipe.NATIVE.withSteps(List.of(inline)), List.of(7, 20), 0)
+            .orElseThrow()
+            .sql();
+
+    assertThat(sql.text().indexOf('?')).isLessThan(sql.text().indexOf("dpsub_check0"));
+    assertThat(sql.parameterOrder()).startsWith(1, 0, 1, 0);
   }
 }
