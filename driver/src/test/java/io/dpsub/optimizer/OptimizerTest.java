@@ -329,7 +329,7 @@ class OptimizerTest {
   void theUnreadOriginalsMarkersFollowThoseOfAPageAroundIt() {
     Optimizable statement =
         statement(
-            "WITH s AS (SELECT k FROM a WHERE x = ?) SELECT s.k FROM s, s t ORDER BY 1 OFFSET ?");
+            "WITH s AS (SELECT k FROM a WHERE x = ?) SELECT s.k, t.k FROM s, s t ORDER BY 1 OFFSET ?");
     Step inline =
         statement.next(List.of()).stream()
             .filter(step -> step.rule().equals("inline-cte"))
