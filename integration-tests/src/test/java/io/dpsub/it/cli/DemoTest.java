@@ -14,7 +14,7 @@ class DemoTest {
 
     assertThat(demo.exitCode()).as(demo.err()).isEqualTo(ExitCode.OK);
     assertThat(demo.err()).contains("This data is generated", "were chosen");
-    assertThat(demo.err()).contains("What dpsub advise says", "With this advice");
+    assertThat(demo.err()).contains("What dpsub advise says", "public.order_items (");
     JsonObject summary = demo.json().getAsJsonObject("summary");
     assertThat(Stream.of("queries", "sameAnswer").map(summary::get))
         .allMatch(count -> count.getAsInt() == 16);

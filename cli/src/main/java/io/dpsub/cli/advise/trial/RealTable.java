@@ -100,12 +100,12 @@ public record RealTable(
         ARRAY(SELECT json_build_object('name', quote_ident(a.attname),
             'type', format_type(atttypid, NULL), 'notNull', attnotnull,
             'unbounded', attlen < 0 AND atttypid <> 'numeric'::regtype AND atttypmod NOT BETWEEN 0 AND 680,
-            'granted', has_column_privilege(root.oid, attnum, 'SELECT'), 'width', coalesce(avg_width, 16),
+            'granted', has_column_privilege(root.oid, a.attnum, 'SELECT'), 'width', coalesce(avg_width, 16),
             'distinct', coalesce(CASE WHEN n_distinct < 0 THEN -n_distinct * rows ELSE n_distinct END, 200))
           FROM pg_attribute a JOIN parts p ON p.oid = attrelid
           LEFT JOIN pg_stats s ON (schemaname, tablename, s.attname) = (nspname, p.relname, a.attname)
             AND inherited = (root.relkind = 'p')
-          WHERE attrelid = root.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum) AS columns,
+          WHERE attrelid = root.oid AND a.attnum > 0 AND NOT attisdropped ORDER BY a.attnum) AS columns,
         ARRAY(SELECT json_build_object('name', i.relname, 'unique', indisunique, 'primary', indisprimary,
             'definition', substr(pg_get_indexdef(i.oid), 1 + length(format('CREATE %sINDEX %I ON %s%s USING ',
               CASE WHEN indisunique THEN 'UNIQUE ' END, i.relname,
