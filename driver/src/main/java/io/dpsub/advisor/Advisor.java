@@ -19,6 +19,7 @@ import io.dpsub.optimizer.Reading;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
+import io.dpsub.stats.BackgroundThreads;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.Witness;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Advisor implements AutoCloseable {
   private static final Advice AFTER_A_FAULT = new Advice.LeaveAlone(Reason.INTERNAL_ERROR);
+  private static final Duration SHUTDOWN_WAIT = Duration.ofSeconds(15);
   private static Knowledge.@Nullable Shared shared;
 
   private final Options options;
@@ -75,13 +77,10 @@ public final class Advisor implements AutoCloseable {
       shared = null;
     }
     StatisticsCollector.shutDownAll();
-    try {
-      if (ending != null) {
-        ending.threads().shutDown();
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+    if (ending != null) {
+      ending.threads().shutDown();
     }
+    BackgroundThreads.awaitEnd("dpsub-", SHUTDOWN_WAIT);
   }
 
   /** As {@link #awaitIdle}, for every database. */

@@ -1,7 +1,12 @@
 package io.dpsub.stats;
 
 import java.security.PrivilegedAction;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes every thread that the driver starts. A plain new thread keeps its creator's thread-locals,
@@ -10,6 +15,11 @@ import java.util.concurrent.ThreadFactory;
  */
 public final class BackgroundThreads {
   private static final int FIRST_JDK_WITHOUT_ACCESS_CONTROL = 24;
+
+  /** The name of the threads that read the catalog. */
+  public static final String STATISTICS = "dpsub-statistics";
+
+  private static final Set<Thread> THREADS = ConcurrentHashMap.newKeySet();
 
   private BackgroundThreads() {}
 
@@ -26,6 +36,11 @@ public final class BackgroundThreads {
                 (PrivilegedAction<Thread>) () -> create(name, task));
   }
 
+  /** A thread that reads the catalog, or serves those that do. */
+  public static Thread forStatistics(Runnable task) {
+    return named(STATISTICS).newThread(task);
+  }
+
   private static Thread create(String name, Runnable task) {
     ThreadGroup root = Thread.currentThread().getThreadGroup();
     while (root.getParent() != null) {
@@ -34,6 +49,37 @@ public final class BackgroundThreads {
     Thread thread = new Thread(root, task, name, 0, false);
     thread.setContextClassLoader(BackgroundThreads.class.getClassLoader());
     thread.setDaemon(true);
+    forgetEnded();
+    THREADS.add(thread);
     return thread;
+  }
+
+  /**
+   * Waits for the threads whose names start so. A pool counts as terminated while its last thread
+   * still lives.
+   */
+  public static void awaitEnd(String namePrefix, Duration limit) {
+    long deadline = System.nanoTime() + limit.toNanos();
+    try {
+      // A thread that is ending may still start another.
+      for (Thread next;
+          (next = anyAlive(namePrefix)) != null && deadline - System.nanoTime() > 0; ) {
+        TimeUnit.NANOSECONDS.timedJoin(next, deadline - System.nanoTime());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    forgetEnded();
+  }
+
+  private static @Nullable Thread anyAlive(String namePrefix) {
+    return THREADS.stream()
+        .filter(thread -> thread.isAlive() && thread.getName().startsWith(namePrefix))
+        .findAny()
+        .orElse(null);
+  }
+
+  private static void forgetEnded() {
+    THREADS.removeIf(old -> old.getState() == Thread.State.TERMINATED && !old.isAlive());
   }
 }

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 /** The threads and the memory that the databases of a JVM share. Each thread ends when idle. */
 public final class LearningThreads {
   private static final long IDLE_SECONDS = 2;
-  private static final long SHUTDOWN_SECONDS = 5;
+
   private static final int READERS = 4;
 
   /** One thread may read plan files while the other ticks. */
@@ -57,12 +57,9 @@ public final class LearningThreads {
     return readers;
   }
 
-  /** Drops what is queued, and waits for the threads to end. */
-  public void shutDown() throws InterruptedException {
+  /** Drops what is queued, and interrupts what runs. */
+  public void shutDown() {
     all().forEach(ThreadPoolExecutor::shutdownNow);
-    for (ThreadPoolExecutor pool : all()) {
-      pool.awaitTermination(SHUTDOWN_SECONDS, TimeUnit.SECONDS);
-    }
   }
 
   private List<ThreadPoolExecutor> all() {

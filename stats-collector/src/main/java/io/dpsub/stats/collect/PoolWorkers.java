@@ -1,5 +1,6 @@
 package io.dpsub.stats.collect;
 
+import io.dpsub.stats.BackgroundThreads;
 import io.dpsub.stats.ConnectionSource;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
@@ -27,7 +28,7 @@ final class PoolWorkers {
   private final Set<CompletableFuture<?>> jobs =
       Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
   private final ScheduledExecutorService clock =
-      Executors.newScheduledThreadPool(1, DaemonThreads::create);
+      Executors.newScheduledThreadPool(1, BackgroundThreads::forStatistics);
   private final Semaphore connections = new Semaphore(PooledConnections.SIZE, true);
   private final Set<ConnectionSource> opened = ConcurrentHashMap.newKeySet();
   private final ExecutorService threads;
@@ -49,7 +50,8 @@ final class PoolWorkers {
     borrows = first.source.lends();
     // Reads take only one connection from the application's pool.
     threads =
-        Executors.newFixedThreadPool(borrows ? 1 : PooledConnections.SIZE, DaemonThreads::create);
+        Executors.newFixedThreadPool(
+            borrows ? 1 : PooledConnections.SIZE, BackgroundThreads::forStatistics);
     supply =
         borrows
             ? new BorrowedConnections(this::source, clock)
@@ -184,7 +186,7 @@ final class PoolWorkers {
     threads.shutdownNow();
     supply.cutOff(reserved || !jobs.isEmpty());
     List<CompletableFuture<?>> unfinished = new ArrayList<>(jobs);
-    DaemonThreads.create(
+    BackgroundThreads.forStatistics(
             () -> {
               unfinished.forEach(
                   job -> job.completeExceptionally(new SQLException("The collector was closed")));

@@ -2,6 +2,7 @@ package io.dpsub.stats.collect;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.pool.HikariPool;
+import io.dpsub.stats.BackgroundThreads;
 import io.dpsub.stats.ConnectionSource;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -95,7 +96,7 @@ final class PooledConnections implements ConnectionSupply {
       config.setAutoCommit(true);
       config.setConnectionTimeout(CONNECT_TIMEOUT.toMillis());
       config.setValidationTimeout(CONNECT_TIMEOUT.toMillis());
-      config.setThreadFactory(DaemonThreads::create);
+      config.setThreadFactory(BackgroundThreads::forStatistics);
       config.setScheduledExecutor(clock);
       // HikariDataSource would announce each start and stop in the application's log.
       started = new HikariPool(config);

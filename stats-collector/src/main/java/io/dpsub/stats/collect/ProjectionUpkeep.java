@@ -1,5 +1,6 @@
 package io.dpsub.stats.collect;
 
+import io.dpsub.stats.BackgroundThreads;
 import io.dpsub.stats.TableProjection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -42,7 +43,7 @@ final class ProjectionUpkeep {
 
   void startIfDue(TableProjection projection) {
     if (System.nanoTime() - due >= 0 && running.compareAndSet(false, true)) {
-      DaemonThreads.create(() -> run(projection)).start();
+      BackgroundThreads.forStatistics(() -> run(projection)).start();
     }
   }
 
@@ -82,7 +83,7 @@ final class ProjectionUpkeep {
       question.setString(1, projection.witness().key());
       ResultSet may = question.executeQuery();
       if (may.next() && may.getBoolean(1)) {
-        reserved.onRecall(why -> DaemonThreads.create(() -> cancel(statement)).start());
+        reserved.onRecall(why -> BackgroundThreads.forStatistics(() -> cancel(statement)).start());
         statement.execute("CALL dpsub.maintain()");
       }
     }

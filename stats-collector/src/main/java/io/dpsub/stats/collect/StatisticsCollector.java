@@ -1,5 +1,6 @@
 package io.dpsub.stats.collect;
 
+import io.dpsub.stats.BackgroundThreads;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.DatabaseIdentity;
@@ -60,7 +61,7 @@ public final class StatisticsCollector implements AutoCloseable {
     Database shared = Database.join(identity, user);
     shared.samples.dropIfReplaced();
     if (!shared.tidied.getAndSet(true)) {
-      DaemonThreads.create(
+      BackgroundThreads.forStatistics(
               () -> StateDirectory.removeAbandonedDrafts(StateDirectory.folder(stateDir, identity)))
           .start();
     }
@@ -143,7 +144,7 @@ public final class StatisticsCollector implements AutoCloseable {
    */
   public static void shutDownAll() {
     Database.all().forEach(Database::end);
-    DaemonThreads.awaitAll(SHUTDOWN_WAIT);
+    BackgroundThreads.awaitEnd(BackgroundThreads.STATISTICS, SHUTDOWN_WAIT);
   }
 
   /**
