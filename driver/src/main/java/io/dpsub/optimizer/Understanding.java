@@ -10,12 +10,14 @@ import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.syntax.Outline;
 import io.dpsub.sql.text.Limits;
 import io.dpsub.sql.text.StatementText;
+import java.lang.ref.WeakReference;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** How much is known of a statement's query. */
 sealed interface Understanding {
@@ -35,7 +37,26 @@ sealed interface Understanding {
   }
 
   /** Every name is bound, so that rules and orders apply. */
-  record Whole(Stage written, List<Rule> rules) implements Understanding {
+  final class Whole implements Understanding {
+    private final Stage written;
+    private final List<Rule> rules;
+
+    /** Whoever writes a form mostly asks for its blocks next, or for a further step. */
+    private volatile WeakReference<@Nullable Stage> latest = new WeakReference<>(null);
+
+    Whole(Stage written, List<Rule> rules) {
+      this.written = written;
+      this.rules = rules;
+    }
+
+    Stage written() {
+      return written;
+    }
+
+    List<Rule> rules() {
+      return rules;
+    }
+
     @Override
     public StatementText query() {
       return written.statement().text();
@@ -73,13 +94,23 @@ sealed interface Understanding {
 
     /** The text after these steps; nothing if a site is gone or its rule is turned off. */
     Optional<Stage> after(List<Step> steps) {
-      Optional<Derivation> derivation = Optional.of(written.derivation());
-      for (Step step : steps) {
+      Stage start = latest.get();
+      if (start == null || Collections.indexOfSubList(steps, start.derivation().steps()) != 0) {
+        start = written;
+      }
+      int done = start.derivation().steps().size();
+      if (done == steps.size()) {
+        return Optional.of(start);
+      }
+      Optional<Derivation> derivation = Optional.of(start.derivation());
+      for (Step step : steps.subList(done, steps.size())) {
         Optional<Rule> rule =
             rules.stream().filter(each -> each.name().equals(step.rule())).findFirst();
         derivation = derivation.flatMap(before -> rule.flatMap(each -> before.after(each, step)));
       }
-      return steps.isEmpty() ? Optional.of(written) : derivation.flatMap(Stage::of);
+      Optional<Stage> stage = derivation.flatMap(Stage::of);
+      latest = new WeakReference<>(stage.orElse(null));
+      return stage;
     }
   }
 
