@@ -1,5 +1,6 @@
 package io.dpsub.advisor;
 
+import io.dpsub.advisor.history.Choice;
 import io.dpsub.advisor.history.Histories;
 import io.dpsub.advisor.history.StatementHistory;
 import io.dpsub.advisor.history.Winner;
@@ -85,9 +86,9 @@ record Chooser(
     Use use = read.use(execution);
     boolean capped = execution.isCapped();
     Traits traits = read.statement().traits();
-    Winner winner = history.winner(use, capped, traits);
-    if (winner == null) {
-      return new Advice.LeaveAlone(history.whyOriginal(use, capped, traits));
+    Choice choice = history.choose(use, capped, traits);
+    if (!(choice instanceof Winner winner)) {
+      return new Advice.LeaveAlone(((Choice.Original) choice).reason());
     }
     PinnedForm form = read.winner(winner.verdict(), use, execution).orElse(null);
     if (form == null) {
@@ -95,7 +96,7 @@ record Chooser(
       return new Advice.LeaveAlone(Reason.NOT_MEASURED_FASTER);
     }
     // Not by the history, which another caller may have changed since it gave the winner.
-    if (!winner.verdict().hasShape(form.form().shape())) {
+    if (!winner.verdict().form().hasShape(form.form().shape())) {
       history.formChanged(use, capped);
       if (traits.needsEqualAnswer()) {
         return new Advice.LeaveAlone(Reason.ANSWER_NOT_COMPARED);

@@ -75,7 +75,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
             && original
             && !costs.affordsOriginal(before, needed, farAhead)
             && (!farAhead || sparesOriginal(own))) {
-          return promoteUncompared(own, challenger);
+          return judgeWithoutOriginal(own, challenger);
         }
         Tried other =
             incumbent.run(
@@ -173,7 +173,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
   private boolean sparesOriginal(Tried own) throws SQLException {
     Standing standing = ranking.standing();
     return !(standing.originalFinished() && costs.originalCanRun(standing))
-        && server.originalOutlasts(Ranking.MARGIN_OVER_A_BOUND * own.nanos());
+        && server.originalOutlasts(Standing.MARGIN_OVER_A_BOUND * own.nanos());
   }
 
   private boolean isObjectedTo(Recipe recipe) throws SQLException {
@@ -222,7 +222,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
         .forEach(each -> state.record(new Tried(each.recipe(), Tried.Result.OUT, each.nanos())));
   }
 
-  private @Nullable Ending promoteUncompared(Tried own, Runs challenger) {
+  private @Nullable Ending judgeWithoutOriginal(Tried own, Runs challenger) {
     if (ranking.isOtherData(challenger)) {
       return Ending.DISCARDED;
     }
@@ -247,7 +247,7 @@ record Confirmation(Ranking ranking, SearchState state, Measurements server, Cos
       return Ending.DISCARDED;
     }
     ranking.ran(other);
-    return promoteUncompared(own, challenger);
+    return judgeWithoutOriginal(own, challenger);
   }
 
   private @Nullable Ending demote() {

@@ -21,7 +21,7 @@ record Costs(Credit credit, long longestRun) {
 
   /** The same beside a challenger, which one that has never finished need only fall behind. */
   long ofOriginal(Standing standing, long challengerNanos) {
-    long behind = (long) (RESERVE * Ranking.MARGIN_OVER_A_BOUND * challengerNanos);
+    long behind = (long) (RESERVE * Standing.MARGIN_OVER_A_BOUND * challengerNanos);
     return standing.originalFinished() || behind <= standing.originalNanos()
         ? ofOriginal(standing)
         : Math.min(ofOriginal(standing), behind);

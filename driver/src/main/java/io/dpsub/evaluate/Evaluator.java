@@ -67,23 +67,30 @@ public final class Evaluator {
     if (winner.isNative()) {
       return found;
     }
-    Standing unrescued = Standing.ofOriginal(standing.originalNanos(), false);
+    List<Difference> differing = List.of();
+    Findings.MeasuredForm form = null;
+    Ending ending = found.ending();
     try {
       String mismatch = server.columnMismatch(winner);
       if (mismatch != null) {
-        List<Difference> differing = List.of(new Difference(winner, mismatch, true));
-        return new Findings(unrescued, null, differing, credit.spent(), 0, Ending.ANSWER_DIFFERED);
+        differing = List.of(new Difference(winner, mismatch, true));
+        ending = Ending.ANSWER_DIFFERED;
+      } else if (server.originalOutlasts(Standing.MARGIN_OVER_A_BOUND * standing.winnerNanos())) {
+        form = new Findings.MeasuredForm(forms.of(winner).orElseThrow().form().shape(), -1);
+      } else {
+        // The running original was only stalled.
+        ending = Ending.DISCARDED;
       }
-      // The running original may only be stalled.
-      if (!server.originalOutlasts(Ranking.MARGIN_OVER_A_BOUND * standing.winnerNanos())) {
-        return new Findings(unrescued, null, List.of(), credit.spent(), 0, Ending.DISCARDED);
-      }
-      Findings.MeasuredForm form =
-          new Findings.MeasuredForm(forms.of(winner).orElseThrow().form().shape(), -1);
-      return new Findings(standing, form, List.of(), credit.spent(), 0, found.ending());
     } catch (SQLException e) {
-      return new Findings(unrescued, null, List.of(), credit.spent(), 0, Ending.INTERRUPTED);
+      ending = Ending.INTERRUPTED;
     }
+    return new Findings(
+        form == null ? standing.withoutWinner() : standing,
+        form,
+        differing,
+        credit.spent(),
+        0,
+        ending);
   }
 
   /**

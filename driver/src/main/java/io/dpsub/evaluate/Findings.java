@@ -26,7 +26,13 @@ public record Findings(
    *
    * @param rows of its answer, or -1
    */
-  public record MeasuredForm(String shape, long rows) {}
+  public record MeasuredForm(String shape, long rows) {
+
+    /** A form whose shape was not kept may be any. */
+    public boolean hasShape(String other) {
+      return shape.isEmpty() || shape.equals(other);
+    }
+  }
 
   /**
    * A recipe that must never run again.

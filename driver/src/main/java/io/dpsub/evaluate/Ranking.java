@@ -10,11 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The standing as a job changes it, and the checks that a plan's answer must pass. */
 final class Ranking {
-  /** The margin on which a plan does not wait for the credit to run the original. */
-  private static final int UNCOMPARED_MARGIN = 10;
-
-  /** The same over a lower bound, since an original that never finishes cannot be waited for. */
-  static final int MARGIN_OVER_A_BOUND = 2;
+  /** The margin on which the original is run on an overdraft, so that a plan need not wait. */
+  private static final int OVERDRAFT_MARGIN = 10;
 
   private final List<Difference> differing = new ArrayList<>();
   private final SearchState state;
@@ -42,43 +39,30 @@ final class Ranking {
   boolean isFarAhead(long nanos) {
     return !needsEqualAnswer
         && standing.winner().isNative()
-        && nanos * (standing.originalFinished() ? UNCOMPARED_MARGIN : MARGIN_OVER_A_BOUND)
+        && nanos * (standing.originalFinished() ? OVERDRAFT_MARGIN : Standing.MARGIN_OVER_A_BOUND)
             <= standing.originalNanos();
   }
 
   void promote(Tried run, boolean compared, Runs runs) {
-    standing =
-        new Standing(
-            run.recipe(),
-            run.nanos(),
-            standing.originalNanos(),
-            standing.originalFinished(),
-            compared);
+    standing = standing.wonBy(run.recipe(), run.nanos(), compared);
     form = runs.form();
   }
 
   /** The original serves again, and the winner is out of the search. */
   void demote() {
     state.ruleOut(standing.winner());
-    standing = Standing.ofOriginal(standing.originalNanos(), standing.originalFinished());
+    standing = standing.withoutWinner();
     form = null;
   }
 
   /** Takes a time of the winner's or the original's, or a deadline that the original passed. */
   void ran(Tried run) {
-    if (!run.recipe().isNative()) {
-      standing =
-          new Standing(
-              standing.winner(),
-              run.nanos(),
-              standing.originalNanos(),
-              standing.originalFinished(),
-              standing.compared());
-      return;
+    if (run.recipe().isNative()) {
+      long nanos = run.finished() ? run.nanos() : Math.max(run.nanos(), standing.originalNanos());
+      standing = standing.withOriginal(nanos, run.finished());
+    } else {
+      standing = standing.withWinnerTime(run.nanos());
     }
-    long nanos = run.finished() ? run.nanos() : Math.max(run.nanos(), standing.originalNanos());
-    long winner = standing.winner().isNative() ? nanos : standing.winnerNanos();
-    standing = new Standing(standing.winner(), winner, nanos, run.finished(), standing.compared());
   }
 
   /** Takes a recipe out for good. */

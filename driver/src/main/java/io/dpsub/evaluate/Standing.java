@@ -17,6 +17,9 @@ public record Standing(
     boolean originalFinished,
     boolean compared) {
 
+  /** A plan serves uncompared only once an original that has not finished is this far behind it. */
+  public static final int MARGIN_OVER_A_BOUND = 2;
+
   /** Times of one plan that are this many times apart were not taken alike. */
   static final int FAR = 4;
 
@@ -25,6 +28,28 @@ public record Standing(
   /** The original serves, and took this long, or had run this long when it was given up. */
   public static Standing ofOriginal(long nanos, boolean finished) {
     return new Standing(Recipe.NATIVE, nanos, nanos, finished, true);
+  }
+
+  /** The same original, behind this plan. */
+  public Standing wonBy(Recipe plan, long nanos, boolean equal) {
+    return new Standing(plan, nanos, originalNanos, originalFinished, equal);
+  }
+
+  public Standing withoutWinner() {
+    return ofOriginal(originalNanos, originalFinished);
+  }
+
+  public Standing withWinnerTime(long nanos) {
+    return wonBy(winner, nanos, compared);
+  }
+
+  public Standing withComparison(boolean equal) {
+    return wonBy(winner, winnerNanos, equal);
+  }
+
+  /** While the original serves, its time is the winner's too. */
+  public Standing withOriginal(long nanos, boolean finished) {
+    return new Standing(winner, winner.isNative() ? nanos : winnerNanos, nanos, finished, compared);
   }
 
   /** Whether a run of the original in this time must have been of something else. */

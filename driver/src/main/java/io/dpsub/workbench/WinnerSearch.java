@@ -122,24 +122,13 @@ final class WinnerSearch {
     }
     SearchState own = new SearchState(List.of());
     Standing original = timeOriginal(query, own);
-    Standing asked =
-        new Standing(
-            winner,
-            standing.winnerNanos(),
-            original.originalNanos(),
-            original.originalFinished(),
-            false);
+    Standing asked = original.wonBy(winner, standing.winnerNanos(), false);
     if (read(bench, query, prepared).apply(winner, query.values(), 0).isPresent()) {
       Standing found = run(job(query, own, asked, budget.left()), true).standing();
       standing =
           found.winner().isNative()
-              ? Standing.ofOriginal(standing.originalNanos(), standing.originalFinished())
-              : new Standing(
-                  winner,
-                  standing.winnerNanos(),
-                  standing.originalNanos(),
-                  standing.originalFinished(),
-                  standing.compared() || found.compared());
+              ? standing.withoutWinner()
+              : standing.withComparison(standing.compared() || found.compared());
     }
   }
 

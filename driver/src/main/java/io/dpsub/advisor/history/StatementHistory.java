@@ -15,7 +15,6 @@ import io.dpsub.sql.text.Reason;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongSupplier;
@@ -46,19 +45,10 @@ public final class StatementHistory {
     stored.retired().forEach(failures::retire);
   }
 
-  /** Null if the original is to run. */
-  public synchronized @Nullable Winner winner(Use use, boolean capped, Traits traits) {
+  public synchronized Choice choose(Use use, boolean capped, Traits traits) {
     UseHistory history = uses.deciding(use, capped);
-    return objection(history, traits.needsEqualAnswer()) == null
-        ? new Winner(history.verdict.toStored(List.of()))
-        : null;
-  }
-
-  /** Why {@link #winner} gave none. */
-  public synchronized Reason whyOriginal(Use use, boolean capped, Traits traits) {
-    return Objects.requireNonNullElse(
-        objection(uses.deciding(use, capped), traits.needsEqualAnswer()),
-        Reason.NOT_MEASURED_FASTER);
+    Reason why = objection(history, traits.needsEqualAnswer());
+    return why == null ? new Winner(history.verdict.toStored(List.of())) : new Choice.Original(why);
   }
 
   private @Nullable Reason objection(UseHistory history, boolean needsEqualAnswer) {

@@ -27,13 +27,17 @@ public final class UnsavedNotes {
 
   private final LongSupplier clock;
   private Notes notes;
+
+  /** What the store has yet to add. It stays apart from the notes, which are dear to copy. */
+  private Notes.Usage usage = Notes.Usage.NONE;
+
   private String savedReason;
   private long nextSave;
   private boolean searched;
 
   UnsavedNotes(StoredStatement stored, LongSupplier clock) {
     this.clock = clock;
-    // The usage is only what the store has yet to add.
+
     notes = stored.notes().with(Notes.Usage.NONE);
     savedReason = notes.whyNoGain();
     searched = !stored.verdicts().isEmpty();
@@ -66,7 +70,7 @@ public final class UnsavedNotes {
                 findings.ending(),
                 findings.wantedNanos())
             : "";
-    Notes named = current().naming(job.statement(), all).about(all, true).with(Notes.Usage.NONE);
+    Notes named = current().naming(job.statement(), all).about(all, true);
     synchronized (this) {
       // A winner ends the old reason, which must not come back when that winner has lost.
       Notes kept = notes.joins().size() > MOST_NAMES ? notes.about(all, false) : notes;
@@ -80,7 +84,7 @@ public final class UnsavedNotes {
   }
 
   synchronized void ran(long nanos) {
-    notes = notes.with(notes.usage().plus(new Notes.Usage(1, nanos)));
+    usage = usage.plus(new Notes.Usage(1, nanos));
   }
 
   synchronized String whyNoGain() {
@@ -106,8 +110,9 @@ public final class UnsavedNotes {
       savedReason = notes.whyNoGain();
       nextSave = clock.getAsLong() + BETWEEN_SAVES_NANOS;
     }
-    Notes taken = notes.about(verdicts.stream().flatMap(StoredVerdict::recipes).toList(), false);
-    notes = notes.with(Notes.Usage.NONE);
+    Notes taken =
+        notes.about(verdicts.stream().flatMap(StoredVerdict::recipes).toList(), false).with(usage);
+    usage = Notes.Usage.NONE;
     return taken;
   }
 

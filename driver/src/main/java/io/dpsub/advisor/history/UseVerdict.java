@@ -12,10 +12,6 @@ import java.util.Objects;
 
 /** What stands for one use of a statement: the plan that serves, and the times behind that. */
 final class UseVerdict {
-  /**
-   * The evaluator has seen the original at least this far behind a winner that it could not time.
-   */
-  private static final int SEEN_BEHIND = 2;
 
   private static final Findings.MeasuredForm UNSEEN =
       new Findings.MeasuredForm("", StoredVerdict.UNKNOWN_SIZE);
@@ -41,7 +37,7 @@ final class UseVerdict {
     origin = verdict.use().equals(use) ? verdict.origin() : VerdictOrigin.LEARNED;
     measuredIn = verdict.measuredIn();
     standing = verdict.standing();
-    form = new Findings.MeasuredForm(verdict.formShape(), verdict.rows());
+    form = verdict.form();
     slowestOriginal = verdict.slowestNativeNanos();
     if (verdict.nativeFinished() && verdict.nativeNanos() > 0) {
       recent.reset(verdict.nativeNanos());
@@ -78,13 +74,7 @@ final class UseVerdict {
   }
 
   void forgetComparison() {
-    standing =
-        new Standing(
-            standing.winner(),
-            standing.winnerNanos(),
-            standing.originalNanos(),
-            standing.originalFinished(),
-            !hasWinner());
+    standing = standing.withComparison(!hasWinner());
     form = UNSEEN;
   }
 
@@ -94,12 +84,9 @@ final class UseVerdict {
     boolean finished =
         original ? run.finished() : standing.originalFinished() && ownLowerBound == 0;
     long nanos = original ? run.nanos() : standing.originalNanos();
-    return new Standing(
-        standing.winner(),
-        run.recipe().equals(standing.winner()) ? run.nanos() : standing.winnerNanos(),
-        finished ? nanos : Math.max(nanos, ownLowerBound),
-        finished,
-        standing.compared());
+    Standing timed =
+        standing.withOriginal(finished ? nanos : Math.max(nanos, ownLowerBound), finished);
+    return run.recipe().equals(standing.winner()) ? timed.withWinnerTime(run.nanos()) : timed;
   }
 
   /** A run that was cut short says something only if it outlasted the known time. */
@@ -125,8 +112,7 @@ final class UseVerdict {
     boolean replaced = !found.winner().equals(standing.winner());
     // A job carries a comparison over, though that may have been of another form than today's.
     boolean holds =
-        standing.compared()
-            && (findings.form() == null || toStored(List.of()).hasShape(findings.form().shape()));
+        standing.compared() && (findings.form() == null || form.hasShape(findings.form().shape()));
     boolean compared = found.compared() && (replaced || holds || !given.compared());
     origin = replaced ? VerdictOrigin.LEARNED : origin;
     if (replaced || findings.form() != null) {
@@ -135,16 +121,13 @@ final class UseVerdict {
     }
     long winnerNanos =
         replaced || findings.form() != null ? found.winnerNanos() : standing.winnerNanos();
-    standing =
-        new Standing(
-            found.winner(),
-            winnerNanos,
-            standing.originalNanos(),
-            standing.originalFinished(),
-            compared);
+    standing = standing.wonBy(found.winner(), winnerNanos, compared);
     if (found.originalNanos() == given.originalNanos()) {
+      // The evaluator has seen the original this far behind, though it could not time it.
       long behind =
-          replaced && hasWinner() ? Math.min(given.originalNanos(), SEEN_BEHIND * winnerNanos) : 0;
+          replaced && hasWinner()
+              ? Math.min(given.originalNanos(), Standing.MARGIN_OVER_A_BOUND * winnerNanos)
+              : 0;
       setOriginal(Math.max(standing.originalNanos(), behind), standing.originalFinished());
     } else if (found.originalFinished()) {
       recent.reset(found.originalNanos());
@@ -159,12 +142,11 @@ final class UseVerdict {
     origin = VerdictOrigin.LEARNED;
     measuredIn = PlanStore.FORMAT;
     form = UNSEEN;
-    standing = Standing.ofOriginal(standing.originalNanos(), standing.originalFinished());
+    standing = standing.withoutWinner();
   }
 
   private void setOriginal(long nanos, boolean finished) {
-    long winnerNanos = hasWinner() ? standing.winnerNanos() : nanos;
-    standing = new Standing(standing.winner(), winnerNanos, nanos, finished, standing.compared());
+    standing = standing.withOriginal(nanos, finished);
     slowestOriginal = Math.max(slowestOriginal, nanos);
   }
 

@@ -8,7 +8,7 @@ import io.dpsub.pin.Guard;
 import io.dpsub.rewrite.Recipe;
 
 /** The recipe that serves a use of a statement, with what was measured of it. */
-public record Winner(StoredVerdict verdict) {
+public record Winner(StoredVerdict verdict) implements Choice {
   private static final int GUARD_FACTOR = 3;
 
   /** Room for planning and for a busy machine, which a quick original's time would not leave. */

@@ -7,7 +7,6 @@ import io.dpsub.advisor.history.StatementHistory;
 import io.dpsub.advisor.history.Winner;
 import io.dpsub.advisor.statement.Execution;
 import io.dpsub.advisor.statement.ParsedText;
-import io.dpsub.advisor.statement.PinnedForm;
 import io.dpsub.advisor.statement.StatementReader;
 import io.dpsub.advisor.store.Use;
 import io.dpsub.pin.StoppableOriginal;
@@ -74,11 +73,12 @@ record Rescuer(Histories histories, StatementReader readings, SideJobs side) {
       ParsedText read,
       StatisticsCollector statistics) {
     Use use = read.use(execution);
-    Winner winner = history.winner(use, execution.isCapped(), read.statement().traits());
-    PinnedForm form =
-        winner == null ? null : read.winner(winner.verdict(), use, execution).orElse(null);
-    if (winner == null || form == null) {
-      return winner != null;
+    if (!(history.choose(use, execution.isCapped(), read.statement().traits())
+        instanceof Winner winner)) {
+      return false;
+    }
+    if (read.winner(winner.verdict(), use, execution).isEmpty()) {
+      return true;
     }
     StoppableOriginal original = call.caller.original();
     if (!winner.overtakes(call.elapsedNanos())) {

@@ -1,5 +1,6 @@
 package io.dpsub.advisor.store;
 
+import io.dpsub.evaluate.Findings;
 import io.dpsub.evaluate.Standing;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.plan.planner.JoinPlanner;
@@ -80,9 +81,9 @@ public record StoredVerdict(
     return measuredIn < PlanFormat.NUMBER;
   }
 
-  /** False if the winner's steps lead to another form than the one that was measured. */
-  public boolean hasShape(String shape) {
-    return formShape.isEmpty() || formShape.equals(shape);
+  /** What was seen of the winner. Today its steps may lead to another form. */
+  public Findings.MeasuredForm form() {
+    return new Findings.MeasuredForm(formShape, rows);
   }
 
   public Standing standing() {

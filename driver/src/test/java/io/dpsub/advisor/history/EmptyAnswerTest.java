@@ -34,7 +34,7 @@ class EmptyAnswerTest extends HistoryFixture {
     history.measured(
         run(PLAIN, 5), new Findings(overran, null, List.of(), 600 * MS, 0, Ending.NOTHING_LEFT));
 
-    assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(Reason.ANSWER_NOT_COMPARED);
+    assertThat(whyOriginal()).isEqualTo(Reason.ANSWER_NOT_COMPARED);
     finds(run(PLAIN, 900), new Standing(FAST, 5 * MS, 900 * MS, true, false));
     assertThat(serving(PLAIN)).isEqualTo(FAST);
   }

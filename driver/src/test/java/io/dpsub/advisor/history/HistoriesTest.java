@@ -133,7 +133,7 @@ class HistoriesTest extends HistoryFixture {
     history = own.of(ID, TEXT);
     assertThat(run(20, 900)).isNull();
     assertThat(serving(PLAIN)).isEqualTo(FAST);
-    assertThat(history.winner(new Use(9, true, true), false, traits).guardNanos()).isZero();
+    assertThat(winner(new Use(9, true, true)).guardNanos()).isZero();
   }
 
   @Test

@@ -10,6 +10,7 @@ import io.dpsub.optimizer.Traits;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.sql.text.Fingerprint;
+import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.SessionContext;
 import java.util.List;
@@ -33,7 +34,7 @@ abstract class HistoryFixture {
 
   /** Runs whatever serves the use, and returns what is due after it. */
   final Assignment run(Use use, long millis) {
-    Winner winner = history.winner(use, false, traits);
+    Winner winner = winner(use);
     ObservedRun run =
         new ObservedRun(
             winner == null ? Recipe.NATIVE : winner.recipe(), millis * MS, true, rows, warmingUp);
@@ -71,8 +72,17 @@ abstract class HistoryFixture {
             Ending.NOTHING_LEFT));
   }
 
+  /** Null if the original is to run. */
+  final Winner winner(Use use) {
+    return history.choose(use, false, traits) instanceof Winner winner ? winner : null;
+  }
+
+  final Reason whyOriginal() {
+    return ((Choice.Original) history.choose(PLAIN, false, traits)).reason();
+  }
+
   final Recipe serving(Use use) {
-    Winner winner = history.winner(use, false, traits);
+    Winner winner = winner(use);
     return winner == null ? Recipe.NATIVE : winner.recipe();
   }
 

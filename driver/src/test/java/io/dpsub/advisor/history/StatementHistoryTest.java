@@ -82,7 +82,7 @@ class StatementHistoryTest extends HistoryFixture {
     run(PLAIN, 400);
     learnWinner();
 
-    assertThat(history.winner(PLAIN, false, traits).guardNanos()).isEqualTo((3 * 400 + 50) * MS);
+    assertThat(winner(PLAIN).guardNanos()).isEqualTo((3 * 400 + 50) * MS);
   }
 
   @Test
@@ -211,7 +211,7 @@ class StatementHistoryTest extends HistoryFixture {
         true);
     clock.addAndGet(Duration.ofDays(9).toNanos());
 
-    assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(Reason.DIFFERENT_ANSWER);
+    assertThat(whyOriginal()).isEqualTo(Reason.DIFFERENT_ANSWER);
     assertThat(history.whyBarred(sibling)).isEqualTo(Reason.DIFFERENT_ANSWER);
     assertThat(run(PLAIN, 100).barred().covers(sibling)).isTrue();
     assertThat(serving(unrelated)).isEqualTo(FAST);
@@ -229,7 +229,7 @@ class StatementHistoryTest extends HistoryFixture {
 
     differs(run(new Use(2, false, false), 100), loser, determined);
 
-    assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(reason);
+    assertThat(whyOriginal()).isEqualTo(reason);
     assertThat(run(PLAIN, 100)).isNull();
     assertThat(history.assignRescue(new Use(3, false, false), 5000 * MS, 0)).isNull();
   }
@@ -276,12 +276,12 @@ class StatementHistoryTest extends HistoryFixture {
   void anotherShapeOfTheFormVoidsItsComparison() {
     traits = new Traits(true, true, true, false, false, null);
     learnWinner();
-    assertThat(history.winner(PLAIN, false, traits).verdict())
-        .matches(verdict -> verdict.hasShape("shape") && !verdict.hasShape("other"));
+    assertThat(winner(PLAIN).verdict())
+        .matches(verdict -> verdict.form().hasShape("shape") && !verdict.form().hasShape("other"));
 
     history.formChanged(PLAIN, false);
 
-    assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(Reason.ANSWER_NOT_COMPARED);
+    assertThat(whyOriginal()).isEqualTo(Reason.ANSWER_NOT_COMPARED);
     assertThat(run(PLAIN, 100).purpose()).isEqualTo(Purpose.RECHECK);
   }
 
@@ -300,7 +300,7 @@ class StatementHistoryTest extends HistoryFixture {
     history.measured(
         recheck, new Findings(recheck.standing(), empty, List.of(), 0, 0, Ending.NOTHING_LEFT));
 
-    assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(Reason.ANSWER_NOT_COMPARED);
+    assertThat(whyOriginal()).isEqualTo(Reason.ANSWER_NOT_COMPARED);
   }
 
   @Test
@@ -311,7 +311,7 @@ class StatementHistoryTest extends HistoryFixture {
 
     for (int run = 0; run < RecentTimes.KEPT; run++) {
       history.ran(PLAIN, false, new ObservedRun(Recipe.NATIVE, 100 * MS, true, 1, false), 0);
-      slowest.add(history.winner(PLAIN, false, traits).guard().slowestOriginal());
+      slowest.add(winner(PLAIN).guard().slowestOriginal());
     }
 
     assertThat(slowest).endsWith(30_000L, 100L);
@@ -364,7 +364,7 @@ class StatementHistoryTest extends HistoryFixture {
     finds(
         history.assign(PLAIN, timedOut, 0), new Standing(FAST, 5 * MS, 60_000 * MS, false, false));
 
-    assertThat(history.winner(PLAIN, false, traits).savingNanos()).isEqualTo(995 * MS);
+    assertThat(winner(PLAIN).savingNanos()).isEqualTo(995 * MS);
     run(PLAIN, 5);
     assertThat(history.credits.of(PLAIN.sizeClass()).nanos()).isLessThan(3200 * MS);
   }
@@ -375,7 +375,7 @@ class StatementHistoryTest extends HistoryFixture {
     history.holdBack(PLAIN, false);
     run(3, 100);
     run(PLAIN, 9000);
-    assertThat(history.winner(PLAIN, false, traits).savingNanos()).isEqualTo(95 * MS);
+    assertThat(winner(PLAIN).savingNanos()).isEqualTo(95 * MS);
   }
 
   @Test
@@ -397,7 +397,7 @@ class StatementHistoryTest extends HistoryFixture {
     assertThat(serving(PLAIN)).isEqualTo(FAST);
 
     history.raised(FAST, "42703", 3);
-    assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(Reason.RETIRED_AFTER_ERROR);
+    assertThat(whyOriginal()).isEqualTo(Reason.RETIRED_AFTER_ERROR);
     clock.addAndGet(Duration.ofMinutes(10).toNanos());
     assertThat(serving(PLAIN)).isEqualTo(FAST);
   }
@@ -412,7 +412,7 @@ class StatementHistoryTest extends HistoryFixture {
 
     history.failedRowCheck(FAST, Long.MAX_VALUE);
     assertThat(serving(PLAIN)).isEqualTo(Recipe.NATIVE);
-    assertThat(history.whyOriginal(PLAIN, false, traits)).isEqualTo(Reason.FAILED_ROW_CHECK);
+    assertThat(whyOriginal()).isEqualTo(Reason.FAILED_ROW_CHECK);
   }
 
   @Test
