@@ -19,6 +19,9 @@ final class Forms implements Candidates {
 
   record Pinned(Form form, Pin pin) {}
 
+  /** Under this time, planning each run anew can cost a prepared statement what a rewrite gains. */
+  private static final long PLANNING_MATTERS_NANOS = 20_000_000;
+
   private final Job job;
   private final Set<Object> rejected;
   private final Map<Recipe, Optional<Pinned>> written = new HashMap<>();
@@ -31,6 +34,7 @@ final class Forms implements Candidates {
             .flatMap(
                 recipe ->
                     Stream.concat(Stream.of(recipe), job.statement().current(recipe).stream()))
+            .flatMap(recipe -> Stream.of(recipe, recipe.with(Setting.CUSTOM_PLAN)))
             .map(Recipe::effect)
             .collect(Collectors.toSet());
   }
@@ -59,6 +63,7 @@ final class Forms implements Candidates {
   public List<Recipe> known() {
     List<Recipe> known = new ArrayList<>(List.of(job.standing().winner()));
     known.addAll(fitted(job.known()));
+    known.addAll(withKeptPlan(job.standing().winner()));
     return known;
   }
 
@@ -70,7 +75,7 @@ final class Forms implements Candidates {
   @Override
   public List<Recipe> corrected() {
     SeenPlans seen = job.state().plans;
-    List<Recipe> recipes = new ArrayList<>(seen.takeServerOrder().stream().toList());
+    List<Recipe> recipes = new ArrayList<>(fitted(seen.takeServerOrder().stream().toList()));
     if (seen.takeNewSizes()) {
       // The settings-only recipes are the same whatever the sizes.
       proposed().stream()
@@ -83,17 +88,42 @@ final class Forms implements Candidates {
 
   @Override
   public List<Recipe> near(Recipe recipe) {
-    return fitted(job.statement().near(recipe, inputs(recipe)));
+    List<Recipe> near = new ArrayList<>(withKeptPlan(recipe));
+    boolean custom = recipe.settings().contains(Setting.CUSTOM_PLAN);
+    job.statement()
+        .near(recipe, inputs(recipe))
+        .forEach(each -> near.add(custom ? each.with(Setting.CUSTOM_PLAN) : each));
+    return near;
   }
 
   private PlanInputs inputs(Recipe recipe) {
     return job.inputs().withObserved(job.state().plans.sizes(recipe));
   }
 
-  /** A statement that is planned for each run has nothing to gain from being told so. */
+  /**
+   * A plan that was measured for its values must not turn generic once the statement is prepared,
+   * which the server decides by estimates. A kept plan has to win as a recipe of its own.
+   */
   private List<Recipe> fitted(List<Recipe> recipes) {
-    return job.call().serverPrepared()
+    boolean prepared = job.call().serverPrepared();
+    if (plansForValues()
+        && !(prepared && job.standing().originalNanos() < PLANNING_MATTERS_NANOS)) {
+      return recipes.stream()
+          .map(recipe -> recipe.isNative() ? recipe : recipe.with(Setting.CUSTOM_PLAN))
+          .toList();
+    }
+    return prepared && !job.call().values().isEmpty()
         ? recipes
         : recipes.stream().map(recipe -> recipe.without(Setting.CUSTOM_PLAN)).toList();
+  }
+
+  /** Under the setting, a write would plan each check of a foreign key anew. */
+  private boolean plansForValues() {
+    return !job.call().values().isEmpty() && !job.statement().traits().writes();
+  }
+
+  /** The recipe without the cost of planning, if the server could keep its plan. */
+  private List<Recipe> withKeptPlan(Recipe recipe) {
+    return job.call().serverPrepared() ? List.of(recipe.without(Setting.CUSTOM_PLAN)) : List.of();
   }
 }

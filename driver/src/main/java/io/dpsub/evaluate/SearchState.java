@@ -1,6 +1,7 @@
 package io.dpsub.evaluate;
 
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Setting;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -63,11 +64,19 @@ public final class SearchState {
     enqueue(other.finished().stream().limit(HANDED_ON).map(Tried::recipe).toList(), true);
     for (Tried each : other.open) {
       // A prepared statement does not pay for the planning that its deadline included.
-      long ran = each.nanos() - 2 * other.plans.planningNanos(each.recipe());
+      boolean planned = each.recipe().settings().contains(Setting.CUSTOM_PLAN);
+      long ran = each.nanos() - (planned ? 0 : 2 * other.plans.planningNanos(each.recipe()));
       if (met.add(each.recipe().effect())) {
         open.add(Tried.overran(each.recipe(), Math.max(0, ran)));
       }
     }
+    // It runs alike here. Settings alone might still beat an original whose plan is now kept.
+    other.tried.values().stream()
+        .filter(each -> each.result() == Tried.Result.OUT)
+        .map(Tried::recipe)
+        .filter(
+            recipe -> recipe.settings().contains(Setting.CUSTOM_PLAN) && !recipe.rules().isEmpty())
+        .forEach(recipe -> met.add(recipe.effect()));
     Tried original = other.of(Recipe.NATIVE);
     if (original != null && original.finished()) {
       ruleOut(Recipe.NATIVE);

@@ -111,7 +111,12 @@ public final class PinnedExplain {
         FOR i IN 0..%s LOOP EXECUTE '%s' || %s INTO STRICT plan; END LOOP;
         SELECT (generic_plans > 0)::pg_catalog.int4 || plan INTO outcome
         FROM pg_catalog.pg_prepared_statements WHERE name = '%s';"""
-            .formatted(SQL, order.isEmpty() ? 0 : CUSTOM_PLANS, PLAN, EXECUTE, QuietBlock.PREPARED);
+            .formatted(
+                SQL,
+                order.isEmpty() || pin.settings().containsKey("plan_cache_mode") ? 0 : CUSTOM_PLANS,
+                PLAN,
+                EXECUTE,
+                QuietBlock.PREPARED);
     try (QuietBlock block = block(preparing(pin, query))) {
       QuietBlock.Result planned = block.run(planning, planningNanos, runNanos == 0);
       String text = planned.text();
