@@ -222,6 +222,9 @@
             <exclude>**/jmh_generated/**</exclude>
             <exclude>**/*$*</exclude>
           </excludes>
+          <systemPropertyVariables>
+            <dpsub.test.steady>true</dpsub.test.steady>
+          </systemPropertyVariables>
           <environmentVariables>
             <LIQUIBASE_ANALYTICS_ENABLED>false</LIQUIBASE_ANALYTICS_ENABLED>
             <REDGATE_DISABLE_TELEMETRY>true</REDGATE_DISABLE_TELEMETRY>

@@ -31,12 +31,13 @@ class EvidenceTest extends WithPairs {
     String sql = "INSERT INTO note SELECT " + item + JOINS + " WHERE p.kind =  ";
     try (Connection connection = database.connectDpsub();
         Statement statement = connection.createStatement()) {
-      for (int run = 0;
-          run < 20 && store().list().stream().noneMatch(StoredStatement::hasWinner);
-          run++) {
-        statement.executeUpdate(sql + 0);
-        awaitIdle(connection);
-      }
+      repeatUntil(
+          statement,
+          n -> {
+            statement.executeUpdate(sql + 0);
+            return store().list().stream().anyMatch(StoredStatement::hasWinner);
+          });
+
       statement.executeUpdate(sql + 0);
       assertThat(wasRewritten(statement)).isFalse();
       awaitIdle(connection);
@@ -63,13 +64,18 @@ class EvidenceTest extends WithPairs {
         Statement statement = connection.createStatement();
         Connection plain = database.connect()) {
       List<Integer> expected = column(plain, sql);
-      for (int run = 0; run < RUNS_TO_LEARN; run++) {
-        assertThat(column(statement.executeQuery(sql))).isEqualTo(expected);
-        awaitIdle(connection);
-      }
-      assertThat(store().list())
-          .singleElement()
-          .matches(stored -> stored.hasWinner() || stored.barred().all() == Reason.DEPENDS_ON_TIES);
+      repeatUntil(
+          statement,
+          n -> {
+            boolean decided =
+                store().list().stream()
+                    .anyMatch(
+                        stored ->
+                            stored.hasWinner() || stored.barred().all() == Reason.DEPENDS_ON_TIES);
+            assertThat(column(statement.executeQuery(sql))).isEqualTo(expected);
+            return decided && n >= RUNS_TO_LEARN;
+          });
+      assertThat(store().list()).hasSize(1);
     }
   }
 

@@ -46,7 +46,8 @@ class FleetTest extends WithPairs {
           throw new AssertionError("another answer");
         }
         System.out.println(RAN + statement.unwrap(LastRun.class).recipe().name());
-        Thread.sleep(20);
+        // Three that never rest would make the server count as busy.
+        Thread.sleep(150);
       }
     }
   }
@@ -79,9 +80,10 @@ class FleetTest extends WithPairs {
       await(() -> !jvm.plan().isEmpty() && !jvm.plan().equals("native"));
     }
     await(() -> table.open().list().stream().anyMatch(StoredStatement::hasWinner));
-    StoredStatement learned = table.open().list().get(0);
-    String id = learned.id().toString();
-    String winner = learned.verdicts().get(0).winner().name();
+    String id = table.open().list().get(0).id().toString();
+    // Until it is pinned, any of them may replace the winner.
+    table.plans("pin", id);
+    String winner = table.open().list().get(0).pinned().orElseThrow().winner().name();
 
     killed.process().destroyForcibly();
     for (String pin : List.of("native", winner)) {

@@ -2,6 +2,7 @@ package io.dpsub.it.advisor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dpsub.it.server.Learning;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -20,17 +21,19 @@ class LargeAnswerTest extends WithPairs {
         Statement statement = connection.createStatement()) {
       connection.setAutoCommit(false);
 
-      for (int run = 0; run < 3; run++) {
-        if (statement.execute(args[1])) {
-          try (ResultSet rows = statement.getResultSet()) {
-            while (rows.next()) {
-              rows.getBytes(1);
+      Learning.repeat(
+          run -> {
+            if (statement.execute(args[1])) {
+              try (ResultSet rows = statement.getResultSet()) {
+                while (rows.next()) {
+                  rows.getBytes(1);
+                }
+              }
             }
-          }
-        }
-        connection.rollback();
-        awaitIdle(connection);
-      }
+            connection.rollback();
+            awaitIdle(connection);
+            return run >= 3 && MONITOR.getTrials() > 0;
+          });
     }
     System.out.println(MONITOR.getTrials() > 0 ? "done" : "nothing was measured");
   }

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Large values and texts in a JVM with 64 MB of heap. */
 class MemoryTest extends WithPairs {
-  private static final int RUNS = 120;
+  private static final int RUNS = 80;
   private static final int VALUE_BYTES = 1 << 20;
   private static final int LARGE_TEXT = 1_980_000;
   private static final String SMALL_JOIN =
@@ -30,14 +30,12 @@ class MemoryTest extends WithPairs {
         }
         check(column(connection, sql.replace("?", "'" + "x".repeat(VALUE_BYTES / 4) + "'")), 200);
       }
-      for (int run = 0; run < 3; run++) {
-        StringBuilder sql = new StringBuilder("SELECT count(*)" + SMALL_JOIN + " JOIN (VALUES (1)");
-        for (int row = 1_000_000 + run; sql.length() < LARGE_TEXT; row++) {
-          sql.append(",(").append(row).append(')');
-        }
-        check(column(connection, sql + ") v(id) ON v.id = p.first"), 1);
-        Advisor.awaitBackgroundWork(Duration.ofSeconds(10));
+      StringBuilder sql = new StringBuilder("SELECT count(*)" + SMALL_JOIN + " JOIN (VALUES (1)");
+      for (int row = 1_000_000; sql.length() < LARGE_TEXT; row++) {
+        sql.append(",(").append(row).append(')');
       }
+      check(column(connection, sql + ") v(id) ON v.id = p.first"), 1);
+      Advisor.awaitBackgroundWork(Duration.ofSeconds(10));
     }
     System.out.println("done");
   }

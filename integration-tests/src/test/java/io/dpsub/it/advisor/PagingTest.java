@@ -49,10 +49,11 @@ class PagingTest extends WithPairs {
           statement,
           n -> assertThat(column(statement.executeQuery(topThree))).containsExactly(210, 209, 208));
       database.execute("UPDATE pair SET score = 500");
+      List<Integer> expected = column(plain, topThree);
       long fallbacks = MONITOR.getFallbacks();
 
       for (int run = 0; run < 25; run++) {
-        assertThat(column(statement.executeQuery(topThree))).isEqualTo(column(plain, topThree));
+        assertThat(column(statement.executeQuery(topThree))).isEqualTo(expected);
         assertThat(wasRewritten(statement)).isFalse();
       }
       assertThat(MONITOR.getFallbacks() - fallbacks).isBetween(1L, 21L);

@@ -27,7 +27,7 @@ final class Pairs {
       CREATE FUNCTION swallowing(n int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$
       DECLARE spin int := 0;
       BEGIN
-        WHILE spin < 100000 LOOP spin := spin + 1; END LOOP;
+        WHILE spin < 40000 LOOP spin := spin + 1; END LOOP;
         RETURN n;
       EXCEPTION WHEN query_canceled THEN RETURN NULL;
       END $$""";

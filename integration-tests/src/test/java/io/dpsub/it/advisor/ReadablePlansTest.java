@@ -4,6 +4,7 @@ import static io.dpsub.it.advisor.Pairs.COUNT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.it.plans.PlansRun;
+import io.dpsub.it.server.Learning;
 import java.sql.Connection;
 import java.sql.Statement;
 import org.junit.jupiter.api.Test;
@@ -76,12 +77,14 @@ class ReadablePlansTest extends WithPairs {
   }
 
   private String awaitReason(Statement statement, String sql, String reason) throws Exception {
-    String listed = "";
-    for (int run = 0; run < 10 && !listed.contains(reason); run++) {
-      column(statement.executeQuery(sql));
-      awaitIdle(statement.getConnection());
-      listed = PlansRun.onFiles(database).plans();
-    }
+    PlansRun files = PlansRun.onFiles(database);
+    Learning.repeat(
+        run -> {
+          column(statement.executeQuery(sql));
+          awaitIdle(statement.getConnection());
+          return files.plans().contains(reason);
+        });
+    String listed = files.plans();
     assertThat(listed).contains("Statements that did not gain", reason);
     return listed;
   }

@@ -4,6 +4,7 @@ import static io.dpsub.it.advisor.Pairs.COUNT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.LastRun;
 import io.dpsub.advisor.store.StatementId;
 import io.dpsub.advisor.store.StoredStatement;
@@ -45,6 +46,8 @@ class SharedPlansTest extends WithPairs {
 
   @BeforeEach
   void watchTheLog() {
+    // What earlier tests left at work may warn of a login that has been dropped.
+    Advisor.shutDownAll();
     table = PlansRun.onTable(database);
     System.setErr(new PrintStream(log, true, StandardCharsets.UTF_8));
   }

@@ -128,7 +128,10 @@ class StoredWinnerTest extends WithPairs {
   void whatWasTriedAndTheCreditOutlastTheJvm() throws Exception {
     try (Connection connection = database.connectDpsub();
         Statement statement = connection.createStatement()) {
-      learn(statement, n -> statement.executeQuery(ROWS));
+      repeatUntil(
+          statement,
+          n ->
+              isRewritten(statement) && !store().list().get(0).verdicts().get(0).tried().isEmpty());
     }
 
     StoredStatement stored = store().list().get(0);

@@ -14,6 +14,7 @@ import io.dpsub.advisor.store.VerdictOrigin;
 import io.dpsub.config.Options;
 import io.dpsub.evaluate.Call;
 import io.dpsub.evaluate.Standing;
+import io.dpsub.it.server.Learning;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.optimizer.Optimizable;
@@ -44,9 +45,6 @@ import org.junit.jupiter.api.Timeout;
 abstract class WithPairs {
   static final Monitor MONITOR = Monitor.global();
 
-  /** Far more than learning needs, unless the machine is very busy. */
-  private static final int MOST_RUNS = 40;
-
   TestDatabase database;
   final ExecutorService background = Executors.newCachedThreadPool();
 
@@ -69,15 +67,24 @@ abstract class WithPairs {
 
   /** Repeats a run, letting the evaluator finish in between, until a rewrite answers it. */
   static void learn(Statement statement, Run run) throws Exception {
-    for (int number = 1; number <= MOST_RUNS; number++) {
-      run.run(number);
-      boolean rewritten = wasRewritten(statement);
-      awaitIdle(statement.getConnection());
-      if (rewritten) {
-        return;
-      }
-    }
-    throw new AssertionError("No winner served: " + MONITOR.getNotMeasuredByReason());
+    repeatUntil(
+        statement,
+        number -> {
+          run.run(number);
+          return wasRewritten(statement);
+        });
+  }
+
+  /** Repeats a run, letting the evaluator finish in between, until it says that it is the last. */
+  static void repeatUntil(Statement statement, Learning.Run<Exception> run) throws Exception {
+    boolean came =
+        Learning.repeat(
+            number -> {
+              boolean last = run.isLast(number);
+              awaitIdle(statement.getConnection());
+              return last;
+            });
+    assertThat(came).as("learned, but for %s", MONITOR.getNotMeasuredByReason()).isTrue();
   }
 
   static boolean wasRewritten(Statement statement) throws SQLException {

@@ -3,6 +3,7 @@ package io.dpsub.it.advisor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.advisor.store.Barred;
+import io.dpsub.it.server.Learning;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.Sql;
 import io.dpsub.rewrite.rules.Rules;
@@ -26,8 +27,6 @@ class WrongRuleTest extends WithPairs {
   private static final String SLOW =
       " FROM pair p, item a WHERE (p.second > a.id OR p.second > a.shelf) AND p.kind = ";
 
-  private static final int RUNS = 20;
-
   private static final class FindsNothing extends BlockRule {
     @Override
     public String name() {
@@ -43,7 +42,9 @@ class WrongRuleTest extends WithPairs {
     }
   }
 
-  /** Prints, for each statement in turn, the sum of its answer or the rows that it wrote. */
+  /**
+   * Runs the statement on each of these kinds, and then on kind 1 until the rule has been caught.
+   */
   public static void main(String[] args) throws Exception {
     Field elements = Rules.ALL.getClass().getDeclaredField("elements");
     elements.setAccessible(true);
@@ -51,15 +52,26 @@ class WrongRuleTest extends WithPairs {
     try (Connection connection = DriverManager.getConnection(args[0]);
         Statement statement = connection.createStatement()) {
       for (String kind : args[2].split("")) {
-        boolean query = statement.execute(args[1] + SLOW + kind);
-        int answer =
-            query
-                ? column(statement.getResultSet()).stream().mapToInt(n -> n).sum()
-                : statement.getUpdateCount();
-        System.out.println("kind " + kind + (answer > 0 ? ": rows" : ": none"));
-        awaitIdle(connection);
+        print(statement, args[1], kind);
       }
+      Learning.repeat(
+          run -> {
+            boolean caught = MONITOR.getDifferingAnswers() > 0;
+            print(statement, args[1], "1");
+            return caught;
+          });
     }
+  }
+
+  /** Says whether the sum of its answer, or the rows that it wrote, are more than 0. */
+  private static void print(Statement statement, String head, String kind) throws Exception {
+    boolean query = statement.execute(head + SLOW + kind);
+    int answer =
+        query
+            ? column(statement.getResultSet()).stream().mapToInt(n -> n).sum()
+            : statement.getUpdateCount();
+    System.out.println("kind " + kind + (answer > 0 ? ": rows" : ": none"));
+    awaitIdle(statement.getConnection());
   }
 
   @BeforeEach
@@ -76,20 +88,20 @@ class WrongRuleTest extends WithPairs {
         "SELECT (array_agg(a.id ORDER BY a.shelf))[1]"
       })
   void itNeverServes(String head) throws Exception {
-    assertThat(run(head, "1111")).containsOnly("kind 1: rows");
+    assertThat(run(head, "111")).containsOnly("kind 1: rows");
     assertThat(barred()).isNotEqualTo(Barred.NONE);
   }
 
   @Test
   void aWriteIsNotServedByWhatItWonOnAnEmptyAnswer() throws Exception {
-    assertThat(run("INSERT INTO note SELECT a.id", "000" + "1111"))
+    assertThat(run("INSERT INTO note SELECT a.id", "000" + "111"))
         .containsOnly("kind 0: none", "kind 1: rows");
     assertThat(barred().rules()).containsExactly("finds-nothing");
   }
 
   @Test
   void aQueryThatItWonOnAnEmptyAnswerIsComparedAgainThoughItHidesTheRows() throws Exception {
-    assertThat(run("SELECT DISTINCT a.id", "000000" + "1".repeat(RUNS))).endsWith("kind 1: rows");
+    assertThat(run("SELECT DISTINCT a.id", "000000")).endsWith("kind 1: rows");
     assertThat(barred().rules()).containsExactly("finds-nothing");
   }
 
@@ -111,7 +123,7 @@ class WrongRuleTest extends WithPairs {
     assertThat(lines)
         .filteredOn(line -> line.startsWith("kind"))
         .as("%s", lines)
-        .hasSize(kinds.length());
+        .hasSizeGreaterThan(kinds.length());
     return lines.stream().filter(line -> line.startsWith("kind")).toList();
   }
 }

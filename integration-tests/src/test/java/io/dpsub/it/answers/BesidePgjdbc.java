@@ -6,6 +6,7 @@ import io.dpsub.advisor.Advisor;
 import io.dpsub.it.outcome.DriverCounts;
 import io.dpsub.it.outcome.Outcome;
 import io.dpsub.it.server.DatabaseAccess;
+import io.dpsub.it.server.Learning;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
 import io.dpsub.monitor.Monitor;
@@ -33,9 +34,6 @@ abstract class BesidePgjdbc {
       """
        FROM orders o JOIN stock s ON s.depot = o.depot
       JOIN line l ON l.order_id = o.id AND l.stock_id = s.id\s""";
-
-  /** Far more than learning needs, unless the machine is very busy. */
-  private static final int MOST_RUNS = 60;
 
   @AutoClose final TestDatabase database = TestServer.shared().createDatabase();
   Connection plain;
@@ -110,17 +108,18 @@ abstract class BesidePgjdbc {
     Outcome expected = call.apply(plain);
     assertThat(expected.rows()).as(expected.error()).isNotEmpty();
     DriverCounts start = DriverCounts.now();
-    for (int run = 0; run < MOST_RUNS; run++) {
-      DriverCounts before = DriverCounts.now();
-      assertThat(call.apply(dpsub)).isEqualTo(expected);
-      DriverCounts counts = before.since();
-      awaitLearning(dpsub);
-      if (counts.rewritten() > 0 && counts.fallbacks() == 0) {
-        return;
-      }
-    }
-    throw new AssertionError(
-        "No rewrite answered: " + start.since() + Monitor.global().getNotMeasuredByReason());
+    boolean answered =
+        Learning.repeat(
+            run -> {
+              DriverCounts before = DriverCounts.now();
+              assertThat(call.apply(dpsub)).isEqualTo(expected);
+              DriverCounts counts = before.since();
+              awaitLearning(dpsub);
+              return counts.rewritten() > 0 && counts.fallbacks() == 0;
+            });
+    assertThat(answered)
+        .as("a rewrite answered: %s %s", start.since(), Monitor.global().getNotMeasuredByReason())
+        .isTrue();
   }
 
   final void learn(String sql) throws Exception {

@@ -104,7 +104,7 @@ class EvaluatorTest {
   @Test
   void anotherAnswerIsFoundAndReported() throws Exception {
     String sql = "SELECT a.id, pinned()" + JOINS + " WHERE p.score <= ?";
-    Findings findings = evaluate(job(sql, Call.of(List.of(150), false), 150), 1);
+    Findings findings = evaluate(job(sql, Call.of(List.of(150), false), 150));
 
     assertThat(findings.standing().winner()).isEqualTo(Recipe.NATIVE);
     assertThat(findings.differing())

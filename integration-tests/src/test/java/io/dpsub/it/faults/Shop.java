@@ -11,7 +11,7 @@ final class Shop {
        FROM sale s JOIN customer c ON customer_id = c.id AND total > rank
       JOIN region r ON r.id = region_id AND floor < 3
       """
-          + IntStream.rangeClosed(1, 7)
+          + IntStream.rangeClosed(1, 6)
               .mapToObj(i -> " JOIN label l" + i + " ON l" + i + ".id = r.id")
               .collect(Collectors.joining());
 

@@ -6,16 +6,17 @@ import io.dpsub.advisor.Advisor;
 import io.dpsub.it.outcome.DriverCounts;
 import io.dpsub.it.outcome.Outcome;
 import io.dpsub.it.server.DatabaseAccess;
+import io.dpsub.it.server.Learning;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A pgjdbc connection and a dpsub connection that get the same calls and must answer alike. */
 final class Twins implements AutoCloseable {
-  private static final int MAX_RUNS_TO_LEARN = 100;
 
   interface Call {
     void on(Connection connection) throws SQLException;
@@ -61,20 +62,26 @@ final class Twins implements AutoCloseable {
     Outcome expected = Outcome.of(plain, sql).unordered();
     assertThat(expected.rows()).as(expected.error()).isNotEmpty();
     DriverCounts start = DriverCounts.now();
-    int inARow = 0;
-    for (int run = 0; run < MAX_RUNS_TO_LEARN && inARow < 3; run++) {
-      DriverCounts before = DriverCounts.now();
-      assertThat(Outcome.of(dpsub, sql).unordered()).isEqualTo(expected);
-      inARow = before.since().rewritten() > 0 ? inARow + 1 : 0;
-      awaitLearning();
-    }
+    AtomicInteger lastOriginal = new AtomicInteger();
+    Learning.repeat(
+        run -> {
+          DriverCounts before = DriverCounts.now();
+          assertThat(Outcome.of(dpsub, sql).unordered()).isEqualTo(expected);
+          if (before.since().rewritten() == 0) {
+            lastOriginal.set(run);
+          }
+          awaitLearning();
+          return run - lastOriginal.get() == 3;
+        });
     assertThat(start.since().rewritten()).as(start.since().toString()).isPositive();
     return expected;
   }
 
-  static void awaitLearning() {
+  void awaitLearning() {
     try {
-      assertThat(Advisor.awaitBackgroundWork(Duration.ofMinutes(1))).isTrue();
+      assertThat(dpsub.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(1))).isTrue();
+    } catch (SQLException e) {
+      throw new AssertionError(e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new AssertionError(e);

@@ -52,7 +52,7 @@ class UnsafeOrderTest extends InBothModes {
     for (int run = 0; run < 3; run++) {
       assertThat((inTransaction ? twins.agreeAfterWrite(query) : twins.agree(query)).failed())
           .isFalse();
-      Twins.awaitLearning();
+      twins.awaitLearning();
     }
 
     // In auto such an order fails on the side connection, and never gets this far.

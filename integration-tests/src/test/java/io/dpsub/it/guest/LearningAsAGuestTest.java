@@ -107,7 +107,8 @@ class LearningAsAGuestTest extends GuestFixture {
     TestServer server = closing(TestServer.own("log_statement=all"));
     Connection connection = closing(database(server).connectDpsub());
     connection.setAutoCommit(false);
-    ask(connection, "SELECT id FROM items");
+    // Only a run that is slow has the server asked.
+    ask(connection, "SELECT id, pg_sleep(0.002) FROM items LIMIT 1");
     for (int tenant = 0; tenant < 20; tenant++) {
       ask(connection, "SET LOCAL search_path = t" + tenant + ", public");
       ask(connection, "SELECT set_config('app.tenant', '" + tenant + "', true)");
@@ -147,12 +148,11 @@ class LearningAsAGuestTest extends GuestFixture {
     eventually(() -> answersByWinner(connection));
     Connection observer = closing(database.connect());
     eventually(() -> count(observer, "application_name = 'dpsub measuring'") == 0);
-    assertThat(
-            ask(
-                observer,
-                "SELECT count(*) FROM pg_locks JOIN pg_database d ON d.oid = database"
-                    + " WHERE locktype = 'advisory' AND datname = current_database()"))
-        .isEqualTo("0");
+    // The last run may have paid for one more measurement.
+    String locks =
+        "SELECT count(*) FROM pg_locks JOIN pg_database d ON d.oid = database"
+            + " WHERE locktype = 'advisory' AND datname = current_database()";
+    eventually(() -> ask(observer, locks).equals("0"));
     assertThat(ask(connection, "SHOW lock_timeout")).isEqualTo("0");
   }
 

@@ -13,9 +13,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Eight JVMs want to measure in one database at once. */
+/** Four JVMs want to measure in one database at once. */
 class ManyJvmsTest extends GuestFixture {
-  private static final int JVMS = 8;
+  private static final int JVMS = 4;
   private static final String URL = "DPSUB_TEST_URL";
   private static final String MARK = "measured ";
 

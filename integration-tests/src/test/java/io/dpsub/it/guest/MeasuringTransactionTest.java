@@ -170,9 +170,11 @@ class MeasuringTransactionTest extends GuestFixture {
         .isEqualTo("100");
     assertThat(count(observer, "true")).isLessThanOrEqualTo(2);
     // A read that takes long leaves the measurement unwatched.
+    ask(observer, "SELECT pg_advisory_lock(1)");
     CompletableFuture<String> slow =
-        pool.submit(connection -> ask(connection, "SELECT 1 FROM pg_sleep(1.5)"));
+        pool.submit(connection -> ask(connection, "SELECT 1 FROM pg_advisory_xact_lock(1)"));
     assertThat(stopped.get()).isEqualTo(Reason.NOT_WATCHED);
+    ask(observer, "SELECT pg_advisory_unlock(1)");
     assertThat(slow.get()).isEqualTo("1");
   }
 

@@ -255,7 +255,8 @@ class WrappedSourceTest extends GuestFixture {
         measuring(borrowingFrom(wrapped), ServerSession.read(observer));
     assertThat(ask(transaction.connection(), "SHOW transaction_isolation"))
         .isEqualTo("repeatable read");
-    assertThat(count(observer, "true")).isEqualTo(2);
+    // A connection that was closed is listed until its process has ended.
+    eventually(() -> count(observer, "true") == 2);
   }
 
   private static DataSource simple(TestDatabase database) {

@@ -37,7 +37,7 @@ final class RandomCalls {
         seen.act("open", this::open);
       } else if (kind < 9) {
         execute(any(statements));
-        seen.awaitPlans();
+        seen.awaitPlans(connection);
       } else if (kind < 13) {
         adjust(any(statements));
       } else if (kind < 17 && !results.isEmpty()) {

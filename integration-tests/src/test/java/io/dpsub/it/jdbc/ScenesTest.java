@@ -82,7 +82,7 @@ class ScenesTest {
                   join.setInt(1, run % 20 + 1);
                   seen.see("rows", join::executeQuery);
                   seen.state(join);
-                  seen.awaitPlans();
+                  seen.awaitPlans(connection);
                 }
               }
               seen.session(connection);

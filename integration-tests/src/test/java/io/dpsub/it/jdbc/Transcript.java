@@ -48,8 +48,12 @@ final class Transcript {
   }
 
   /** Lets the search for plans finish, so that a short scene gets as far as trials. */
-  void awaitPlans() {
-    see("planned", () -> Advisor.awaitBackgroundWork(Duration.ofSeconds(30)));
+  void awaitPlans(Connection connection) {
+    see(
+        "planned",
+        () ->
+            !connection.isWrapperFor(Advisor.class)
+                || connection.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(1)));
   }
 
   /** Notes what can be asked of a statement without changing it. */

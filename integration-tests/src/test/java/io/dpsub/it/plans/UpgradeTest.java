@@ -7,7 +7,9 @@ import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.LastRun;
 import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.it.jdbc.Queries;
+import io.dpsub.it.server.Learning;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
 import io.dpsub.plan.search.JoinOrder;
@@ -16,6 +18,7 @@ import io.dpsub.rewrite.Setting;
 import io.dpsub.stats.DatabaseIdentity;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -103,18 +106,22 @@ class UpgradeTest {
   }
 
   @Test
-  void learningKeepsPinsAndRejections() throws SQLException, InterruptedException {
+  void learningKeepsPinsAndRejections() throws Exception {
     try (Connection connection = database.connectDpsub();
         Statement statement = connection.createStatement()) {
-      for (int run = 0; run < 4; run++) {
-        assertThat(served(statement, "SELECT max(a.id)" + FILTERED)).isEqualTo(Recipe.NATIVE);
-        assertThat(
-                served(statement, "SELECT min(b.id)" + FILTERED)
-                    .without(Setting.NO_MERGE_JOINS)
-                    .effect())
-            .isNotEqualTo(order("(1 (0 2))").without(Setting.NO_MERGE_JOINS).effect());
-        assertThat(connection.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(1))).isTrue();
-      }
+      Path saved =
+          store.folder().resolve(Format1Files.read(store, Format1Files.REJECTED).id() + ".json");
+      Learning.repeat(
+          run -> {
+            assertThat(served(statement, "SELECT max(a.id)" + FILTERED)).isEqualTo(Recipe.NATIVE);
+            assertThat(
+                    served(statement, "SELECT min(b.id)" + FILTERED)
+                        .without(Setting.NO_MERGE_JOINS)
+                        .effect())
+                .isNotEqualTo(order("(1 (0 2))").without(Setting.NO_MERGE_JOINS).effect());
+            assertThat(connection.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(1))).isTrue();
+            return run >= 4 && Files.exists(saved);
+          });
     }
     StoredStatement rejecting = Format1Files.read(store, Format1Files.REJECTED);
     assertThat(store.folder().resolve(rejecting.id() + ".json")).exists();
@@ -138,18 +145,24 @@ class UpgradeTest {
   void numberedStepsServeAndARejectionOfThemHolds() throws Exception {
     try (Connection connection = database.connectDpsub();
         Statement statement = connection.createStatement()) {
-      for (int run = 0; run < 3; run++) {
-        assertThat(served(statement, Format2Files.overPairs("count(*)")).rules())
-            .contains("inline-cte");
-        assertThat(served(statement, Format2Files.overPairs("min(c.x)")).rules())
-            .contains("inline-cte");
-        assertThat(connection.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(1))).isTrue();
-      }
+      Learning.repeat(
+          run -> {
+            assertThat(served(statement, Format2Files.overPairs("count(*)")).rules())
+                .contains("inline-cte");
+            assertThat(served(statement, Format2Files.overPairs("min(c.x)")).rules())
+                .contains("inline-cte");
+            assertThat(connection.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(1))).isTrue();
+            return run >= 3 && pinIsCompared();
+          });
       assertThat(served(statement, Format2Files.overPairs("max(c.x)")).name())
           .isNotEqualTo("445207");
     }
-    assertThat(Format1Files.read(store, Format2Files.PINNED).pinned().orElseThrow())
-        .matches(pin -> pin.compared() && !pin.isFromEarlierVersion());
+    assertThat(pinIsCompared()).isTrue();
+  }
+
+  private boolean pinIsCompared() {
+    StoredVerdict pin = Format1Files.read(store, Format2Files.PINNED).pinned().orElseThrow();
+    return pin.compared() && !pin.isFromEarlierVersion();
   }
 
   @Test
@@ -159,11 +172,13 @@ class UpgradeTest {
         Statement statement = connection.createStatement()) {
       readCatalog(connection, Format2Files.INSERT);
       List<Boolean> rewritten = new ArrayList<>();
-      while (!rewritten.contains(true) && rewritten.size() < 30) {
-        assertThat(statement.executeUpdate(Format2Files.INSERT)).isEqualTo(200);
-        rewritten.add(!statement.unwrap(LastRun.class).recipe().isNative());
-        assertThat(connection.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(1))).isTrue();
-      }
+      Learning.repeat(
+          run -> {
+            assertThat(statement.executeUpdate(Format2Files.INSERT)).isEqualTo(200);
+            rewritten.add(!statement.unwrap(LastRun.class).recipe().isNative());
+            assertThat(connection.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(1))).isTrue();
+            return rewritten.contains(true);
+          });
       assertThat(rewritten).startsWith(false).endsWith(true);
     }
   }

@@ -6,6 +6,7 @@ import io.dpsub.advisor.Advisor;
 import io.dpsub.advisor.LastRun;
 import io.dpsub.it.outcome.DriverCounts;
 import io.dpsub.it.outcome.Outcome;
+import io.dpsub.it.server.Learning;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.rewrite.Recipe;
 import java.sql.Connection;
@@ -22,7 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A shard that goes away is the caller's error, and says nothing about a recipe. */
 final class LostShardTest extends WithShards {
   private static final String SQL = ShardedSales.SELECTIVE;
-  private static final int MOST_RUNS = 60;
 
   private static final String OPEN_GATE = "DROP VIEW sale; ALTER TABLE stored RENAME TO sale";
 
@@ -37,6 +37,8 @@ final class LostShardTest extends WithShards {
       learnKeyArray(dpsub);
       // Nothing more is measured, so the two sleepers below are the two callers.
       try (Connection served = sales.coordinator.connectDpsub("dpsub.learn=false")) {
+        // A run waits for its text to be read only as long as its winner saves.
+        Outcome.of(served, "EXPLAIN DPSUB " + SQL);
         plain.setAutoCommit(autocommit);
         served.setAutoCommit(autocommit);
         Recipe winner = run(served);
@@ -85,9 +87,11 @@ final class LostShardTest extends WithShards {
     try (Connection dpsub = sales.coordinator.connectDpsub();
         Connection watcher = shard.connect()) {
       String lost = "SELECT 1 FROM losses WHERE last_value > 3";
-      for (int run = 0; run < MOST_RUNS && Outcome.of(watcher, lost).rows().isEmpty(); run++) {
-        run(dpsub);
-      }
+      Learning.repeat(
+          number -> {
+            run(dpsub);
+            return !Outcome.of(watcher, lost).rows().isEmpty();
+          });
       assertThat(Outcome.of(watcher, lost).rows()).isNotEmpty();
 
       shard.execute(OPEN_GATE);
@@ -115,12 +119,9 @@ final class LostShardTest extends WithShards {
   }
 
   private static void learnKeyArray(Connection dpsub) throws Exception {
-    for (int run = 0; run < MOST_RUNS; run++) {
-      if (run(dpsub).rules().contains("push-keys")) {
-        return;
-      }
-    }
-    throw new AssertionError("The key array never served");
+    assertThat(Learning.repeat(number -> run(dpsub).rules().contains("push-keys")))
+        .as("the key array serves")
+        .isTrue();
   }
 
   /** Gives the recipe that answered, once the measurements that followed are over. */

@@ -26,6 +26,12 @@ public final class TestServer implements AutoCloseable {
   private static final String CHOICE = System.getProperty(PROPERTY, "");
   private static final List<String> PRELOADED = List.of("pg_stat_statements", "auto_explain");
 
+  /** Surefire sets it. Benchmarks get a server that vacuums, and logins at their real price. */
+  private static final boolean UNDER_TEST = Boolean.getBoolean("dpsub.test.steady");
+
+  /** It would change statistics and take locks at moments that no test chooses. */
+  private static final String AUTOVACUUM = "autovacuum=" + !UNDER_TEST;
+
   private static @Nullable TestServer shared;
   private static @Nullable PostgresBinaries binaries;
 
@@ -49,7 +55,11 @@ public final class TestServer implements AutoCloseable {
       } else if (CHOICE.startsWith("testcontainers")) {
         shared = inContainer();
       } else {
-        shared = own();
+        TestServer started = own();
+        if (UNDER_TEST) {
+          CheapLogins.arrange(started);
+        }
+        shared = started;
       }
     }
     return shared;
@@ -67,7 +77,8 @@ public final class TestServer implements AutoCloseable {
       String modules =
           PRELOADED.stream().filter(binaries::hasModule).collect(Collectors.joining(","));
       String[] all =
-          Stream.concat(Stream.of("shared_preload_libraries=" + modules), Stream.of(settings))
+          Stream.concat(
+                  Stream.of("shared_preload_libraries=" + modules, AUTOVACUUM), Stream.of(settings))
               .toArray(String[]::new);
       TestServer server = new TestServer(ThrowawayServer.start(binaries, all));
       if (CHOICE.startsWith("embedded:") && !CHOICE.equals("embedded:" + server.majorVersion())) {
@@ -99,6 +110,8 @@ public final class TestServer implements AutoCloseable {
                 "postgres",
                 "-c",
                 "fsync=off",
+                "-c",
+                AUTOVACUUM,
                 "-c",
                 "shared_preload_libraries=" + String.join(",", PRELOADED));
     container.start();

@@ -59,6 +59,8 @@ class CatalogFaultTest extends StatisticsFixture {
     TestRole role = database.createRole();
     database.execute("ALTER ROLE " + role.name() + " CONNECTION LIMIT 1");
     Catalog catalog = catalog(collector(role));
+    // If the first connection is slow to come, the pool is refused a second and backs off.
+    eventually(() -> find(catalog, null, "items").isPresent());
     Table cached = table(catalog, "items");
     try (Connection connection = StatisticsCollector.connectAhead(role::connect)) {
       assertThat(ask(connection, "SELECT count(*) FROM items")).isEqualTo("1000");

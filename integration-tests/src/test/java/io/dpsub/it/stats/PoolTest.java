@@ -14,7 +14,9 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -55,8 +57,7 @@ class PoolTest extends StatisticsFixture {
   void closesWhenIdleAndOpensAgain() throws Exception {
     Catalog catalog = catalog(collector(database));
     table(catalog, "items");
-    eventually(() -> threads().isEmpty());
-    assertThat(poolConnections()).isZero();
+    eventually(() -> threads().isEmpty() && poolConnections() == 0);
     assertThat(catalog.functions(Set.of("lower"))).containsKey("lower");
   }
 
@@ -104,16 +105,24 @@ class PoolTest extends StatisticsFixture {
         """
         SELECT string_agg(name || '=' || setting, ' ' ORDER BY name) || current_user
           || (SELECT count(*) FROM pg_prepared_statements) FROM pg_settings""";
-    try (Connection lent = source(database).open()) {
-      String before = ask(lent, state);
-      List<Connection> unused = new ArrayList<>(List.of(lent));
-      StatisticsCollector collector = collector(database, () -> unused.remove(0));
-      SessionContext session = new SessionContext("public", database.createRole().name());
-      for (int i = 0; i < 7; i++) {
-        collector.invalidate();
-        table(collector.catalog(session, PATIENT), "items");
-      }
-      assertThat(ask(lent, state)).isEqualTo(before);
+    // The pool opens a second connection if the first is slow to come.
+    Map<Connection, String> before = new ConcurrentHashMap<>();
+    ConnectionSource noting =
+        () -> {
+          Connection connection = source(database).open();
+          before.put(connection, ask(connection, state));
+          return connection;
+        };
+    StatisticsCollector collector = collector(database, noting);
+    SessionContext session = new SessionContext("public", database.createRole().name());
+    for (int i = 0; i < 7; i++) {
+      collector.invalidate();
+      table(collector.catalog(session, PATIENT), "items");
+    }
+
+    assertThat(before).isNotEmpty();
+    for (Map.Entry<Connection, String> each : before.entrySet()) {
+      assertThat(ask(each.getKey(), state)).isEqualTo(each.getValue());
     }
   }
 

@@ -2,6 +2,7 @@ package io.dpsub.it.stats;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dpsub.advisor.Advisor;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -16,6 +17,8 @@ final class QuietLog implements BeforeEachCallback, AfterEachCallback {
 
   @Override
   public void beforeEach(ExtensionContext context) {
+    // What earlier tests left at work may warn of a login that has been dropped.
+    Advisor.shutDownAll();
     logged.reset();
     original = System.err;
     System.setErr(new PrintStream(logged, true, StandardCharsets.UTF_8));
