@@ -80,10 +80,6 @@ public final class Derivation {
     return new Sites(rule, resolved(), null, Sites.MOST, false).refusals();
   }
 
-  public Optional<Derivation> after(Rule rule, int ordinal) {
-    return after(rule, new Step(rule.name(), ordinal));
-  }
-
   /** At most so many of those that look worth measuring. */
   public List<Site> promisingSites(Rule rule, int most) {
     return new Sites(rule, resolved(), null, most, true).found();

@@ -7,7 +7,6 @@ import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.OutputColumn;
-import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.facts.Privileges;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;
@@ -18,7 +17,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -59,12 +57,7 @@ final class NormalForm {
     }
     // The server would choose anew if a nearer table gained a column of that name.
     for (BoundQuery query : statement.ownQueries()) {
-      Stream.concat(
-              query.terms().stream().map(Term::scope),
-              query.fromItems().stream().map(FromItem::lateralScope))
-          .filter(Objects::nonNull)
-          .distinct()
-          .forEach(scope -> scope.justifyMisses(claims));
+      query.scopes().forEach(scope -> scope.justifyMisses(claims));
     }
   }
 

@@ -8,7 +8,6 @@ import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.facts.Properties;
 import io.dpsub.sql.syntax.Expr;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -44,8 +43,7 @@ public final class Resolved {
       blocks.put(query, Math.max(0, block));
     }
     for (BoundQuery query : statement.ownQueries()) {
-      List<Expr> nodes = new ArrayList<>();
-      query.terms().forEach(term -> term.expression().forEach(nodes::add));
+      List<Expr> nodes = query.nodes();
       if (!last.resolves(query, nodes)) {
         flaws.put(query, Unsound.UNRESOLVED);
       } else if (!nodes.stream().allMatch(Movable::isListed)) {

@@ -12,7 +12,6 @@ import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.ParsedStatement;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Refusal;
-import io.dpsub.sql.text.Span;
 import io.dpsub.sql.text.SqlWriter;
 import io.dpsub.sql.text.StatementText;
 import java.util.HashMap;
@@ -94,8 +93,8 @@ final class StepCheck {
   /** False if a whole row now stands beside a function that might have a column of its name. */
   private boolean namesKeepTheirColumns(BoundStatement after) {
     for (Expr.Name name : after.names()) {
-      int offset = writer.oldOffset(name.span().start());
-      for (Expr.Name old : before.namesIn(new Span(offset, offset + 1))) {
+      Expr.Name old = before.nameAt(writer.oldOffset(name.span().start()));
+      if (old != null) {
         Reference was = before.reference(old);
         Reference is = after.reference(name);
         if (was.owner() != null && is.owner() == null) {
@@ -119,7 +118,11 @@ final class StepCheck {
   private boolean isCopyOf(FromNode is, FromNode was) {
     for (FromItem item : is.items()) {
       int offset = writer.oldOffset(nameOffset(item));
-      if (offset >= 0 && was.items().stream().noneMatch(old -> nameOffset(old) == offset)) {
+      boolean copied = offset < 0;
+      for (FromItem old : was.items()) {
+        copied |= nameOffset(old) == offset;
+      }
+      if (!copied) {
         return false;
       }
     }

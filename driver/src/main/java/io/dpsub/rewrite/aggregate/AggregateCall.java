@@ -1,14 +1,13 @@
 package io.dpsub.rewrite.aggregate;
 
+import io.dpsub.rewrite.parts.Duplicates;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.joins.NullRejection;
 import io.dpsub.sql.syntax.Expr;
-import io.dpsub.sql.text.Keywords;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 record AggregateCall(
     Expr.Apply call, Kind kind, @Nullable Expr argument, @Nullable Expr filter, long named) {
-  private static final Set<String> EXTREMES =
-      Keywords.words("min max bool_and bool_or every bit_and bit_or");
 
   /** What it makes of a row that occurs several times. */
   enum Kind {
@@ -44,7 +41,7 @@ record AggregateCall(
           case "count" -> options.distinct() ? Kind.DISTINCT : Kind.COUNT;
           case "sum" -> options.distinct() ? Kind.DISTINCT : Kind.SUM;
           case "avg" -> options.distinct() ? Kind.DISTINCT : Kind.AVERAGE;
-          default -> EXTREMES.contains(call.name()) ? Kind.EXTREME : null;
+          default -> Duplicates.IGNORED_BY.contains(call.name()) ? Kind.EXTREME : null;
         };
     if (kind == null
         || options.sorted()

@@ -11,7 +11,8 @@ import java.util.Set;
 
 /** Finds the blocks in which it does not matter how often a joined row occurs. */
 public final class Duplicates {
-  private static final Set<String> IGNORED_BY =
+  /** The aggregates that ignore them. */
+  public static final Set<String> IGNORED_BY =
       Keywords.words("min max bool_and bool_or every bit_and bit_or");
 
   private Duplicates() {}

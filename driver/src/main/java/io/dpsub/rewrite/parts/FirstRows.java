@@ -5,7 +5,6 @@ import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
-import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.bind.OutputColumn;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
@@ -98,22 +97,11 @@ public record FirstRows(List<ItemColumn> keys, List<SortedBy> order, int count) 
 
   /** The highest number that passes a condition of the SELECT's one reader; 0 if any may. */
   private static int mostWanted(BoundStatement statement, BoundSelect select, Expr number) {
-    List<FromItem> readers =
-        statement.fromItems().stream()
-            .filter(item -> item.editable() && select.equals(item.query()))
-            .toList();
-    // A CTE under RECURSIVE can have readers that are not bound to it.
-    if (readers.size() != 1
-        || (readers.get(0).origin() instanceof Origin.Cte read && read.cte().recursive())) {
-      return 0;
-    }
-    FromItem item = readers.get(0);
-    return statement.ownSelects().stream()
-        .filter(reader -> reader.fromItems().contains(item))
-        .flatMap(reader -> JoinChain.of(statement, reader).conditionsOn(item).stream())
+    SoleReader reader = Unsound.ALL_ROWS_SEEN.ifNull(SoleReader.of(statement, select).orElse(null));
+    return JoinChain.of(statement, reader.select()).conditionsOn(reader.item()).stream()
         .map(Term::expression)
         .filter(Expr::isComparison)
-        .mapToInt(test -> bound(statement, (Expr.Apply) test, item, number))
+        .mapToInt(test -> bound(statement, (Expr.Apply) test, reader.item(), number))
         .max()
         .orElse(0);
   }

@@ -139,6 +139,11 @@ public record JoinChain(List<Link> links, List<Term> filters) {
   /** The conditions that a row of this relation must pass; none if it is inside a larger link. */
   public List<Term> conditionsOn(FromItem item) {
     Link link = linksOf(item.relations()).get(0);
-    return !link.node().equals(item) ? List.of() : link.optional() ? link.conditions() : filters;
+    return link.node().equals(item) ? conditionsOn(link) : List.of();
+  }
+
+  /** Its ON if it is optional, and else the filters. */
+  public List<Term> conditionsOn(Link link) {
+    return link.optional() ? link.conditions() : filters;
   }
 }

@@ -22,7 +22,7 @@ public record JoinKey(Term term, ItemColumn column, Expr written, Expr value, lo
   public static List<JoinKey> of(
       BoundStatement statement, BoundSelect select, JoinChain chain, JoinChain.Link link) {
     List<JoinKey> keys = new ArrayList<>();
-    for (Term term : link.optional() ? link.conditions() : chain.filters()) {
+    for (Term term : chain.conditionsOn(link)) {
       for (Expr.Sides sides :
           term.subqueries().isEmpty() ? term.expression().equated() : List.<Expr.Sides>of()) {
         ItemColumn column = statement.column(sides.one());

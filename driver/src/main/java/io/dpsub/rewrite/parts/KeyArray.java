@@ -26,8 +26,9 @@ import java.util.Objects;
  * <p>The keys are those of the local tables under their own filters, which must be repeatable. The
  * join stays, so any more keys would do. Past the limit, the whole table is fetched.
  *
- * <p>A local table or union gets the array alone, since an index can serve no OR with the limit.
- * The server takes such an array to be short, and passes it into the arms of a union.
+ * <p>A local table or union gets the array alone, since an index can serve no OR with the limit;
+ * {@link KeyLimit} bounds it. The server takes such an array to be short, and passes it into the
+ * arms of a union.
  */
 public final class KeyArray {
   private static final int MOST_KEYS = Condition.AmongJoinKeys.MOST;
@@ -58,7 +59,7 @@ public final class KeyArray {
 
   public static void write(BlockEdit edit, JoinChain chain, JoinChain.Link link, JoinKey key) {
     Unsound.NOT_MOVABLE.unless(Movable.passesSelectList(edit.statement(), key.value()));
-    List<Term> conditions = link.optional() ? link.conditions() : chain.filters();
+    List<Term> conditions = chain.conditionsOn(link);
     long local =
         JoinChain.relations(
             chain.links().stream()

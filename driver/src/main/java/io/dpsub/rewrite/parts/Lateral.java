@@ -46,14 +46,13 @@ public final class Lateral {
 
   /** Its conditions that name it, and otherwise only its suppliers. */
   public List<Term> conditionsInReach() {
-    return (link.optional() ? link.conditions() : chain.filters())
-        .stream()
-            .filter(
-                term ->
-                    (JoinChain.named(term) & link.relations()) != 0
-                        && (JoinChain.named(term) & ~supplied) == 0
-                        && term.subqueries().isEmpty())
-            .toList();
+    return chain.conditionsOn(link).stream()
+        .filter(
+            term ->
+                (JoinChain.named(term) & link.relations()) != 0
+                    && (JoinChain.named(term) & ~supplied) == 0
+                    && term.subqueries().isEmpty())
+        .toList();
   }
 
   /** The query has the relation's columns, and has applied the given conditions. */

@@ -35,7 +35,7 @@ public record SelfJoin(
     Map<FromItem, Map<Span, Expr.Sides>> found = new LinkedHashMap<>();
     List<JoinChain.Link> later =
         chain.links().subList(chain.links().indexOf(link), chain.links().size());
-    for (Term term : link.optional() ? link.conditions() : chain.filters()) {
+    for (Term term : chain.conditionsOn(link)) {
       for (Expr.Sides sides : term.expression().equated()) {
         ItemColumn own = statement.column(sides.one());
         ItemColumn other = statement.column(sides.other());

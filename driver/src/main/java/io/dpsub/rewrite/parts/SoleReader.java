@@ -14,6 +14,7 @@ public record SoleReader(BoundSelect select, FromItem item) {
   public static Optional<SoleReader> of(BoundStatement statement, BoundQuery query) {
     List<FromItem> items =
         statement.fromItems().stream().filter(item -> item.query() == query).toList();
+    // A CTE under RECURSIVE can have readers that are not bound to it.
     if (items.size() != 1
         || (items.get(0).origin() instanceof Origin.Cte read && read.cte().recursive())) {
       return Optional.empty();

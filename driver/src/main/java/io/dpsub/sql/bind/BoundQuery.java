@@ -3,8 +3,10 @@ package io.dpsub.sql.bind;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.sql.text.Span;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Something that yields rows. Two are the same query only if they are the same object. */
@@ -30,8 +32,27 @@ public sealed interface BoundQuery
     return List.of();
   }
 
+  /** The scopes in which its expressions and lateral items found their names. */
+  default Stream<Scope> scopes() {
+    return Stream.concat(
+            terms().stream().map(Term::scope), fromItems().stream().map(FromItem::lateralScope))
+        .filter(Objects::nonNull)
+        .distinct();
+  }
+
+  default FromClause from() {
+    return FromClause.NONE;
+  }
+
   default List<FromItem> fromItems() {
-    return List.of();
+    return from().items();
+  }
+
+  /** Every node of its own expressions, outside subqueries. */
+  default List<Expr> nodes() {
+    List<Expr> nodes = new ArrayList<>();
+    terms().forEach(term -> nodes.addAll(term.nodes()));
+    return nodes;
   }
 
   /**
@@ -76,7 +97,7 @@ public sealed interface BoundQuery
   record AliasedJoin(
       Place place,
       @Override Span span,
-      FromClause from,
+      @Override FromClause from,
       List<OutputColumn> outputs,
       Columns columns,
       boolean showsOrder)
@@ -89,11 +110,6 @@ public sealed interface BoundQuery
     @Override
     public @Nullable QuerySyntax syntax() {
       return null;
-    }
-
-    @Override
-    public List<FromItem> fromItems() {
-      return from.items();
     }
   }
 }

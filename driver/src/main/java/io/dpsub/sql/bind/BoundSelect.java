@@ -22,7 +22,7 @@ public record BoundSelect(
     QuerySyntax syntax,
     QuerySyntax.Select select,
     @Override List<BoundCte> ctes,
-    FromClause from,
+    @Override FromClause from,
     List<Term> where,
     List<OutputColumn> outputs,
     Columns columns,
@@ -50,7 +50,10 @@ public record BoundSelect(
 
   /** The keys of GROUP BY, DISTINCT ON and ORDER BY. */
   public List<Key> keys() {
-    return Stream.of(groupKeys(), distinctOn, orderBy).flatMap(List::stream).toList();
+    List<Key> all = new ArrayList<>(groupKeys());
+    all.addAll(distinctOn);
+    all.addAll(orderBy);
+    return all;
   }
 
   /** None without GROUP BY. */
@@ -67,9 +70,9 @@ public record BoundSelect(
     return all;
   }
 
-  @Override
-  public List<FromItem> fromItems() {
-    return from.items();
+  /** Whether it has DISTINCT without ON. */
+  public boolean mergesRows() {
+    return select.distinct() && distinctOn.isEmpty();
   }
 
   /** The conjuncts of its ON and WHERE clauses. */
@@ -87,8 +90,7 @@ public record BoundSelect(
 
   /** Every node of the expressions that come after FROM and WHERE, outside subqueries. */
   public Stream<Expr> outputNodes() {
-    return Stream.concat(items.stream(), rest.stream())
-        .flatMap(term -> term.expression().nodes().stream());
+    return Stream.concat(items.stream(), rest.stream()).flatMap(term -> term.nodes().stream());
   }
 
   /** Whether its rows are groups, or the one row of its aggregates. */

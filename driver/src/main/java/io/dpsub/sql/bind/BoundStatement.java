@@ -8,14 +8,17 @@ import io.dpsub.sql.text.Span;
 import io.dpsub.sql.text.SqlWriter;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
+import io.dpsub.stats.Column;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A query whose names are resolved. Immutable, and safe to share between threads. */
@@ -28,8 +31,14 @@ public final class BoundStatement {
   private final List<FromItem> fromItems;
   private final IdentityHashMap<Expr.Name, Reference> references;
   private final IdentityHashMap<Expr.Subquery, BoundQuery> bodies;
-  private final NavigableMap<Integer, Expr.Name> names;
+
+  /** In the order of the text. */
+  private final List<Expr.Name> names;
+
   private final CatalogFacts catalog;
+
+  /** A cached statement should not keep alive what only rules need. */
+  private volatile WeakReference<@Nullable Object> derived = new WeakReference<>(null);
 
   private BoundStatement(StatementText text, BoundQuery query, QueryBinder binder) {
     this.text = text;
@@ -40,7 +49,8 @@ public final class BoundStatement {
     fromItems = queries.stream().flatMap(each -> each.fromItems().stream()).toList();
     references = binder.references;
     bodies = binder.bodies;
-    names = binder.editableNames;
+    binder.editableNames.sort(Comparator.comparingInt(name -> name.span().start()));
+    names = List.copyOf(binder.editableNames);
     catalog = binder.catalog;
   }
 
@@ -104,14 +114,34 @@ public final class BoundStatement {
 
   /** The column that a key of ORDER BY or GROUP BY is, if that is certain. */
   public @Nullable ItemColumn column(BoundSelect.Key key) {
-    return !key.certain()
-        ? null
-        : key.output() == null ? column(key.written()) : key.output().column();
+    return key.certain() ? asOutput(key).column() : null;
   }
 
   /** The names in a stretch of its own text that were looked up, those in subqueries too. */
   public Collection<Expr.Name> namesIn(Span span) {
-    return Collections.unmodifiableCollection(names.subMap(span.start(), span.end()).values());
+    return names.subList(namesBefore(span.start()), namesBefore(span.end()));
+  }
+
+  /** The name that starts at this offset of its own text, if one does. */
+  public Expr.@Nullable Name nameAt(int offset) {
+    int index = namesBefore(offset);
+    return index < names.size() && names.get(index).span().start() == offset
+        ? names.get(index)
+        : null;
+  }
+
+  private int namesBefore(int offset) {
+    int low = 0;
+    int high = names.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (names.get(middle).span().start() < offset) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
   }
 
   /** The relations of a query that a stretch of its text names; all if an owner is unknown. */
@@ -133,13 +163,27 @@ public final class BoundStatement {
         .filter(each -> each.place().seesOuter())
         .anyMatch(
             each ->
-                each.terms().stream()
-                    .flatMap(term -> term.expression().nodes().stream())
+                each.nodes().stream()
                     .anyMatch(
                         node ->
                             catalog.isAggregate(node)
                                 && !node.constant()
                                 && relationsNamed(each, node.span()) <= 0));
+  }
+
+  /** The catalog's entry for the column whose values an expression only passes on. */
+  public @Nullable Column sourceEntry(Expr expression) {
+    ItemColumn column = column(expression);
+    return column == null ? null : column.sourceEntry();
+  }
+
+  /** An expression as if it were in a select list. */
+  public OutputColumn asOutput(Expr value) {
+    return new OutputColumn("", value, column(value));
+  }
+
+  public OutputColumn asOutput(BoundSelect.Key key) {
+    return key.output() == null ? asOutput(key.written()) : key.output();
   }
 
   public BoundQuery body(Expr.Subquery subquery) {
@@ -218,7 +262,7 @@ public final class BoundStatement {
 
   /** The names in its own text that were looked up. */
   public Collection<Expr.Name> names() {
-    return Collections.unmodifiableCollection(names.values());
+    return names;
   }
 
   /** The SELECTs in its own text. */
@@ -244,6 +288,14 @@ public final class BoundStatement {
   /** Whether a set-returning function makes several rows of one. */
   public boolean multipliesRows(BoundSelect select) {
     return select.outputNodes().anyMatch(catalog::returnsSet);
+  }
+
+  /** What a later stage has derived from it, which all who ask share while one of them holds it. */
+  public <T> T derived(Class<T> kind, Supplier<T> derivation) {
+    Object known = derived.get();
+    T value = kind.isInstance(known) ? kind.cast(known) : derivation.get();
+    derived = new WeakReference<>(value);
+    return Objects.requireNonNull(value);
   }
 
   public CatalogFacts catalog() {

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,8 +54,13 @@ public final class CatalogFacts implements Catalog {
   private final Set<RelationName> outlined = new HashSet<>();
   private final List<Outline> outlines = new ArrayList<>();
 
+  /** Shared with the rewrites of the statement. */
+  private final Map<RelationName, Columns> columns;
+
   CatalogFacts(Catalog catalog) {
     this.catalog = catalog;
+    columns =
+        catalog instanceof CatalogFacts original ? original.columns : new ConcurrentHashMap<>();
   }
 
   /** For a text whose syntax is not understood. */
@@ -109,16 +115,20 @@ public final class CatalogFacts implements Catalog {
 
   /** Reads the users' code behind the types of all columns, and notes which of them are used. */
   void readTypes(Collection<Reference> references) {
-    for (Reference reference : references) {
+
+    // A rewrite can name no type that its original could not.
+    if (!(catalog instanceof CatalogFacts original && original.types.isEmpty())) {
+      Set<String> names = new HashSet<>(typesUsed);
+      names.addAll(COMMON_TYPES);
+      tables.values().forEach(table -> table.columns().forEach(column -> names.add(column.type())));
+      types.putAll(catalog.types(names));
+    }
+    for (Reference reference : types.isEmpty() ? List.<Reference>of() : references) {
       Column entry = reference.column() == null ? null : reference.column().sourceEntry();
       if (entry != null) {
         typesUsed.add(entry.type());
       }
     }
-    Set<String> names = new HashSet<>(typesUsed);
-    names.addAll(COMMON_TYPES);
-    tables.values().forEach(table -> table.columns().forEach(column -> names.add(column.type())));
-    types.putAll(catalog.types(names));
     spare.putAll(catalog.functions(SPARE_FUNCTIONS));
     spare.putAll(catalog.operators(SPARE_OPERATORS));
   }
@@ -166,6 +176,11 @@ public final class CatalogFacts implements Catalog {
     return table;
   }
 
+  Columns columns(RelationName name) {
+    Table table = table(name);
+    return columns.computeIfAbsent(name, absent -> Columns.stored(name, table));
+  }
+
   /** The tables and views that the statement reaches. */
   public Collection<Table> tables() {
     return Collections.unmodifiableCollection(tables.values());
@@ -187,6 +202,15 @@ public final class CatalogFacts implements Catalog {
   /** The texts among those reached of which only an outline is known. */
   public List<Outline> outlines() {
     return Collections.unmodifiableList(outlines);
+  }
+
+  /** The functions that it names. */
+  public Set<String> functionNames() {
+    return Collections.unmodifiableSet(functions.keySet());
+  }
+
+  public Set<String> operatorSymbols() {
+    return Collections.unmodifiableSet(operators.keySet());
   }
 
   public @Nullable Routine function(String name) {

@@ -16,17 +16,22 @@ public final class Columns {
   /** The server allows no wider row, and without a limit a chain of CTEs could double it often. */
   static final int WIDEST = 1664;
 
+  private static final int ABSENT = -1;
+  private static final int REPEATED = -2;
+
   private final List<String> names;
   private final Map<RelationName, Table> tables;
   private final boolean open;
-  private final Map<String, Integer> counts;
+  private final Map<String, Integer> positions;
 
   private Columns(List<String> names, Map<RelationName, Table> tables, boolean open) {
     this.names = names;
     this.tables = tables;
     this.open = open;
-    counts = new HashMap<>(2 * names.size());
-    names.forEach(known -> counts.merge(known, 1, Integer::sum));
+    positions = new HashMap<>(2 * names.size());
+    for (int i = 0; i < names.size(); i++) {
+      positions.merge(names.get(i), i, (one, other) -> REPEATED);
+    }
   }
 
   /** With {@code open}, there may be more columns, whose names are not known. */
@@ -81,9 +86,15 @@ public final class Columns {
     return open;
   }
 
+  /** 0, 1, or 2 for any more. */
   int count(String name) {
+    int position = position(name);
+    return position == ABSENT ? 0 : position == REPEATED ? 2 : 1;
+  }
 
-    return counts.getOrDefault(name, 0);
+  /** Negative unless exactly one column has this name. */
+  int position(String name) {
+    return positions.getOrDefault(name, ABSENT);
   }
 
   /** The facts that it takes to spell all of them out. */

@@ -171,6 +171,6 @@ final class FromBinder {
       return new Content(name.name(), cte.origin(), cte.columns(), null);
     }
     Origin.Stored stored = queries.stored(name);
-    return new Content(name.name(), stored, Columns.stored(name, stored.table()), null);
+    return new Content(name.name(), stored, queries.catalog.columns(name), null);
   }
 }

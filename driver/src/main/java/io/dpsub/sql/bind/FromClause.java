@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param terms the arguments of its functions and the conjuncts of its ON clauses
  */
 public record FromClause(List<FromNode> trees, List<FromItem> items, List<Term> terms) {
+  static final FromClause NONE = new FromClause(List.of(), List.of(), List.of());
+
   /** All that WHERE can see. */
   public Namespace namespace() {
     return new Namespace(trees);

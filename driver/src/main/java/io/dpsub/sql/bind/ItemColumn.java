@@ -9,8 +9,11 @@ import org.jspecify.annotations.Nullable;
 public record ItemColumn(FromItem item, String name) {
   /** Its entry in the catalog, if its item is a table or view. */
   public @Nullable Column entry() {
-    return item.origin() instanceof Origin.Stored stored && item.columnAliases().isEmpty()
-        ? stored.table().column(name)
+    int position = item.columns().position(name);
+    return position >= 0
+            && item.origin() instanceof Origin.Stored stored
+            && item.columnAliases().isEmpty()
+        ? stored.table().columns().get(position)
         : null;
   }
 
@@ -28,22 +31,28 @@ public record ItemColumn(FromItem item, String name) {
 
   /** The output column behind it in each of those; none unless its position is certain. */
   public List<OutputColumn> outputs() {
-    int position =
-        item.columns().count(name) == 1 && !item.columns().open()
-            ? item.columns().names().indexOf(name)
-            : -1;
-    List<BoundSelect> selects = selects();
-    return position >= 0
-            && selects.stream()
-                .allMatch(select -> select.listsAllOutputs() && position < select.outputs().size())
-        ? selects.stream().map(select -> select.outputs().get(position)).toList()
-        : List.of();
+    List<OutputColumn> outputs = new ArrayList<>();
+    for (BoundSelect select : selects()) {
+      OutputColumn output = outputOf(select);
+      if (output == null) {
+        return List.of();
+      }
+      outputs.add(output);
+    }
+    return outputs;
   }
 
   /** The output column behind it, if its item reads one SELECT. */
   public @Nullable OutputColumn output() {
-    List<OutputColumn> outputs = outputs();
-    return outputs.size() == 1 ? outputs.get(0) : null;
+    List<BoundSelect> selects = selects();
+    return selects.size() == 1 ? outputOf(selects.get(0)) : null;
+  }
+
+  private @Nullable OutputColumn outputOf(BoundSelect select) {
+    int position = item.columns().open() ? -1 : item.columns().position(name);
+    return position >= 0 && select.listsAllOutputs() && position < select.outputs().size()
+        ? select.outputs().get(position)
+        : null;
   }
 
   /** The column of a table or view whose values it passes on, through any derived tables. */

@@ -16,11 +16,9 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -32,7 +30,7 @@ final class QueryBinder {
   final List<BoundQuery> queries = new ArrayList<>();
   final IdentityHashMap<Expr.Name, Reference> references = new IdentityHashMap<>();
   final IdentityHashMap<Expr.Subquery, BoundQuery> bodies = new IdentityHashMap<>();
-  final NavigableMap<Integer, Expr.Name> editableNames = new TreeMap<>();
+  final List<Expr.Name> editableNames = new ArrayList<>();
 
   /**
    * Names after a row's that may be no column: {@code t.f} and {@code (t).f} can mean {@code f(t)}.
@@ -105,16 +103,15 @@ final class QueryBinder {
 
   /** Resolves the names and subqueries of an expression. */
   Term term(Expr expression, Visibility around, Scope scope) {
-    expression.forEach(
-        node -> {
-          if (node instanceof Expr.Name name) {
-            resolve(name, scope, around.editable());
-
-          } else if (node instanceof Expr.Subquery subquery) {
-            bodies.put(subquery, bind(subquery.query(), around.within(scope), subquery.use()));
-          }
-        });
-    return new Term(expression, scope);
+    Term term = new Term(expression, scope);
+    for (Expr node : term.nodes()) {
+      if (node instanceof Expr.Name name) {
+        resolve(name, scope, around.editable());
+      } else if (node instanceof Expr.Subquery subquery) {
+        bodies.put(subquery, bind(subquery.query(), around.within(scope), subquery.use()));
+      }
+    }
+    return term;
   }
 
   /** Each conjunct gets a scope of its own, since it may be moved alone. */
@@ -135,9 +132,8 @@ final class QueryBinder {
 
   private void resolve(Expr.Name name, Scope scope, boolean editable) {
     Reference reference = scope.resolve(name);
-    references.put(name, reference);
-    if (editable) {
-      editableNames.put(name.span().start(), name);
+    if (references.put(name, reference) == null && editable) {
+      editableNames.add(name);
       if (reference.column() == null
           && name.path().size() > 1
           && !name.star()

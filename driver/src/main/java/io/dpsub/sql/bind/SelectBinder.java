@@ -54,7 +54,7 @@ final class SelectBinder {
         select.groupBy() == null ? null : keys(select.groupBy(), scope, true);
     List<Expr> nodes =
         Stream.concat(items.stream(), rest.stream())
-            .flatMap(term -> term.expression().nodes().stream())
+            .flatMap(term -> term.nodes().stream())
             .toList();
     rest.addAll(queries.cuts(query, around));
     return new BoundSelect(

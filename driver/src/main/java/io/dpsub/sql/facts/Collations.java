@@ -1,7 +1,6 @@
 package io.dpsub.sql.facts;
 
 import io.dpsub.sql.bind.BoundStatement;
-import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.text.Reason;
@@ -22,7 +21,7 @@ public final class Collations {
     if (!mayBeInexact(statement)
         || nodes(statement)
             .noneMatch(
-                node -> bringsCollation(statement, node) || isLoose(statement.column(node)))) {
+                node -> bringsCollation(statement, node) || isLoose(statement.sourceEntry(node)))) {
       return;
     }
     Properties properties = new Properties(statement);
@@ -55,13 +54,10 @@ public final class Collations {
   }
 
   private static Stream<Expr> nodes(BoundStatement statement) {
-    return statement.queries().stream()
-        .flatMap(query -> query.terms().stream())
-        .flatMap(term -> term.expression().nodes().stream());
+    return statement.queries().stream().flatMap(query -> query.nodes().stream());
   }
 
-  private static boolean isLoose(@Nullable ItemColumn column) {
-    Column entry = column == null ? null : column.sourceEntry();
+  private static boolean isLoose(@Nullable Column entry) {
     return entry != null && entry.nondeterministic();
   }
 

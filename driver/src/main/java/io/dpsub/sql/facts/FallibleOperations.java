@@ -1,7 +1,6 @@
 package io.dpsub.sql.facts;
 
 import io.dpsub.sql.bind.BoundStatement;
-import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.Expr.Apply;
 import io.dpsub.sql.syntax.Expr.Form;
@@ -102,8 +101,7 @@ record FallibleOperations(BoundStatement statement) {
   }
 
   private String typeOf(Expr value) {
-    ItemColumn column = statement.column(value);
-    Column entry = column == null ? null : column.sourceEntry();
+    Column entry = statement.sourceEntry(value);
     return entry == null ? "" : entry.type();
   }
 

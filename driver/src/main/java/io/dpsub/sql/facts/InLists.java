@@ -54,8 +54,7 @@ public final class InLists {
   private static Map<Integer, InList> byClosingParenthesis(BoundStatement statement) {
     Map<Integer, InList> lists = new HashMap<>();
     for (BoundQuery query : statement.ownQueries()) {
-      query.terms().stream()
-          .flatMap(term -> term.expression().nodes().stream())
+      query.nodes().stream()
           .filter(node -> node.is(Expr.Form.IN_LIST))
           .forEach(
               test -> {

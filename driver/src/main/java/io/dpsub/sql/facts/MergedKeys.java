@@ -116,13 +116,14 @@ final class MergedKeys {
     if (!(query instanceof BoundSelect select)) {
       return all(hasAny(query.fromItems()));
     }
-    boolean distinct = select.select().distinct() && select.distinctOn().isEmpty();
+    boolean distinct = select.mergesRows();
     List<OutputColumn> keys = new ArrayList<>(distinct ? select.outputs() : List.of());
     Stream.concat(select.groupKeys().stream(), select.distinctOn().stream())
-        .forEach(key -> keys.add(key.output() == null ? asOutput(key.written()) : key.output()));
+        .forEach(key -> keys.add(statement.asOutput(key)));
     for (Expr.Apply call : select.windows() ? RowOrder.calls(select) : List.<Expr.Apply>of()) {
       RowOrder.windows(call, select)
-          .forEach(window -> window.partitionBy().forEach(key -> keys.add(asOutput(key))));
+          .forEach(
+              window -> window.partitionBy().forEach(key -> keys.add(statement.asOutput(key))));
     }
     keys.removeIf(key -> notations.of(key).isIdentical());
     if (keys.isEmpty() && outputs.isEmpty()) {
@@ -179,7 +180,7 @@ final class MergedKeys {
         return true;
       }
       for (Expr part : node.arguments()) {
-        if ((of(part) == Merged.KEY || isAmong(asOutput(part), keys))
+        if ((of(part) == Merged.KEY || isAmong(statement.asOutput(part), keys))
             && !onlyCompares(node, part)) {
           return true;
         }
@@ -207,8 +208,7 @@ final class MergedKeys {
   }
 
   private boolean takesTypeOf(Expr value, @Nullable ItemColumn key) {
-    ItemColumn column = statement.column(value);
-    Column own = column == null ? null : column.sourceEntry();
+    Column own = statement.sourceEntry(value);
     Column other = key == null ? null : key.sourceEntry();
     return (value instanceof Expr.Literal literal && literal.untyped())
         || (own != null && other != null && own.type().equals(other.type()));
@@ -225,10 +225,6 @@ final class MergedKeys {
 
   private static int size(OutputColumn output) {
     return output.value() == null ? 0 : output.value().nodes().size();
-  }
-
-  private OutputColumn asOutput(Expr value) {
-    return new OutputColumn("", value, statement.column(value));
   }
 
   private boolean hasAny(List<FromItem> items) {

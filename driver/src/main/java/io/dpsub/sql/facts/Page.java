@@ -124,7 +124,7 @@ public final class Page {
     // Another column must not make a statement valid that the server would refuse.
     if (!key.certain()
         || key.written().expands()
-        || (select.select().distinct() && select.distinctOn().isEmpty())
+        || select.mergesRows()
         || select.keys().stream()
             .anyMatch(each -> each.output() == null && each.written() instanceof Expr.Literal)) {
       return -1;

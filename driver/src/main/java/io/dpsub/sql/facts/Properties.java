@@ -50,7 +50,11 @@ public final class Properties {
   public Properties(BoundStatement statement) {
     this(
         statement,
-        new Known(new ValueTypes(statement), new Notations(statement), new IdentityHashMap<>()),
+        statement.derived(
+            Known.class,
+            () ->
+                new Known(
+                    new ValueTypes(statement), new Notations(statement), new IdentityHashMap<>())),
         new HashSet<>());
   }
 

@@ -4,7 +4,6 @@ import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.CatalogFacts;
-import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.syntax.Outline;
 import io.dpsub.sql.syntax.QuerySyntax;
@@ -111,14 +110,10 @@ public final class RowOrder {
 
   static List<Expr.Apply> calls(BoundQuery query) {
     List<Expr.Apply> calls = new ArrayList<>();
-    for (Term term : query.terms()) {
-      term.expression()
-          .forEach(
-              node -> {
-                if (node instanceof Expr.Apply call && call.call() != null) {
-                  calls.add(call);
-                }
-              });
+    for (Expr node : query.nodes()) {
+      if (node instanceof Expr.Apply call && call.call() != null) {
+        calls.add(call);
+      }
     }
     return calls;
   }

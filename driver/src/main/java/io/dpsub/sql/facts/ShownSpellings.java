@@ -55,11 +55,8 @@ final class ShownSpellings {
 
   /** False if a key cannot be followed. */
   private boolean notesKeys(BoundSelect select) {
-    for (BoundSelect.Key key :
-        select.groupBy() == null ? List.<BoundSelect.Key>of() : select.groupBy()) {
-      OutputColumn output =
-          key.output() == null ? new OutputColumn("", key.written(), null) : key.output();
-      if ((key.certain() && notations.of(output).isSingle())
+    for (BoundSelect.Key key : select.groupKeys()) {
+      if ((key.certain() && notations.of(statement.asOutput(key)).isSingle())
           || holds(TieProof.forGroups(notations, select, key))) {
         continue;
       }
@@ -91,7 +88,7 @@ final class ShownSpellings {
           .forEach(pickedOutputs::add);
       boolean unlisted = !select.hidesOutputs() && !select.listsAllOutputs();
       if (select.outputs().stream().anyMatch(pickedOutputs::contains)
-          || (unlisted && (isDistinct(select) || anyPicks(select.fromItems())))) {
+          || (unlisted && (select.mergesRows() || anyPicks(select.fromItems())))) {
         picking.add(select);
       }
     } else if (query instanceof BoundQuery.Compound compound) {
@@ -134,10 +131,6 @@ final class ShownSpellings {
             .anyMatch(i -> !notations.of(compound, i).isSingle());
   }
 
-  private static boolean isDistinct(BoundSelect select) {
-    return select.select().distinct() && select.distinctOn().isEmpty();
-  }
-
   private boolean anyPicks(List<FromItem> items) {
     return items.stream().anyMatch(item -> picking.contains(item.query()));
   }
@@ -145,7 +138,7 @@ final class ShownSpellings {
   /** Whether it computes something from a picked value, other than a comparison or a count. */
   private boolean usesPicked(Term term, boolean grouped) {
     Set<Expr> ungrouped = Collections.newSetFromMap(new IdentityHashMap<>());
-    for (Expr node : term.expression().nodes()) {
+    for (Expr node : term.nodes()) {
       if (statement.catalog().isAggregate(node) || ungrouped.contains(node)) {
         ungrouped.addAll(node.arguments());
       }
@@ -172,7 +165,7 @@ final class ShownSpellings {
   }
 
   private boolean isPicked(OutputColumn output, BoundSelect select) {
-    if (isDistinct(select)
+    if (select.mergesRows()
         && !notations.of(output).isSingle()
         && !holds(TieProof.forDistinct(notations, select, output))) {
       return true;

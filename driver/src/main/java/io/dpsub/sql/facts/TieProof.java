@@ -221,21 +221,12 @@ final class TieProof {
   }
 
   private TieProof assuming(List<BoundSelect.Key> keys) {
-    keys.stream().filter(BoundSelect.Key::certain).forEach(this::assume);
+    keys.stream().filter(BoundSelect.Key::certain).map(statement::asOutput).forEach(this::assume);
     return this;
   }
 
   private void assumeSorted(List<QuerySyntax.SortKey> keys) {
     keys.stream().filter(key -> !key.ownOperator()).forEach(key -> assume(key.value()));
-  }
-
-  private void assume(BoundSelect.Key key) {
-    OutputColumn output = key.output();
-    if (output == null) {
-      assume(key.written());
-    } else {
-      assume(output);
-    }
   }
 
   private void assume(OutputColumn output) {
@@ -261,7 +252,7 @@ final class TieProof {
   private boolean determinesOutput(boolean single) {
     // A window can tell apart rows that look alike.
     close(single || select.windows());
-    if ((select.select().distinct() && select.distinctOn().isEmpty())
+    if (select.mergesRows()
         ? select.listsAllOutputs() && select.outputs().stream().allMatch(this::isDetermined)
         : !single && looksAlike()) {
       return true;
@@ -335,8 +326,7 @@ final class TieProof {
   }
 
   private boolean isDetermined(BoundSelect.Key key) {
-    OutputColumn output = key.output();
-    return key.certain() && (output == null ? isDetermined(key.written()) : isDetermined(output));
+    return key.certain() && isDetermined(statement.asOutput(key));
   }
 
   private boolean isDetermined(OutputColumn output) {

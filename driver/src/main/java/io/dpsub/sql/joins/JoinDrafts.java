@@ -3,17 +3,14 @@ package io.dpsub.sql.joins;
 import io.dpsub.sql.bind.BoundJoin;
 import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.FromClause;
-import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.FromNode;
 import io.dpsub.sql.bind.Scope;
-import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.FromSyntax.Side;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One block's joins as a single tree, and what becomes of each on its way to the planner. */
@@ -41,8 +38,8 @@ final class JoinDrafts {
   }
 
   /** With {@code starred}, every merged column is seen. */
-  JoinDrafts(Translation translation, BoundQuery block, FromClause from, boolean starred) {
-    this.from = from;
+  JoinDrafts(Translation translation, BoundQuery block, boolean starred) {
+    from = block.from();
     root = from.trees().stream().reduce(this::comma).orElse(null);
     for (BoundJoin join : root == null ? List.<BoundJoin>of() : BoundJoin.below(root)) {
       Draft draft = new Draft(join.side(), join.natural() || (starred && join.mergesColumns()));
@@ -51,12 +48,7 @@ final class JoinDrafts {
       byRelations.put(join.relations(), draft);
     }
     if (from.joins().stream().anyMatch(BoundJoin::mergesColumns)) {
-      Stream.concat(
-              block.terms().stream().map(Term::scope),
-              from.items().stream().map(FromItem::lateralScope))
-          .filter(Objects::nonNull)
-          .distinct()
-          .forEach(this::keepJoinsSeenBy);
+      block.scopes().forEach(this::keepJoinsSeenBy);
     }
   }
 

@@ -1,7 +1,5 @@
 package io.dpsub.sql.joins;
 
-import io.dpsub.sql.bind.BoundQuery;
-import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.CatalogFacts;
 import io.dpsub.sql.bind.ItemColumn;
@@ -33,7 +31,7 @@ public final class NullRejection {
     this.statement = statement;
     catalog = statement.catalog();
     strictCasts = catalog.conversions().stream().allMatch(Routine::strict);
-    hasOuterJoins = statement.queries().stream().anyMatch(NullRejection::hasOuterJoin);
+    hasOuterJoins = statement.ownQueries().stream().anyMatch(query -> query.from().nullable() != 0);
   }
 
   public long of(Expr condition) {
@@ -61,13 +59,6 @@ public final class NullRejection {
         .filter(conversion -> hasOuterJoins)
         .flatMap(conversion -> conversion.witnesses().stream())
         .collect(Collectors.toUnmodifiableSet());
-  }
-
-  private static boolean hasOuterJoin(BoundQuery query) {
-    return query.place().editable()
-        && (query instanceof BoundSelect select
-            ? select.from().nullable() != 0
-            : query instanceof BoundQuery.AliasedJoin join && join.from().nullable() != 0);
   }
 
   private boolean isStrictFunction(String name) {

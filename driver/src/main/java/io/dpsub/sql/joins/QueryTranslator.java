@@ -10,7 +10,6 @@ import io.dpsub.sql.bind.BoundJoin;
 import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
-import io.dpsub.sql.bind.FromClause;
 import io.dpsub.sql.bind.OutputColumn;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.joins.Conjunct.Pair;
@@ -57,13 +56,9 @@ final class QueryTranslator {
   }
 
   private static List<Term> filters(BoundQuery query) {
-    List<Term> filters = new ArrayList<>();
-    FromClause from = query instanceof BoundQuery.AliasedJoin join ? join.from() : null;
-    if (query instanceof BoundSelect select) {
-      filters.addAll(select.where());
-      from = select.from();
-    }
-    for (BoundJoin join : from == null ? List.<BoundJoin>of() : from.joins()) {
+    List<Term> filters =
+        new ArrayList<>(query instanceof BoundSelect select ? select.where() : List.of());
+    for (BoundJoin join : query.from().joins()) {
       filters.addAll(join.side() == FromSyntax.Side.INNER ? join.on() : List.of());
     }
     return filters;
@@ -105,7 +100,7 @@ final class QueryTranslator {
             limit == null ? null : shapes.operand(limit),
             !select.orderBy().isEmpty() || select.windows());
     List<Span> stars = select.hidesOutputs() ? List.of() : select.stars();
-    JoinDrafts drafts = new JoinDrafts(translation, select, select.from(), !stars.isEmpty());
+    JoinDrafts drafts = new JoinDrafts(translation, select, !stars.isEmpty());
     BlockBuilder builder = new BlockBuilder(translation, select, drafts, where, true);
     // The pin leaves a comma list to the server, also inside a view.
     Block block =
@@ -123,7 +118,7 @@ final class QueryTranslator {
             List.of(),
             null,
             false);
-    JoinDrafts drafts = new JoinDrafts(translation, join, join.from(), true);
+    JoinDrafts drafts = new JoinDrafts(translation, join, true);
     BlockBuilder builder = new BlockBuilder(translation, join, drafts, List.of(), false);
     Block block =
         mayChange(join) && !join.showsOrder()

@@ -22,6 +22,9 @@ public record WriteSyntax(
 
   /** Null if the text is no write. Any other write than these two is refused. */
   public static @Nullable WriteSyntax of(StatementText text) {
+    if (!text.mentions("insert") && !text.mentions("create")) {
+      return null;
+    }
     TokenCursor tokens = new TokenCursor(text);
     if (tokens.is("with")) {
       // Neither word is reserved, but only a statement can follow a CTE's parenthesis.

@@ -1,12 +1,10 @@
 package io.dpsub.sql.text;
 
 import io.dpsub.stats.RelationName;
-import java.util.regex.Pattern;
 
 /** Names as the server stores them, from names as statements spell them, and back. */
 public final class Names {
   private static final int LONGEST_IN_BYTES = 63;
-  private static final Pattern PLAIN = Pattern.compile("[a-z_][a-z0-9_]*");
 
   private Names() {}
 
@@ -31,7 +29,11 @@ public final class Names {
   }
 
   public static String quote(String name) {
-    boolean plain = PLAIN.matcher(name).matches() && !Keywords.isReserved(name);
+    boolean plain = !name.isEmpty() && !Keywords.isReserved(name);
+    for (int i = 0; plain && i < name.length(); i++) {
+      char c = name.charAt(i);
+      plain = (c >= 'a' && c <= 'z') || c == '_' || (i > 0 && c >= '0' && c <= '9');
+    }
     return plain ? name : alwaysQuote(name);
   }
 
