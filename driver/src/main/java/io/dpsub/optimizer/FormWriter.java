@@ -3,10 +3,12 @@ package io.dpsub.optimizer;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.rewrite.PlainSpelling;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.parts.KeyLimit;
 import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.bind.ClaimChecks;
 import io.dpsub.sql.facts.Cuts;
 import io.dpsub.sql.facts.LockOrder;
+import io.dpsub.sql.facts.Privileges;
 import io.dpsub.sql.syntax.QuerySyntax;
 import io.dpsub.sql.syntax.WriteSyntax;
 import io.dpsub.sql.text.Edit;
@@ -201,6 +203,12 @@ final class FormWriter {
         witnesses.add(rows.witness());
       }
     }
+    List<Edit> keyLimits = KeyLimit.edits(stage.derivation());
+    edits.addAll(keyLimits);
+    List<String> rights = new ArrayList<>(ClaimChecks.privileges(claims));
+    if (!recipe.steps().isEmpty()) {
+      Privileges.toExecute(understood.catalog()).ifPresent(rights::add);
+    }
     RewrittenSql query = tagged(withClaims(stage, edits, claims, suffix), recipe);
     boolean moved = order != null || !recipe.steps().isEmpty();
     boolean plainNullEquality = false;
@@ -215,10 +223,8 @@ final class FormWriter {
         statement(query),
         query,
         order,
-        precondition
-            .with(witnesses)
-            .sql(plainNullEquality, lockOrder(), ClaimChecks.privileges(claims)),
-        stage.canRaise() || stage.cuts().checksInnerPage(),
+        precondition.with(witnesses).sql(plainNullEquality, lockOrder(), rights),
+        stage.canRaise() || stage.cuts().checksInnerPage() || !keyLimits.isEmpty(),
         check,
         order != null && order.differsFromWritten(),
         moved ? stage.shape() : "");

@@ -6,6 +6,7 @@ import io.dpsub.reread.ReadQuery.ReadFilter;
 import io.dpsub.reread.ReadQuery.ReadItem;
 import io.dpsub.reread.ReadQuery.ReadJoin;
 import io.dpsub.reread.ReadQuery.ReadRelation;
+import io.dpsub.rewrite.parts.KeyLimit;
 import io.dpsub.sql.facts.Page;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -58,8 +59,9 @@ record CalciteReading(Map<String, Supplier<@Nullable ReadQuery>> ctes) {
       List<ReadQuery> subqueries = new ArrayList<>();
       SqlNode from = select.getFrom();
       ReadItem item = from == null ? null : item(from, subqueries);
-      if (item instanceof ReadRelation level && Page.ALIAS.equals(level.label())) {
-        // What checks a page's edges is no block of the recipe.
+      if (item instanceof ReadRelation level
+          && (Page.ALIAS.equals(level.label()) || KeyLimit.ALIAS.equals(level.label()))) {
+        // What checks a page's edges, or counts keys, is no block of the recipe.
         return Objects.requireNonNull(level.body().get());
       }
       addSubqueries(select.getSelectList(), subqueries);

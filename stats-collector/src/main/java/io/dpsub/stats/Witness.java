@@ -152,7 +152,7 @@ public record Witness(Kind kind, String key, long stamp) {
   }
 
   /** The server parses and plans one constant much faster than a list of them. */
-  private static String array(Collection<String> elements) {
+  public static String array(Collection<String> elements) {
     return literal(
         elements.stream()
             .map(each -> '"' + each.replace("\\", "\\\\").replace("\"", "\\\"") + '"')

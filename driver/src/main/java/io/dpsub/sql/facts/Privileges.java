@@ -2,20 +2,31 @@ package io.dpsub.sql.facts;
 
 import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundStatement;
+import io.dpsub.sql.bind.CatalogFacts;
 import io.dpsub.sql.bind.Claim;
 import io.dpsub.sql.bind.FromItem;
 import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.bind.Origin;
 import io.dpsub.sql.syntax.Expr;
+import io.dpsub.stats.Routine;
+import io.dpsub.stats.Witness;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 
-/** Finds the tables and columns for which the server asks one text's role, but not another's. */
+/** Finds the rights for which the server asks one text's role, but perhaps not another's. */
 public final class Privileges {
+  private static final String NO_RIGHT =
+      """
+      CASE WHEN EXISTS (SELECT FROM (%s) called (id) WHERE NOT pg_catalog.has_function_privilege(id, 'EXECUTE')) \
+      THEN pg_catalog.current_setting('dpsub.no_right_to_execute') ELSE '' END""";
+
   private Privileges() {}
 
   /** What a role needs for the first text, and would not need for the second. */
@@ -73,5 +84,44 @@ public final class Privileges {
       }
     }
     return needed;
+  }
+
+  /**
+   * An expression that fails unless the role may execute every overload of what a statement calls;
+   * nothing if it calls only the server's own operators and aggregates. The server asks for that
+   * right only where a call is left in the plan, and a step can let it prune one that is still in
+   * the text.
+   */
+  public static Optional<String> toExecute(CatalogFacts catalog) {
+    Set<String> functions = new TreeSet<>(catalog.functionNames());
+    functions.removeIf(name -> isOwnAggregate(Objects.requireNonNull(catalog.function(name))));
+    Set<String> operators = new TreeSet<>(catalog.operatorSymbols());
+    operators.removeIf(symbol -> Objects.requireNonNull(catalog.operator(symbol)).builtIn());
+    List<String> called = new ArrayList<>();
+    if (!catalog.conversions().isEmpty()) {
+      called.add("SELECT castfunc FROM pg_catalog.pg_cast WHERE oid >= 16384 AND castfunc <> 0");
+      // The checks of a domain.
+      catalog.conversions().stream()
+          .flatMap(conversion -> conversion.witnesses().stream())
+          .filter(witness -> witness.kind() == Witness.Kind.FUNCTIONS)
+          .forEach(witness -> functions.add(witness.key()));
+    }
+    if (!functions.isEmpty()) {
+      called.add(
+          "SELECT oid FROM pg_catalog.pg_proc WHERE proname = ANY (%s)"
+              .formatted(Witness.array(functions)));
+    }
+    if (!operators.isEmpty()) {
+      called.add(
+          "SELECT oprcode::pg_catalog.oid FROM pg_catalog.pg_operator WHERE oid >= 16384 AND oprname = ANY (%s)"
+              .formatted(Witness.array(operators)));
+    }
+    return called.isEmpty()
+        ? Optional.empty()
+        : Optional.of(NO_RIGHT.formatted(String.join(" UNION ALL ", called)));
+  }
+
+  private static boolean isOwnAggregate(Routine routine) {
+    return routine.builtIn() && routine.aggregate();
   }
 }

@@ -11,6 +11,7 @@ import io.dpsub.it.server.TestServer;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Optimizer;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.sql.facts.Page;
 import io.dpsub.sql.text.StatementText;
 import java.io.IOException;
 import java.sql.Connection;
@@ -120,6 +121,54 @@ class RuleFormsTest {
     database.execute(change);
 
     assertThat(forms).extracting(form -> form.on(plain)).allMatch(Outcome::failed);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "drop-join | SELECT DISTINCT id FROM bill LEFT JOIN fee ON bill = secret(id, 1)",
+        "drop-join | SELECT DISTINCT id FROM bill LEFT JOIN fee ON bill = id ### 1",
+        "drop-sort | SELECT count(*) FROM (SELECT amount FROM fee ORDER BY secret(bill, 1)) s",
+        "inline-cte | WITH s AS (SELECT bill, secret(amount, 1) FROM fee) SELECT a.bill FROM s a, s b WHERE a.bill = b.bill"
+      })
+  void aCallThatARuleDropsStillNeedsItsPrivilege(String rule, String sql) throws Exception {
+    database.execute(
+        """
+        CREATE FUNCTION secret(int, int) RETURNS int IMMUTABLE RETURN $1 + $2;
+        CREATE OPERATOR ### (FUNCTION = secret, LEFTARG = int, RIGHTARG = int);
+        REVOKE EXECUTE ON FUNCTION secret FROM PUBLIC;
+        GRANT EXECUTE ON FUNCTION secret TO pg_monitor;
+        GRANT SELECT ON bill, fee TO PUBLIC""");
+    List<RunnableForm> forms = guarded(sql);
+    assertThat(forms).anyMatch(form -> form.rules().contains(rule));
+    SentQuery.plain("SELECT set_config('role', 'pg_monitor', false)").on(plain);
+    assertThat(forms).extracting(form -> form.on(plain)).noneMatch(Outcome::failed);
+
+    SentQuery.plain("SELECT set_config('role', 'pg_signal_backend', false)").on(plain);
+
+    assertThat(SentQuery.plain(sql).on(plain).error()).contains("permission denied");
+    assertThat(forms).extracting(form -> form.on(plain)).allMatch(Outcome::failed);
+  }
+
+  @Test
+  void aFormGivesUpWhenAnArrayHasTooManyKeys() throws Exception {
+    database.execute(
+        "CREATE INDEX ON fee (bill); INSERT INTO fee VALUES (7, 70), (0, 1); INSERT INTO bill VALUES (100000)");
+    List<RunnableForm> forms =
+        guarded(
+                "SELECT amount FROM fee WHERE bill IN (SELECT g.n FROM bill, generate_series(1, id) g (n))")
+            .stream()
+            .filter(form -> form.query().sql().contains("ANY (ARRAY("))
+            .toList();
+    assertThat(forms)
+        .isNotEmpty()
+        .allSatisfy(form -> assertThat(form.on(plain).rows()).containsExactly("70"));
+
+    database.execute("UPDATE bill SET id = id + 1");
+
+    assertThat(forms)
+        .allSatisfy(form -> assertThat(form.on(plain).error()).contains(Page.TOO_MANY));
   }
 
   /** The forms that have a rule, with their preconditions. */
