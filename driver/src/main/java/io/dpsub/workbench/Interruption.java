@@ -18,6 +18,7 @@ public final class Interruption implements AutoCloseable {
   private final Thread hook = new Thread(this::interrupt, "dpsub-interruption");
   private final CountDownLatch finished = new CountDownLatch(1);
   private volatile boolean requested;
+  private volatile boolean cleaningUp;
   private volatile Cancellation running = () -> {};
 
   /** Stops the work at hand. It is called from another thread, and repeatedly. */
@@ -50,6 +51,14 @@ public final class Interruption implements AutoCloseable {
     running = cancellation;
   }
 
+  /**
+   * From now on Ctrl-C cancels nothing, and the JVM waits for the command however long it takes.
+   */
+  public void awaitCleanUp() {
+    running = () -> {};
+    cleaningUp = true;
+  }
+
   /** Names the way to stop what is about to run, and throws if Ctrl-C was pressed already. */
   public void watch(Cancellation cancellation) throws SQLException {
     running = cancellation;
@@ -67,7 +76,7 @@ public final class Interruption implements AutoCloseable {
       do {
         cancelRunning();
       } while (!finished.await(CANCEL_EVERY_MILLIS, TimeUnit.MILLISECONDS)
-          && System.nanoTime() - deadline < 0);
+          && (cleaningUp || System.nanoTime() - deadline < 0));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -138,28 +137,32 @@ final class InstallScript {
             .map(Map.Entry::getKey)
             .toList();
     if (!numerics.isEmpty()) {
-      Function<UnaryOperator<String>, String> shape =
-          values ->
-              numerics.stream()
-                  .map(
-                      each ->
-                          "CASE WHEN scale(%1$s) IS NULL THEN (%1$s)::text%2$s END"
-                              .formatted(
-                                  values.apply(each),
-                                  Objects.requireNonNull(query.summed.get(each)).identical()
-                                      ? ""
-                                      : " ELSE nullif(scale(" + values.apply(each) + "), 0)::text"))
-                  .collect(Collectors.joining(", ',', ", "nullif(rtrim(concat(", "), ','), '')"));
+
       Map<String, Object> column =
           column(
               "shape",
               "text",
-              shape.apply(each -> over("NEW.", each)),
-              shape.apply(each -> over("OLD.", each)),
-              shape.apply(this::input));
+              shape(numerics, each -> over("NEW.", each)),
+              shape(numerics, each -> over("OLD.", each)),
+              shape(numerics, this::input));
       column.put("collation", BYTEWISE);
       groups.add(column);
     }
+  }
+
+  private String shape(List<String> numerics, UnaryOperator<String> values) {
+    String parts =
+        numerics.stream()
+            .map(
+                each ->
+                    "CASE WHEN scale(%1$s) IS NULL THEN (%1$s)::text%2$s END"
+                        .formatted(
+                            values.apply(each),
+                            Objects.requireNonNull(query.summed.get(each)).identical()
+                                ? ""
+                                : " ELSE nullif(scale(" + values.apply(each) + "), 0)::text"))
+            .collect(Collectors.joining(", ',', "));
+    return numerics.size() == 1 ? parts : "nullif(rtrim(concat(" + parts + "), ','), '')";
   }
 
   private void addMeasure(String measure) {

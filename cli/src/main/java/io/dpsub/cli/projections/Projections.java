@@ -3,6 +3,8 @@ package io.dpsub.cli.projections;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Messages;
+import io.dpsub.cli.console.Output;
+import io.dpsub.cli.console.Server;
 import io.dpsub.stats.ProjectionDefinition;
 import io.dpsub.workbench.Interruption;
 import java.sql.Connection;
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class Projections {
   private static final int TRIES = 50;
   private static final long PAUSE_MILLIS = 200;
+  private static final long UNDO_PAUSE_MILLIS = 1000;
+  private static final String LOCKED = "55P03";
 
   private static final String NAMES =
       """
@@ -56,8 +60,10 @@ final class Projections {
       EXCEPTION WHEN insufficient_privilege THEN NULL;
       END $$""";
 
+  private final Server server;
   private final Connection connection;
   private final Interruption interruption;
+  private final Output output;
 
   /**
    * One line of the list.
@@ -76,7 +82,9 @@ final class Projections {
       int waiting,
       @Nullable String why) {}
 
-  Projections(Connection connection, Interruption interruption) {
+  Projections(Server server, Connection connection, Interruption interruption, Output output) {
+    this.server = server;
+    this.output = output;
     this.connection = connection;
     this.interruption = interruption;
   }
@@ -146,16 +154,35 @@ final class Projections {
         throw ProjectionQuery.refusal("it cannot be built:", "" + built.why);
       }
     } catch (SQLException | RuntimeException | InterruptedException e) {
-      interruption.watchFromNow(() -> {});
-      try {
-        drop(name);
-      } catch (SQLException kept) {
-        throw new CommandException(
-            ExitCode.FAILED,
-            "%s; %s is left half built (%s): maintain it or drop it"
-                .formatted(Messages.of(e), name, Messages.of(kept)));
-      }
+      undo(name, e);
       throw e;
+    }
+  }
+
+  /**
+   * However long a lock is in the way, and on a new connection, since the failure may be its loss.
+   */
+  private void undo(String name, Exception failure) throws InterruptedException {
+    interruption.awaitCleanUp();
+    for (boolean told = false; ; told = true) {
+      try (Connection fresh = server.open()) {
+        drop(fresh, name, 1);
+        return;
+      } catch (SQLException kept) {
+        if (!LOCKED.equals(kept.getSQLState())) {
+          throw new CommandException(
+              ExitCode.FAILED,
+              "%s; %s is left half built (%s): maintain it or drop it"
+                  .formatted(Messages.of(failure), name, Messages.of(kept)));
+        } else if (!told) {
+          output.note(
+              Messages.of(failure)
+                  + "; removing "
+                  + name
+                  + " once no transaction holds a lock on its table");
+        }
+        Thread.sleep(UNDO_PAUSE_MILLIS);
+      }
     }
   }
 
@@ -207,26 +234,34 @@ final class Projections {
     }
   }
 
-  /** One table at a time: holding one lock while waiting for the next could deadlock a writer. */
   void drop(String name) throws SQLException, InterruptedException {
+    drop(connection, name, TRIES);
+  }
+
+  /** One table at a time: holding one lock while waiting for the next could deadlock a writer. */
+  private static void drop(Connection connection, String name, int mostTries)
+      throws SQLException, InterruptedException {
     for (String trigger :
         Rows.of(
             connection,
             "SELECT format('DROP TRIGGER IF EXISTS %I ON %s', tgname, tgrelid::regclass) FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid WHERE tgfoid = to_regproc(?) AND pg_has_role(relowner, 'USAGE')",
             row -> row.getString(1),
             "dpsub." + name + "__write")) {
-      patiently(trigger);
+      patiently(connection, trigger, mostTries);
     }
-    patiently(DROP.replace("NAME", name));
+    patiently(connection, DROP.replace("NAME", name), mostTries);
   }
 
-  private void patiently(String sql) throws SQLException, InterruptedException {
+  private static void patiently(Connection connection, String sql, int mostTries)
+      throws SQLException, InterruptedException {
     for (int tries = 1; ; tries++) {
       try {
-        Rows.execute(connection, "SET LOCAL lock_timeout = '100ms'; " + sql);
+        Rows.execute(
+            connection,
+            "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = '100ms'; " + sql);
         return;
       } catch (SQLException e) {
-        if (tries == TRIES || !"55P03".equals(e.getSQLState())) {
+        if (tries == mostTries || !LOCKED.equals(e.getSQLState())) {
           throw e;
         }
         Thread.sleep(PAUSE_MILLIS);

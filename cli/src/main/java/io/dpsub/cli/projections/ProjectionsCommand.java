@@ -4,6 +4,7 @@ import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
+import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.console.TextTable;
 import io.dpsub.cli.projections.Projections.Listed;
@@ -74,10 +75,11 @@ public final class ProjectionsCommand implements Callable<Integer> {
   @Override
   public Integer call() throws SQLException, InterruptedException {
     checkArguments();
-    try (Connection connection = serverOptions.server().connect();
+    Server server = serverOptions.server();
+    try (Connection connection = server.connect();
         Interruption interruption = new Interruption()) {
       connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-      Projections projections = new Projections(connection, interruption);
+      Projections projections = new Projections(server, connection, interruption, output);
       if (print) {
         output.out().print(ProjectionQuery.of(connection, query).script(name));
         return ExitCode.OK;

@@ -2,7 +2,8 @@
 CREATE TABLE dpsub.{{name}}__rows (
   part oid, merged boolean{{#stored}}, {{column}} {{type}}{{collation}}{{/stored}}
 ) USING heap WITH (vacuum_truncate = false);
-ALTER TABLE dpsub.{{name}}__rows REPLICA IDENTITY FULL;
+-- The estimates in a reader's EXPLAIN would tell of keys that were deleted after an ANALYZE.
+ALTER TABLE dpsub.{{name}}__rows REPLICA IDENTITY FULL{{#stored}}, ALTER {{column}} SET STATISTICS 0{{/stored}};
 
 -- The witnesses that each part was built under. A row without any marks its part stale.
 CREATE TABLE dpsub.{{name}}__state (part oid, shared text, own text, writer xid)

@@ -52,18 +52,25 @@ BEGIN
   END LOOP;
 END $dpsub$;
 
+-- Only a negative row can hold a deleted value, so without one nothing needs adding up.
+-- With one, OFFSET 0 holds a reader's conditions back: EXPLAIN would count the rows that meet them.
 CREATE VIEW dpsub."{{name}}" WITH (security_barrier) AS
-WITH covered AS MATERIALIZED (SELECT dpsub.{{name}}__covered() AS parts)
+WITH covered AS MATERIALIZED (
+  SELECT dpsub.{{name}}__covered() AS parts, EXISTS (SELECT FROM dpsub.{{name}}__rows WHERE weight < 0) AS signed)
 SELECT true AS {{version}}{{#groups}}{{#shown}}, {{shown}} AS {{column}}{{/shown}}{{/groups}}{{#totals}},
-  {{#counter}}CASE WHEN dpsub.{{name}}__add({{counter}}) > 0 THEN {{/counter}}dpsub.{{name}}__add({{column}}){{#counter}} END{{/counter}} AS {{column}}{{/totals}}
+  {{#counter}}CASE WHEN {{counter}} > 0 THEN {{/counter}}{{column}}{{#counter}} END{{/counter}} AS {{column}}{{/totals}}
 FROM (
-  SELECT part{{#stored}}, {{column}}{{/stored}} FROM dpsub.{{name}}__rows
-  WHERE (SELECT parts FROM covered) IS NOT NULL AND part = ANY ((SELECT parts FROM covered)::oid[])
+  SELECT {{#stored}}{{^-first}}, {{/-first}}{{column}}{{/stored}} FROM dpsub.{{name}}__rows
+  WHERE NOT (SELECT signed FROM covered) AND part = ANY ((SELECT parts FROM covered)::oid[])
   UNION ALL
-  SELECT part{{#stored}}, {{column}}{{collation}}{{/stored}} FROM dpsub.{{name}}__raw((SELECT parts FROM covered))) r
-WHERE dpsub.{{name}}__readable(NULL)
-GROUP BY (){{#groups}}, r.{{column}}{{/groups}}
-HAVING dpsub.{{name}}__add(weight) > 0;
+  (SELECT {{#groups}}{{column}}, {{/groups}}{{#totals}}{{^-first}}, {{/-first}}dpsub.{{name}}__add({{column}}){{/totals}}
+  FROM dpsub.{{name}}__rows WHERE (SELECT signed FROM covered) AND part = ANY ((SELECT parts FROM covered)::oid[])
+  GROUP BY (){{#groups}}, {{column}}{{/groups}}
+  HAVING dpsub.{{name}}__add(weight) > 0 OFFSET 0)
+  UNION ALL
+  SELECT {{#stored}}{{^-first}}, {{/-first}}{{column}}{{collation}}{{/stored}}
+  FROM dpsub.{{name}}__raw((SELECT parts FROM covered))) r
+WHERE dpsub.{{name}}__readable(NULL);
 
 COMMENT ON VIEW dpsub."{{name}}" IS {{definitionText}};
 

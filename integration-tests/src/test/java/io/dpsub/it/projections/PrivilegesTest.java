@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dpsub.it.server.TestRole;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -81,6 +82,24 @@ class PrivilegesTest extends WithSales {
       run("GRANT EXECUTE ON FUNCTION dpsub.sales__maintain TO " + role.name());
       Sales.maintain(other);
       assertThat(value(unmerged)).isEqualTo("0");
+    }
+  }
+
+  @Test
+  void noPlanTellsOfADeletedKey() throws SQLException {
+    plain();
+    run("UPDATE sale SET kind = 'secret' WHERE id < 99");
+    Sales.maintain(connection);
+    run("ANALYZE dpsub.sales__rows; DELETE FROM sale WHERE kind = 'secret'");
+    String explain =
+        "EXPLAIN (ANALYZE, TIMING OFF, SUMMARY OFF, BUFFERS OFF) SELECT FROM dpsub.sales WHERE key2 = ";
+    for (String state : List.of("unmerged", "merged")) {
+      assertThat(
+              String.join("\n", column(connection, explain + "'secret'"))
+                  .replace("secret", "absent"))
+          .as(state)
+          .isEqualTo(String.join("\n", column(connection, explain + "'absent'")));
+      Sales.maintain(connection);
     }
   }
 

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
 class ProjectionsCommandTest extends WithSales {
@@ -78,7 +79,7 @@ class ProjectionsCommandTest extends WithSales {
     run("INSERT INTO other.\"It's %s {{name}}\" SELECT * FROM " + table);
     assertThat(
             value(
-                "SELECT concat_ws('|', key1, pg_collation_for(key1), key2, key3, key4, sum1, sum2, count3) FROM dpsub.odd"))
+                "SELECT concat_ws('|', key1, pg_collation_for(key1), key2, key3, key4, sum(sum1), sum(sum2), sum(count3)) FROM dpsub.odd GROUP BY key1, key2, key3, key4"))
         .isEqualTo("x  |\"POSIX\"|2020-03-01 00:00:00|2020|1.0|9223372028264841218|2.0|2");
   }
 
@@ -149,6 +150,40 @@ class ProjectionsCommandTest extends WithSales {
   }
 
   @Test
+  void aCreateThatLosesItsConnectionLeavesNothingThoughAReaderIsInTheWay() throws Exception {
+    run("CREATE TABLE sale " + Sales.COLUMNS);
+    // The build's last DDL comes after the trigger has been committed.
+    database.execute(
+        """
+      CREATE FUNCTION die() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN
+        IF EXISTS (SELECT FROM pg_event_trigger_ddl_commands() WHERE object_identity = ''dpsub.sales__state'')
+            AND EXISTS (SELECT FROM pg_trigger WHERE NOT tgisinternal) THEN
+          PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(60);
+        END IF;
+      END';
+      CREATE EVENT TRIGGER die ON ddl_command_end WHEN TAG IN ('ALTER TABLE') EXECUTE FUNCTION die()""");
+    try (Connection reader = snapshot(owner)) {
+      execute(reader, "TABLE sale");
+      CompletableFuture<Invocation> create =
+          CompletableFuture.supplyAsync(() -> command(owner, "create", "sales", Sales.QUERY));
+      awaitWaitFor(reader, create);
+      reader.commit();
+      assertThat(create.get().exitCode()).isNotZero();
+    }
+    assertNoTrace();
+  }
+
+  private void awaitWaitFor(Connection holder, Future<?> command) throws SQLException {
+    String waiting =
+        "SELECT pid FROM pg_locks WHERE NOT granted AND "
+            + column(holder, "SELECT pg_backend_pid()").get(0)
+            + " = ANY (pg_blocking_pids(pid))";
+    while (!command.isDone() && column(connection, waiting).isEmpty()) {
+      run("SELECT pg_sleep(0.01)");
+    }
+  }
+
+  @Test
   void dropLeavesNoTriggerThatMaintenanceWasJustInstalling() throws Exception {
     plain();
     run("DROP TRIGGER dpsub_projection_sales ON sale");
@@ -159,16 +194,10 @@ class ProjectionsCommandTest extends WithSales {
         CREATE EVENT TRIGGER patient ON ddl_command_start WHEN TAG IN ('DROP VIEW') EXECUTE FUNCTION patient()""");
     try (Connection step = owner.connect()) {
       execute(step, "BEGIN; SELECT dpsub.sales__maintain('arm ' || 'sale'::regclass::oid)");
-      String holder = column(step, "SELECT pg_backend_pid()").get(0);
+
       CompletableFuture<Invocation> drop =
           CompletableFuture.supplyAsync(() -> command(owner, "drop", "sales"));
-      String waiting =
-          "SELECT pid FROM pg_locks WHERE NOT granted AND "
-              + holder
-              + " = ANY (pg_blocking_pids(pid))";
-      while (!drop.isDone() && column(connection, waiting).isEmpty()) {
-        run("SELECT pg_sleep(0.01)");
-      }
+      awaitWaitFor(step, drop);
       execute(step, "COMMIT");
       assertThat(drop.get().exitCode()).isZero();
     }

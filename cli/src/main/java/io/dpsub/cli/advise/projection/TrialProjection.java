@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
 
 /** A projection that does not exist, and the temporary table and view that stand in for it. */
 record TrialProjection(WantedGroups wanted, ProjectionQuery query, double rows) {
@@ -82,44 +81,34 @@ record TrialProjection(WantedGroups wanted, ProjectionQuery query, double rows) 
     };
   }
 
-  /** Returns its size in bytes. The view groups the rows again, as the real one does. */
+  /** Returns its size in bytes. Like the real view, this one looks for a negative row first. */
   double build(TrialSession session) throws SQLException {
     ProjectionDefinition definition = query.definition();
-    List<String> keys = new ArrayList<>();
-    List<String> computed = new ArrayList<>();
+    List<String> columns = new ArrayList<>();
     for (ProjectionDefinition.Key key : definition.keys()) {
-      keys.add("key" + (keys.size() + 1));
-      computed.add(
-          key.expression() + (key.enumType() == null ? "" : "::text") + " AS key" + keys.size());
+      columns.add(
+          key.expression()
+              + (key.enumType() == null ? "" : "::text")
+              + " AS key"
+              + (columns.size() + 1));
     }
-    List<String> shown = new ArrayList<>(keys);
-    BiConsumer<String, String> total =
-        (column, aggregate) -> {
-          computed.add(aggregate + " AS " + column);
-          shown.add("max(" + column + ") AS " + column);
-        };
-    total.accept(ProjectionDefinition.WEIGHT, "count(*)");
+    columns.add("count(*) AS " + ProjectionDefinition.WEIGHT);
     for (int i = 0; i < definition.measures().size(); i++) {
       ProjectionDefinition.Measure measure = definition.measures().get(i);
-      total.accept("count" + (i + 1), "count(" + measure.expression() + ")");
+      columns.add("count(" + measure.expression() + ") AS count" + (i + 1));
       if (measure.summedType() != null) {
-        total.accept("sum" + (i + 1), "sum(" + measure.expression() + ")");
+        columns.add("sum(" + measure.expression() + ") AS sum" + (i + 1));
       }
     }
     session.change(
         "CREATE TABLE "
             + table()
             + " AS SELECT "
-            + String.join(", ", computed)
+            + String.join(", ", columns)
             + wanted.fromAndGroupBy(),
         "ANALYZE " + table(),
-        "CREATE VIEW %s WITH (security_barrier) AS SELECT true AS %s, %s FROM %s GROUP BY (%s)"
-            .formatted(
-                TemporaryCopies.temporary(name()),
-                definition.version(),
-                String.join(", ", shown),
-                table(),
-                String.join(", ", keys)));
+        "CREATE VIEW %s WITH (security_barrier) AS SELECT true AS %s, * FROM %s WHERE NOT EXISTS (SELECT FROM %3$s WHERE weight < 0)"
+            .formatted(TemporaryCopies.temporary(name()), definition.version(), table()));
     return session
         .query(Size.class, "SELECT pg_table_size(?::regclass) AS bytes", table())
         .get(0)
