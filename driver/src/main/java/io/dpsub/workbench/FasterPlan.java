@@ -22,14 +22,19 @@ import java.util.Optional;
  */
 public record FasterPlan(
     String repair, RewrittenSql sql, Map<String, String> settings, double servedMs) {
-  /** Nothing also if the query is left alone, or the time ran out. */
+  /**
+   * Nothing also if the query is left alone, or the time ran out.
+   *
+   * @param hurries whether the first clear winner will do
+   */
   public static Optional<FasterPlan> find(
       Workbench bench,
       PlanStore store,
       TrialQuery query,
       Duration cap,
       Allowance share,
-      Allowance budget)
+      Allowance budget,
+      boolean hurries)
       throws SQLException, IOException {
     try {
       Optimizable statement = WinnerSearch.read(bench, query, false);
@@ -39,6 +44,7 @@ public record FasterPlan(
         return Optional.empty();
       }
       WinnerSearch search = new WinnerSearch(bench, false, cap, budget, stored, difference -> {});
+      search.hurries = hurries;
       search.search(query, share, false);
       Recipe winner = search.standing.winner();
       Optional<Form> form =

@@ -35,6 +35,9 @@ final class WinnerSearch {
   Findings.MeasuredForm form = new Findings.MeasuredForm("", StoredVerdict.UNKNOWN_SIZE);
   long slowestOriginal;
 
+  /** Whether the first clear winner ends the search. */
+  boolean hurries;
+
   private final Workbench bench;
   private final boolean prepared;
   private final Duration cap;
@@ -95,7 +98,8 @@ final class WinnerSearch {
       form = Objects.requireNonNullElse(findings.form(), form);
       Ending ending = findings.ending();
       boolean served = !standing.winner().isNative() && standing.compared();
-      if (ending == Ending.NOTHING_LEFT || (ending == Ending.OUT_OF_CREDIT && served)) {
+      if (ending == Ending.NOTHING_LEFT
+          || (served && (hurries || ending == Ending.OUT_OF_CREDIT))) {
         return;
       }
       credit = Math.max(share.left(), findings.wantedNanos() * 5 / 4);
@@ -149,7 +153,11 @@ final class WinnerSearch {
     Evaluator evaluator = new Evaluator(System::nanoTime, cap);
     try (MeasuringTransaction transaction = bench.beginMeasuring(job.statement().tables())) {
       Findings findings =
-          recheck ? evaluator.recheck(job, transaction) : evaluator.evaluate(job, transaction);
+          recheck
+              ? evaluator.recheck(job, transaction)
+              : hurries
+                  ? evaluator.evaluateInHaste(job, transaction)
+                  : evaluator.evaluate(job, transaction);
       findings.differing().forEach(differed);
       if (!findings.differing().isEmpty()) {
         throw new NotTuned(Status.DIFFERENT_ANSWER, findings.differing().get(0).detail());

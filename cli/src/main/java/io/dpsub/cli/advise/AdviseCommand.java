@@ -4,13 +4,14 @@ import io.dpsub.cli.ab.ReportFiles;
 import io.dpsub.cli.advise.report.AdviceReport;
 import io.dpsub.cli.advise.report.AdviceWriter;
 import io.dpsub.cli.advise.report.Recommendation;
-import io.dpsub.cli.advise.statement.Intake;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.workload.WorkloadOptions;
+import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.workbench.Allowance;
 import io.dpsub.workbench.Interruption;
 import java.io.IOException;
 import java.io.Writer;
@@ -79,13 +80,11 @@ public final class AdviseCommand implements Callable<Integer> {
     long copyBytes = maxCopy == null ? AdviseRun.USUAL_COPY_BYTES : bytes(maxCopy);
     check();
     Server server = serverOptions.server();
-    List<Intake.Admitted> workload =
-        files.hasFiles()
-            ? Intake.admit(files.read(), server, output)
-            : Intake.admitCounted(server, output);
+    Allowance allowance = Allowance.of(budget);
+    List<WorkloadQuery> workload = files.hasFiles() ? files.read() : List.of();
     try (Interruption interruption = new Interruption()) {
       AdviceReport report =
-          new AdviseRun(server, budget, copyBytes, mostIndexes, output, interruption)
+          new AdviseRun(server, budget, allowance, copyBytes, mostIndexes, output, interruption)
               .advise(workload);
       if (output.json()) {
         output.printJson(report);
@@ -97,7 +96,8 @@ public final class AdviseCommand implements Callable<Integer> {
       // In a recorded workload, some statements always fail away from their application.
       boolean failed =
           report.statements() == 0
-              || (workload.stream().noneMatch(each -> each.given().captured())
+              || (files.hasFiles()
+                  && workload.stream().noneMatch(WorkloadQuery::captured)
                   && report.advice().stream()
                       .anyMatch(each -> each.kind() == Recommendation.Kind.FAILED));
       return interruption.requested()

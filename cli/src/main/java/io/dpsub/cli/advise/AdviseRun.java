@@ -14,6 +14,7 @@ import io.dpsub.cli.advise.trial.Trials;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
+import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.workbench.Allowance;
 import io.dpsub.workbench.Interruption;
 import io.dpsub.workbench.Workbench;
@@ -27,11 +28,13 @@ import java.util.function.Consumer;
 /**
  * Times a workload, and then tries each remedy in turn.
  *
+ * @param allowance the budget, running since before the workload was read
  * @param mostCopyBytes for the copies and their indexes together
  */
 public record AdviseRun(
     Server server,
     Duration budget,
+    Allowance allowance,
     long mostCopyBytes,
     int mostIndexes,
     Output output,
@@ -39,6 +42,7 @@ public record AdviseRun(
   public static final long USUAL_COPY_BYTES = 1L << 30;
   public static final int USUAL_INDEXES = 10;
 
+  private static final double SHARE_FOR_READING = 0.25;
   private static final double SHARE_FOR_TIMING = 0.35;
 
   /** A remedy, and its part of the time that those before it have left. */
@@ -47,16 +51,21 @@ public record AdviseRun(
   /** What costs the reader least comes first. */
   private List<Turn> turns(PlanSearch search, boolean counted) {
     return List.of(
-        new Turn("plans", new DriverRepairs(search), 0.4),
+        new Turn("plans", new DriverRepairs(search), 0.3),
         new Turn("statistics", new StaleStatistics(server), 0.25),
-        new Turn("indexes", new IndexRemedy(mostIndexes, counted), 0.8),
+        new Turn("indexes", new IndexRemedy(mostIndexes, counted), 0.85),
         new Turn("projections", new ProjectionRemedy(server, interruption), 0.7),
         new Turn("SQL", new HandChanges(search), 0.9));
   }
 
-  /** Ctrl-C or the end of the budget ends the run early, with the results so far. */
-  public AdviceReport advise(List<Intake.Admitted> workload) throws SQLException {
-    Allowance allowance = Allowance.of(budget);
+  /**
+   * Ctrl-C or the end of the budget ends the run early, with the results so far.
+   *
+   * @param queries none for the costliest statements that the server has counted
+   */
+  public AdviceReport advise(List<WorkloadQuery> queries) throws SQLException {
+    List<Intake.Admitted> workload =
+        Intake.admit(queries, server, output, allowance.share(SHARE_FOR_READING));
     try (Workbench bench = server.workbench(interruption);
         ProgressDisplay progress = output.progress("Advising", budget.toSeconds())) {
       Consumer<String> working =
@@ -82,7 +91,12 @@ public record AdviseRun(
           progress.note("Trying " + turn.label() + ".");
         }
         statements.sort(Comparator.comparingDouble(each -> -each.calls() * each.bestMs()));
-        advice.addAll(turn.remedy().tryOn(statements, trials, allowance.share(turn.share())));
+        advice.addAll(
+            turn.remedy()
+                .tryOn(
+                    statements.stream().filter(turn.remedy()::suits).toList(),
+                    trials,
+                    allowance.share(turn.share())));
       }
       statements.stream()
           .filter(
@@ -99,7 +113,7 @@ public record AdviseRun(
       return new AdviceReport(
           server.identity().database(),
           stopped,
-          workload.get(0).needsValues(),
+          queries.isEmpty(),
           statements.size(),
           statements.stream().mapToDouble(each -> each.calls() * each.original().ms()).sum(),
           statements.stream().mapToDouble(each -> each.calls() * each.bestMs()).sum(),

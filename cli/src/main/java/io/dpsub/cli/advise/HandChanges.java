@@ -11,7 +11,6 @@ import io.dpsub.sql.text.Lexer;
 import io.dpsub.workbench.Allowance;
 import io.dpsub.workbench.SqlLayout;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -26,24 +25,24 @@ record HandChanges(PlanSearch search) implements Remedy {
       "If another transaction has just changed a row, the server checks a join again otherwise than a subquery. So the new statement can then reach other rows than the old one.";
 
   @Override
+  public boolean suits(TimedStatement statement) {
+    return statement.isSlow()
+        && (statement.search().writes()
+            || (statement.search().kind() == RowSearch.Kind.READS
+                && !OrderEdits.of(statement.original()).isEmpty()));
+  }
+
+  @Override
   public List<Recommendation> tryOn(
       List<TimedStatement> statements, Trials trials, Allowance allowance) {
-    List<TimedStatement> open =
-        statements.stream()
-            .filter(
-                statement ->
-                    statement.isSlow() && statement.search().kind() != RowSearch.Kind.LOCKS)
-            .toList();
-    List<Recommendation> advice = new ArrayList<>();
-    for (int i = 0; i < open.size() && trials.allow(allowance); i++) {
-      TimedStatement statement = open.get(i);
-      Allowance share = PlanSearch.share(allowance, open.size() - i);
-      (statement.search().writes()
-              ? rowSearch(statement, share, allowance)
-              : order(statement, trials, share, allowance))
-          .ifPresent(advice::add);
-    }
-    return advice;
+    return search.inTurn(
+        "a change of its SQL",
+        statements,
+        allowance,
+        (statement, share) ->
+            statement.search().writes()
+                ? rowSearch(statement, share, allowance)
+                : order(statement, trials, share, allowance));
   }
 
   private Optional<Recommendation> rowSearch(

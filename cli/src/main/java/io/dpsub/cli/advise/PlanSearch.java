@@ -1,5 +1,6 @@
 package io.dpsub.cli.advise;
 
+import io.dpsub.cli.advise.report.Recommendation;
 import io.dpsub.cli.advise.statement.TimedStatement;
 import io.dpsub.cli.advise.trial.TimedVariant;
 import io.dpsub.cli.advise.trial.Trials;
@@ -14,7 +15,10 @@ import io.dpsub.workbench.Workbench;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 
 /** Searches for the plan that the driver would find, and times it as the other advice is timed. */
 record PlanSearch(Server server, Interruption interruption, Trials trials) {
@@ -24,15 +28,40 @@ record PlanSearch(Server server, Interruption interruption, Trials trials) {
   private static final double SHARES = 3;
 
   /**
+   * In runs of the statement: a shorter search finds nothing, and only a longer one can be
+   * thorough.
+   */
+  private static final double LEAST_RUNS = 8;
+
+  private static final double THOROUGH_RUNS = 40;
+
+  /**
    * A plan, and how it ran without the driver's checks.
    *
    * @param ms what the application would see, which for a quick plan may be mostly those checks
    */
   record Found(FasterPlan plan, TimedVariant timed, double ms) {}
 
-  /** The part of an allowance for the next of this many statements. */
-  static Allowance share(Allowance allowance, int remaining) {
-    return allowance.share(SHARES / (remaining + SHARES - 1));
+  /** Tries the statements while there is time, each with its part of it. */
+  List<Recommendation> inTurn(
+      String sought,
+      List<TimedStatement> statements,
+      Allowance allowance,
+      BiFunction<TimedStatement, Allowance, Optional<Recommendation>> attempt) {
+    List<Recommendation> advice = new ArrayList<>();
+    for (int i = 0; i < statements.size(); i++) {
+      TimedStatement statement = statements.get(i);
+      if (trials.allow(allowance)) {
+        double part =
+            Math.max(
+                SHARES / (statements.size() - i + SHARES - 1),
+                LEAST_RUNS * statement.original().ms() * 1e6 / allowance.left());
+        attempt.apply(statement, allowance.share(part)).ifPresent(advice::add);
+      } else {
+        statement.remarks().add("There was no time to search for " + sought + ".");
+      }
+    }
+    return advice;
   }
 
   /** Nothing unless the plan clearly beats the statement's best time so far. */
@@ -46,7 +75,13 @@ record PlanSearch(Server server, Interruption interruption, Trials trials) {
     try (Workbench bench = query.on(server).workbench(interruption)) {
       FasterPlan plan =
           FasterPlan.find(
-                  bench, server.store(), query, Duration.ofMillis((long) capMs), share, allowance)
+                  bench,
+                  server.store(),
+                  query,
+                  Duration.ofMillis((long) capMs),
+                  share,
+                  allowance,
+                  share.left() < THOROUGH_RUNS * statement.original().ms() * 1e6)
               .orElse(null);
       if (plan == null) {
         return Optional.empty();

@@ -7,7 +7,6 @@ import io.dpsub.cli.ab.ScratchState;
 import io.dpsub.cli.advise.AdviseRun;
 import io.dpsub.cli.advise.report.AdviceReport;
 import io.dpsub.cli.advise.report.AdviceWriter;
-import io.dpsub.cli.advise.statement.Intake;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
@@ -18,6 +17,7 @@ import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.config.Mode;
 import io.dpsub.sql.text.Script;
+import io.dpsub.workbench.Allowance;
 import io.dpsub.workbench.Interruption;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -109,11 +109,12 @@ public final class DemoCommand implements Callable<Integer> {
           new AdviseRun(
                   server,
                   EXTRA_TIME,
+                  Allowance.of(EXTRA_TIME),
                   AdviseRun.USUAL_COPY_BYTES,
                   AdviseRun.USUAL_INDEXES,
                   output,
                   interruption)
-              .advise(Intake.admit(left, server, output));
+              .advise(left);
       StringWriter text = new StringWriter();
       AdviceWriter.print(advice, output.json() ? new PrintWriter(text) : output.out());
       text.toString().lines().forEach(output::note);

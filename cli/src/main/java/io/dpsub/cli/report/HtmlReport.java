@@ -25,23 +25,30 @@ public final class HtmlReport {
     Plot plot = Plot.of(results);
     Map<String, Object> page =
         Map.of(
-            "verdict", Wording.verdict(summary),
+            "title",
+            "dpsub against PostgreSQL's planner",
+            "verdict",
+            Wording.verdict(summary),
             "tone",
-                summary.different() > 0
-                    ? "different"
-                    : summary.slower() + summary.failed() > 0
-                        ? "capped"
-                        : summary.faster() > 0 ? "faster" : "even",
-            "details", Wording.details(report),
-            "setup", Wording.setup(report.setup()),
-            "startedAt", report.setup().startedAt(),
-            "plotted", !plot.bars().isEmpty(),
-            "ticks", plot.ticks(),
-            "bars", plot.bars(),
+            summary.different() > 0
+                ? "different"
+                : summary.slower() + summary.failed() > 0
+                    ? "capped"
+                    : summary.faster() > 0 ? "faster" : "even",
+            "details",
+            Wording.details(report),
+            "setup",
+            Wording.setup(report.setup()),
+            "startedAt",
+            report.setup().startedAt(),
+            "plotted",
+            !plot.bars().isEmpty(),
+            "ticks",
+            plot.ticks(),
+            "bars",
+            plot.bars(),
             "queries",
-                IntStream.range(0, results.size())
-                    .mapToObj(i -> query(i, results.get(i)))
-                    .toList());
+            IntStream.range(0, results.size()).mapToObj(i -> query(i, results.get(i))).toList());
     fill("page", page, out);
   }
 

@@ -7,16 +7,21 @@ import io.dpsub.sql.text.Lexer;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Script;
 import io.dpsub.sql.text.Token;
+import io.dpsub.workbench.Allowance;
 import io.dpsub.workbench.ReadOnlyWork;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Keeps a workload from changing anything. A read-only transaction alone would not: it lets a query
@@ -34,12 +39,34 @@ public final class ReadOnlyGuard {
    */
   public static List<WorkloadQuery> admit(List<WorkloadQuery> queries, Server server, Output output)
       throws SQLException {
+    return admit(queries, server, output, Allowance.of(Duration.ofDays(1)), unchecked -> {});
+  }
+
+  /** The same, but once the time is over the remaining queries are handed back unchecked. */
+  public static List<WorkloadQuery> admit(
+      List<WorkloadQuery> queries,
+      Server server,
+      Output output,
+      Allowance allowance,
+      Consumer<WorkloadQuery> unchecked)
+      throws SQLException {
+    Iterator<WorkloadQuery> rest =
+        unopposed(queries.stream(), ReadOnlyGuard::notAQuery, output).iterator();
     // This connects first, so that a failed login is reported as one.
-    List<WorkloadQuery> typed =
-        withTypes(unopposed(queries, ReadOnlyGuard::notAQuery, output), server);
-    try (ReadOnlyWork work = new ReadOnlyWork(server.access())) {
-      return unopposed(
-          typed, query -> work.objection(query.text(), query.on(server).session()), output);
+    try (Connection connection = server.connect();
+        ReadOnlyWork work = new ReadOnlyWork(server.access())) {
+      // Describing a query waits for the locks on its tables.
+      connection.setNetworkTimeout(
+          Runnable::run, (int) (Math.max(0, allowance.left()) / 1_000_000) + 1);
+      Stream<WorkloadQuery> typed =
+          Stream.generate(() -> rest)
+              .takeWhile(each -> each.hasNext() && allowance.lasts())
+              .map(each -> typed(each.next(), connection));
+      List<WorkloadQuery> kept =
+          unopposed(
+              typed, query -> work.objection(query.text(), query.on(server).session()), output);
+      rest.forEachRemaining(unchecked);
+      return kept;
     }
   }
 
@@ -52,23 +79,24 @@ public final class ReadOnlyGuard {
   }
 
   private static List<WorkloadQuery> unopposed(
-      List<WorkloadQuery> queries,
+      Stream<WorkloadQuery> queries,
       Function<WorkloadQuery, Optional<String>> objection,
       Output output) {
     List<WorkloadQuery> kept = new ArrayList<>();
     Set<String> refused = new LinkedHashSet<>();
     Set<String> leftOut = new LinkedHashSet<>();
-    for (WorkloadQuery query : queries) {
-      Optional<String> why = objection.apply(query);
-      if (why.isEmpty()) {
-        kept.add(query);
-      } else if (query.captured()) {
-        leftOut.add(query.origin() + ": left out: " + why.get());
-      } else {
-        refused.add(query.origin() + ": refused: " + why.get());
-      }
-    }
-    if (!refused.isEmpty() || kept.isEmpty()) {
+    queries.forEachOrdered(
+        query -> {
+          Optional<String> why = objection.apply(query);
+          if (why.isEmpty()) {
+            kept.add(query);
+          } else if (query.captured()) {
+            leftOut.add(query.origin() + ": left out: " + why.get());
+          } else {
+            refused.add(query.origin() + ": refused: " + why.get());
+          }
+        });
+    if (!refused.isEmpty() || (kept.isEmpty() && !leftOut.isEmpty())) {
       throw CommandException.badInput(summary(refused.isEmpty() ? leftOut : refused));
     }
     if (!leftOut.isEmpty()) {

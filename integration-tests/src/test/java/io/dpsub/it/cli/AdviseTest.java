@@ -365,6 +365,18 @@ class AdviseTest {
   }
 
   @Test
+  void theBudgetEndsAWaitForALockWhileTheWorkloadIsRead() throws Exception {
+    try (Connection migration = database.connect()) {
+      migration.setAutoCommit(false);
+      migration.createStatement().execute("LOCK app.event");
+      String typed = "-- parameters: 'x'\nSELECT id FROM app.event WHERE note = ?;\n";
+      Invocation run = advise(typed + typed, "--json", "--budget=1s");
+      assertThat(entries(run, Kind.FAILED)).hasSize(2);
+      assertThat(run.exitCode()).isEqualTo(ExitCode.FAILED);
+    }
+  }
+
+  @Test
   void theBudgetEndsTheRunAndBadOptionsAreRefused() throws Exception {
     Invocation run = advise(LOOKUP, "--budget=1ms");
 

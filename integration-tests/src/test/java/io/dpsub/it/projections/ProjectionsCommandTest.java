@@ -32,7 +32,7 @@ class ProjectionsCommandTest extends WithSales {
     assertThat(command(owner, "maintain").out()).containsPattern("order +\\d+ KB +0 +fresh");
     assertThat(command(owner, "create", "sales", Sales.QUERY).err()).contains("exists already");
     assertThat(command(owner, "drop", "sales").exitCode()).isZero();
-    assertThat(value("SELECT weight FROM dpsub.order")).isEqualTo("257");
+    assertThat(value("SELECT sum(weight) FROM dpsub.order")).isEqualTo("257");
     assertThat(command(owner, "drop", "sales").err()).contains("there is no projection sales");
     assertThat(command(owner, "drop", "order").out()).contains("There are no projections");
     assertNoTrace();

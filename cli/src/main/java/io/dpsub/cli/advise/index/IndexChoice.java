@@ -5,15 +5,17 @@ import io.dpsub.cli.advise.statement.TimedStatement;
 import io.dpsub.cli.advise.trial.RealTable;
 import io.dpsub.cli.advise.trial.TimedVariant;
 import io.dpsub.cli.advise.trial.TrialSession;
+import io.dpsub.workbench.Allowance;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
@@ -28,6 +30,12 @@ final class IndexChoice {
   /** A whole index may serve statements that the workload lacks, so it wins a close call. */
   private static final double PARTIAL_DISCOUNT = 0.85;
 
+  private static final int MOST_CANDIDATES = 14;
+
+  /** After this part of the time, a candidate must promise that part of the readers' time. */
+  private static final double SHARE_FOR_VARIANTS = 0.3;
+
+  private static final double LEAST_HOPE = 0.02;
   private static final double SLOWER_FACTOR = 1.2;
   private static final double SLOWER_MS = 1;
 
@@ -40,7 +48,11 @@ final class IndexChoice {
   private final WriteCost writes;
   private final List<Set<IndexDefinition>> chosen = new ArrayList<>();
   private final Map<Set<IndexDefinition>, String> unmeasured = new LinkedHashMap<>();
-  private final List<Set<IndexDefinition>> harmful = new ArrayList<>();
+
+  /** These have each candidate's worth when it was last measured. */
+  private final Map<Set<IndexDefinition>, Double> open = new LinkedHashMap<>();
+
+  private final Map<Set<IndexDefinition>, Double> harmful = new LinkedHashMap<>();
   private Map<TimedStatement, Effect> effects;
 
   IndexChoice(
@@ -62,33 +74,61 @@ final class IndexChoice {
   /**
    * Whenever it is stopped, what it has chosen by then stands.
    *
-   * @param mayBuild whether there is time to try one more
+   * @param promises for each candidate, the time that it may save each statement that proposed it
+   * @param share after this no further candidate is built
    */
-  void choose(List<Set<IndexDefinition>> candidates, Predicate<Set<IndexDefinition>> mayBuild) {
-    List<Set<IndexDefinition>> open = new ArrayList<>();
-    for (Set<IndexDefinition> candidate : candidates) {
-      try {
-        if (!mayBuild.test(candidate)) {
-          throw new SQLException("the budget ran out");
-        }
-        trials.add(candidate);
-        if (saving(candidate) > 0) {
-          open.add(candidate);
-        }
-      } catch (SQLException e) {
-        // The server refuses, say, an expression that is not immutable, or a type without an order.
-        if (!String.valueOf(e.getSQLState()).matches("(42|0A|22|54).*")
-            || "42501".equals(e.getSQLState())) {
-          unmeasured.put(candidate, TrialSession.reason(e));
-        }
+  void choose(
+      Map<Set<IndexDefinition>, Map<TimedStatement, Double>> promises,
+      Allowance share,
+      Consumer<Set<IndexDefinition>> building) {
+    Allowance leisure = share.share(SHARE_FOR_VARIANTS);
+    double stake = statements.stream().mapToDouble(each -> each.calls() * each.bestMs()).sum();
+    // The part of each statement's time that the best candidate so far leaves.
+    Map<TimedStatement, Double> left = new HashMap<>();
+    Map<Set<IndexDefinition>, Double> hopes = new LinkedHashMap<>();
+    promises.keySet().forEach(candidate -> hopes.put(candidate, 0.0));
+    for (int tried = 0; tried < MOST_CANDIDATES && !hopes.isEmpty(); tried++) {
+      hopes.replaceAll(
+          (candidate, before) ->
+              promises.getOrDefault(candidate, Map.of()).entrySet().stream()
+                  .mapToDouble(each -> each.getValue() * left.getOrDefault(each.getKey(), 1.0))
+                  .sum());
+      Set<IndexDefinition> candidate = greatest(hopes);
+      double hope = Objects.requireNonNull(hopes.remove(candidate));
+      if (tried > 0 && !share.lasts()) {
+        unmeasured.put(candidate, "the budget ran out");
+      } else if (tried == 0 || leisure.lasts() || hope >= LEAST_HOPE * stake) {
+        building.accept(candidate);
+        screen(candidate, left);
       }
     }
     while (!open.isEmpty()) {
-      chooseNext(open);
+      chooseNext();
     }
     for (Set<IndexDefinition> each : List.copyOf(chosen)) {
       dropIfNeedless(each);
     }
+  }
+
+  private void screen(Set<IndexDefinition> candidate, Map<TimedStatement, Double> left) {
+    try {
+      trials.add(candidate);
+      effects(candidate)
+          .forEach(
+              (statement, effect) ->
+                  left.merge(statement, effect.ms() / statement.bestMs(), Math::min));
+      open.put(candidate, worth(candidate));
+    } catch (SQLException e) {
+      // The server refuses, say, an expression that is not immutable, or a type without an order.
+      if (!String.valueOf(e.getSQLState()).matches("(42|0A|22|54).*")
+          || "42501".equals(e.getSQLState())) {
+        unmeasured.put(candidate, TrialSession.reason(e));
+      }
+    }
+  }
+
+  private static Set<IndexDefinition> greatest(Map<Set<IndexDefinition>, Double> values) {
+    return Collections.max(values.entrySet(), Map.Entry.comparingByValue()).getKey();
   }
 
   /** The gains of each chosen set. A statement that uses several has them credited in turn. */
@@ -124,31 +164,31 @@ final class IndexChoice {
     return union(chosen);
   }
 
-  private void chooseNext(List<Set<IndexDefinition>> open) {
-    Map<Set<IndexDefinition>, Double> worth = new LinkedHashMap<>();
-    for (Set<IndexDefinition> candidate : open) {
-      try {
-        worth.put(
-            candidate,
-            (candidate.stream().allMatch(index -> index.predicate().isEmpty())
-                    ? 1
-                    : PARTIAL_DISCOUNT)
-                * saving(candidate)
-                / (trials.bytes(candidate)
-                    + BYTES_FOR_BEING_THERE * (1 + table.rows()) * candidate.size()));
-      } catch (SQLException e) {
-        worth.put(candidate, 0.0);
-      }
-    }
-    open.removeIf(candidate -> worth.getOrDefault(candidate, 0.0) <= 0);
-    Set<IndexDefinition> best =
-        Collections.max(worth.entrySet(), Map.Entry.comparingByValue()).getKey();
+  private double worth(Set<IndexDefinition> candidate) throws SQLException {
+    return (candidate.stream().allMatch(index -> index.predicate().isEmpty())
+            ? 1
+            : PARTIAL_DISCOUNT)
+        * saving(candidate)
+        / (trials.bytes(candidate) + BYTES_FOR_BEING_THERE * (1 + table.rows()) * candidate.size());
+  }
+
+  /**
+   * Others' being chosen seldom raises a candidate's worth, so only the leader's is measured anew.
+   */
+  private void chooseNext() {
+    Set<IndexDefinition> best = greatest(open);
+    open.remove(best);
     try {
-      if (!open.remove(best)) {
+      double worth = worth(best);
+      if (worth <= 0) {
+        return;
+      }
+      if (open.values().stream().anyMatch(other -> other > worth)) {
+        open.put(best, worth);
         return;
       }
       if (isSlower(with(best))) {
-        harmful.add(best);
+        harmful.put(best, worth);
         return;
       }
       effects = effects(with(best));
@@ -160,7 +200,7 @@ final class IndexChoice {
                       effects.values().stream().anyMatch(effect -> effect.used().contains(index)))
               .collect(Collectors.toSet()));
       // The statement that one of them would slow down may now have a better index.
-      open.addAll(harmful);
+      open.putAll(harmful);
       harmful.clear();
     } catch (SQLException e) {
       unmeasured.put(best, TrialSession.reason(e));

@@ -21,7 +21,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -33,9 +32,12 @@ import java.util.stream.Collectors;
  * chosen indexes while there is room, so that the next table's are measured beside them.
  */
 public final class IndexRemedy implements Remedy {
-  private static final int MOST_CANDIDATES = 14;
+
   private static final int MOST_UNMEASURED = 2;
   private static final int MOST_TOGETHER = 2;
+
+  /** The rest of a table's time is for choosing among what was built. */
+  private static final double SHARE_FOR_BUILDING = 0.7;
 
   /** Scans that take less of what is left of their statement's time propose nothing. */
   private static final double LEAST_SHARE = 0.1;
@@ -83,13 +85,15 @@ public final class IndexRemedy implements Remedy {
           msAtStake(table, statements)
               / costly.stream().mapToDouble(each -> msAtStake(each, statements)).sum();
       // Few tables need all of their part, so each may take more.
-      found.addAll(tryOn(table, readers, trials, allowance.share(Math.sqrt(part))));
+      found.addAll(
+          tryOn(table, readers, trials, allowance.share(SHARE_FOR_BUILDING * Math.sqrt(part))));
     }
   }
 
   private List<Found> tryOn(
       RealTable table, List<TimedStatement> readers, Trials trials, Allowance share) {
-    Map<Set<IndexDefinition>, Set<TimedStatement>> proposed = candidates(table, readers, trials);
+    Map<Set<IndexDefinition>, Map<TimedStatement, Double>> proposed =
+        candidates(table, readers, trials);
     List<Found> found = new ArrayList<>();
     Map<Set<IndexDefinition>, String> unmeasured = new LinkedHashMap<>();
     if (proposed.isEmpty()) {
@@ -114,20 +118,17 @@ public final class IndexRemedy implements Remedy {
       IndexChoice choice = new IndexChoice(copy, table, readers, writes);
       proposed.forEach(
           (candidate, proposers) -> {
-            if (proposers.stream()
+            if (proposers.keySet().stream()
                 .flatMap(statement -> statement.variants().stream())
                 .noneMatch(copy::reaches)) {
               unmeasured.put(candidate, "the statement cannot be made to read a copy");
             }
           });
+      Map<Set<IndexDefinition>, Map<TimedStatement, Double>> measurable =
+          new LinkedHashMap<>(proposed);
+      measurable.keySet().removeAll(unmeasured.keySet());
       choice.choose(
-          proposed.keySet().stream()
-              .filter(candidate -> !unmeasured.containsKey(candidate))
-              .toList(),
-          candidate -> {
-            trials.working().accept(title(table, candidate));
-            return share.lasts() || candidate.equals(proposed.keySet().iterator().next());
-          });
+          measurable, share, candidate -> trials.working().accept(title(table, candidate)));
       choice
           .gains()
           .forEach(
@@ -160,7 +161,7 @@ public final class IndexRemedy implements Remedy {
                             title(table, each.getKey()),
                             script(table, each.getKey()),
                             0,
-                            proposed.getOrDefault(each.getKey(), Set.of()).stream()
+                            proposed.getOrDefault(each.getKey(), Map.of()).keySet().stream()
                                 .map(
                                     statement ->
                                         statement.gain(statement.bestMs(), statement.bestMs()))
@@ -183,11 +184,11 @@ public final class IndexRemedy implements Remedy {
     }
   }
 
-  /** With the statements that proposed them, by the time that their scans take. */
-  private static Map<Set<IndexDefinition>, Set<TimedStatement>> candidates(
+  /** The likeliest first, each with the time that it may save the statements that proposed it. */
+  private static Map<Set<IndexDefinition>, Map<TimedStatement, Double>> candidates(
       RealTable table, List<TimedStatement> readers, Trials trials) {
     Map<Set<IndexDefinition>, Double> promise = new LinkedHashMap<>();
-    Map<Set<IndexDefinition>, Set<TimedStatement>> proposers = new HashMap<>();
+    Map<Set<IndexDefinition>, Map<TimedStatement, Double>> proposers = new HashMap<>();
     for (TimedStatement statement : readers) {
       for (TimedVariant variant : statement.variants()) {
         List<TableScan> scans = costlyScans(statement, variant, table);
@@ -217,14 +218,16 @@ public final class IndexRemedy implements Remedy {
         own.forEach(
             (candidate, ms) -> {
               promise.merge(candidate, ms, Double::sum);
-              proposers.computeIfAbsent(candidate, first -> new LinkedHashSet<>()).add(statement);
+              proposers
+                  .computeIfAbsent(candidate, first -> new LinkedHashMap<>())
+                  .merge(statement, ms, Math::max);
             });
       }
     }
-    Map<Set<IndexDefinition>, Set<TimedStatement>> ranked = new LinkedHashMap<>();
-    likeliest(promise, MOST_CANDIDATES)
+    Map<Set<IndexDefinition>, Map<TimedStatement, Double>> ranked = new LinkedHashMap<>();
+    likeliest(promise, promise.size())
         .forEach(
-            each -> ranked.put(each.getKey(), proposers.getOrDefault(each.getKey(), Set.of())));
+            each -> ranked.put(each.getKey(), proposers.getOrDefault(each.getKey(), Map.of())));
     return ranked;
   }
 

@@ -67,13 +67,12 @@ public final class ProjectionRemedy implements Remedy {
   }
 
   @Override
-  public List<Recommendation> tryOn(
-      List<TimedStatement> statements, Trials trials, Allowance allowance) {
-    List<TimedStatement> open =
-        statements.stream()
-            .filter(
-                each -> each.bestMs() >= LEAST_MS && each.search().kind() == RowSearch.Kind.READS)
-            .toList();
+  public boolean suits(TimedStatement statement) {
+    return statement.bestMs() >= LEAST_MS && statement.search().kind() == RowSearch.Kind.READS;
+  }
+
+  @Override
+  public List<Recommendation> tryOn(List<TimedStatement> open, Trials trials, Allowance allowance) {
     open.forEach(
         each ->
             each.original().scans().forEach(scan -> tables.put(scan.table().name(), scan.table())));

@@ -88,6 +88,8 @@ public final class AdviceWriter {
     HtmlReport.fill(
         "advice",
         Map.of(
+            "title",
+            "dpsub's advice",
             "verdict",
             report.verdict(),
             "details",

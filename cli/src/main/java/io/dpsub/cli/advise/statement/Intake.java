@@ -21,11 +21,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Admits a workload's statements, and times each on the real tables. */
 public final class Intake {
@@ -56,23 +59,17 @@ public final class Intake {
   private final List<TimedStatement> timed = new ArrayList<>();
   private final List<Recommendation> failures = new ArrayList<>();
 
-  /** A statement, and its search as it may be run. */
+  /** A statement, and its search as it may be run: null if there was no time to check that. */
   public record Admitted(
-      WorkloadQuery given, RowSearch search, WorkloadQuery query, boolean needsValues) {}
+      WorkloadQuery given, RowSearch search, @Nullable WorkloadQuery query, boolean needsValues) {}
 
   public Intake(TrialSession session, RealTables tables) {
     this.session = session;
     this.tables = tables;
   }
 
-  /** Leaves out, with a note, whatever has no search that is harmless to run. */
-  public static List<Admitted> admit(List<WorkloadQuery> workload, Server server, Output output)
-      throws SQLException {
-    return admit(fewRunsOfEach(workload), false, server, output);
-  }
-
   /** The costliest statements that the server has counted. */
-  public static List<Admitted> admitCounted(Server server, Output output) throws SQLException {
+  private static List<WorkloadQuery> counted(Server server) throws SQLException {
     List<WorkloadQuery> workload = new ArrayList<>();
     for (CountedStatement entry :
         CountedStatement.costliest(server, "without query files, advise")) {
@@ -94,24 +91,36 @@ public final class Intake {
           ExitCode.FAILED,
           "pg_stat_statements has no statement of this database that this role may see");
     }
-    return admit(workload, true, server, output);
+    return workload;
   }
 
-  private static List<Admitted> admit(
-      List<WorkloadQuery> workload, boolean needsValues, Server server, Output output)
+  /**
+   * Leaves out, with a note, whatever has no search that is harmless to run.
+   *
+   * @param queries none for those that the server has counted
+   */
+  public static List<Admitted> admit(
+      List<WorkloadQuery> queries, Server server, Output output, Allowance allowance)
       throws SQLException {
+    List<WorkloadQuery> workload = queries.isEmpty() ? counted(server) : fewRunsOfEach(queries);
     List<RowSearch> searches =
         workload.stream()
             .map(query -> RowSearch.of(query.recorded(query.name(), query.origin(), query.calls())))
             .toList();
     Map<String, WorkloadQuery> harmless = new HashMap<>();
-    ReadOnlyGuard.admit(searches.stream().map(RowSearch::query).toList(), server, output)
+    Set<String> unchecked = new HashSet<>();
+    ReadOnlyGuard.admit(
+            searches.stream().map(RowSearch::query).toList(),
+            server,
+            output,
+            allowance,
+            query -> unchecked.add(query.name()))
         .forEach(query -> harmless.put(query.name(), query));
     List<Admitted> admitted = new ArrayList<>();
     for (int i = 0; i < workload.size(); i++) {
       WorkloadQuery query = harmless.get(workload.get(i).name());
-      if (query != null) {
-        admitted.add(new Admitted(workload.get(i), searches.get(i), query, needsValues));
+      if (query != null || unchecked.contains(workload.get(i).name())) {
+        admitted.add(new Admitted(workload.get(i), searches.get(i), query, queries.isEmpty()));
       }
     }
     return admitted;
@@ -150,11 +159,12 @@ public final class Intake {
               LONGEST_RUN_MS,
               allowance.share(SHARES / (workload.size() - i + SHARES)).left() / 1e6);
       try {
-        if (capMs <= 0) {
+        WorkloadQuery checked = next.query();
+        if (checked == null || capMs <= 0) {
           throw new SQLException("the budget ran out");
         }
         WorkloadQuery query =
-            next.needsValues() ? new DrawnValues(session, tables).draw(next.query()) : next.query();
+            next.needsValues() ? new DrawnValues(session, tables).draw(checked) : checked;
         TimedStatement statement = time(next.given(), next.search(), query, capMs);
         if (next.search().kind() == RowSearch.Kind.DELETES) {
           timeForeignKeys(statement, capMs);

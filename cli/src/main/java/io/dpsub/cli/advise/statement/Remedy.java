@@ -7,6 +7,11 @@ import java.util.List;
 
 /** One kind of advice. Each is tried on what those before it have left slow. */
 public interface Remedy {
+  /** Whether it is to be tried on this statement. */
+  default boolean suits(TimedStatement statement) {
+    return true;
+  }
+
   /**
    * Returns what it has found also when it is stopped, and tells each statement of its new time.
    *

@@ -14,7 +14,7 @@ public final class TrialSession extends TemporarySession {
   private static final int MOST_RUNS = 5;
 
   /** A run is not repeated once the runs have taken this long together. */
-  private static final double ENOUGH_MS = 300;
+  private static final double ENOUGH_MS = 150;
 
   /** The messages of these errors quote no value: lost connections, rights, room and locks. */
   private static final Pattern WITHOUT_VALUES = Pattern.compile("(08|25|53|55|57)...|42501");
