@@ -13,6 +13,7 @@ import io.dpsub.cli.projections.ProjectionsCommand;
 import io.dpsub.cli.stats.StatsCommand;
 import io.dpsub.cli.stats.WarmCommand;
 import io.dpsub.cli.tune.TuneCommand;
+import io.dpsub.workbench.InputRefused;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -115,7 +116,9 @@ public final class Dpsub {
 
   private static int fail(Exception e, PrintWriter err) {
     err.println("dpsub: " + Messages.of(e));
-    return e instanceof CommandException known ? known.exitCode() : ExitCode.FAILED;
+    return e instanceof CommandException known
+        ? known.exitCode()
+        : e instanceof InputRefused ? ExitCode.BAD_INPUT : ExitCode.FAILED;
   }
 
   static final class Version implements IVersionProvider {

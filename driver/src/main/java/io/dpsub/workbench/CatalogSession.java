@@ -1,6 +1,5 @@
 package io.dpsub.workbench;
 
-import io.dpsub.stats.ConnectionSource;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.SessionContext;
 import io.dpsub.stats.Table;
@@ -28,9 +27,9 @@ public record CatalogSession(Connection connection, @Nullable String role)
     T from(CatalogTransaction transaction) throws SQLException;
   }
 
-  public static CatalogSession open(ConnectionSource source, @Nullable String role)
+  public static CatalogSession open(TargetDatabase database, @Nullable String role)
       throws SQLException {
-    Connection connection = source.open();
+    Connection connection = database.source().open();
     // ANALYZE takes as long as it takes.
     connection.setNetworkTimeout(Runnable::run, 0);
     return new CatalogSession(connection, role);

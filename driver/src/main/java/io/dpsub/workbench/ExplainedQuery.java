@@ -13,6 +13,7 @@ import io.dpsub.optimizer.explain.Explanation;
 import io.dpsub.optimizer.explain.TreeNode;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ public record ExplainedQuery(
    * @param keepsValues whether the SQL to keep has the values in place of markers
    */
   public static Optional<ExplainedQuery> of(
-      Workbench bench, TrialQuery query, boolean analyze, Duration cap, boolean keepsValues)
+      Workbench bench, WorkloadQuery query, boolean analyze, Duration cap, boolean keepsValues)
       throws SQLException {
     StatementText text = query.text();
     Current now = bench.current(query);

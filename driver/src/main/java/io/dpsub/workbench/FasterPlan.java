@@ -6,6 +6,7 @@ import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.RewrittenSql;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -30,7 +31,7 @@ public record FasterPlan(
   public static Optional<FasterPlan> find(
       Workbench bench,
       PlanStore store,
-      TrialQuery query,
+      WorkloadQuery query,
       Duration cap,
       Allowance share,
       Allowance budget,

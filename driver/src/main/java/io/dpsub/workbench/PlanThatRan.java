@@ -1,13 +1,16 @@
 package io.dpsub.workbench;
 
+import io.dpsub.advisor.history.ObservedRun;
 import io.dpsub.config.Mode;
 import io.dpsub.evaluate.explain.ServerPlan;
+import io.dpsub.monitor.Monitor;
 import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Reading;
 import io.dpsub.optimizer.explain.Explanation;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.StatementText;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -16,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 /** What a report says of the recipe that has answered a query. */
 public final class PlanThatRan {
   private final Workbench bench;
-  private final TrialQuery query;
+  private final WorkloadQuery query;
   private final StatementText text;
   private final Recipe recipe;
   private final Reading reading;
   private final @Nullable Form form;
   private final Explanation explanation;
 
-  public PlanThatRan(Workbench bench, TrialQuery query, boolean prepared, Recipe recipe) {
+  public PlanThatRan(Workbench bench, WorkloadQuery query, boolean prepared, Recipe recipe) {
     this.bench = bench;
     this.query = query;
     this.recipe = recipe;
@@ -55,6 +58,17 @@ public final class PlanThatRan {
             ? explanation.unchanged()
             : statement.obstacle(0);
     return refused == null ? "" : refused.message();
+  }
+
+  /**
+   * Why the driver has no faster plan for a query that it may rewrite, and that takes this long.
+   */
+  public static String whyNoWinner(boolean settled, double millis) {
+    String obstacle = Monitor.global().getSideConnectionObstacle();
+    if (settled || millis * 1e6 < ObservedRun.SLOW_NANOS) {
+      return settled ? "no faster plan" : "too quick to be worth measuring";
+    }
+    return obstacle.isEmpty() ? "still learning" : "not measured: " + obstacle;
   }
 
   public String description() {

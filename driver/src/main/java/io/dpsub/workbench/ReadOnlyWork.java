@@ -2,24 +2,49 @@ package io.dpsub.workbench;
 
 import io.dpsub.optimizer.Optimizer;
 import io.dpsub.optimizer.Reading;
+import io.dpsub.sql.text.Lexer;
+import io.dpsub.sql.text.Reason;
+import io.dpsub.sql.text.Script;
 import io.dpsub.sql.text.StatementText;
+import io.dpsub.sql.text.Token;
 import io.dpsub.stats.SessionContext;
 import io.dpsub.stats.StatementTimeout;
 import io.dpsub.stats.collect.StatisticsCollector;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import org.postgresql.core.BaseConnection;
 
 /** The two things that keep a query harmless: no volatile function, and a read-only transaction. */
 public final class ReadOnlyWork implements AutoCloseable {
+  private static final Set<String> QUERY_STARTS = Set.of("select", "with", "values", "table", "(");
+
   private final StatisticsCollector collector;
 
   public ReadOnlyWork(TargetDatabase database) {
     collector = database.openCollector();
+  }
+
+  /** Why a statement is not one query. */
+  public static Optional<String> notAQuery(WorkloadQuery query) {
+    if (Script.statements(query.sql()).size() > 1) {
+      return Optional.of(Reason.SEVERAL_STATEMENTS.description());
+    }
+    return Lexer.tokens(query.sql(), true).stream()
+        .filter(token -> token.kind().significant())
+        .findFirst()
+        .filter(first -> !QUERY_STARTS.contains(first.text().toLowerCase(Locale.ROOT)))
+        .map(
+            first ->
+                first.kind() == Token.Kind.WORD
+                    ? first.text() + " does not start a query"
+                    : "not a query");
   }
 
   /** Why a query may have an effect that a read-only transaction allows. */

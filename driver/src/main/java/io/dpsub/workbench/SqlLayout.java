@@ -1,5 +1,6 @@
 package io.dpsub.workbench;
 
+import io.dpsub.sql.text.Lexer;
 import io.dpsub.sql.text.Names;
 import io.dpsub.sql.text.Token;
 import io.dpsub.sql.text.Token.Kind;
@@ -8,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Breaks a query into lines at its clauses, joins and conditions. Only the spacing changes. */
 public final class SqlLayout {
@@ -71,6 +73,25 @@ public final class SqlLayout {
       layout.write(i);
     }
     return layout.out.toString();
+  }
+
+  /** Ends in a semicolon. */
+  public static String ofStatement(String sql) {
+    return of(Lexer.tokens(sql, true)).replaceFirst(";?$", ";");
+  }
+
+  /** SQL without its literals and comments. */
+  public static String mask(String text) {
+    return Lexer.tokens(text, true).stream()
+        .map(
+            token ->
+                switch (token.kind()) {
+                  case STRING, NUMBER, INVALID -> "?";
+                  case COMMENT -> " ";
+                  default -> token.text();
+                })
+        .collect(Collectors.joining())
+        .strip();
   }
 
   private void write(int i) {

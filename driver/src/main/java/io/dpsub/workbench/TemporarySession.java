@@ -9,6 +9,7 @@ import io.dpsub.pin.BoundValues;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.stats.StatementTimeout;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -145,7 +146,7 @@ public class TemporarySession {
    * @param hidden temporary indexes that the query must do without
    */
   protected Optional<String> explain(
-      TrialQuery query,
+      WorkloadQuery query,
       Map<String, String> settings,
       List<String> hidden,
       String options,

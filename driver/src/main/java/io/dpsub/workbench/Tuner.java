@@ -20,6 +20,7 @@ import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.workbench.TuneResult.Status;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -32,13 +33,13 @@ import org.postgresql.PGConnection;
 public record Tuner(
     Workbench bench,
     PlanStore store,
-    List<? extends TrialQuery> alike,
+    List<WorkloadQuery> alike,
     Duration cap,
     boolean keepsValues) {
   private static final int MOST_VALUES = 3;
 
   /** Equal for the queries that one verdict covers. */
-  public static Object useOf(Workbench bench, TrialQuery query) {
+  public static Object useOf(Workbench bench, WorkloadQuery query) {
     return bench.read(query.text()) instanceof Optimizable statement
         ? List.of(Fingerprint.of(statement.text()), statement.sizeClass(query.values()))
         : query;
@@ -50,7 +51,7 @@ public record Tuner(
    * @param share the time for finding plans; confirming them may go on into the whole budget
    */
   public TuneResult tune(Allowance share, Allowance budget) throws SQLException, IOException {
-    TrialQuery first = alike.get(0);
+    WorkloadQuery first = alike.get(0);
     StoredStatement blank = blank(bench, first.text());
     List<Findings.Difference> differing = new ArrayList<>();
     try {
@@ -93,7 +94,7 @@ public record Tuner(
   }
 
   private TuneResult.Times times(WinnerSearch search, boolean prepared) throws NotTuned {
-    TrialQuery query = alike.get(0);
+    WorkloadQuery query = alike.get(0);
     Optimizable statement = WinnerSearch.read(bench, query, prepared);
     return TuneResult.Times.of(
         search.standing,
@@ -108,13 +109,13 @@ public record Tuner(
           Status.OUT_OF_TIME,
           "the original did not finish in time, and no plan took under half of the cap");
     }
-    for (TrialQuery other : alike.subList(1, Math.min(alike.size(), MOST_VALUES))) {
+    for (WorkloadQuery other : alike.subList(1, Math.min(alike.size(), MOST_VALUES))) {
       search.recheck(other);
     }
   }
 
   private void save(WinnerSearch search, boolean prepared) throws IOException, NotTuned {
-    TrialQuery query = alike.get(0);
+    WorkloadQuery query = alike.get(0);
     Optimizable statement = WinnerSearch.read(bench, query, prepared);
     Standing standing = search.standing;
 

@@ -17,6 +17,7 @@ import io.dpsub.optimizer.Reading;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.workbench.TuneResult.Status;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -62,7 +63,7 @@ final class WinnerSearch {
     this.differed = differed;
   }
 
-  static Optimizable read(Workbench bench, TrialQuery query, boolean prepared) throws NotTuned {
+  static Optimizable read(Workbench bench, WorkloadQuery query, boolean prepared) throws NotTuned {
     Reading reading = bench.read(query.text(prepared));
     Reading.Refused refused =
         reading instanceof Optimizable statement
@@ -85,7 +86,7 @@ final class WinnerSearch {
    * @param share the time for searching; a confirmation may go on into the whole budget
    * @param capped whether the original is known to pass the cap
    */
-  void search(TrialQuery query, Allowance share, boolean capped) throws SQLException, NotTuned {
+  void search(WorkloadQuery query, Allowance share, boolean capped) throws SQLException, NotTuned {
     standing = capped ? Standing.ofOriginal(cap.toNanos(), false) : timeOriginal(query, state);
     if (standing.originalNanos() < ObservedRun.SLOW_NANOS) {
       return;
@@ -119,7 +120,7 @@ final class WinnerSearch {
   }
 
   /** Holds the winner against the original on another query's values. */
-  void recheck(TrialQuery query) throws SQLException, NotTuned {
+  void recheck(WorkloadQuery query) throws SQLException, NotTuned {
     Recipe winner = standing.winner();
     if (winner.isNative() || !budget.lasts()) {
       return;
@@ -136,7 +137,8 @@ final class WinnerSearch {
     }
   }
 
-  private Standing timeOriginal(TrialQuery query, SearchState into) throws SQLException, NotTuned {
+  private Standing timeOriginal(WorkloadQuery query, SearchState into)
+      throws SQLException, NotTuned {
     Duration limit = Duration.ofNanos(Math.max(1, Math.min(cap.toNanos(), budget.left())));
     Job job = job(query, into, standing, 0);
     try (MeasuringTransaction transaction = bench.beginMeasuring(job.statement().tables())) {
@@ -166,7 +168,7 @@ final class WinnerSearch {
     }
   }
 
-  private Job job(TrialQuery query, SearchState into, Standing from, long creditNanos)
+  private Job job(WorkloadQuery query, SearchState into, Standing from, long creditNanos)
       throws NotTuned {
     return new Job(
         read(bench, query, prepared),

@@ -27,6 +27,7 @@ import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.collect.StatisticsCollector;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -100,7 +101,7 @@ public final class Workbench implements AutoCloseable {
     return statistics.currentCatalog(session.context(), TargetDatabase.CATALOG_WAIT);
   }
 
-  public PlanInputs inputs(TrialQuery query) {
+  public PlanInputs inputs(WorkloadQuery query) {
     return new PlanInputs(
         query.values(),
         options.strategy(),
@@ -134,7 +135,7 @@ public final class Workbench implements AutoCloseable {
    * @param analyze whether to run it too
    */
   Explained explain(
-      TrialQuery query, StatementText text, @Nullable Form form, boolean analyze, Duration cap)
+      WorkloadQuery query, StatementText text, @Nullable Form form, boolean analyze, Duration cap)
       throws SQLException {
     List<Integer> markers = IntStream.range(0, query.values().size()).boxed().toList();
     RewrittenSql written = new RewrittenSql(text.original(), markers);
@@ -156,14 +157,14 @@ public final class Workbench implements AutoCloseable {
   }
 
   /** Throws what the server says about a query that it cannot plan. Nothing is run. */
-  void validate(TrialQuery query, Duration cap) throws SQLException {
+  void validate(WorkloadQuery query, Duration cap) throws SQLException {
     if (explain(query, query.text(), null, false, cap) instanceof Explained.Failed failed) {
       throw failed.asException();
     }
   }
 
   /** What an application would run now. */
-  Current current(TrialQuery query) {
+  Current current(WorkloadQuery query) {
     try (Advisor advisor = Advisor.open(database.identity(), database.source(), options)) {
       Call call = Call.of(query.values(), query.text().prepared());
       return advisor.current(
@@ -172,7 +173,7 @@ public final class Workbench implements AutoCloseable {
   }
 
   /** Compares two answers of a query, in the transaction that this connection has open. */
-  public Comparison compare(Answer expected, Answer actual, TrialQuery query, boolean prepared)
+  public Comparison compare(Answer expected, Answer actual, WorkloadQuery query, boolean prepared)
       throws SQLException, IOException {
     StatementText text = query.text(prepared);
     return Comparison.of(

@@ -13,6 +13,7 @@ import io.dpsub.stats.sample.SampleRequest;
 import io.dpsub.stats.sample.Sampler;
 import io.dpsub.stats.sample.Samples;
 import io.dpsub.stats.store.StateDirectory;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -39,14 +40,16 @@ public final class WorkloadSamples {
       Map<String, String> skippedTables,
       Map<String, String> skippedQueries) {}
 
-  public <Q extends TrialQuery> WorkloadSamples(
-      TargetDatabase database, List<Q> queries, Function<Q, @Nullable String> searchPath) {
+  public WorkloadSamples(
+      TargetDatabase database,
+      List<WorkloadQuery> queries,
+      Function<WorkloadQuery, @Nullable String> searchPath) {
     this.database = database;
     List<Block> blocks = new ArrayList<>();
     try (StatisticsCollector collector = database.openCollector()) {
       // A partial warm may have left older entries in the snapshot.
       collector.invalidate();
-      for (Q query : queries) {
+      for (WorkloadQuery query : queries) {
         SessionContext session = new SessionContext(searchPath.apply(query), null);
         Reading reading =
             Optimizer.read(

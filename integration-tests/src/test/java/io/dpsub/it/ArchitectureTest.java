@@ -44,8 +44,8 @@ class ArchitectureTest {
           "pin",
           "evaluate",
           "advisor",
-          "workbench",
           "jdbc",
+          "workbench",
           "cli");
 
   @Test
@@ -122,30 +122,28 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
-  /** Besides it, the command sees SQL as text, options, stored plans and the catalog's model. */
+  /** It neither lexes, parses, binds, plans nor reads the catalog or a store's format by itself. */
   @Test
-  void theCommandReadsMeasuresAndStoresThroughTheWorkbench() {
-    String others =
-        "Advisor|LastRun|ObservedRun|Monitor|Answer|Comparison|Recipe|Setting|Step|ListedForm"
-            + "|ListedTable|SampleBudget|StateDirectory|CapturedQuery|Workload";
+  void theCommandReachesTheDriverThroughTheWorkbench() {
+    String asAnApplication = "Mode|Option|Options|Advisor|LastRun|Monitor|Reason";
+    String names = "Names|RelationName|SessionContext|Fingerprint|StatementText|RewrittenSql";
+    String results =
+        "Answer|Comparison|Table|Column|ColumnStatistics|ListedTable|SampleBudget|ProjectionDefinition";
+    String stored =
+        "PlanStore|PlanExport|SharedTable|StoredStatement|StatementId|StoredVerdict|VerdictOrigin|Use|Notes|Barred|TriedRecipe|Recipe|Step";
     noClasses()
-        .that(
-            resideInAPackage("io.dpsub.cli..")
-                .and(not(resideInAnyPackage("..projection", "..projections"))))
+        .that()
+        .resideInAPackage("io.dpsub.cli..")
         .should()
         .dependOnClassesThat(
             resideInAPackage("io.dpsub..")
+                .and(not(resideInAnyPackage("io.dpsub.cli..", "io.dpsub.workbench..")))
                 .and(
                     not(
-                        resideInAnyPackage(
-                            "io.dpsub.cli..",
-                            "io.dpsub.workbench",
-                            "io.dpsub.config",
-                            "io.dpsub.sql.text",
-                            "io.dpsub.sql.syntax",
-                            "io.dpsub.advisor.store",
-                            "io.dpsub.stats")))
-                .and(not(nameMatching(".*\\.(" + others + ")(\\$.*)?"))))
+                        nameMatching(
+                            ".*\\.("
+                                + String.join("|", asAnApplication, names, results, stored)
+                                + ")(\\$.*)?"))))
         .check(PRODUCT);
   }
 

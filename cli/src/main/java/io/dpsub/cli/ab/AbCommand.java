@@ -1,6 +1,5 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
@@ -8,9 +7,10 @@ import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.report.Report;
 import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.WorkloadOptions;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.config.Mode;
+import io.dpsub.workbench.InputRefused;
 import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -126,7 +126,7 @@ public final class AbCommand implements Callable<Integer> {
 
   private static void require(boolean condition, String otherwise) {
     if (!condition) {
-      throw CommandException.badInput(otherwise);
+      throw new InputRefused(otherwise);
     }
   }
 }

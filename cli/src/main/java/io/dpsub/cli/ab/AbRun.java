@@ -8,8 +8,8 @@ import io.dpsub.cli.report.QueryResult;
 import io.dpsub.cli.report.Report;
 import io.dpsub.cli.report.TextReport;
 import io.dpsub.cli.workload.QueryFiles;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -35,7 +35,7 @@ public record AbRun(Server server, AbSettings settings, Output output, Interrupt
     try (ProgressDisplay progress = output.progress("ab", queries.size())) {
       for (List<WorkloadQuery> group : QueryFiles.bySearchPath(queries)) {
         try (Connections connections =
-            Connections.open(group.get(0).on(server), settings, interruption)) {
+            Connections.open(server.forQuery(group.get(0)), settings, interruption)) {
           RunIn.once(connections, settings);
           for (WorkloadQuery query : group) {
             progress.working(query.name());
@@ -65,7 +65,7 @@ public record AbRun(Server server, AbSettings settings, Output output, Interrupt
     try (Connection connection = server.connect()) {
       return new Report.Setup(
           Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
-          server.identity().database(),
+          server.access().name(),
           connection.getMetaData().getDatabaseProductVersion().replaceFirst(" .*", ""),
           settings.mode().name().toLowerCase(Locale.ROOT),
           settings.prepared(),

@@ -1,7 +1,6 @@
 package io.dpsub.cli.ab;
 
 import io.dpsub.advisor.LastRun;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.evaluate.answer.Answer;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.rewrite.Recipe;
@@ -9,6 +8,7 @@ import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.workbench.Interruption;
 import io.dpsub.workbench.ReadOnlyWork;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

@@ -1,10 +1,10 @@
 package io.dpsub.cli.ab;
 
 import io.dpsub.cli.report.QueryResult.JoinTrees;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.workbench.PlanThatRan;
 import io.dpsub.workbench.Workbench;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,15 +1,14 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.advisor.history.ObservedRun;
 import io.dpsub.cli.report.Learning;
 import io.dpsub.cli.report.QueryResult;
 import io.dpsub.cli.report.Timing;
 import io.dpsub.cli.report.Verdict;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.evaluate.answer.Answer;
 import io.dpsub.evaluate.answer.Comparison;
-import io.dpsub.monitor.Monitor;
 import io.dpsub.sql.text.Reason;
+import io.dpsub.workbench.PlanThatRan;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -72,11 +71,7 @@ record QueryObservations(
       return planning.leftAlone();
     }
     if (reason == Reason.NOT_MEASURED_FASTER) {
-      String obstacle = Monitor.global().getSideConnectionObstacle();
-      if (settled || dpsub.sample.median() * 1e6 < ObservedRun.SLOW_NANOS) {
-        return settled ? "no faster plan" : "too quick to be worth measuring";
-      }
-      return obstacle.isEmpty() ? "still learning" : "not measured: " + obstacle;
+      return PlanThatRan.whyNoWinner(settled, dpsub.sample.median());
     }
     return reason == null ? "its rewrite was undone" : reason.description();
   }

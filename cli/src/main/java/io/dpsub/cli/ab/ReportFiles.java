@@ -1,10 +1,10 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.report.CsvReport;
 import io.dpsub.cli.report.HtmlReport;
 import io.dpsub.cli.report.Report;
+import io.dpsub.workbench.InputRefused;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -33,7 +33,7 @@ public final class ReportFiles {
       checkPage(file);
     }
     if (html != null && html.equals(csv)) {
-      throw CommandException.badInput("--html and --csv name the same file");
+      throw new InputRefused("--html and --csv name the same file");
     }
   }
 
@@ -41,17 +41,17 @@ public final class ReportFiles {
   public static void checkPage(Path file) {
     checkWritable(file);
     if (file.toString().matches("(?i).*\\.(sql|jsonl)")) {
-      throw CommandException.badInput(file + ": a query file is not overwritten with a report");
+      throw new InputRefused(file + ": a query file is not overwritten with a report");
     }
   }
 
   public static void checkWritable(Path file) {
     Path folder = file.toAbsolutePath().getParent();
     if (folder == null || !Files.isDirectory(folder)) {
-      throw CommandException.badInput(file + ": its folder does not exist");
+      throw new InputRefused(file + ": its folder does not exist");
     }
     if (Files.isDirectory(file) || !Files.isWritable(Files.exists(file) ? file : folder)) {
-      throw CommandException.badInput(file + ": cannot be written");
+      throw new InputRefused(file + ": cannot be written");
     }
   }
 

@@ -1,6 +1,6 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;

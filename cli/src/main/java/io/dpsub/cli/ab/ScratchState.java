@@ -1,9 +1,7 @@
 package io.dpsub.cli.ab;
 
-import io.dpsub.advisor.store.FolderStore;
-import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.cli.console.Server;
-import io.dpsub.stats.store.StateDirectory;
+import io.dpsub.workbench.plans.PlanEdits;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,18 +23,12 @@ public final class ScratchState implements Closeable {
   }
 
   Server copyOf(Server server) throws IOException {
-    Path stored = StateDirectory.folder(server.stateDir(), server.identity());
+    Path stored = server.access().folder();
     if (Files.isDirectory(stored)) {
-      PathUtils.copyDirectory(stored, StateDirectory.folder(directory, server.identity()));
+      PathUtils.copyDirectory(stored, empty(server).access().folder());
     }
     if (server.options().planTable() != null) {
-      FolderStore copy = FolderStore.of(directory, server.identity());
-      for (StoredStatement local : copy.list()) {
-        copy.update(local.id(), old -> null);
-      }
-      for (StoredStatement shared : server.store().list()) {
-        copy.update(shared.id(), old -> shared);
-      }
+      PlanEdits.replaceAll(empty(server).store(), server.store());
     }
     return empty(server);
   }

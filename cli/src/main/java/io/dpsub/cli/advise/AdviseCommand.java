@@ -4,15 +4,15 @@ import io.dpsub.cli.ab.ReportFiles;
 import io.dpsub.cli.advise.report.AdviceReport;
 import io.dpsub.cli.advise.report.AdviceWriter;
 import io.dpsub.cli.advise.report.Recommendation;
-import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.workload.WorkloadOptions;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.InputRefused;
 import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -108,7 +108,7 @@ public final class AdviseCommand implements Callable<Integer> {
 
   private void check() {
     if (mostIndexes < 0) {
-      throw CommandException.badInput("--max-indexes cannot be negative");
+      throw new InputRefused("--max-indexes cannot be negative");
     }
     if (html != null) {
       ReportFiles.checkPage(html);
@@ -116,7 +116,7 @@ public final class AdviseCommand implements Callable<Integer> {
     if (script != null) {
       ReportFiles.checkWritable(script);
       if (script.equals(html) || files.covers(script)) {
-        throw CommandException.badInput(
+        throw new InputRefused(
             script
                 + (script.equals(html)
                     ? ": --html and --script name the same file"
@@ -150,7 +150,7 @@ public final class AdviseCommand implements Callable<Integer> {
                     Double.parseDouble(typed.group(1)),
                     20 + 10 * "MGT".indexOf(typed.group(2).toUpperCase(Locale.ROOT)));
     if (bytes < 1 << 20) {
-      throw CommandException.badInput("--max-copy takes a size from 1MB up, such as 500MB or 2GB");
+      throw new InputRefused("--max-copy takes a size from 1MB up, such as 500MB or 2GB");
     }
     return bytes;
   }

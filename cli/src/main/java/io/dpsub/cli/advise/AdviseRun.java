@@ -7,17 +7,17 @@ import io.dpsub.cli.advise.report.Recommendation;
 import io.dpsub.cli.advise.statement.Intake;
 import io.dpsub.cli.advise.statement.Remedy;
 import io.dpsub.cli.advise.statement.TimedStatement;
-import io.dpsub.cli.advise.trial.RealTables;
-import io.dpsub.cli.advise.trial.TemporaryCopies;
-import io.dpsub.cli.advise.trial.TrialSession;
-import io.dpsub.cli.advise.trial.Trials;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.workbench.Allowance;
 import io.dpsub.workbench.Interruption;
 import io.dpsub.workbench.Workbench;
+import io.dpsub.workbench.trial.RealTables;
+import io.dpsub.workbench.trial.TemporaryCopies;
+import io.dpsub.workbench.trial.TrialSession;
+import io.dpsub.workbench.trial.Trials;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -111,7 +111,7 @@ public record AdviseRun(
                   ? "the connection was lost"
                   : allowance.lasts() ? null : "the budget ran out";
       return new AdviceReport(
-          server.identity().database(),
+          server.access().name(),
           stopped,
           queries.isEmpty(),
           statements.size(),

@@ -2,10 +2,10 @@ package io.dpsub.cli.advise;
 
 import io.dpsub.cli.advise.report.Recommendation;
 import io.dpsub.cli.advise.statement.Remedy;
-import io.dpsub.cli.advise.statement.RowSearch;
 import io.dpsub.cli.advise.statement.TimedStatement;
-import io.dpsub.cli.advise.trial.Trials;
 import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.trial.Trials;
+import io.dpsub.workbench.workload.RowSearch;
 import java.util.List;
 
 /** Finds what the driver repairs by itself, so that nobody builds an index for that. */

@@ -1,15 +1,14 @@
 package io.dpsub.cli.advise;
 
 import io.dpsub.cli.advise.report.Recommendation;
-import io.dpsub.cli.advise.statement.OrderEdits;
 import io.dpsub.cli.advise.statement.Remedy;
-import io.dpsub.cli.advise.statement.RowSearch;
 import io.dpsub.cli.advise.statement.TimedStatement;
-import io.dpsub.cli.advise.trial.Trials;
-import io.dpsub.cli.advise.trial.Variant;
-import io.dpsub.sql.text.Lexer;
 import io.dpsub.workbench.Allowance;
 import io.dpsub.workbench.SqlLayout;
+import io.dpsub.workbench.trial.OrderEdits;
+import io.dpsub.workbench.trial.Trials;
+import io.dpsub.workbench.trial.Variant;
+import io.dpsub.workbench.workload.RowSearch;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
@@ -65,7 +64,7 @@ record HandChanges(PlanSearch search) implements Remedy {
               return Recommendation.of(
                   Recommendation.Kind.BY_HAND,
                   statement.given().name() + ": find its rows by " + found.plan().repair(),
-                  settings + laidOut(whole.orElse(query)),
+                  settings + SqlLayout.ofStatement(whole.orElse(query)),
                   0,
                   List.of(statement.improveTo(found.ms())),
                   List.of(
@@ -88,7 +87,7 @@ record HandChanges(PlanSearch search) implements Remedy {
               Recommendation.of(
                   Recommendation.Kind.BY_HAND,
                   statement.given().name() + ": add " + edit.change(),
-                  laidOut(edit.query().text().body()),
+                  SqlLayout.ofStatement(edit.query().text().body()),
                   0,
                   List.of(statement.improveTo(found.ms())),
                   List.of(
@@ -106,9 +105,5 @@ record HandChanges(PlanSearch search) implements Remedy {
     } catch (SQLException e) {
       return false;
     }
-  }
-
-  private static String laidOut(String sql) {
-    return SqlLayout.of(Lexer.tokens(sql, true)).replaceFirst(";?$", ";");
   }
 }

@@ -2,16 +2,16 @@ package io.dpsub.cli.advise;
 
 import io.dpsub.cli.advise.report.Recommendation;
 import io.dpsub.cli.advise.statement.TimedStatement;
-import io.dpsub.cli.advise.trial.TimedVariant;
-import io.dpsub.cli.advise.trial.Trials;
-import io.dpsub.cli.advise.trial.Variant;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.workbench.Allowance;
 import io.dpsub.workbench.FasterPlan;
 import io.dpsub.workbench.Interruption;
 import io.dpsub.workbench.Workbench;
+import io.dpsub.workbench.trial.TimedVariant;
+import io.dpsub.workbench.trial.Trials;
+import io.dpsub.workbench.trial.Variant;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -72,7 +72,7 @@ record PlanSearch(Server server, Interruption interruption, Trials trials) {
     double capMs =
         Math.max(
             LEAST_CAP_MS, (statement.original().finished() ? 3 : 1) * statement.original().ms());
-    try (Workbench bench = query.on(server).workbench(interruption)) {
+    try (Workbench bench = server.forQuery(query).workbench(interruption)) {
       FasterPlan plan =
           FasterPlan.find(
                   bench,

@@ -3,20 +3,20 @@ package io.dpsub.cli.advise;
 import io.dpsub.cli.advise.report.Recommendation;
 import io.dpsub.cli.advise.statement.Remedy;
 import io.dpsub.cli.advise.statement.TimedStatement;
-import io.dpsub.cli.advise.trial.PlanStep;
-import io.dpsub.cli.advise.trial.RealTable;
-import io.dpsub.cli.advise.trial.TimedVariant;
-import io.dpsub.cli.advise.trial.TrialSession;
-import io.dpsub.cli.advise.trial.Trials;
-import io.dpsub.cli.advise.trial.Variant;
-import io.dpsub.cli.advise.trial.VerbosePlan;
 import io.dpsub.cli.console.CommandException;
+import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Server;
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.read.ListedTable;
 import io.dpsub.workbench.Allowance;
 import io.dpsub.workbench.CatalogSession;
+import io.dpsub.workbench.trial.PlanStep;
+import io.dpsub.workbench.trial.RealTable;
+import io.dpsub.workbench.trial.TimedVariant;
+import io.dpsub.workbench.trial.Trials;
+import io.dpsub.workbench.trial.Variant;
+import io.dpsub.workbench.trial.VerbosePlan;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -69,7 +69,7 @@ record StaleStatistics(Server server) implements Remedy {
                   ? "Fresh statistics alone made no statement faster."
                   : "Measured on a copy with fresh statistics.");
         } catch (SQLException e) {
-          notes.add("The gain was not measured: " + TrialSession.reason(e) + ".");
+          notes.add("The gain was not measured: " + Messages.ofTrial(e) + ".");
         }
         advice.add(
             Recommendation.of(

@@ -11,10 +11,6 @@ public final class CommandException extends RuntimeException {
     this.exitCode = exitCode;
   }
 
-  public static CommandException badInput(String message) {
-    return new CommandException(ExitCode.BAD_INPUT, message);
-  }
-
   public int exitCode() {
     return exitCode;
   }

@@ -3,6 +3,7 @@ package io.dpsub.cli.console;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.sql.SQLException;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import org.postgresql.util.PSQLException;
@@ -14,7 +15,22 @@ public final class Messages {
   private static final Pattern PASSWORD_BEFORE_HOST = Pattern.compile("(://?[^:/@\\s]*:)\\S*@");
   private static final Pattern BREAKS = Pattern.compile("[\\s\\p{Cc}]+");
 
+  /** The messages of these errors quote no value: lost connections, rights, room and locks. */
+  private static final Pattern WITHOUT_VALUES = Pattern.compile("(08|25|53|55|57)...|42501");
+
   private Messages() {}
+
+  /** Why a trial failed, in words that hold no value from the workload or from a row. */
+  public static String ofTrial(SQLException e) {
+    String state = e.getSQLState();
+    // A timeout of the role's is the only one that the server reports.
+    if ("57014".equals(state)) {
+      return "the role's timeout is too short to build it";
+    }
+    return state == null || WITHOUT_VALUES.matcher(state).matches()
+        ? of(e)
+        : "the server raised SQLSTATE " + state;
+  }
 
   public static String of(Throwable failure) {
     String line = BREAKS.matcher(cause(failure)).replaceAll(" ").strip();

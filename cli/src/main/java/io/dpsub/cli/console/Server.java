@@ -3,14 +3,14 @@ package io.dpsub.cli.console;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.config.Option;
 import io.dpsub.config.Options;
-import io.dpsub.stats.ConnectionSource;
-import io.dpsub.stats.DatabaseIdentity;
 import io.dpsub.stats.SessionContext;
 import io.dpsub.workbench.CatalogSession;
 import io.dpsub.workbench.ChosenStore;
+import io.dpsub.workbench.InputRefused;
 import io.dpsub.workbench.Interruption;
 import io.dpsub.workbench.TargetDatabase;
 import io.dpsub.workbench.Workbench;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.net.URLDecoder;
 import java.net.UnknownHostException;
 import java.nio.charset.StandardCharsets;
@@ -91,8 +91,8 @@ public final class Server {
   }
 
   /** The URL is not repeated, since there is no telling where a malformed one has its password. */
-  private static CommandException malformed() {
-    return CommandException.badInput(
+  private static InputRefused malformed() {
+    return new InputRefused(
         "--url must look like jdbc:postgresql://HOST:PORT/DATABASE, with special characters"
             + " percent-encoded");
   }
@@ -102,6 +102,11 @@ public final class Server {
     Map<String, String> changed = new HashMap<>(settings);
     changed.put(key, value);
     return new Server(address, changed);
+  }
+
+  /** With the search path that a query needs. */
+  public Server forQuery(WorkloadQuery query) {
+    return query.searchPath() == null ? this : with("currentSchema", query.searchPath());
   }
 
   /** pgjdbc's URL, without properties and so without a password. */
@@ -123,7 +128,7 @@ public final class Server {
     try {
       return Options.of(ours);
     } catch (IllegalArgumentException e) {
-      throw CommandException.badInput(Messages.of(e));
+      throw new InputRefused(Messages.of(e));
     }
   }
 
@@ -131,17 +136,8 @@ public final class Server {
     return options().stateDir();
   }
 
-  public DatabaseIdentity identity() {
-    return DatabaseIdentity.of(url(), properties());
-  }
-
-  /** Opens connections for catalog reads. */
-  public ConnectionSource source() {
-    return ConnectionSource.of(url(), properties());
-  }
-
   public TargetDatabase access() {
-    return new TargetDatabase(identity(), source(), options());
+    return TargetDatabase.of(url(), properties(), options());
   }
 
   public Workbench workbench(Interruption interruption) throws SQLException {
@@ -151,7 +147,7 @@ public final class Server {
   public CatalogSession catalog(@Nullable String role) throws SQLException {
     // This one explains a failed login, and has the patience for a server that must wake up.
     connect().close();
-    return CatalogSession.open(source(), role);
+    return CatalogSession.open(access(), role);
   }
 
   /** The one that {@code dpsub.store} names. */

@@ -14,11 +14,11 @@ import io.dpsub.cli.report.Report;
 import io.dpsub.cli.server.ThrowawayServer;
 import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.ReadOnlyGuard;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.config.Mode;
-import io.dpsub.sql.text.Script;
 import io.dpsub.workbench.Allowance;
 import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.workload.PsqlScript;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -131,8 +131,8 @@ public final class DemoCommand implements Callable<Integer> {
   private static void execute(Server server, String script) throws SQLException {
     try (Connection connection = server.connect();
         Statement statement = connection.createStatement()) {
-      for (String sql : Script.statements(script)) {
-        statement.execute(sql);
+      for (PsqlScript.Piece piece : PsqlScript.split("shop.sql", script)) {
+        statement.execute(piece.sql());
       }
     }
   }

@@ -1,6 +1,5 @@
 package io.dpsub.cli.explain;
 
-import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Durations;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Messages;
@@ -12,11 +11,12 @@ import io.dpsub.cli.keep.KeepOptions;
 import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.ReadOnlyGuard;
 import io.dpsub.cli.workload.WorkloadOptions;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.workbench.DrawnJoins;
 import io.dpsub.workbench.ExplainedQuery;
+import io.dpsub.workbench.InputRefused;
 import io.dpsub.workbench.Interruption;
 import io.dpsub.workbench.Workbench;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.sql.SQLException;
@@ -57,13 +57,13 @@ public final class ExplainCommand implements Callable<Integer> {
   @Override
   public Integer call() throws SQLException, IOException {
     if ((sql != null) == files.hasFiles()) {
-      throw CommandException.badInput("give either a .sql file or --sql");
+      throw new InputRefused("give either a .sql file or --sql");
     }
     Server server = serverOptions.server();
     List<WorkloadQuery> given =
         sql == null ? files.read() : QueryFiles.parse("--sql", sql, files.values());
     if (given.isEmpty()) {
-      throw CommandException.badInput("there is no query to explain");
+      throw new InputRefused("there is no query to explain");
     }
     List<WorkloadQuery> queries =
         analyze
@@ -72,7 +72,7 @@ public final class ExplainCommand implements Callable<Integer> {
     List<ExplainedQuery> results = new ArrayList<>();
     try (Interruption interruption = new Interruption()) {
       for (var group : QueryFiles.bySearchPath(queries)) {
-        try (Workbench bench = group.get(0).on(server).workbench(interruption)) {
+        try (Workbench bench = server.forQuery(group.get(0)).workbench(interruption)) {
           for (WorkloadQuery query : group) {
             try {
               results.add(explain(bench, query));

@@ -2,14 +2,14 @@ package io.dpsub.cli.plans;
 
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StoredStatement;
-import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.console.TextTable;
 import io.dpsub.rewrite.Recipe;
-import io.dpsub.workbench.PlanEdits;
+import io.dpsub.workbench.InputRefused;
+import io.dpsub.workbench.plans.PlanEdits;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -78,12 +78,12 @@ public final class PlansCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, SQLException {
     if (plan != null && action != Action.PIN && action != Action.REJECT) {
-      throw CommandException.badInput("only pin and reject take a plan");
+      throw new InputRefused("only pin and reject take a plan");
     }
     Server server = serverOptions.server();
     if (action == Action.INIT) {
       if (id != null) {
-        throw CommandException.badInput("init takes its table from --store table:SCHEMA.NAME");
+        throw new InputRefused("init takes its table from --store table:SCHEMA.NAME");
       }
       new TableCreation(server, output).run();
       return ExitCode.OK;
@@ -119,12 +119,12 @@ public final class PlansCommand implements Callable<Integer> {
 
   private StoredStatement find(List<StoredStatement> all, String wanted) {
     if (wanted.isBlank()) {
-      throw CommandException.badInput("name a statement by its id; 'dpsub plans' lists them");
+      throw new InputRefused("name a statement by its id; 'dpsub plans' lists them");
     }
     List<StoredStatement> matches =
         all.stream().filter(plans -> plans.id().toString().startsWith(wanted)).toList();
     if (matches.size() != 1) {
-      throw CommandException.badInput(
+      throw new InputRefused(
           (matches.isEmpty() ? "no statement has" : matches.size() + " statements have")
               + " the id "
               + id
@@ -139,14 +139,14 @@ public final class PlansCommand implements Callable<Integer> {
     }
     List<Recipe> named = plan == null ? List.of() : stored.named(plan);
     if (plan != null && named.isEmpty()) {
-      throw CommandException.badInput("the statement has no plan " + plan + "; 'show' lists them");
+      throw new InputRefused("the statement has no plan " + plan + "; 'show' lists them");
     }
     return (action == Action.PIN ? pin(stored, named) : reject(stored, named)).revised();
   }
 
   private static StoredStatement pin(StoredStatement stored, List<Recipe> named) {
     if (named.stream().anyMatch(stored.barred()::covers)) {
-      throw CommandException.badInput(
+      throw new InputRefused(
           "that plan, or one like it, gave another answer than the original, and cannot be pinned");
     }
     return PlanEdits.pin(stored, named);
@@ -155,7 +155,7 @@ public final class PlansCommand implements Callable<Integer> {
   private static StoredStatement reject(StoredStatement stored, List<Recipe> named) {
     StoredStatement edited = PlanEdits.reject(stored, named);
     if (named.contains(Recipe.NATIVE) || edited.rejected().isEmpty()) {
-      throw CommandException.badInput("the native plan cannot be rejected; pin another instead");
+      throw new InputRefused("the native plan cannot be rejected; pin another instead");
     }
     return edited;
   }

@@ -4,6 +4,8 @@ import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.TextTable;
+import io.dpsub.workbench.plans.ListedStatement;
+import io.dpsub.workbench.plans.StatementNames;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;

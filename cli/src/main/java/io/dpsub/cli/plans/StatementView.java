@@ -4,9 +4,9 @@ import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.advisor.store.TriedRecipe;
 import io.dpsub.cli.console.TextTable;
-import io.dpsub.optimizer.explain.ListedForm;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.stats.SessionContext;
+import io.dpsub.workbench.plans.RecipeWords;
 import java.io.PrintWriter;
 import java.util.Comparator;
 import java.util.List;
@@ -56,7 +56,7 @@ record StatementView(PrintWriter out, StoredStatement stored) {
           recipe.steps().stream()
               .map(step -> step.rule() + "#" + step.site())
               .collect(Collectors.joining(", ")),
-          ListedForm.settings(recipe),
+          RecipeWords.settings(recipe),
           RecipeWords.joins(recipe, stored.notes()));
     }
     out.println();
@@ -93,7 +93,7 @@ record StatementView(PrintWriter out, StoredStatement stored) {
       heading = "";
     }
     line("Joins", RecipeWords.joins(winner, stored.notes()));
-    line("Settings", winner.serverSettings().isEmpty() ? "none" : ListedForm.settings(winner));
+    line("Settings", winner.serverSettings().isEmpty() ? "none" : RecipeWords.settings(winner));
   }
 
   private void line(String heading, String text) {

@@ -6,6 +6,7 @@ import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.stats.RelationName;
+import io.dpsub.workbench.InputRefused;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -22,7 +23,7 @@ record TableCreation(Server server, Output output) {
   void run() throws SQLException {
     RelationName name = server.options().planTable();
     if (name == null) {
-      throw CommandException.badInput("init needs a table to create: --store table:SCHEMA.NAME");
+      throw new InputRefused("init needs a table to create: --store table:SCHEMA.NAME");
     }
     SharedTable table = new SharedTable(name);
     boolean created;

@@ -3,10 +3,10 @@ package io.dpsub.cli.plans;
 import io.dpsub.advisor.store.PlanExport;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.advisor.store.StoredStatement;
-import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.TextTable;
+import io.dpsub.workbench.InputRefused;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -41,7 +41,7 @@ record Transfer(PlanStore store, Output output) {
 
   void importFrom(@Nullable String file) throws IOException {
     if (file == null) {
-      throw CommandException.badInput("name the file that export wrote, or - for standard input");
+      throw new InputRefused("name the file that export wrote, or - for standard input");
     }
     List<StoredStatement> all = read(file);
     store.checkWritable();
@@ -68,7 +68,7 @@ record Transfer(PlanStore store, Output output) {
     } catch (IOException | IllegalArgumentException e) {
       problem = Messages.of(e).replace(file + ": ", "");
     }
-    throw CommandException.badInput("cannot import " + file + ": " + problem);
+    throw new InputRefused("cannot import " + file + ": " + problem);
   }
 
   private static String count(int statements) {

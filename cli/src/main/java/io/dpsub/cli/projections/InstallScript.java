@@ -1,11 +1,12 @@
 package io.dpsub.cli.projections;
 
 import com.samskivert.mustache.Mustache;
-import io.dpsub.cli.projections.ExactValues.Value;
-import io.dpsub.cli.projections.SourceTable.SourceColumn;
-import io.dpsub.sql.text.Lexer;
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.ProjectionDefinition;
+import io.dpsub.workbench.projection.ExactValues.Value;
+import io.dpsub.workbench.projection.ProjectionQuery;
+import io.dpsub.workbench.projection.SourceTable;
+import io.dpsub.workbench.projection.SourceTable.SourceColumn;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
@@ -22,9 +23,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 
 /** Fills in the SQL templates for one projection. */
-final class InstallScript {
-  private static final String BYTEWISE = " COLLATE \"C\"";
-
+public final class InstallScript {
   private final ProjectionQuery query;
 
   /** The stored columns that tell groups apart, and those that add up. */
@@ -44,11 +43,12 @@ final class InstallScript {
     query.counted.forEach(this::addMeasure);
   }
 
-  static String of(String name, ProjectionQuery query) {
+  /** The SQL that installs it, stale, in one transaction. */
+  public static String of(String name, ProjectionQuery query) {
     return new InstallScript(query).fill(name);
   }
 
-  static String template(String name) {
+  private static String template(String name) {
     try {
       return IOUtils.toString(
           Objects.requireNonNull(InstallScript.class.getResource(name + ".sql")),
@@ -73,6 +73,7 @@ final class InstallScript {
                 inputs,
                 "version",
                 definition.version()));
+    fields.put("unfit", SourceTable.UNFIT);
     fields.put("schemaText", literal(definition.schema()));
     fields.put("quotedSchemaText", literal(Names.quote(definition.schema())));
     fields.put("tableText", literal(Names.quote(definition.source())));
@@ -112,7 +113,8 @@ final class InstallScript {
     String name = "key" + (groups.size() + 1);
     String type = query.storedType(key);
     String input = input(key);
-    Map<String, Object> column = column(name, type, over("NEW.", key), over("OLD.", key), input);
+    Map<String, Object> column =
+        column(name, type, query.over("NEW.", key), query.over("OLD.", key), input);
     Optional<SourceColumn> plain = query.plain(key).filter(each -> !each.enumerated());
     String collation =
         plain.filter(SourceColumn::collatable).map(SourceColumn::collation).orElse("\"default\"");
@@ -122,7 +124,7 @@ final class InstallScript {
         name
             + plain.map(each -> "::" + each.declared()).orElse("")
             + (collatable ? " COLLATE pg_catalog." + collation : ""));
-    column.put("collation", collatable ? BYTEWISE : "");
+    column.put("collation", collatable ? ProjectionQuery.BYTEWISE : "");
     groups.add(column);
   }
 
@@ -142,10 +144,10 @@ final class InstallScript {
           column(
               "shape",
               "text",
-              shape(numerics, each -> over("NEW.", each)),
-              shape(numerics, each -> over("OLD.", each)),
+              shape(numerics, each -> query.over("NEW.", each)),
+              shape(numerics, each -> query.over("OLD.", each)),
               shape(numerics, this::input));
-      column.put("collation", BYTEWISE);
+      column.put("collation", ProjectionQuery.BYTEWISE);
       groups.add(column);
     }
   }
@@ -167,8 +169,8 @@ final class InstallScript {
 
   private void addMeasure(String measure) {
     int number = List.copyOf(query.counted).indexOf(measure) + 1;
-    String added = over("NEW.", measure);
-    String removed = over("OLD.", measure);
+    String added = query.over("NEW.", measure);
+    String removed = query.over("OLD.", measure);
     totals.add(
         column(
             "count" + number,
@@ -215,7 +217,7 @@ final class InstallScript {
 
   private String input(String expression) {
     String name = "input" + (inputs.size() + 1);
-    String computed = over("", expression) + " AS ";
+    String computed = query.over("", expression) + " AS ";
     for (String known : inputs) {
       if (known.startsWith(computed)) {
         return known.substring(computed.length());
@@ -223,26 +225,6 @@ final class InstallScript {
     }
     inputs.add(computed + name);
     return name;
-  }
-
-  /**
-   * The expression for a row. It reaches no user's cast, and no collation that DDL could change.
-   */
-  private String over(String row, String expression) {
-    return Lexer.tokens(expression, true).stream()
-        .map(
-            token ->
-                query
-                    .plain(token.text())
-                    .map(
-                        column -> {
-                          String value = row + token.text();
-                          return column.enumerated()
-                              ? "textin(enum_out(" + value + "))"
-                              : column.collatable() ? "(" + value + BYTEWISE + ")" : value;
-                        })
-                    .orElse(token.text()))
-        .collect(Collectors.joining("", "(", ")"));
   }
 
   /** It reads the same whatever standard_conforming_strings is. */

@@ -6,7 +6,10 @@ import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.stats.ProjectionDefinition;
+import io.dpsub.workbench.InputRefused;
 import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.projection.ProjectionQuery;
+import io.dpsub.workbench.projection.Rows;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -143,10 +146,11 @@ final class Projections {
   /** Leaves nothing behind unless every part that can be built is. */
   void create(String name, ProjectionQuery query) throws SQLException, InterruptedException {
     if (find(name).isPresent()) {
-      throw CommandException.badInput("the projection " + name + " exists already");
+      throw new InputRefused("the projection " + name + " exists already");
     }
     // Sent together, the statements are one transaction.
-    Rows.execute(connection, "SET LOCAL search_path = pg_catalog, pg_temp;" + query.script(name));
+    Rows.execute(
+        connection, "SET LOCAL search_path = pg_catalog, pg_temp;" + InstallScript.of(name, query));
     try {
       maintain(name);
       Listed built = find(name).orElseThrow();

@@ -8,7 +8,9 @@ import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.console.TextTable;
 import io.dpsub.cli.projections.Projections.Listed;
+import io.dpsub.workbench.InputRefused;
 import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.projection.ProjectionQuery;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -81,7 +83,7 @@ public final class ProjectionsCommand implements Callable<Integer> {
       connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
       Projections projections = new Projections(server, connection, interruption, output);
       if (print) {
-        output.out().print(ProjectionQuery.of(connection, query).script(name));
+        output.out().print(InstallScript.of(name, ProjectionQuery.of(connection, query)));
         return ExitCode.OK;
       }
       switch (action) {
@@ -106,11 +108,10 @@ public final class ProjectionsCommand implements Callable<Integer> {
     name = name.toLowerCase(Locale.ROOT);
     if ((!name.isEmpty() || action == Action.CREATE || action == Action.DROP)
         && !NAME.matcher(name).matches()) {
-      throw CommandException.badInput(
+      throw new InputRefused(
           "give the projection's name: up to 40 letters, digits and single underscores");
     } else if (action == Action.CREATE ? query.isBlank() : print || !query.isEmpty()) {
-      throw CommandException.badInput(
-          "create needs a query, and nothing else takes one or --print");
+      throw new InputRefused("create needs a query, and nothing else takes one or --print");
     }
   }
 
@@ -120,7 +121,7 @@ public final class ProjectionsCommand implements Callable<Integer> {
         : List.of(
             projections
                 .find(name)
-                .orElseThrow(() -> CommandException.badInput("there is no projection " + name)));
+                .orElseThrow(() -> new InputRefused("there is no projection " + name)));
   }
 
   private void maintain(Connection connection, Projections projections)
@@ -141,7 +142,7 @@ public final class ProjectionsCommand implements Callable<Integer> {
           && ("" + each.why()).endsWith("has another type")) {
         try {
           projections.recreate(each.name(), ProjectionQuery.of(connection, each.query()));
-        } catch (CommandException refused) {
+        } catch (InputRefused | CommandException refused) {
           output.note(each.name() + ": " + Messages.of(refused));
         }
       }

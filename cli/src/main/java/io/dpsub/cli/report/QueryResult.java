@@ -1,9 +1,8 @@
 package io.dpsub.cli.report;
 
-import io.dpsub.sql.text.Lexer;
 import io.dpsub.workbench.KeptSql;
+import io.dpsub.workbench.SqlLayout;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,7 +76,7 @@ public record QueryResult(
     Failure bare = error == null ? null : new Failure(error.side(), error.sqlState(), "");
     return new QueryResult(
         name,
-        mask(sql),
+        SqlLayout.mask(sql),
         verdict,
         bare,
         answer,
@@ -90,21 +89,7 @@ public record QueryResult(
         learning,
         plan,
         repair,
-        sqlToKeep.substring(0, query) + mask(sqlToKeep.substring(query)),
+        sqlToKeep.substring(0, query) + SqlLayout.mask(sqlToKeep.substring(query)),
         joins);
-  }
-
-  /** SQL without its literals and comments. */
-  public static String mask(String text) {
-    return Lexer.tokens(text, true).stream()
-        .map(
-            token ->
-                switch (token.kind()) {
-                  case STRING, NUMBER, INVALID -> "?";
-                  case COMMENT -> " ";
-                  default -> token.text();
-                })
-        .collect(Collectors.joining())
-        .strip();
   }
 }

@@ -1,13 +1,13 @@
 package io.dpsub.cli.stats;
 
-import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.workload.QueryFiles;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.stats.sample.SampleBudget;
+import io.dpsub.workbench.InputRefused;
 import io.dpsub.workbench.WorkloadSamples;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -59,7 +59,7 @@ final class Sampling {
   /** Checks the options and reads the files. The list is empty if no samples were asked for. */
   List<WorkloadQuery> workload() throws IOException {
     if (rows < 1 || megabytes < 1 || megabytes > MAX_MEGABYTES) {
-      throw CommandException.badInput(
+      throw new InputRefused(
           "--sample-rows must be at least 1, and --sample-megabytes from 1 to " + MAX_MEGABYTES);
     }
     return files.isEmpty() ? List.of() : QueryFiles.read(files, values);
@@ -70,7 +70,7 @@ final class Sampling {
       throws IOException, SQLException {
     WorkloadSamples samples =
         new WorkloadSamples(
-            server.access(), queries, query -> query.on(server).session().searchPath());
+            server.access(), queries, query -> server.forQuery(query).session().searchPath());
     try (ProgressDisplay progress = output.progress("Samples", samples.tableCount())) {
       return samples.take(connection, new SampleBudget(rows, megabytes * MEGABYTE, time), progress);
     }

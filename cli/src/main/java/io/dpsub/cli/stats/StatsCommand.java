@@ -14,6 +14,7 @@ import io.dpsub.stats.SessionContext;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.read.ListedTable;
 import io.dpsub.workbench.CatalogSession;
+import io.dpsub.workbench.InputRefused;
 import io.dpsub.workbench.ValueRange;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -107,7 +108,7 @@ public final class StatsCommand implements Callable<Integer> {
   private static RelationName parse(String text) {
     Matcher parts = NAME.matcher(text);
     if (!parts.matches()) {
-      throw CommandException.badInput(text + " is not a name such as orders or sales.\"Orders\"");
+      throw new InputRefused(text + " is not a name such as orders or sales.\"Orders\"");
     }
     String schema = parts.group(1);
     return new RelationName(
@@ -137,7 +138,7 @@ public final class StatsCommand implements Callable<Integer> {
                             Names.alwaysQuote(String.valueOf(other.schema())),
                             Names.alwaysQuote(other.name())))
             .orElse(" in the schemas that this role may use");
-    throw CommandException.badInput("there is no table " + wanted + advice);
+    throw new InputRefused("there is no table " + wanted + advice);
   }
 
   private static ColumnResult describe(Table table, Column column, ValueRange range) {

@@ -1,8 +1,8 @@
 package io.dpsub.cli.stats;
 
-import io.dpsub.cli.console.CommandException;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.read.ListedTable;
+import io.dpsub.workbench.InputRefused;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -45,7 +45,7 @@ final class TableSelection {
       List<ListedTable> matches =
           tables.stream().filter(table -> spellings.apply(table.name()).anyMatch(glob)).toList();
       if (matches.isEmpty()) {
-        throw CommandException.badInput(
+        throw new InputRefused(
             option + " " + pattern + " matches no table in a schema that this role may use");
       }
       matched.addAll(matches);

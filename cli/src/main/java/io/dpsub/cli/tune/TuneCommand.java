@@ -1,6 +1,5 @@
 package io.dpsub.cli.tune;
 
-import io.dpsub.advisor.store.FolderStore;
 import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
@@ -12,13 +11,13 @@ import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.keep.KeepOptions;
 import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.WorkloadOptions;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.workbench.Allowance;
 import io.dpsub.workbench.Interruption;
 import io.dpsub.workbench.TuneResult;
 import io.dpsub.workbench.TuneResult.Status;
 import io.dpsub.workbench.Tuner;
 import io.dpsub.workbench.Workbench;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -77,7 +76,7 @@ public final class TuneCommand implements Callable<Integer> {
     } catch (IOException e) {
       throw new CommandException(
           ExitCode.FAILED,
-          (store instanceof FolderStore ? "cannot write to the state directory: " : "")
+          (server.options().planTable() == null ? "cannot write to the state directory: " : "")
               + Messages.of(e));
     }
     Allowance allowance = Allowance.of(budget);
@@ -86,7 +85,7 @@ public final class TuneCommand implements Callable<Integer> {
     try (Interruption interruption = new Interruption()) {
       try (ProgressDisplay progress = output.progress("Tuning", queries.size())) {
         for (List<WorkloadQuery> group : QueryFiles.bySearchPath(queries)) {
-          try (Workbench bench = group.get(0).on(server).workbench(interruption)) {
+          try (Workbench bench = server.forQuery(group.get(0)).workbench(interruption)) {
             tuneAll(bench, store, group, allowance, progress);
           }
         }

@@ -1,8 +1,11 @@
 package io.dpsub.cli.workload;
 
-import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Messages;
-import io.dpsub.jdbc.capture.CapturedQuery;
+import io.dpsub.workbench.InputRefused;
+import io.dpsub.workbench.workload.Markers;
+import io.dpsub.workbench.workload.PsqlScript;
+import io.dpsub.workbench.workload.Values;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileVisitOption;
@@ -25,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * gives them one.
  */
 public final class QueryFiles {
-  static final int MAX_FILE_BYTES = 16 << 20;
+
   private static final int MAX_QUERIES = 10_000;
 
   private QueryFiles() {}
@@ -42,12 +45,12 @@ public final class QueryFiles {
         Path name = file.equals(path) ? file.getFileName() : path.relativize(file);
         queries.addAll(readFile(file, FilenameUtils.removeExtension(name.toString()), values));
         if (queries.size() > MAX_QUERIES) {
-          throw CommandException.badInput(path + ": over the limit of " + MAX_QUERIES + " queries");
+          throw new InputRefused(path + ": over the limit of " + MAX_QUERIES + " queries");
         }
       }
     }
     if (queries.isEmpty()) {
-      throw CommandException.badInput(
+      throw new InputRefused(
           "no query in " + paths.stream().map(Path::toString).collect(Collectors.joining(", ")));
     }
     return distinctlyNamed(queries);
@@ -81,43 +84,27 @@ public final class QueryFiles {
   private static List<WorkloadQuery> readFile(Path file, String stem, List<String> values)
       throws IOException {
     if (!Files.exists(file)) {
-      throw CommandException.badInput(file + ": no such file or folder");
+      throw new InputRefused(file + ": no such file or folder");
     }
     if (hasExtension(file, "jsonl")) {
       return captured(file, stem);
     }
-    if (Files.size(file) > MAX_FILE_BYTES) {
-      throw CommandException.badInput(file + ": over the limit of 16 MB for a file");
+    if (Files.size(file) > PsqlScript.MOST_BYTES) {
+      throw new InputRefused(file + ": over the limit of 16 MB for a file");
     }
     try {
       return parse(file.toString(), stem, Files.readString(file), values);
     } catch (CharacterCodingException e) {
-      throw CommandException.badInput(file + ": not UTF-8 text; save it as UTF-8");
+      throw new InputRefused(file + ": not UTF-8 text; save it as UTF-8");
     }
   }
 
   private static List<WorkloadQuery> captured(Path file, String stem) throws IOException {
-    List<CapturedQuery> captured;
     try {
-      captured = io.dpsub.jdbc.capture.Workload.read(file);
+      return WorkloadQuery.ofCapture(file, stem);
     } catch (IOException e) {
-      throw CommandException.badInput(Messages.of(e));
+      throw new InputRefused(Messages.of(e));
     }
-    List<WorkloadQuery> queries = new ArrayList<>();
-    for (CapturedQuery query : captured) {
-      int number = queries.size() + 1;
-      String sql = query.prepared() ? query.sql() : Markers.escaped(query.sql());
-      queries.add(
-          new WorkloadQuery(
-              stem + "#" + number,
-              file + ", query " + number,
-              sql,
-              query.parameters(),
-              query.searchPath(),
-              true,
-              query.calls()));
-    }
-    return queries;
   }
 
   /** Hidden files are left out: editors and macOS leave copies of that kind. */

@@ -1,14 +1,12 @@
 package io.dpsub.cli.workload;
 
-import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
-import io.dpsub.sql.text.Lexer;
-import io.dpsub.sql.text.Reason;
-import io.dpsub.sql.text.Script;
-import io.dpsub.sql.text.Token;
 import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.InputRefused;
 import io.dpsub.workbench.ReadOnlyWork;
+import io.dpsub.workbench.workload.Values;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -16,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -28,8 +25,6 @@ import java.util.stream.Stream;
  * take advisory locks, end other sessions, or write through dblink.
  */
 public final class ReadOnlyGuard {
-  private static final Set<String> QUERY_STARTS = Set.of("select", "with", "values", "table", "(");
-
   private ReadOnlyGuard() {}
 
   /**
@@ -51,7 +46,7 @@ public final class ReadOnlyGuard {
       Consumer<WorkloadQuery> unchecked)
       throws SQLException {
     Iterator<WorkloadQuery> rest =
-        unopposed(queries.stream(), ReadOnlyGuard::notAQuery, output).iterator();
+        unopposed(queries.stream(), ReadOnlyWork::notAQuery, output).iterator();
     // This connects first, so that a failed login is reported as one.
     try (Connection connection = server.connect();
         ReadOnlyWork work = new ReadOnlyWork(server.access())) {
@@ -61,10 +56,12 @@ public final class ReadOnlyGuard {
       Stream<WorkloadQuery> typed =
           Stream.generate(() -> rest)
               .takeWhile(each -> each.hasNext() && allowance.lasts())
-              .map(each -> typed(each.next(), connection));
+              .map(each -> Values.typed(each.next(), connection));
       List<WorkloadQuery> kept =
           unopposed(
-              typed, query -> work.objection(query.text(), query.on(server).session()), output);
+              typed,
+              query -> work.objection(query.text(), server.forQuery(query).session()),
+              output);
       rest.forEachRemaining(unchecked);
       return kept;
     }
@@ -74,7 +71,7 @@ public final class ReadOnlyGuard {
   public static List<WorkloadQuery> withTypes(List<WorkloadQuery> queries, Server server)
       throws SQLException {
     try (Connection connection = server.connect()) {
-      return queries.stream().map(query -> typed(query, connection)).toList();
+      return queries.stream().map(query -> Values.typed(query, connection)).toList();
     }
   }
 
@@ -97,7 +94,7 @@ public final class ReadOnlyGuard {
           }
         });
     if (!refused.isEmpty() || (kept.isEmpty() && !leftOut.isEmpty())) {
-      throw CommandException.badInput(summary(refused.isEmpty() ? leftOut : refused));
+      throw new InputRefused(summary(refused.isEmpty() ? leftOut : refused));
     }
     if (!leftOut.isEmpty()) {
       output.note(summary(leftOut));
@@ -109,29 +106,5 @@ public final class ReadOnlyGuard {
     return objections.iterator().next()
         + (objections.size() > 1 ? " (and " + (objections.size() - 1) + " more)" : "")
         + "; only queries without side effects are run";
-  }
-
-  private static Optional<String> notAQuery(WorkloadQuery query) {
-    if (Script.statements(query.sql()).size() > 1) {
-      return Optional.of(Reason.SEVERAL_STATEMENTS.description());
-    }
-    return Lexer.tokens(query.sql(), true).stream()
-        .filter(token -> token.kind().significant())
-        .findFirst()
-        .filter(first -> !QUERY_STARTS.contains(first.text().toLowerCase(Locale.ROOT)))
-        .map(
-            first ->
-                first.kind() == Token.Kind.WORD
-                    ? first.text() + " does not start a query"
-                    : "not a query");
-  }
-
-  private static WorkloadQuery typed(WorkloadQuery query, Connection connection) {
-    try {
-      return Values.typed(query, connection);
-    } catch (SQLException e) {
-      // The query will fail again when it is run, and be reported then.
-      return Values.asStrings(query);
-    }
   }
 }

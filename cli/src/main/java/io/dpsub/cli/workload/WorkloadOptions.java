@@ -1,8 +1,9 @@
 package io.dpsub.cli.workload;
 
-import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
+import io.dpsub.workbench.InputRefused;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -45,7 +46,7 @@ public final class WorkloadOptions {
   /** The queries as the files give them, before {@link ReadOnlyGuard#admit}. */
   public List<WorkloadQuery> read() throws IOException {
     if (paths.isEmpty()) {
-      throw CommandException.badInput("name at least one .sql file or folder");
+      throw new InputRefused("name at least one .sql file or folder");
     }
     return QueryFiles.read(paths, values);
   }

@@ -1,4 +1,4 @@
-/** The queries that users hand to a command, and the guard that keeps running them harmless. */
+/** The files of queries, and the guard that keeps running them harmless. */
 @NullMarked
 package io.dpsub.cli.workload;
 

@@ -51,7 +51,7 @@ BEGIN
   LATERAL (
     SELECT coalesce(
       CASE WHEN target IS NULL THEN 'the table does not exist' WHEN distributed THEN 'the table is distributed' END,
-      (SELECT min(c.relname || ' ' || coalesce({{>unfit}},
+      (SELECT min(c.relname || ' ' || coalesce({{unfit}},
          CASE WHEN NOT pg_has_role(c.relowner, 'USAGE') THEN 'has another owner' END))
        FROM pg_class c WHERE c.oid IN (target, leaf)),
       {{#columns}}

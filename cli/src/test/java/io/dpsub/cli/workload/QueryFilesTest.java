@@ -3,7 +3,10 @@ package io.dpsub.cli.workload;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dpsub.cli.console.CommandException;
+import io.dpsub.workbench.InputRefused;
+import io.dpsub.workbench.workload.PsqlScript;
+import io.dpsub.workbench.workload.Values;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
@@ -106,7 +109,7 @@ class QueryFilesTest {
       })
   void badInputNamesItsLine(String text, String message) {
     assertThatThrownBy(() -> parse(text.replace('~', '\n')))
-        .isInstanceOf(CommandException.class)
+        .isInstanceOf(InputRefused.class)
         .hasMessageStartingWith(message);
   }
 
@@ -114,14 +117,14 @@ class QueryFilesTest {
   void filesThatCannotBeUsedAreRefusedByName() throws IOException {
     assertRefused("SELECT 1".getBytes(StandardCharsets.UTF_16), "q.sql: not UTF-8 text");
     assertRefused("-- nothing".getBytes(StandardCharsets.UTF_8), "no query in ");
-    assertRefused(new byte[QueryFiles.MAX_FILE_BYTES + 1], "over the limit of 16 MB");
+    assertRefused(new byte[PsqlScript.MOST_BYTES + 1], "over the limit of 16 MB");
     assertRefused("TABLE t;".repeat(10_001).getBytes(StandardCharsets.UTF_8), "10000 queries");
   }
 
   private void assertRefused(byte[] content, String message) throws IOException {
     Path file = Files.write(folder.resolve("q.sql"), content);
     assertThatThrownBy(() -> QueryFiles.read(List.of(file), List.of()))
-        .isInstanceOf(CommandException.class)
+        .isInstanceOf(InputRefused.class)
         .hasMessageContaining(message);
   }
 

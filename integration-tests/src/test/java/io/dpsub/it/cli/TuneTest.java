@@ -157,7 +157,9 @@ class TuneTest {
   }
 
   private List<StoredVerdict> stored() {
-    return FolderStore.of(state(), Server.of(database.url(), Map.of()).identity()).list().stream()
+    return FolderStore.of(state(), Server.of(database.url(), Map.of()).access().identity())
+        .list()
+        .stream()
         .flatMap(statement -> statement.verdicts().stream())
         .toList();
   }

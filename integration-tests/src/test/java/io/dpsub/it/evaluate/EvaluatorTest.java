@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.advisor.store.NoGain;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.evaluate.Call;
 import io.dpsub.evaluate.Evaluator;
 import io.dpsub.evaluate.Findings;
@@ -26,6 +25,7 @@ import io.dpsub.rewrite.Setting;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.workbench.Interruption;
 import io.dpsub.workbench.Workbench;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

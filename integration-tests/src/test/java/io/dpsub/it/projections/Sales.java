@@ -64,7 +64,8 @@ final class Sales {
 
   static StatisticsCollector statistics(DatabaseAccess as) {
     Server server = Server.of(as.url(), Map.of());
-    return StatisticsCollector.open(server.identity(), server.source(), as.stateDir());
+    return StatisticsCollector.open(
+        server.access().identity(), server.access().source(), as.stateDir());
   }
 
   static void create(DatabaseAccess as, String name, String query) {

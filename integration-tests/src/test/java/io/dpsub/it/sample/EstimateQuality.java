@@ -1,7 +1,6 @@
 package io.dpsub.it.sample;
 
 import io.dpsub.cli.workload.QueryFiles;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.it.bench.LiveCatalog;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Optimizer;
@@ -17,6 +16,7 @@ import io.dpsub.stats.Catalog;
 import io.dpsub.stats.sample.SampleBudget;
 import io.dpsub.stats.sample.Sampler;
 import io.dpsub.stats.sample.Samples;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;

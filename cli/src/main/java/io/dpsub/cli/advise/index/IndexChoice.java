@@ -2,10 +2,10 @@ package io.dpsub.cli.advise.index;
 
 import io.dpsub.cli.advise.report.Recommendation;
 import io.dpsub.cli.advise.statement.TimedStatement;
-import io.dpsub.cli.advise.trial.RealTable;
-import io.dpsub.cli.advise.trial.TimedVariant;
-import io.dpsub.cli.advise.trial.TrialSession;
+import io.dpsub.cli.console.Messages;
 import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.trial.RealTable;
+import io.dpsub.workbench.trial.TimedVariant;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -122,7 +122,7 @@ final class IndexChoice {
       // The server refuses, say, an expression that is not immutable, or a type without an order.
       if (!String.valueOf(e.getSQLState()).matches("(42|0A|22|54).*")
           || "42501".equals(e.getSQLState())) {
-        unmeasured.put(candidate, TrialSession.reason(e));
+        unmeasured.put(candidate, Messages.ofTrial(e));
       }
     }
   }
@@ -203,7 +203,7 @@ final class IndexChoice {
       open.putAll(harmful);
       harmful.clear();
     } catch (SQLException e) {
-      unmeasured.put(best, TrialSession.reason(e));
+      unmeasured.put(best, Messages.ofTrial(e));
     }
   }
 

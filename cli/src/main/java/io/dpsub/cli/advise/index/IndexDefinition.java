@@ -1,7 +1,7 @@
 package io.dpsub.cli.advise.index;
 
-import io.dpsub.cli.advise.trial.PlanExpression;
-import io.dpsub.cli.advise.trial.RealTable;
+import io.dpsub.workbench.trial.PlanExpression;
+import io.dpsub.workbench.trial.RealTable;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;

@@ -2,18 +2,18 @@ package io.dpsub.cli.advise.index;
 
 import io.dpsub.cli.advise.report.Recommendation;
 import io.dpsub.cli.advise.statement.Remedy;
-import io.dpsub.cli.advise.statement.RowSearch;
 import io.dpsub.cli.advise.statement.TimedStatement;
-import io.dpsub.cli.advise.trial.PlanExpression;
-import io.dpsub.cli.advise.trial.RealTable;
-import io.dpsub.cli.advise.trial.TableScan;
-import io.dpsub.cli.advise.trial.TimedVariant;
-import io.dpsub.cli.advise.trial.TrialSession;
-import io.dpsub.cli.advise.trial.Trials;
+import io.dpsub.cli.console.Messages;
 import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
 import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.trial.PlanExpression;
+import io.dpsub.workbench.trial.RealTable;
+import io.dpsub.workbench.trial.TableScan;
+import io.dpsub.workbench.trial.TimedVariant;
+import io.dpsub.workbench.trial.Trials;
+import io.dpsub.workbench.workload.RowSearch;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -147,7 +147,7 @@ public final class IndexRemedy implements Remedy {
       unmeasured.putAll(choice.unmeasured());
       leave(table, copy, choice.all(), trials);
     } catch (SQLException e) {
-      proposed.keySet().forEach(candidate -> unmeasured.put(candidate, TrialSession.reason(e)));
+      proposed.keySet().forEach(candidate -> unmeasured.put(candidate, Messages.ofTrial(e)));
     }
     unmeasured.entrySet().stream()
         .limit(found.isEmpty() ? MOST_UNMEASURED : 0)

@@ -1,8 +1,8 @@
 package io.dpsub.cli.advise.index;
 
-import io.dpsub.cli.advise.trial.RealTable;
 import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.Names;
+import io.dpsub.workbench.trial.RealTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

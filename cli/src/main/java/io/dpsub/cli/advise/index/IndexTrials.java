@@ -1,12 +1,12 @@
 package io.dpsub.cli.advise.index;
 
-import io.dpsub.cli.advise.trial.RealTable;
-import io.dpsub.cli.advise.trial.TableScan;
-import io.dpsub.cli.advise.trial.TemporaryCopies;
-import io.dpsub.cli.advise.trial.TimedVariant;
-import io.dpsub.cli.advise.trial.Trials;
-import io.dpsub.cli.advise.trial.VerbosePlan;
 import io.dpsub.sql.text.Fingerprint;
+import io.dpsub.workbench.trial.RealTable;
+import io.dpsub.workbench.trial.TableScan;
+import io.dpsub.workbench.trial.TemporaryCopies;
+import io.dpsub.workbench.trial.TimedVariant;
+import io.dpsub.workbench.trial.Trials;
+import io.dpsub.workbench.trial.VerbosePlan;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;

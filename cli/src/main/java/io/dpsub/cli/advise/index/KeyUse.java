@@ -1,8 +1,7 @@
 package io.dpsub.cli.advise.index;
 
-import io.dpsub.cli.advise.trial.PlanExpression;
-import io.dpsub.cli.advise.trial.TableScan;
-import io.dpsub.sql.text.Keywords;
+import io.dpsub.workbench.trial.PlanExpression;
+import io.dpsub.workbench.trial.TableScan;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -26,8 +25,9 @@ record KeyUse(Use use, String key, PlanExpression condition) {
     GIN
   }
 
-  private static final Set<String> GIN_OPERATORS = Keywords.words("@> <@ && ? ?| ?& @? @@");
-  private static final Set<String> MATCHES = Keywords.words("~~ ~~* ~ ~*");
+  private static final Set<String> GIN_OPERATORS =
+      Set.of("@>", "<@", "&&", "?", "?|", "?&", "@?", "@@");
+  private static final Set<String> MATCHES = Set.of("~~", "~~*", "~", "~*");
 
   static Optional<KeyUse> of(PlanExpression condition, TableScan scan) {
     PlanExpression.Operation operation = condition.operation().orElse(null);

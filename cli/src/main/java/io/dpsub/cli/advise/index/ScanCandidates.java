@@ -1,11 +1,10 @@
 package io.dpsub.cli.advise.index;
 
 import io.dpsub.cli.advise.index.KeyUse.Use;
-import io.dpsub.cli.advise.trial.PlanExpression;
-import io.dpsub.cli.advise.trial.PlanStep;
-import io.dpsub.cli.advise.trial.RealTable;
-import io.dpsub.cli.advise.trial.TableScan;
-import io.dpsub.sql.text.Token;
+import io.dpsub.workbench.trial.PlanExpression;
+import io.dpsub.workbench.trial.PlanStep;
+import io.dpsub.workbench.trial.RealTable;
+import io.dpsub.workbench.trial.TableScan;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -267,8 +266,7 @@ final class ScanCandidates {
   }
 
   private Optional<String> sortKey(PlanExpression key) {
-    Matcher parts =
-        DIRECTION.matcher(key.tokens().stream().map(Token::text).collect(Collectors.joining()));
+    Matcher parts = DIRECTION.matcher(key.text());
     return parts.matches()
         ? KeyUse.key(PlanExpression.of(parts.group(1)).bare(), scan)
             .map(text -> text + parts.group(2))

@@ -1,8 +1,8 @@
 package io.dpsub.cli.advise.index;
 
-import io.dpsub.cli.advise.trial.PlanExpression;
-import io.dpsub.cli.advise.trial.RealTable;
 import io.dpsub.cli.console.Durations;
+import io.dpsub.workbench.trial.PlanExpression;
+import io.dpsub.workbench.trial.RealTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -2,32 +2,28 @@ package io.dpsub.cli.advise.projection;
 
 import io.dpsub.cli.advise.report.Recommendation;
 import io.dpsub.cli.advise.statement.Remedy;
-import io.dpsub.cli.advise.statement.RowSearch;
 import io.dpsub.cli.advise.statement.TimedStatement;
-import io.dpsub.cli.advise.trial.RealTable;
-import io.dpsub.cli.advise.trial.TemporaryCopies;
-import io.dpsub.cli.advise.trial.TrialSession;
-import io.dpsub.cli.advise.trial.Trials;
-import io.dpsub.cli.advise.trial.Variant;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.Server;
-import io.dpsub.cli.projections.ProjectionQuery;
-import io.dpsub.cli.workload.WorkloadQuery;
-import io.dpsub.optimizer.Optimizable;
-import io.dpsub.rewrite.Derivation;
-import io.dpsub.rewrite.Recipe;
-import io.dpsub.rewrite.rules.UseProjection;
-import io.dpsub.sql.bind.BoundStatement;
-import io.dpsub.sql.text.Refusal;
-import io.dpsub.stats.CatalogUnavailableException;
+import io.dpsub.cli.projections.InstallScript;
 import io.dpsub.stats.ProjectionDefinition;
 import io.dpsub.stats.RelationName;
 import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.InputRefused;
 import io.dpsub.workbench.Interruption;
 import io.dpsub.workbench.Workbench;
+import io.dpsub.workbench.projection.ProjectionQuery;
+import io.dpsub.workbench.projection.TrialProjection;
+import io.dpsub.workbench.projection.WantedGroups;
+import io.dpsub.workbench.trial.RealTable;
+import io.dpsub.workbench.trial.TemporaryCopies;
+import io.dpsub.workbench.trial.TrialSession;
+import io.dpsub.workbench.trial.Trials;
+import io.dpsub.workbench.trial.Variant;
+import io.dpsub.workbench.workload.RowSearch;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -105,9 +101,9 @@ public final class ProjectionRemedy implements Remedy {
   private void attempt(TimedStatement statement, Trials trials, Allowance allowance, Work work) {
     if (trials.allow(allowance) && trials.session().obstacle().isEmpty()) {
       trials.working().accept(statement.given().name());
-      try (Workbench bench = query(statement).on(server).workbench(interruption)) {
+      try (Workbench bench = server.forQuery(query(statement)).workbench(interruption)) {
         work.on(bench);
-      } catch (SQLException | CommandException | CatalogUnavailableException e) {
+      } catch (SQLException | CommandException e) {
         statement.remarks().add("The trial of a projection did not finish.");
       }
     }
@@ -120,18 +116,9 @@ public final class ProjectionRemedy implements Remedy {
   private boolean propose(
       TimedStatement statement, Workbench bench, TrialSession session, List<TrialProjection> merged)
       throws SQLException {
-    Collection<WantedGroups> wishes;
-    try {
-      wishes =
-          WantedGroups.of(
-              Derivation.of(BoundStatement.of(query(statement).text(), bench.catalog()))
-                  .resolved()
-                  .statement());
-    } catch (Refusal notUnderstood) {
-      return false;
-    }
+
     boolean proposed = false;
-    for (WantedGroups wanted : wishes) {
+    for (WantedGroups wanted : WantedGroups.of(bench, query(statement))) {
       RealTable table = tables.get(wanted.table());
       ProjectionQuery checked =
           table == null
@@ -141,7 +128,11 @@ public final class ProjectionRemedy implements Remedy {
               ? null
               : check(wanted, bench);
       if (checked != null
-          && !plans(statement, bench, List.of(new TrialProjection(wanted, checked, 1))).isEmpty()) {
+          && !TrialProjection.plans(
+                  statement.original().variant(),
+                  bench,
+                  List.of(new TrialProjection(wanted, checked, 1)))
+              .isEmpty()) {
         proposed |= add(wanted, bench, session, merged);
       }
     }
@@ -152,7 +143,7 @@ public final class ProjectionRemedy implements Remedy {
       throws SQLException {
     try {
       return ProjectionQuery.of(bench.connection(), wanted.query());
-    } catch (CommandException cannotBeExact) {
+    } catch (InputRefused cannotBeExact) {
       return null;
     }
   }
@@ -205,35 +196,6 @@ public final class ProjectionRemedy implements Remedy {
     return checked == null ? null : new TrialProjection(wanted, checked, rows);
   }
 
-  /** The first plans with a projection that the driver would try. */
-  private static List<Variant> plans(
-      TimedStatement statement, Workbench bench, List<TrialProjection> projections) {
-    WorkloadQuery query = query(statement);
-    if (!(bench.read(query.text(), TrialProjection.among(bench.catalog(), projections))
-        instanceof Optimizable read)) {
-      return List.of();
-    }
-    List<Recipe> recipes =
-        read.propose(bench.inputs(query)).stream()
-            .filter(recipe -> UseProjection.isIn(recipe.steps()))
-            .toList();
-    return recipes.stream()
-        .filter(recipe -> recipe.steps().equals(recipes.get(0).steps()))
-        .flatMap(
-            recipe ->
-                read
-                    .unguarded(recipe, query.values())
-                    .map(
-                        sql ->
-                            statement
-                                .original()
-                                .variant()
-                                .with(query.rewritten(sql))
-                                .with(recipe.serverSettings()))
-                    .stream())
-        .toList();
-  }
-
   private void measure(
       TimedStatement statement,
       Workbench bench,
@@ -243,7 +205,7 @@ public final class ProjectionRemedy implements Remedy {
       throws SQLException {
     Served found = new Served(new LinkedHashSet<>(), new ArrayList<>());
     double ms = Double.POSITIVE_INFINITY;
-    for (Variant plan : plans(statement, bench, merged)) {
+    for (Variant plan : TrialProjection.plans(statement.original().variant(), bench, merged)) {
       String sql = plan.query().sql();
       for (TrialProjection each : merged) {
         String view = ProjectionDefinition.SCHEMA + "." + each.name();
@@ -298,7 +260,7 @@ public final class ProjectionRemedy implements Remedy {
             .map(
                 each ->
                     "BEGIN;\n"
-                        + each.query().script(each.name())
+                        + InstallScript.of(each.name(), each.query())
                         + "COMMIT;\nCALL dpsub.maintain('"
                         + each.name()
                         + "');")

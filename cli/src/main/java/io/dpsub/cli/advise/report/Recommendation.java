@@ -1,7 +1,7 @@
 package io.dpsub.cli.advise.report;
 
 import com.google.gson.annotations.SerializedName;
-import io.dpsub.cli.report.QueryResult;
+import io.dpsub.workbench.SqlLayout;
 import java.util.Comparator;
 import java.util.List;
 
@@ -88,12 +88,12 @@ public record Recommendation(
   Recommendation masked() {
     String bareTitle =
         kind == Kind.INDEX || kind == Kind.PROJECTION || kind == Kind.NOT_MEASURED
-            ? QueryResult.mask(title)
+            ? SqlLayout.mask(title)
             : title;
     return new Recommendation(
         kind,
         bareTitle,
-        kind == Kind.PROJECTION ? "" : QueryResult.mask(sql),
+        kind == Kind.PROJECTION ? "" : SqlLayout.mask(sql),
         savedMs,
         bytes,
         statements,

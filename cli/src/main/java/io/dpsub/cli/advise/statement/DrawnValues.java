@@ -1,15 +1,13 @@
 package io.dpsub.cli.advise.statement;
 
-import io.dpsub.cli.advise.trial.PlanExpression;
-import io.dpsub.cli.advise.trial.RealTable;
-import io.dpsub.cli.advise.trial.RealTables;
-import io.dpsub.cli.advise.trial.TableScan;
-import io.dpsub.cli.advise.trial.TrialSession;
-import io.dpsub.cli.advise.trial.Variant;
-import io.dpsub.cli.workload.WorkloadQuery;
-import io.dpsub.sql.text.Lexer;
 import io.dpsub.sql.text.Names;
-import io.dpsub.sql.text.Token;
+import io.dpsub.workbench.trial.PlanExpression;
+import io.dpsub.workbench.trial.RealTable;
+import io.dpsub.workbench.trial.RealTables;
+import io.dpsub.workbench.trial.TableScan;
+import io.dpsub.workbench.trial.TrialSession;
+import io.dpsub.workbench.trial.Variant;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -29,37 +27,10 @@ record DrawnValues(TrialSession session, RealTables tables) {
 
   private static final Pattern MARKER = Pattern.compile("(ANY \\()?\\(*(ARRAY\\[)?\\(*\\$\\d+.*");
 
-  /** The server leaves {@code interval '1 day'} as {@code interval $1}, which is no SQL. */
-  private static final Pattern TYPED =
-      Pattern.compile(
-          "(?i)\\b(interval|date|time(?:stamp)?(?:tz| with(?:out)? time zone)?)\\s+(\\$\\d+)");
-
   /** A marker, and the SQL that gives its value from a row. */
   private record Wanted(int marker, String value) {}
 
   private record Drawn(List<@Nullable String> texts) {}
-
-  static WorkloadQuery parse(String normalized) {
-    return WorkloadQuery.ofNormalized(TYPED.matcher(normalized).replaceAll("CAST($2 AS $1)"));
-  }
-
-  /** With values that suit most types, and a first page of twenty rows. */
-  static WorkloadQuery withPlaceholders(WorkloadQuery query) {
-    List<String> texts = new ArrayList<>();
-    String before = "";
-    for (Token token : Lexer.tokens(query.sql(), true)) {
-      if (token.kind() == Token.Kind.MARKER) {
-        texts.add(
-            switch (before) {
-              case "offset" -> "0";
-              case "limit", "first", "next" -> "20";
-              default -> "1";
-            });
-      }
-      before = token.kind().significant() ? Names.fold(token.text()) : before;
-    }
-    return query.withTexts(texts);
-  }
 
   /** Takes the values for each scan from one row, so that they occur together. */
   WorkloadQuery draw(WorkloadQuery typed) throws SQLException {
@@ -111,13 +82,7 @@ record DrawnValues(TrialSession session, RealTables tables) {
         operator.startsWith("~~")
             ? column + " || '%'"
             : marker.group(1) != null && marker.group(2) == null ? "ARRAY[" + column + "]" : column;
-    other.tokens().stream()
-        .filter(token -> token.kind() == Token.Kind.NUMBERED_MARKER)
-        .forEach(
-            token ->
-                wanted.add(
-                    new Wanted(
-                        Integer.parseInt(token.text().substring(1)), "(" + value + ")::text")));
+    other.markers().forEach(number -> wanted.add(new Wanted(number, "(" + value + ")::text")));
   }
 
   private List<@Nullable String> row(

@@ -1,9 +1,6 @@
 package io.dpsub.cli.advise.statement;
 
 import io.dpsub.cli.advise.report.Recommendation;
-import io.dpsub.cli.advise.trial.RealTables;
-import io.dpsub.cli.advise.trial.TimedVariant;
-import io.dpsub.cli.advise.trial.TrialSession;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Messages;
@@ -11,11 +8,16 @@ import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.workload.CountedStatement;
 import io.dpsub.cli.workload.ReadOnlyGuard;
-import io.dpsub.cli.workload.WorkloadQuery;
 import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
 import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.trial.RealTables;
+import io.dpsub.workbench.trial.TimedVariant;
+import io.dpsub.workbench.trial.TrialSession;
+import io.dpsub.workbench.trial.Variant;
+import io.dpsub.workbench.workload.RowSearch;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -82,7 +84,7 @@ public final class Intake {
       if (searches && workload.size() < MOST_COUNTED) {
         String name = "top-" + (workload.size() + 1);
         workload.add(
-            DrawnValues.withPlaceholders(DrawnValues.parse(entry.sql()))
+            WorkloadQuery.withPlaceholders(entry.sql())
                 .recorded(name, name, (double) entry.calls()));
       }
     }
@@ -181,7 +183,9 @@ public final class Intake {
       throws SQLException {
     TimedStatement statement =
         new TimedStatement(
-            given, search, TimedVariant.measure(search.variant(query), session, tables, capMs));
+            given,
+            search,
+            TimedVariant.measure(new Variant(query, search.settings()), session, tables, capMs));
     timed.add(statement);
     return statement;
   }

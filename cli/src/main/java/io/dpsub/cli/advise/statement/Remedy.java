@@ -1,8 +1,8 @@
 package io.dpsub.cli.advise.statement;
 
 import io.dpsub.cli.advise.report.Recommendation;
-import io.dpsub.cli.advise.trial.Trials;
 import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.trial.Trials;
 import java.util.List;
 
 /** One kind of advice. Each is tried on what those before it have left slow. */

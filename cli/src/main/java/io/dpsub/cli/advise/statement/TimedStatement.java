@@ -1,8 +1,9 @@
 package io.dpsub.cli.advise.statement;
 
 import io.dpsub.cli.advise.report.Recommendation;
-import io.dpsub.cli.advise.trial.TimedVariant;
-import io.dpsub.cli.workload.WorkloadQuery;
+import io.dpsub.workbench.trial.TimedVariant;
+import io.dpsub.workbench.workload.RowSearch;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
