@@ -28,10 +28,13 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Tries indexes table by table, starting where the workload spends most time. A copy keeps its
+ * Tries indexes table by table, starting where most time is at stake for the work. A copy keeps its
  * chosen indexes while there is room, so that the next table's are measured beside them.
  */
 public final class IndexRemedy implements Remedy {
+
+  /** Trying a table takes as long as copying it and this many bytes more. */
+  private static final double BYTES_FOR_TRYING = 50 << 20;
 
   private static final int MOST_UNMEASURED = 2;
   private static final int MOST_TOGETHER = 2;
@@ -67,7 +70,9 @@ public final class IndexRemedy implements Remedy {
       List<RealTable> costly =
           open.values().stream()
               .filter(table -> msAtStake(table, statements) > 0)
-              .sorted(Comparator.comparingDouble(table -> -msAtStake(table, statements)))
+              .sorted(
+                  Comparator.comparingDouble(
+                      table -> -msAtStake(table, statements) / (table.bytes() + BYTES_FOR_TRYING)))
               .toList();
       if (costly.isEmpty()) {
         return best(found, statements);

@@ -76,10 +76,10 @@ record KeyUse(Use use, String key, PlanExpression condition) {
 
   /** Nothing unless it needs only the scanned row. */
   static Optional<String> key(PlanExpression expression, TableScan scan) {
-    if (!expression.readsOnly(scan.aliases())) {
+    String text = expression.unqualified();
+    if (!expression.readsOnly(scan.aliases()) || text.matches("(?s)(ANY|ALL) .*")) {
       return Optional.empty();
     }
-    String text = expression.unqualified();
     // The server compares varchar as text, and an index on the column itself serves that.
     String uncast = text.replaceFirst("(?s)^\\((.*)\\)::(text|bpchar)$", "$1");
     boolean plain =
