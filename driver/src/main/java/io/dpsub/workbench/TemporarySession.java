@@ -3,7 +3,6 @@ package io.dpsub.workbench;
 import com.google.gson.Gson;
 import io.dpsub.evaluate.explain.Explained;
 import io.dpsub.evaluate.explain.PinnedExplain;
-import io.dpsub.evaluate.explain.PlanProfile;
 import io.dpsub.evaluate.side.MeasuringTransaction;
 import io.dpsub.pin.BoundValues;
 import io.dpsub.sql.text.Reason;
@@ -11,12 +10,10 @@ import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.stats.StatementTimeout;
 import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +29,6 @@ public class TemporarySession {
   private static final Gson GSON = new Gson();
   private static final int ATTEMPTS = 3;
   private static final Duration PAUSE = Duration.ofMillis(500);
-  private static final String SET = "SELECT pg_catalog.set_config(?, ?, true)";
 
   /** The backend keeps these buffers until it ends, so that they are few whatever the limit. */
   private static final String PREPARE =
@@ -96,15 +92,13 @@ public class TemporarySession {
   private <T> List<T> query(
       MeasuringTransaction transaction, Class<T> type, String sql, Object... values)
       throws SQLException {
-    run(SET, "search_path", "pg_catalog, pg_temp");
+    set("search_path", "pg_catalog, pg_temp");
     limit(transaction);
-    try (PreparedStatement query = prepare("SELECT to_json(q) FROM (" + sql + ") q", values)) {
-      List<T> records = new ArrayList<>();
-      for (ResultSet rows = query.executeQuery(); rows.next(); ) {
-        records.add(GSON.fromJson(rows.getString(1), type));
-      }
-      return records;
-    }
+    return Rows.of(
+        connection,
+        "SELECT to_json(q) FROM (" + sql + ") q",
+        row -> GSON.fromJson(row.getString(1), type),
+        values);
   }
 
   /** Runs statements on temporary objects, and commits them unless they wrote anything else. */
@@ -114,7 +108,7 @@ public class TemporarySession {
         transaction -> {
           for (String sql : statements) {
             limit(transaction);
-            execute(sql);
+            Rows.execute(connection, sql);
           }
           List<Written> written = query(transaction, Written.class, WRITTEN);
           if (!written.isEmpty()) {
@@ -124,11 +118,6 @@ public class TemporarySession {
           connection.commit();
           return true;
         });
-  }
-
-  /** The step of such a plan that takes most time, in words that hold no value. */
-  public static String dearestStep(String json) {
-    return new PlanProfile(new Explained.Verbose(json).plan()).dearestStep();
   }
 
   /** A vacuum allows no transaction, and that of a temporary table is in nobody's way. */
@@ -160,13 +149,15 @@ public class TemporarySession {
             transaction -> {
               if (!hidden.isEmpty()) {
                 // The rollback brings them back, which is far cheaper than building them again.
-                execute("DROP INDEX " + String.join(", ", hidden) + "; SET TRANSACTION READ ONLY");
+                Rows.execute(
+                    connection,
+                    "DROP INDEX " + String.join(", ", hidden) + "; SET TRANSACTION READ ONLY");
               }
               if (query.searchPath() != null) {
-                run(SET, "search_path", query.searchPath());
+                set("search_path", query.searchPath());
               }
               for (Map.Entry<String, String> setting : settings.entrySet()) {
-                run(SET, setting.getKey(), setting.getValue());
+                set(setting.getKey(), setting.getValue());
               }
               return new PinnedExplain(connection, sql, true, BoundValues.of(query.values()))
                   .withWorkers()
@@ -212,27 +203,11 @@ public class TemporarySession {
   }
 
   private void limit(MeasuringTransaction transaction) throws SQLException {
-    execute(StatementTimeout.atMost(transaction.beginRun(budget.left()) / 1_000_000 + 1));
+    Rows.execute(
+        connection, StatementTimeout.atMost(transaction.beginRun(budget.left()) / 1_000_000 + 1));
   }
 
-  private void execute(String sql) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      statement.setEscapeProcessing(false);
-      statement.execute(sql);
-    }
-  }
-
-  private void run(String sql, Object... values) throws SQLException {
-    try (PreparedStatement statement = prepare(sql, values)) {
-      statement.execute();
-    }
-  }
-
-  private PreparedStatement prepare(String sql, Object... values) throws SQLException {
-    PreparedStatement statement = connection.prepareStatement(sql);
-    for (int i = 0; i < values.length; i++) {
-      statement.setObject(i + 1, values[i]);
-    }
-    return statement;
+  private void set(String name, String value) throws SQLException {
+    Rows.of(connection, "SELECT pg_catalog.set_config(?, ?, true)", row -> true, name, value);
   }
 }

@@ -6,8 +6,6 @@ import io.dpsub.stats.ColumnStatistics;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,14 +43,17 @@ public record ValueRange(@Nullable String low, @Nullable String high) {
     }
     String name = Names.quote(new RelationName(table.schema(), table.name()));
     try {
-      List<String> key = query(connection, SORT_KEY, name, column.name(), column.type());
+      List<String> key =
+          Rows.of(
+              connection, SORT_KEY, row -> row.getString(1), name, column.name(), column.type());
       if (key.isEmpty()) {
         return UNKNOWN;
       }
       List<String> sorted =
-          query(
+          Rows.of(
               connection,
               "SELECT v FROM pg_catalog.unnest(?::text[]) v ORDER BY v::" + key.get(0),
+              row -> row.getString(1),
               (Object) values.toArray(String[]::new));
       return new ValueRange(sorted.get(0), sorted.get(sorted.size() - 1));
     } catch (SQLException e) {
@@ -60,22 +61,6 @@ public record ValueRange(@Nullable String low, @Nullable String high) {
         return UNKNOWN;
       }
       throw e;
-    }
-  }
-
-  private static List<String> query(Connection connection, String sql, Object... parameters)
-      throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      for (int i = 0; i < parameters.length; i++) {
-        statement.setObject(i + 1, parameters[i]);
-      }
-      List<String> values = new ArrayList<>();
-      try (ResultSet rows = statement.executeQuery()) {
-        while (rows.next()) {
-          values.add(rows.getString(1));
-        }
-      }
-      return values;
     }
   }
 }

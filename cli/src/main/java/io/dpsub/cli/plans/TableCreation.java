@@ -7,9 +7,8 @@ import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.stats.RelationName;
 import io.dpsub.workbench.InputRefused;
+import io.dpsub.workbench.Rows;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -29,7 +28,7 @@ record TableCreation(Server server, Output output) {
     boolean created;
     try (Connection connection = server.connect()) {
       connection.setAutoCommit(false);
-      created = !holds(connection, "SELECT to_regclass(?) IS NOT NULL", table.toString());
+      created = !Rows.holds(connection, "SELECT to_regclass(?) IS NOT NULL", table.toString());
       if (created) {
         create(connection, table);
       } else {
@@ -58,7 +57,7 @@ record TableCreation(Server server, Output output) {
   private static void create(Connection connection, SharedTable table) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       // IF NOT EXISTS would ask for the right to create schemas even if it exists.
-      if (!holds(connection, "SELECT to_regnamespace(?) IS NOT NULL", table.schema())) {
+      if (!Rows.holds(connection, "SELECT to_regnamespace(?) IS NOT NULL", table.schema())) {
         statement.execute("CREATE SCHEMA " + table.schema());
       }
       for (String sql : table.definition()) {
@@ -72,21 +71,12 @@ record TableCreation(Server server, Output output) {
         """
         SELECT array_agg(attname::text) @> '{login,id,format,decided,written,plans}'
         FROM pg_attribute WHERE attrelid = to_regclass(?)""";
-    if (!holds(connection, columns, table.toString())) {
+    if (!Rows.holds(connection, columns, table.toString())) {
       throw new CommandException(ExitCode.FAILED, table + " exists, and is not a table of plans");
     }
     String secured = "SELECT relrowsecurity FROM pg_class WHERE oid = to_regclass(?)";
-    if (!holds(connection, secured, table.toString())) {
+    if (!Rows.holds(connection, secured, table.toString())) {
       output.note("Row security is off for " + table + ": a login can read the rows of others");
-    }
-  }
-
-  private static boolean holds(Connection connection, String sql, String name) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      statement.setString(1, name);
-      try (ResultSet row = statement.executeQuery()) {
-        return row.next() && row.getBoolean(1);
-      }
     }
   }
 }

@@ -11,6 +11,7 @@ import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.ProjectionDefinition;
 import io.dpsub.stats.ProjectionDefinition.Measure;
 import io.dpsub.workbench.InputRefused;
+import io.dpsub.workbench.Rows;
 import io.dpsub.workbench.projection.ExactValues.Value;
 import io.dpsub.workbench.projection.SourceTable.SourceColumn;
 import java.sql.Connection;

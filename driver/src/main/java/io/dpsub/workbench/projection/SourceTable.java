@@ -2,6 +2,7 @@ package io.dpsub.workbench.projection;
 
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
+import io.dpsub.workbench.Rows;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

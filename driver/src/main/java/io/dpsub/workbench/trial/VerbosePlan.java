@@ -2,7 +2,8 @@ package io.dpsub.workbench.trial;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import io.dpsub.workbench.TemporarySession;
+import io.dpsub.evaluate.explain.Explained;
+import io.dpsub.evaluate.explain.PlanProfile;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -45,6 +46,6 @@ public record VerbosePlan(
     if (Math.max(planningMs, compilingMs) > ms / 2) {
       return planningMs > compilingMs ? "planning" : "JIT compilation";
     }
-    return TemporarySession.dearestStep(json);
+    return new PlanProfile(new Explained.Verbose(json).plan()).dearestStep();
   }
 }

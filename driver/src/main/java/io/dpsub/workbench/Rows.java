@@ -1,4 +1,4 @@
-package io.dpsub.workbench.projection;
+package io.dpsub.workbench;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -8,7 +8,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Small queries whose parameters are text. */
+/** Small queries. */
 public final class Rows {
   private Rows() {}
 
@@ -17,10 +17,10 @@ public final class Rows {
   }
 
   public static <T> List<T> of(
-      Connection connection, String sql, Reader<T> reader, String... values) throws SQLException {
+      Connection connection, String sql, Reader<T> reader, Object... values) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       for (int i = 0; i < values.length; i++) {
-        statement.setString(i + 1, values[i]);
+        statement.setObject(i + 1, values[i]);
       }
       List<T> all = new ArrayList<>();
       try (ResultSet rows = statement.executeQuery()) {
@@ -32,7 +32,7 @@ public final class Rows {
     }
   }
 
-  public static boolean holds(Connection connection, String sql, String... values)
+  public static boolean holds(Connection connection, String sql, Object... values)
       throws SQLException {
     return of(connection, sql, row -> row.getBoolean(1), values).contains(true);
   }
