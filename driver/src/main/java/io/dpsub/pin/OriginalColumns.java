@@ -86,10 +86,16 @@ public record OriginalColumns(
     }
     for (int i = 1; i <= one.getColumnCount(); i++) {
       if (!one.getColumnLabel(i).equals(other.getColumnLabel(i))
-          || one.getColumnType(i) != other.getColumnType(i)) {
+          || one.getColumnType(i) != other.getColumnType(i)
+          || isNarrower(other.getPrecision(i), one.getPrecision(i))) {
         return false;
       }
     }
     return true;
+  }
+
+  /** Planning can fold a CASE into one arm with its length, which only a query that ran shows. */
+  private static boolean isNarrower(int precision, int than) {
+    return precision != 0 && (than == 0 || precision < than);
   }
 }

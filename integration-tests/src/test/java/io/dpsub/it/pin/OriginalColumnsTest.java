@@ -13,6 +13,7 @@ import java.sql.Connection;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.postgresql.core.BaseConnection;
@@ -34,6 +35,23 @@ class OriginalColumnsTest {
         StatementText.of(sql, prepared, true),
         prepared ? BoundValues.of(List.of(1)) : BoundValues.NONE,
         true);
+  }
+
+  @Test
+  void aLengthThatOnlyPlanningFindsIsKept() throws SQLException {
+    String sql =
+        "SELECT CASE WHEN 1 = 1 THEN CAST(relname AS char(3)) ELSE 'other' END FROM pg_class";
+    try (TestDatabase database = TestServer.shared().createDatabase();
+        Connection connection = database.connect()) {
+      ResultSetMetaData ran = connection.createStatement().executeQuery(sql).getMetaData();
+      OriginalColumns original =
+          new OriginalColumns(
+              connection.unwrap(BaseConnection.class),
+              StatementText.of(sql, false, true),
+              BoundValues.NONE,
+              true);
+      assertThat(original.orElse(ran, true).getPrecision(1)).isEqualTo(3);
+    }
   }
 
   @ParameterizedTest
