@@ -14,12 +14,15 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /** The recipes that are one step, one setting or one join away from a recipe that has done well. */
 record Neighbours(Understanding understood, PlanInputs inputs) {
   private static final int MOST_MOVES = 600;
   private static final int MOST_VARIATIONS = 8;
+  private static final double NOTABLE_SHARE = 0.1;
 
   /** These many joins are moved before the settings that seldom help are tried. */
   private static final int FIRST_MOVES = 4;
@@ -114,11 +117,14 @@ record Neighbours(Understanding understood, PlanInputs inputs) {
         : Optional.empty();
   }
 
-  /** The allowed orders that join one relation elsewhere, the cheapest first. */
+  /** The allowed orders that join one relation elsewhere and could gain, the cheapest first. */
   private List<Recipe> moves(Recipe recipe, Stage stage) {
     JoinPlanner planner = stage.planner(inputs);
-    Map<Integer, JoinOrder> orders =
-        stage.replay(recipe, planner).map(Plan::orders).orElse(Map.of());
+    Plan start = stage.replay(recipe, planner).orElse(null);
+    if (start == null) {
+      return List.of();
+    }
+    Map<Integer, JoinOrder> orders = start.orders();
     boolean nestedLoops = !recipe.settings().contains(Setting.NO_NESTED_LOOPS);
     List<Plan> allowed = new ArrayList<>();
     orders.forEach(
@@ -135,9 +141,25 @@ record Neighbours(Understanding understood, PlanInputs inputs) {
     Object unmoved = recipe.effect();
     return Proposals.distinct(
         allowed.stream()
+            .filter(plan -> couldGain(start, plan))
             .sorted(Comparator.comparingDouble(Plan::cost))
             .map(plan -> recipe.withOrders(plan.orders()))
             .filter(moved -> !moved.effect().equals(unmoved)));
+  }
+
+  /** Most moves only swap two joins of few rows, and would cost a whole run to tell apart. */
+  private static boolean couldGain(Plan start, Plan moved) {
+    double all = 0;
+    double avoided = 0;
+    for (Map.Entry<Integer, JoinOrder> block : start.orders().entrySet()) {
+      Set<Long> kept = Objects.requireNonNull(moved.orders().get(block.getKey())).joinedSets();
+      for (long set : block.getValue().joinedSets()) {
+        double rows = start.rows(block.getKey(), set);
+        all += rows;
+        avoided += kept.contains(set) ? 0 : rows;
+      }
+    }
+    return avoided > NOTABLE_SHARE * all || moved.cost() < (1 - NOTABLE_SHARE) * start.cost();
   }
 
   private static Recipe switched(Recipe recipe, Setting setting) {

@@ -111,8 +111,8 @@ public final class JoinCosts implements CostModel {
     } else {
       double risk =
           leftSmaller || !mirrors
-              ? loopRisk(leftRows, leftBelieved, rightRows, rightCost)
-              : loopRisk(rightRows, rightBelieved, leftRows, leftCost);
+              ? loopRisk(left, leftRows, leftBelieved, rightRows, rightCost)
+              : loopRisk(right, rightRows, rightBelieved, leftRows, leftCost);
       cost = inputs + (hash + risk) * (isSingle(left) || isSingle(right) ? 1 : BUSHY);
     }
     return cost + outputCost(rows);
@@ -152,8 +152,9 @@ public final class JoinCosts implements CostModel {
 
   /** The server runs a plain nested loop when it expects next to nothing on one side. */
   private static double loopRisk(
-      double outerRows, double outerBelieved, double innerRows, double innerCost) {
-    return outerBelieved > SAFE
+      long outer, double outerRows, double outerBelieved, double innerRows, double innerCost) {
+    // One row of one table, as a key finds it, repeats nothing.
+    return outerBelieved > SAFE || (isSingle(outer) && outerRows <= 1)
         ? 0
         : chance(outerBelieved, EVEN_LOOP) * outerRows * innerRows * StepTimes.COMPARE
             + chance(outerBelieved, EVEN_RERUN) * (outerRows + UNFORESEEN_ROWS) * innerCost;

@@ -49,6 +49,11 @@ public enum Assumptions {
     return Math.pow(fraction, across - 1);
   }
 
+  /** What a join's condition keeps that is no equality, for which there is only a guess. */
+  double ofResidual(double guess) {
+    return this == LIKELY || this == SERVER ? guess : 1;
+  }
+
   double skew() {
     return skew;
   }

@@ -31,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** All that is estimated about one block. Not safe to share between threads. */
 public final class BlockEstimate {
+  private static final double FAR_FEWER = 0.3;
+
   private final BlockConditions conditions;
   private final Selectivity selectivity;
   private final List<DirectedJoin> directed = new ArrayList<>();
@@ -184,6 +186,30 @@ public final class BlockEstimate {
             known.put(set, rows);
           }
         });
+    Map.copyOf(known).keySet().forEach(this::inferFilters);
+  }
+
+  /**
+   * A table that was only looked up has no count of its own. If joining it left far fewer rows than
+   * expected, its filters are the likeliest cause, and they would do the same at the start.
+   */
+  private void inferFilters(long set) {
+    for (long rest = set; rest != 0; rest &= rest - 1) {
+      long table = Long.lowestOneBit(rest);
+      boolean filtered = !conditions.filters().get(Long.numberOfTrailingZeros(table)).isEmpty();
+      if (filtered && known.containsKey(set & ~table) && !known.containsKey(table)) {
+        double factor = error(set) / error(set & ~table);
+        if (factor < FAR_FEWER) {
+          known.put(
+              table, Math.max(1, factor * catalogSizes(Assumptions.LIKELY).applyAsDouble(table)));
+        }
+      }
+    }
+  }
+
+  private double error(long knownSet) {
+    return Math.max(1, known.getOrDefault(knownSet, 1.0))
+        / catalogSizes(Assumptions.LIKELY).applyAsDouble(knownSet);
   }
 
   /** Filters that stand in for a join, or that name a single row, are taken at their word. */

@@ -37,7 +37,7 @@ final class CatalogSizes implements LongToDoubleFunction {
     this.equiJoins = equiJoins;
     this.directed = directed.toArray(DirectedJoin[]::new);
     residualNeeds = residuals.keySet().stream().mapToLong(Long::longValue).toArray();
-    residualFractions = residuals.values().stream().mapToDouble(Double::doubleValue).toArray();
+    residualFractions = residuals.values().stream().mapToDouble(assumptions::ofResidual).toArray();
   }
 
   /** Not rounded up to one row, so that the ratio of two sizes means something. */

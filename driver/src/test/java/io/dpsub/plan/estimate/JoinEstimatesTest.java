@@ -118,6 +118,21 @@ class JoinEstimatesTest {
     assertClose("other", rows.applyAsDouble(0b110), 10_000);
   }
 
+  @Test
+  void aTableThatWasOnlyLookedUpIsAsSmallAsItsJoinShowed() {
+    String sql = "SELECT 1 FROM team t JOIN batting b ON b.year = t.year AND b.club = t.club";
+    for (boolean filtered : List.of(true, false)) {
+      BlockEstimate block = Estimates.outermost(sql + (filtered ? " WHERE b.year + 1 > 5" : ""));
+      LongToDoubleFunction guessed = block.catalogSizes(Assumptions.LIKELY);
+      block.correct(
+          Map.of(0b01L, guessed.applyAsDouble(0b01), 0b11L, guessed.applyAsDouble(0b11) / 100));
+      assertClose(
+          sql,
+          block.sizes(Assumptions.LIKELY).applyAsDouble(0b10),
+          guessed.applyAsDouble(0b10) / (filtered ? 100 : 1));
+    }
+  }
+
   private static List<Long> links(String from) {
     return ImpliedLinks.of(Estimates.outermost("SELECT 1 FROM " + from));
   }

@@ -82,6 +82,13 @@ class EvaluatorTest {
     assertThat(findings.ending()).isEqualTo(Ending.NOTHING_LEFT);
   }
 
+  /** Or it could turn generic when the statement is prepared, without having been measured so. */
+  @Test
+  void aWinnerStaysPlannedForItsValues() throws Exception {
+    Findings findings = evaluate(job(ROWS, Call.of(List.of(150), false), 150));
+    assertThat(findings.standing().winner().settings()).contains(Setting.CUSTOM_PLAN);
+  }
+
   @Test
   void onlyTheQueryOfAWriteIsRun() throws Exception {
     database.execute("CREATE TABLE copy (id int, label text)");
