@@ -7,8 +7,10 @@ import io.dpsub.plan.planner.Strategy;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.rewrite.rules.ExistsToJoin;
+import io.dpsub.rewrite.rules.RaiseEstimate;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -135,7 +137,10 @@ final class Proposals {
     return kept;
   }
 
-  /** The estimates see little of what removed work saves, and nothing of stopping early. */
+  /**
+   * The estimates see little of what removed work saves, and nothing of stopping early or of what
+   * the server believes.
+   */
   private Stream<Recipe> unpriced(RuleSearch rules, List<PricedText> rewrites) {
     List<Recipe> first = new ArrayList<>();
     rules
@@ -154,6 +159,11 @@ final class Proposals {
         .filter(recipe -> recipe.rules().contains(ExistsToJoin.NAME))
         .findFirst()
         .ifPresent(recipe -> first.add(recipe.with(Setting.NO_MERGE_JOINS)));
+    rewrites.stream()
+        .map(text -> text.stage().recipe())
+        .filter(recipe -> recipe.rules().contains(RaiseEstimate.NAME))
+        .max(Comparator.comparingInt(recipe -> recipe.steps().size()))
+        .ifPresent(first::add);
     return first.stream();
   }
 

@@ -16,6 +16,9 @@ public final class RecipeWords {
           entry("drop-join", "a join that changes nothing is left out"),
           entry("drop-distinct", "a key shows that there are no duplicates to remove"),
           entry("match-types", "an integer column is compared in its own type, so an index serves"),
+          entry(
+              "raise-estimate",
+              "the server expects more rows from a condition that it can only guess at"),
           entry("match-order", "NULLS FIRST or LAST is left out, so an index gives the order"),
           entry("inline-cte", "each reader of a CTE gets its own copy, which its filters reach"),
           entry("materialize-cte", "a CTE is computed once"),

@@ -23,6 +23,7 @@ public enum Shape {
   SELF_JOIN(2, "drop-join"),
   DISTINCT_KEYS(2, "drop-distinct"),
   DECIMAL_BOUND(1, "match-types"),
+  GUESSED_CONDITION(1, "raise-estimate"),
   SEMI_JOIN(2, "exists-to-join"),
   NULLS_ORDER(2, "match-order"),
   AGGREGATE_OVER_JOIN(12, "aggregate-first"),

@@ -42,6 +42,7 @@ final class SubqueryShapes {
           case JOIN_ON_LIST -> conjuncts.add(new KeyShapes(statement, reach).partnerTest());
           case DECIMAL_BOUND ->
               conjuncts.add(seldomHidden(new KeyShapes(statement, reach).decimalBound()));
+          case GUESSED_CONDITION -> conjuncts.add(seldomHidden(guessed()));
           case SEMI_JOIN -> conjuncts.add(dice.percent(55) ? exists() : membership(false, false));
           case OR_ACROSS_TABLES -> conjuncts.add(disjunction());
           case SCALAR_AGGREGATE -> {
@@ -234,6 +235,18 @@ final class SubqueryShapes {
       case 2, 3, 4 -> CONDITION.of("@ @ @", subquery, dice.pick("=", ">", "<="), other);
       default -> CONDITION.of("@ @ @", other, dice.pick("=", ">=", "<"), subquery);
     };
+  }
+
+  private Fragment guessed() {
+    return CONDITION.of(
+        dice.pick(
+            "(@ > 0)::text LIKE (@ > 1)::text || '%'",
+            "(@ > 0)::text NOT ILIKE (@ > 1)::text",
+            "(@ > 0)::text ~ (@ > 1)::text",
+            "(@ > 0) = (@ > 1) IS TRUE",
+            "@ + @ BETWEEN 1 AND 3"),
+        scalars.value(reach.ranges(), reach).sql(),
+        scalars.value(reach.ranges(), reach).sql());
   }
 
   private Fragment countTest() {
