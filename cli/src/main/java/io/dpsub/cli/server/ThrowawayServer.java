@@ -58,13 +58,24 @@ public final class ThrowawayServer implements Closeable {
     standby.create(
         () -> {
           stop();
-          ServerAccount.run(home, "cp", "-Rp", data.toString(), standby.data.toString());
+          copyTo(standby);
           resume();
           ServerAccount.give(Files.createFile(standby.data.resolve("standby.signal")));
         },
         "primary_conninfo=host=%s port=%s user=%s password=%s"
             .formatted(HOST, port, USER, password));
     return standby;
+  }
+
+  /** Starts a server on a copy of this stopped one's files, which is quicker than initdb. */
+  public synchronized ThrowawayServer startCopy(String... settings) throws IOException {
+    ThrowawayServer copy = new ThrowawayServer(binaries, password);
+    copy.create(() -> copyTo(copy), settings);
+    return copy;
+  }
+
+  private void copyTo(ThrowawayServer other) throws IOException {
+    ServerAccount.run(home, "cp", "-Rp", data.toString(), other.data.toString());
   }
 
   public int port() {

@@ -12,7 +12,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.testcontainers.postgresql.PostgreSQLContainer;
 
@@ -33,7 +32,7 @@ public final class TestServer implements AutoCloseable {
   private static final String AUTOVACUUM = "autovacuum=" + !UNDER_TEST;
 
   private static @Nullable TestServer shared;
-  private static @Nullable PostgresBinaries binaries;
+  private static @Nullable ThrowawayServer template;
 
   private final Login superuser;
   private final @Nullable ThrowawayServer process;
@@ -71,16 +70,7 @@ public final class TestServer implements AutoCloseable {
         CHOICE.startsWith("jdbc:") || CHOICE.startsWith("testcontainers"),
         "needs PostgreSQL's binaries, to start a server of its own");
     try {
-      if (binaries == null) {
-        binaries = chosenBinaries();
-      }
-      String modules =
-          PRELOADED.stream().filter(binaries::hasModule).collect(Collectors.joining(","));
-      String[] all =
-          Stream.concat(
-                  Stream.of("shared_preload_libraries=" + modules, AUTOVACUUM), Stream.of(settings))
-              .toArray(String[]::new);
-      TestServer server = new TestServer(ThrowawayServer.start(binaries, all));
+      TestServer server = new TestServer(template().startCopy(settings));
       if (CHOICE.startsWith("embedded:") && !CHOICE.equals("embedded:" + server.majorVersion())) {
         throw new IllegalStateException(
             "the class path has PostgreSQL " + server.majorVersion() + ", not " + CHOICE);
@@ -89,6 +79,20 @@ public final class TestServer implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** The stopped server that all others are copies of. */
+  private static ThrowawayServer template() throws IOException {
+    if (template == null) {
+      PostgresBinaries binaries = chosenBinaries();
+      String modules =
+          PRELOADED.stream().filter(binaries::hasModule).collect(Collectors.joining(","));
+      ThrowawayServer started =
+          ThrowawayServer.start(binaries, "shared_preload_libraries=" + modules, AUTOVACUUM);
+      started.stop();
+      template = started;
+    }
+    return template;
   }
 
   private static PostgresBinaries chosenBinaries() throws IOException {

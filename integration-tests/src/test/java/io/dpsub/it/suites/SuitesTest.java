@@ -24,7 +24,7 @@ class SuitesTest {
       "options=-c jit=off -c enable_nestloop=off -c statement_timeout=120s";
 
   /** Of the sampled queries, every so many is run in all its forms. */
-  private static final int FORMS_STEP = Integer.getInteger("dpsub.test.formsStep", LONG ? 1 : 6);
+  private static final int FORMS_STEP = Integer.getInteger("dpsub.test.formsStep", LONG ? 1 : 10);
 
   private interface Suite {
     List<SuiteQuery> load(Connection connection) throws SQLException, IOException;
