@@ -58,14 +58,16 @@ class StoredWinnerTest extends WithPairs {
   @Test
   void aNewJvmDoesNotWaitForTheParserToSaveLess() throws Exception {
     storeWinner(ROWS, Duration.ofMillis(300));
+    String url = database.dpsubUrl("dpsub.learn=false");
+    List<String> options = List.of("-XX:TieredStopAtLevel=1");
 
-    assertThat(
-            NewJvm.run(
-                StoredWinnerTest.class,
-                List.of("-XX:TieredStopAtLevel=1"),
-                database.dpsubUrl("dpsub.learn=false"),
-                "0"))
-        .endsWith("200 false", "later true");
+    // If the application stalls at its start, the parser is loaded by the time of its first run.
+    await(
+        () -> {
+          List<String> lines = NewJvm.run(StoredWinnerTest.class, options, url, "0");
+          assertThat(lines).endsWith("later true").containsAnyOf("200 false", "200 true");
+          return lines.contains("200 false");
+        });
   }
 
   @Test
