@@ -55,6 +55,7 @@ public record AdviseRun(
         new Turn("statistics", new StaleStatistics(server), 0.25),
         new Turn("indexes", new IndexRemedy(mostIndexes, counted), 0.85),
         new Turn("projections", new ProjectionRemedy(server, interruption), 0.7),
+        new Turn("remaining plans", new DriverRepairs(search), 0.6),
         new Turn("SQL", new HandChanges(search), 0.9));
   }
 

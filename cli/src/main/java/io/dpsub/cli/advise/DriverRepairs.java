@@ -12,7 +12,9 @@ import java.util.List;
 record DriverRepairs(PlanSearch search) implements Remedy {
   @Override
   public boolean suits(TimedStatement statement) {
-    return statement.isSlow() && statement.search().kind() == RowSearch.Kind.READS;
+    return statement.isSlow()
+        && !statement.wasSearched()
+        && statement.search().kind() == RowSearch.Kind.READS;
   }
 
   @Override
@@ -22,10 +24,12 @@ record DriverRepairs(PlanSearch search) implements Remedy {
         "a better plan",
         statements,
         allowance,
-        (statement, share) ->
-            search
-                .find(statement, statement.original().variant(), share, allowance)
-                .map(found -> advice(statement, found)));
+        (statement, share) -> {
+          statement.markSearched();
+          return search
+              .find(statement, statement.original().variant(), share, allowance)
+              .map(found -> advice(statement, found));
+        });
   }
 
   private static Recommendation advice(TimedStatement statement, PlanSearch.Found found) {

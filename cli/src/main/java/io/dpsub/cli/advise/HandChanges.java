@@ -27,8 +27,7 @@ record HandChanges(PlanSearch search) implements Remedy {
   public boolean suits(TimedStatement statement) {
     return statement.isSlow()
         && (statement.search().writes()
-            || (statement.search().kind() == RowSearch.Kind.READS
-                && !OrderEdits.of(statement.original()).isEmpty()));
+            || (statement.wasSearched() && !OrderEdits.of(statement.original()).isEmpty()));
   }
 
   @Override

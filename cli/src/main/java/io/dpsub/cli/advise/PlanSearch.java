@@ -48,17 +48,19 @@ record PlanSearch(Server server, Interruption interruption, Trials trials) {
       List<TimedStatement> statements,
       Allowance allowance,
       BiFunction<TimedStatement, Allowance, Optional<Recommendation>> attempt) {
+    String noTime = "There was no time to search for " + sought + ".";
     List<Recommendation> advice = new ArrayList<>();
     for (int i = 0; i < statements.size(); i++) {
       TimedStatement statement = statements.get(i);
       if (trials.allow(allowance)) {
+        statement.remarks().remove(noTime);
         double part =
             Math.max(
                 SHARES / (statements.size() - i + SHARES - 1),
                 LEAST_RUNS * statement.original().ms() * 1e6 / allowance.left());
         attempt.apply(statement, allowance.share(part)).ifPresent(advice::add);
       } else {
-        statement.remarks().add("There was no time to search for " + sought + ".");
+        statement.remarks().add(noTime);
       }
     }
     return advice;

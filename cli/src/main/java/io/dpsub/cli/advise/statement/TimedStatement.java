@@ -24,6 +24,7 @@ public final class TimedStatement {
   private final Set<String> remarks = new LinkedHashSet<>();
   private double bestMs;
   private double checksMs;
+  private boolean searched;
 
   public TimedStatement(WorkloadQuery given, RowSearch search, TimedVariant original) {
     this.given = given;
@@ -63,6 +64,15 @@ public final class TimedStatement {
   public void addWinner(TimedVariant winner, double servedMs) {
     variants.add(winner);
     checksMs = servedMs - winner.ms();
+  }
+
+  /** Whether the driver has had its turn, before which no gain can be put down to an edit. */
+  public boolean wasSearched() {
+    return searched;
+  }
+
+  public void markSearched() {
+    searched = true;
   }
 
   /** What a call of this variant costs besides the query, whatever the indexes. */
