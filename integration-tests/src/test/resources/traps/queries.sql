@@ -222,3 +222,7 @@ SELECT p.goals, q.goals, count(*) FROM player p JOIN player q ON q.team = p.team
 -- the members of an IN list get one type once they no longer name its block
 SELECT p.id FROM player p JOIN (SELECT team, max(fee) AS fee FROM player GROUP BY team) g ON g.team = p.team AND g.fee IN (p.fee, p.weight);
 SELECT p.id FROM player p, (SELECT 9007199254740992 AS a, 0::float8 AS b FROM team t, team u WHERE t.id = u.id) s WHERE p.fee IN (s.a, s.b);
+
+-- without its schema, an aggregate would find citext's overload
+SELECT pg_catalog.max(f.handle) FROM fan f, team t GROUP BY ROLLUP (t.id);
+SELECT t.id, pg_catalog.min(f.handle), count(DISTINCT p.id) FROM fan f, team t JOIN player p ON p.team = t.id GROUP BY t.id;

@@ -13,11 +13,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * An aggregate that can be put together from the aggregates of groups.
  *
+ * @param function as written: without its schema it could find an extension's overload
  * @param argument null for {@code count(*)}
  * @param named the relations that its argument and filter name
  */
 record AggregateCall(
-    Expr.Apply call, Kind kind, @Nullable Expr argument, @Nullable Expr filter, long named) {
+    Expr.Apply call,
+    String function,
+    Kind kind,
+    @Nullable Expr argument,
+    @Nullable Expr filter,
+    long named) {
 
   /** What it makes of a row that occurs several times. */
   enum Kind {
@@ -50,8 +56,14 @@ record AggregateCall(
         || !statement.catalog().isStandard(call.name())) {
       return null;
     }
+    String written = statement.text().at(call.span());
     return new AggregateCall(
-        call, kind, argument, filter, statement.relationsNamed(select, call.span()));
+        call,
+        written.substring(0, written.indexOf('(')).strip(),
+        kind,
+        argument,
+        filter,
+        statement.relationsNamed(select, call.span()));
   }
 
   /** Whether it skips the rows in which these relations are filled with NULLs. */

@@ -52,7 +52,7 @@ final class DistinctAggregates {
     for (AggregateCall call : own) {
       GroupedSelect group = new PartialAggregate(writing, call).holder(select);
       if (group == null) {
-        written.put(call.call().span(), call(call.call().name(), select, call));
+        written.put(call.call().span(), call(call.function(), select, call));
       } else {
         byGroup.computeIfAbsent(group, any -> new ArrayList<>()).add(call);
       }
@@ -74,7 +74,7 @@ final class DistinctAggregates {
     } else {
       shared.values().stream()
           .flatMap(List::stream)
-          .forEach(call -> written.put(call.call().span(), call(call.call().name(), select, call)));
+          .forEach(call -> written.put(call.call().span(), call(call.function(), select, call)));
     }
   }
 
@@ -119,7 +119,7 @@ final class DistinctAggregates {
             written.put(
                 call.call().span(),
                 Sql.text(
-                    call.call().name()
+                    call.function()
                         + "(DISTINCT "
                         + alias
                         + "."

@@ -111,7 +111,7 @@ public final class FineGroups {
             && catalog.isStandard("count")
             && catalog.isStandardOperator("/"));
     if (call.kind() == AggregateCall.Kind.EXTREME) {
-      return ofGroups(select, call, call.call().name(), call.call().name());
+      return ofGroups(select, call, call.function(), call.function());
     } else if (call.kind() == AggregateCall.Kind.COUNT) {
       return Sql.of("coalesce(CAST(%s AS bigint), 0)", ofGroups(select, call, "sum", "count"));
     }

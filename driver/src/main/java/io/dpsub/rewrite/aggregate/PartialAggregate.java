@@ -39,7 +39,7 @@ record PartialAggregate(TreeWriting writing, AggregateCall call) {
     GroupedSelect group = holder(select);
     return group == null
         ? select.renaming.copy(call.call().span())
-        : Sql.of(call.call().name() + "(%s)", group.columns().value(extreme(group)));
+        : Sql.of(call.function() + "(%s)", group.columns().value(extreme(group)));
   }
 
   private Sql count(GroupedSelect select) {
