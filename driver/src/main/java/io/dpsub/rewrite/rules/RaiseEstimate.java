@@ -46,7 +46,6 @@ public final class RaiseEstimate implements Rule {
     List<Edit> edits =
         statement.ownSelects().stream()
             .flatMap(select -> select.conjuncts().stream())
-            .filter(term -> term.subqueries().isEmpty())
             .map(Term::expression)
             .filter(guessed)
             .map(
@@ -79,6 +78,7 @@ public final class RaiseEstimate implements Rule {
     return (between || condition.isEquality())
         && varying.size() == 1
         && !(varying.get(0).uncast() instanceof Expr.Name)
-        && !varying.get(0).is(Expr.Form.ROW);
+        && !varying.get(0).is(Expr.Form.ROW)
+        && condition.nodes().stream().noneMatch(Expr.Subquery.class::isInstance);
   }
 }
