@@ -226,3 +226,9 @@ SELECT p.id FROM player p, (SELECT 9007199254740992 AS a, 0::float8 AS b FROM te
 -- without its schema, an aggregate would find citext's overload
 SELECT pg_catalog.max(f.handle) FROM fan f, team t GROUP BY ROLLUP (t.id);
 SELECT t.id, pg_catalog.min(f.handle), count(DISTINCT p.id) FROM fan f, team t JOIN player p ON p.team = t.id GROUP BY t.id;
+
+-- a condition that is wrapped for its estimate, or an array whose keys are counted
+SELECT t.id, p.id FROM team t FULL JOIN player p ON p.team = t.id AND p.goals + 1 = 4 AND p.code ~ t.code;
+SELECT t.id FROM team t, player p WHERE(t.id+p.id)=2 AND t.code LIKE p.code ESCAPE '!'AND t.code SIMILAR TO p.code;
+SELECT t.id FROM team t JOIN generate_series(1, 3) g (n) ON g.n = t.id WHERE t.id = ANY (ARRAY((SELECT f.rank FROM fan f) ORDER BY 1));
+SELECT t.id FROM team t JOIN generate_series(1, 3) g (n) ON g.n = t.id WHERE t.id = ANY (ARRAY(SELECT p.tags FROM player p WHERE p.id > 3 ORDER BY p.id));

@@ -34,8 +34,7 @@ final class Forms implements Candidates {
             .flatMap(
                 recipe ->
                     Stream.concat(Stream.of(recipe), job.statement().current(recipe).stream()))
-            .flatMap(recipe -> Stream.of(recipe, recipe.with(Setting.CUSTOM_PLAN)))
-            .map(Recipe::effect)
+            .map(Recipe::effectHoweverPlanned)
             .collect(Collectors.toSet());
   }
 
@@ -54,7 +53,7 @@ final class Forms implements Candidates {
   @Override
   public boolean allows(Recipe recipe) {
     return !recipe.isNative()
-        && !rejected.contains(recipe.effect())
+        && !rejected.contains(recipe.effectHoweverPlanned())
         && !job.barred().test(recipe)
         && of(recipe).isPresent();
   }

@@ -78,6 +78,15 @@ public record Recipe(List<Step> steps, Map<Integer, JoinOrder> orders, Set<Setti
     return List.of(steps, joined, settings);
   }
 
+  /**
+   * Equal for recipes that one rejection covers. The search tries each recipe both with a kept plan
+   * and planned for each run, and the server may give the two the same plan.
+   */
+  public Object effectHoweverPlanned() {
+    Recipe kept = without(Setting.CUSTOM_PLAN);
+    return kept.isNative() ? effect() : kept.effect();
+  }
+
   /** A short name that depends on the recipe alone. */
   public String name() {
     byte[] text = toString().getBytes(StandardCharsets.UTF_8);

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -107,9 +108,20 @@ public record StoredStatement(
     return verdicts.stream().anyMatch(verdict -> !verdict.winner().isNative());
   }
 
-  /** Whether an operator has ruled out this recipe, or one that the server runs alike. */
+  /**
+   * Whether an operator has ruled out this recipe, or one that the server may run alike. A pin has
+   * said how its recipe is to be planned.
+   */
   public boolean isRejected(Recipe recipe) {
-    return rejected.stream().map(Recipe::effect).anyMatch(recipe.effect()::equals);
+    if (rejected.isEmpty()) {
+      return false;
+    }
+    Function<Recipe, Object> identity =
+        verdicts.stream()
+                .anyMatch(v -> v.origin() == VerdictOrigin.PINNED && v.winner().equals(recipe))
+            ? Recipe::effect
+            : Recipe::effectHoweverPlanned;
+    return rejected.stream().map(identity).anyMatch(identity.apply(recipe)::equals);
   }
 
   /** Every recipe that it mentions, the native one first. */
@@ -195,9 +207,14 @@ public record StoredStatement(
   /** Makes a recipe run in a verdict's use, with no more measuring. */
   public StoredStatement pin(StoredVerdict verdict, Recipe recipe) {
     Set<Object> lifted =
-        covered(recipe, verdict.imported()).map(Recipe::effect).collect(Collectors.toSet());
+        covered(recipe, verdict.imported())
+            .map(Recipe::effectHoweverPlanned)
+            .collect(Collectors.toSet());
     return withPlans(
-            verdicts, rejected.stream().filter(other -> !lifted.contains(other.effect())).toList())
+            verdicts,
+            rejected.stream()
+                .filter(other -> !lifted.contains(other.effectHoweverPlanned()))
+                .toList())
         .replacing(List.of(verdict.wonBy(recipe, VerdictOrigin.PINNED)));
   }
 

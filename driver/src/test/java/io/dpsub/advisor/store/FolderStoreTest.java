@@ -229,6 +229,19 @@ class FolderStoreTest {
   }
 
   @Test
+  void aRejectionHoldsWhetherOrNotEachRunIsPlannedAnew() {
+    StoredStatement empty = StoredStatement.empty(ID, "");
+    Recipe planned = RECIPE.with(Setting.CUSTOM_PLAN);
+
+    assertThat(empty.reject(planned).isRejected(RECIPE)).isTrue();
+    assertThat(empty.reject(RECIPE).isRejected(planned)).isTrue();
+    assertThat(empty.reject(planned).pin(verdict(1), RECIPE).rejected()).isEmpty();
+    assertThat(empty.pin(verdict(1), planned).reject(RECIPE).isRejected(planned)).isFalse();
+    assertThat(empty.reject(Recipe.NATIVE.with(Setting.CUSTOM_PLAN)).isRejected(Recipe.NATIVE))
+        .isFalse();
+  }
+
+  @Test
   void theIndexReportsEachChangeOnce() throws IOException {
     WatchedFolder index = new WatchedFolder(store);
     assertThat(index.refresh()).isEmpty();

@@ -89,6 +89,34 @@ class EvaluatorTest {
     assertThat(findings.standing().winner().settings()).contains(Setting.CUSTOM_PLAN);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRejectedPlanDoesNotReturnWithAnotherWayOfPlanning(boolean custom) throws Exception {
+    Recipe kept = Recipe.NATIVE.with(Setting.NO_NESTED_LOOPS);
+    Recipe planned = kept.with(Setting.CUSTOM_PLAN);
+    Job free = job(ROWS, Call.of(List.of(150), true), 150);
+    Job job =
+        new Job(
+            free.statement(),
+            free.inputs(),
+            free.pin(),
+            free.call(),
+            free.standing().wonBy(custom ? kept : planned, 1, true),
+            free.rows(),
+            List.of(),
+            Set.of(custom ? planned : kept),
+            free.barred(),
+            free.state(),
+            AMPLE,
+            true);
+
+    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of())) {
+      Findings findings = EVALUATOR.recheck(job, transaction);
+      assertThat(findings.standing().winner()).isEqualTo(Recipe.NATIVE);
+      assertThat(findings.ending()).isEqualTo(Ending.NOTHING_LEFT);
+    }
+  }
+
   @Test
   void onlyTheQueryOfAWriteIsRun() throws Exception {
     database.execute("CREATE TABLE copy (id int, label text)");
