@@ -232,3 +232,9 @@ SELECT t.id, p.id FROM team t FULL JOIN player p ON p.team = t.id AND p.goals + 
 SELECT t.id FROM team t, player p WHERE(t.id+p.id)=2 AND t.code LIKE p.code ESCAPE '!'AND t.code SIMILAR TO p.code;
 SELECT t.id FROM team t JOIN generate_series(1, 3) g (n) ON g.n = t.id WHERE t.id = ANY (ARRAY((SELECT f.rank FROM fan f) ORDER BY 1));
 SELECT t.id FROM team t JOIN generate_series(1, 3) g (n) ON g.n = t.id WHERE t.id = ANY (ARRAY(SELECT p.tags FROM player p WHERE p.id > 3 ORDER BY p.id));
+
+-- USING merges a domain with its base type, whose arrays cannot be compared
+SELECT 1 FROM team JOIN seat USING (id) JOIN player USING (id);
+
+-- a subquery in the value that IN tests
+SELECT 1 FROM team t JOIN player p ON true WHERE ((SELECT 1), p.team) IN (SELECT 1, g.team FROM game g) GROUP BY 1;

@@ -38,3 +38,6 @@ CREATE TABLE street (id int, street_2 text, u int, é int);
 INSERT INTO street VALUES (1, 'rear', 3, 4);
 CREATE DOMAIN "odd.type" AS int;
 ANALYZE;
+
+CREATE TABLE seat AS SELECT CAST(id AS small) AS id FROM team;
+ANALYZE seat;

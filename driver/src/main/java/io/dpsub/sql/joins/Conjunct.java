@@ -48,7 +48,7 @@ public record Conjunct(
       Translated body = translation.query(translation.statement.body(tested));
       if (tested.use() == Expr.Use.IN) {
         probe =
-            scope.subqueryRelations() == 0
+            scope.subqueryRelations() == 0 && term.subqueries().size() == 1
                 ? probe(JoinKind.SEMI, body, keysOfIn(tested, body.query(), shapes))
                 : null;
       } else if (body.simple()) {

@@ -123,7 +123,16 @@ final class UsingJoins {
   private static boolean sameType(FromItem left, FromItem right, String column) {
     Column one = left.table() == null ? null : left.table().column(column);
     Column other = right.table() == null ? null : right.table().column(column);
-    return one != null && other != null && one.type().equals(other.type());
+    return one != null
+        && other != null
+        && one.type().equals(other.type())
+        && declaredType(one) == declaredType(other);
+  }
+
+  /** A domain has its base type's name. */
+  private static long declaredType(Column column) {
+    Column.Declared declared = column.declared();
+    return declared == null ? 0 : declared.type();
   }
 
   private static RelationName table(FromItem stored) {
