@@ -50,7 +50,8 @@ class OriginalColumnsTest {
               StatementText.of(sql, false, true),
               BoundValues.NONE,
               true);
-      assertThat(original.orElse(ran, true).getPrecision(1)).isEqualTo(3);
+      // It is 3 up to version 18, and unlimited in 19.
+      assertThat(original.orElse(ran, true).getPrecision(1)).isEqualTo(ran.getPrecision(1));
     }
   }
 
