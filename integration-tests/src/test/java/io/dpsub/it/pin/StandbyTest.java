@@ -52,6 +52,15 @@ class StandbyTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aConflictWithRecoveryCanBeRetried(boolean underWay) throws Exception {
+    // Recovery repeats its signal, and a late one ends the session, with pgjdbc too.
+    boolean retried = false;
+    for (int tries = 0; tries < 5 && !retried; tries++) {
+      retried = isRetriedAfterConflict(underWay);
+    }
+    assertThat(retried).isTrue();
+  }
+
+  private static boolean isRetriedAfterConflict(boolean underWay) throws Exception {
     String endless =
         Shop.join(
             "r.id = 3 AND p.id < (SELECT count(*) FROM generate_series(1, 99999) a,"
@@ -67,8 +76,15 @@ class StandbyTest {
       assertThatThrownBy(() -> execute(connection, endless))
           .hasMessageStartingWith("ERROR: canceling statement due to conflict with recovery");
       conflict.get();
-      connection.rollback();
-      assertThat(column(connection, Shop.join("r.id = 3"))).hasSize(10);
+      try {
+        connection.rollback();
+        return column(connection, Shop.join("r.id = 3")).size() == 10;
+      } catch (SQLException e) {
+        if (!connection.isClosed()) {
+          throw e;
+        }
+        return false;
+      }
     }
   }
 
