@@ -104,21 +104,18 @@ final class Forms implements Candidates {
    * which the server decides by estimates. A kept plan has to win as a recipe of its own.
    */
   private List<Recipe> fitted(List<Recipe> recipes) {
+    boolean hasValues = !job.call().values().isEmpty();
     boolean prepared = job.call().serverPrepared();
-    if (plansForValues()
-        && !(prepared && job.standing().originalNanos() < PLANNING_MATTERS_NANOS)) {
+    boolean planningMatters = prepared && job.standing().originalNanos() < PLANNING_MATTERS_NANOS;
+    // Under the setting, a write would plan each check of a foreign key anew.
+    if (hasValues && !planningMatters && !job.statement().traits().writes()) {
       return recipes.stream()
           .map(recipe -> recipe.isNative() ? recipe : recipe.with(Setting.CUSTOM_PLAN))
           .toList();
     }
-    return prepared && !job.call().values().isEmpty()
+    return hasValues && prepared
         ? recipes
         : recipes.stream().map(recipe -> recipe.without(Setting.CUSTOM_PLAN)).toList();
-  }
-
-  /** Under the setting, a write would plan each check of a foreign key anew. */
-  private boolean plansForValues() {
-    return !job.call().values().isEmpty() && !job.statement().traits().writes();
   }
 
   /** The recipe without the cost of planning, if the server could keep its plan. */

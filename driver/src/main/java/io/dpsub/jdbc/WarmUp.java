@@ -7,13 +7,14 @@ import io.dpsub.monitor.Faults;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.stats.BackgroundThreads;
 import java.time.Duration;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Does beside a JVM's first connection what a slow statement would otherwise wait for. */
 final class WarmUp {
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(20);
-  private static final Map<Part, Thread> THREADS = new ConcurrentHashMap<>();
+  private static final String THREAD_NAME = "dpsub-warm-up";
+  private static final Set<Part> STARTED = ConcurrentHashMap.newKeySet();
 
   private enum Part {
     CODE,
@@ -42,25 +43,14 @@ final class WarmUp {
   }
 
   private static void once(Part part, Runnable work) {
-    THREADS.computeIfAbsent(
-        part,
-        absent -> {
-          Thread thread =
-              BackgroundThreads.named("dpsub-warm-up").newThread(() -> Faults.contain(work));
-          thread.start();
-          return thread;
-        });
+    if (STARTED.add(part)) {
+      BackgroundThreads.named(THREAD_NAME).newThread(() -> Faults.contain(work)).start();
+    }
   }
 
   /** Waits for the threads, so that nothing of them is left. The next connection starts others. */
   static void finish() {
-    try {
-      for (Thread thread : THREADS.values()) {
-        thread.join(LONGEST_WAIT.toMillis());
-      }
-      THREADS.clear();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
+    BackgroundThreads.awaitEnd(THREAD_NAME, LONGEST_WAIT);
+    STARTED.clear();
   }
 }

@@ -12,7 +12,6 @@ import java.util.concurrent.TimeUnit;
 /** The threads and the memory that the databases of a JVM share. Each thread ends when idle. */
 public final class LearningThreads {
   private static final long IDLE_SECONDS = 2;
-
   private static final int READERS = 4;
 
   /** One thread may read plan files while the other ticks. */
