@@ -5,12 +5,10 @@ import io.dpsub.plan.planner.Plan;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.plan.planner.Strategy;
 import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Setting;
-import io.dpsub.rewrite.rules.ExistsToJoin;
-import io.dpsub.rewrite.rules.RaiseEstimate;
 import io.dpsub.stats.Table;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -153,17 +151,13 @@ final class Proposals {
                 first.add(lean.with(Setting.NO_SORT));
               }
             });
-    // A merge join would walk the other table from its start again.
-    rewrites.stream()
-        .map(text -> text.stage().recipe())
-        .filter(recipe -> recipe.rules().contains(ExistsToJoin.NAME))
-        .findFirst()
-        .ifPresent(recipe -> first.add(recipe.with(Setting.NO_MERGE_JOINS)));
-    rewrites.stream()
-        .map(text -> text.stage().recipe())
-        .filter(recipe -> recipe.rules().contains(RaiseEstimate.NAME))
-        .max(Comparator.comparingInt(recipe -> recipe.steps().size()))
-        .ifPresent(first::add);
+    for (Rule rule : ((Understanding.Whole) understood).rules()) {
+      rule.unpriced(
+              rewrites.stream()
+                  .map(text -> text.stage().recipe())
+                  .filter(recipe -> recipe.rules().contains(rule.name())))
+          .ifPresent(first::add);
+    }
     return first.stream();
   }
 

@@ -1,6 +1,8 @@
 package io.dpsub.rewrite;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,15 @@ public interface Rule {
   /** Whether it never adds much work, so that it is applied wherever it promises anything. */
   default boolean removesWork() {
     return false;
+  }
+
+  /**
+   * For a rule whose gain the estimates cannot see, the recipe to measure early all the same.
+   *
+   * @param recipes those that use the rule, the cheapest first
+   */
+  default Optional<Recipe> unpriced(Stream<Recipe> recipes) {
+    return Optional.empty();
   }
 
   /** The same rule, judging what is worth measuring by the values of the text's markers. */

@@ -1,5 +1,7 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.Recipe;
+import io.dpsub.rewrite.Setting;
 import io.dpsub.rewrite.Unsound;
 import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
@@ -15,6 +17,7 @@ import io.dpsub.sql.syntax.QuerySyntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -29,14 +32,17 @@ import java.util.stream.Stream;
  * <p>The equality must be that of DISTINCT, so that a row meets at most one key. The subquery only
  * joins and filters, and nothing else in it ties its rows to the block's. Also for IN.
  */
-public final class ExistsToJoin extends BlockRule {
-  public static final String NAME = "exists-to-join";
-
-  ExistsToJoin() {}
+final class ExistsToJoin extends BlockRule {
 
   @Override
   public String name() {
-    return NAME;
+    return "exists-to-join";
+  }
+
+  /** A merge join would walk the other table from its start again. */
+  @Override
+  public Optional<Recipe> unpriced(Stream<Recipe> recipes) {
+    return recipes.findFirst().map(recipe -> recipe.with(Setting.NO_MERGE_JOINS));
   }
 
   @Override

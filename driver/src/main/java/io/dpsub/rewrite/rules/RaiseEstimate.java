@@ -1,5 +1,6 @@
 package io.dpsub.rewrite.rules;
 
+import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Resolved;
 import io.dpsub.rewrite.Rule;
 import io.dpsub.rewrite.Site;
@@ -8,9 +9,12 @@ import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.Term;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.sql.text.Edit;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Makes the server expect half of the rows from a condition that it has no statistics for. It would
@@ -24,15 +28,18 @@ import java.util.function.Predicate;
  * <p>In WHERE and ON, NULL drops a row as false does. One step takes all such conditions, since a
  * single low guess that is left spoils every size above it.
  */
-public final class RaiseEstimate implements Rule {
-  public static final String NAME = "raise-estimate";
-  private static final Set<String> MATCHES = Set.of("~~", "~~*", "~", "~*");
+final class RaiseEstimate implements Rule {
 
-  RaiseEstimate() {}
+  private static final Set<String> MATCHES = Set.of("~~", "~~*", "~", "~*");
 
   @Override
   public String name() {
-    return NAME;
+    return "raise-estimate";
+  }
+
+  @Override
+  public Optional<Recipe> unpriced(Stream<Recipe> recipes) {
+    return recipes.max(Comparator.comparingInt(recipe -> recipe.steps().size()));
   }
 
   @Override
