@@ -14,6 +14,7 @@ public final class Rules {
           new DropDistinct(),
           new MatchTypes(List.of()),
           new MatchOrder(),
+          new DropCoalesce(),
           new RaiseEstimate(),
           new ShareScan(),
           new InlineCte(),

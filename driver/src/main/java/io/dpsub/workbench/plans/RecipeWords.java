@@ -13,6 +13,7 @@ public final class RecipeWords {
   private static final Map<String, String> RULES =
       Map.ofEntries(
           entry("using-to-on", "USING is spelled out, so that other rules can act on its joins"),
+          entry("drop-coalesce", "a column is compared without its default, so an index serves"),
           entry("drop-join", "a join that changes nothing is left out"),
           entry("drop-distinct", "a key shows that there are no duplicates to remove"),
           entry("match-types", "an integer column is compared in its own type, so an index serves"),

@@ -6,6 +6,7 @@ import static io.dpsub.it.fuzz.Fragment.Kind.VALUE;
 import io.dpsub.it.fuzz.Dice;
 import io.dpsub.it.fuzz.Fragment;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Writes the conditions that ORMs and their drivers put on keys. */
@@ -81,6 +82,26 @@ final class KeyShapes {
       case 1 -> CONDITION.of("@ IN (@, @)", column.sql(), decimal(), decimal());
       case 2, 3 -> CONDITION.of("@ @ @", decimal(), operator, column.sql());
       default -> CONDITION.of("@ @ @", column.sql(), operator, decimal());
+    };
+  }
+
+  /** A column with a default, which passes the comparison or does not. */
+  Fragment defaulted() {
+    Family family = dice.pick(List.of(Family.NUMBER, Family.NUMBER, Family.HUGE, Family.TEXT));
+    Scalar column = scalars.column(dice.pick(reach.ranges()), family, reach);
+    boolean text = column.type().family() == Family.TEXT;
+    Supplier<Object> value =
+        () ->
+            text
+                ? dice.pick("'x'", "'x '", "'Y'", "''", "NULL")
+                : dice.percent(80) ? scalars.number(-1, 2) : decimal();
+    Fragment tested = VALUE.of("coalesce(@, @)", column.sql(), value.get());
+    String operator = dice.pick("=", "=", "<>", "!=", "<", "<=", ">", ">=");
+    return switch (dice.between(0, 5)) {
+      case 0 ->
+          CONDITION.of("@ @IN (@, @)", tested, dice.pick("", "NOT "), value.get(), value.get());
+      case 1 -> CONDITION.of("@ @ @", value.get(), operator, tested);
+      default -> CONDITION.of("@ @ @", tested, operator, value.get());
     };
   }
 

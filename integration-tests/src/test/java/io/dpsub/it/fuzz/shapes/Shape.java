@@ -24,6 +24,7 @@ public enum Shape {
   DISTINCT_KEYS(2, "drop-distinct"),
   DECIMAL_BOUND(1, "match-types"),
   GUESSED_CONDITION(1, "raise-estimate"),
+  DEFAULTED_COLUMN(1, "drop-coalesce"),
   SEMI_JOIN(2, "exists-to-join"),
   NULLS_ORDER(2, "match-order"),
   AGGREGATE_OVER_JOIN(12, "aggregate-first"),

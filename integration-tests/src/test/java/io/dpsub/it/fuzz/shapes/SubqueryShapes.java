@@ -43,6 +43,8 @@ final class SubqueryShapes {
           case DECIMAL_BOUND ->
               conjuncts.add(seldomHidden(new KeyShapes(statement, reach).decimalBound()));
           case GUESSED_CONDITION -> conjuncts.add(seldomHidden(guessed()));
+          case DEFAULTED_COLUMN ->
+              conjuncts.add(seldomHidden(new KeyShapes(statement, reach).defaulted()));
           case SEMI_JOIN -> conjuncts.add(dice.percent(55) ? exists() : membership(false, false));
           case OR_ACROSS_TABLES -> conjuncts.add(disjunction());
           case SCALAR_AGGREGATE -> {
