@@ -30,13 +30,40 @@ import java.util.Objects;
 import org.postgresql.PGConnection;
 
 /** Finds and stores the winners for queries that share a statement and a size class. */
-public record Tuner(
-    Workbench bench,
-    PlanStore store,
-    List<WorkloadQuery> alike,
-    Duration cap,
-    boolean keepsValues) {
+public final class Tuner {
   private static final int MOST_VALUES = 3;
+
+  private final Workbench bench;
+  private final PlanStore store;
+  private final List<WorkloadQuery> alike;
+  private final Duration cap;
+  private final boolean keepsValues;
+  private final List<Findings.Difference> differing = new ArrayList<>();
+
+  /** The plain search, and the prepared one if the connection prepares. */
+  private final List<WinnerSearch> searches = new ArrayList<>();
+
+  public Tuner(
+      Workbench bench,
+      PlanStore store,
+      List<WorkloadQuery> alike,
+      Duration cap,
+      boolean keepsValues) {
+    this.bench = bench;
+    this.store = store;
+    this.alike = alike;
+    this.cap = cap;
+    this.keepsValues = keepsValues;
+  }
+
+  public String name() {
+    return alike.get(0).name();
+  }
+
+  /** Whether another call of {@link #tune} has more to try. */
+  public boolean hasMore() {
+    return searches.stream().anyMatch(search -> !search.over);
+  }
 
   /** Equal for the queries that one verdict covers. */
   public static Object useOf(Workbench bench, WorkloadQuery query) {
@@ -46,27 +73,22 @@ public record Tuner(
   }
 
   /**
-   * Stores nothing unless both ways of running came to a verdict.
+   * Goes on where the last call stopped. Stores nothing unless both ways of running came to a
+   * verdict.
    *
    * @param share the time for finding plans; confirming them may go on into the whole budget
    */
   public TuneResult tune(Allowance share, Allowance budget) throws SQLException, IOException {
     WorkloadQuery first = alike.get(0);
     StoredStatement blank = blank(bench, first.text());
-    List<Findings.Difference> differing = new ArrayList<>();
     try {
-      bench.validate(first, cap);
-      StoredStatement stored = store.read(blank.id()).orElse(blank);
-      Reason barred = stored.barred().all();
-      if (barred != null) {
-        throw new NotTuned(Status.LEFT_ALONE, barred.description());
+      if (searches.isEmpty()) {
+        begin(store.read(blank.id()).orElse(blank), budget);
       }
-      boolean prepares = bench.connection().unwrap(PGConnection.class).getPrepareThreshold() != 0;
-      WinnerSearch plain = new WinnerSearch(bench, false, cap, budget, stored, differing::add);
-      run(plain, prepares ? share.share(0.6) : share, false);
-      WinnerSearch prepared = null;
-      if (prepares) {
-        prepared = new WinnerSearch(bench, true, cap, budget, stored, differing::add);
+      WinnerSearch plain = searches.get(0);
+      WinnerSearch prepared = searches.size() > 1 ? searches.get(1) : null;
+      run(plain, prepared != null && !prepared.over ? share.share(0.6) : share, false);
+      if (prepared != null) {
         prepared.state.inherit(plain.state);
         run(prepared, share, !plain.standing.originalFinished());
         save(prepared, true);
@@ -77,7 +99,7 @@ public record Tuner(
           Status.TUNED,
           "",
           blank.id().toString(),
-          plain.state.tried().size() + (prepared == null ? 0 : prepared.state.tried().size()),
+          searches.stream().mapToInt(search -> search.state.tried().size()).sum(),
           times(plain, false),
           prepared == null ? null : times(prepared, true));
     } catch (NotTuned e) {
@@ -93,6 +115,18 @@ public record Tuner(
     }
   }
 
+  private void begin(StoredStatement stored, Allowance budget) throws SQLException, NotTuned {
+    bench.validate(alike.get(0), cap);
+    Reason barred = stored.barred().all();
+    if (barred != null) {
+      throw new NotTuned(Status.LEFT_ALONE, barred.description());
+    }
+    searches.add(new WinnerSearch(bench, false, cap, budget, stored, differing::add));
+    if (bench.connection().unwrap(PGConnection.class).getPrepareThreshold() != 0) {
+      searches.add(new WinnerSearch(bench, true, cap, budget, stored, differing::add));
+    }
+  }
+
   private TuneResult.Times times(WinnerSearch search, boolean prepared) throws NotTuned {
     WorkloadQuery query = alike.get(0);
     Optimizable statement = WinnerSearch.read(bench, query, prepared);
@@ -103,13 +137,17 @@ public record Tuner(
 
   private void run(WinnerSearch search, Allowance share, boolean capped)
       throws SQLException, NotTuned {
-    search.search(alike.get(0), share, capped);
+    boolean searched = !search.over;
+    if (searched) {
+      search.search(alike.get(0), share, capped);
+    }
     if (search.standing.winner().isNative() && !search.standing.originalFinished()) {
       throw new NotTuned(
           Status.OUT_OF_TIME,
           "the original did not finish in time, and no plan took under half of the cap");
     }
-    for (WorkloadQuery other : alike.subList(1, Math.min(alike.size(), MOST_VALUES))) {
+    for (WorkloadQuery other :
+        alike.subList(1, searched ? Math.min(alike.size(), MOST_VALUES) : 1)) {
       search.recheck(other);
     }
   }

@@ -36,6 +36,9 @@ final class WinnerSearch {
   Findings.MeasuredForm form = new Findings.MeasuredForm("", StoredVerdict.UNKNOWN_SIZE);
   long slowestOriginal;
 
+  /** Whether more time would find nothing more. */
+  boolean over;
+
   /** Whether the first clear winner ends the search. */
   boolean hurries;
 
@@ -81,14 +84,17 @@ final class WinnerSearch {
   }
 
   /**
-   * Searches on one query's values.
+   * Searches on one query's values, and goes on with that if called again.
    *
    * @param share the time for searching; a confirmation may go on into the whole budget
    * @param capped whether the original is known to pass the cap
    */
   void search(WorkloadQuery query, Allowance share, boolean capped) throws SQLException, NotTuned {
-    standing = capped ? Standing.ofOriginal(cap.toNanos(), false) : timeOriginal(query, state);
-    if (standing.originalNanos() < ObservedRun.SLOW_NANOS) {
+    if (standing.originalNanos() == 0) {
+      standing = capped ? Standing.ofOriginal(cap.toNanos(), false) : timeOriginal(query, state);
+    }
+    over = standing.originalNanos() < ObservedRun.SLOW_NANOS;
+    if (over) {
       return;
     }
     long credit = share.left();
@@ -99,8 +105,8 @@ final class WinnerSearch {
       form = Objects.requireNonNullElse(findings.form(), form);
       Ending ending = findings.ending();
       boolean served = !standing.winner().isNative() && standing.compared();
-      if (ending == Ending.NOTHING_LEFT
-          || (served && (hurries || ending == Ending.OUT_OF_CREDIT))) {
+      over = ending == Ending.NOTHING_LEFT;
+      if (over || (served && (hurries || ending == Ending.OUT_OF_CREDIT))) {
         return;
       }
       credit = Math.max(share.left(), findings.wantedNanos() * 5 / 4);

@@ -21,7 +21,9 @@ import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -45,8 +47,8 @@ import picocli.CommandLine.Option;
       "  dpsub tune --url jdbc:postgresql://localhost/shop --budget 2m --cap 10s workload.jsonl"
     })
 public final class TuneCommand implements Callable<Integer> {
-  /** Most queries need far less than an even share, so each may take several. */
-  private static final double SHARES_PER_QUERY = 3;
+  /** Each shares what is left of the budget evenly among the searches that are not over. */
+  private static final int MOST_ROUNDS = 3;
 
   @Mixin private ServerOptions serverOptions;
   @Mixin private WorkloadOptions files;
@@ -113,34 +115,54 @@ public final class TuneCommand implements Callable<Integer> {
       uses.computeIfAbsent(Tuner.useOf(bench, query), key -> new ArrayList<>()).add(query);
     }
     int total = results.size() + remaining;
-    remaining -= queries.size() - uses.size();
-    for (List<WorkloadQuery> alike : uses.values()) {
-      progress.working(alike.get(0).name());
-      TuneResult result = tune(bench, store, alike, allowance);
-      if (bench.interruption().requested() && result.status() != Status.TUNED) {
-        return;
-      }
-      results.add(result);
-      remaining--;
-      progress.stepTo(total - remaining);
-      if (!output.json()) {
-        progress.println(new TuneText(result).line(nameWidth));
+    Allowance forAll = allowance.share((double) queries.size() / remaining);
+    Map<Tuner, TuneResult> latest = new LinkedHashMap<>();
+    Deque<Tuner> open = new ArrayDeque<>();
+    uses.values()
+        .forEach(alike -> open.add(new Tuner(bench, store, alike, cap, keep.withValues())));
+    remaining -= queries.size() - open.size();
+    for (int round = 1; !open.isEmpty(); round++) {
+      for (int waiting = open.size(); waiting > 0; waiting--) {
+        Tuner tuner = open.remove();
+        progress.working(tuner.name());
+        TuneResult before = latest.get(tuner);
+        boolean stopped = bench.interruption().requested();
+        TuneResult result = stopped ? null : tune(tuner, forAll.share(1.0 / waiting), allowance);
+        boolean fellShort =
+            result == null
+                || (!isConclusive(result) && (before != null || bench.interruption().requested()));
+        result = fellShort ? before : result;
+        if (result != null) {
+          latest.put(tuner, result);
+          if (round < MOST_ROUNDS
+              && tuner.hasMore()
+              && (result.status() == Status.TUNED || result.status() == Status.OUT_OF_TIME)) {
+            open.add(tuner);
+          } else {
+            progress.stepTo(total - --remaining);
+            if (!output.json()) {
+              progress.println(new TuneText(result).line(nameWidth));
+            }
+          }
+        }
       }
     }
+    results.addAll(latest.values());
   }
 
-  private TuneResult tune(
-      Workbench bench, PlanStore store, List<WorkloadQuery> alike, Allowance allowance)
+  /** Any other result leaves standing what an earlier round has stored. */
+  private static boolean isConclusive(TuneResult result) {
+    return result.status() == Status.TUNED || result.status() == Status.DIFFERENT_ANSWER;
+  }
+
+  private static TuneResult tune(Tuner tuner, Allowance share, Allowance budget)
       throws IOException {
-    String name = alike.get(0).name();
-    if (!allowance.lasts()) {
-      return TuneResult.skipped(name, Status.OUT_OF_TIME, "the budget ran out");
-    }
-    Allowance share = allowance.share(SHARES_PER_QUERY / (remaining + SHARES_PER_QUERY - 1));
     try {
-      return new Tuner(bench, store, alike, cap, keep.withValues()).tune(share, allowance);
+      return budget.lasts()
+          ? tuner.tune(share, budget)
+          : TuneResult.skipped(tuner.name(), Status.OUT_OF_TIME, "the budget ran out");
     } catch (SQLException e) {
-      return TuneResult.skipped(name, Status.FAILED, Messages.of(e));
+      return TuneResult.skipped(tuner.name(), Status.FAILED, Messages.of(e));
     }
   }
 

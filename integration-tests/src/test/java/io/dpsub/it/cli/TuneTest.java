@@ -15,6 +15,11 @@ import io.dpsub.evaluate.side.SideConnection;
 import io.dpsub.it.evaluate.Shelves;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestServer;
+import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.Tuner;
+import io.dpsub.workbench.Workbench;
+import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +27,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
@@ -101,9 +107,9 @@ class TuneTest {
             "failed: ",
             "does not exist",
             "unchanged: the answer shows the row order",
-            "not tuned: the original did not finish",
             "failed: ",
             "division by zero",
+            "not tuned: the original did not finish",
             "Tuned 0 of 4");
     assertThat(stored()).isEmpty();
   }
@@ -154,6 +160,23 @@ class TuneTest {
     Invocation run = tune(sql);
     assertThat(run.exitCode()).isEqualTo(ExitCode.BAD_INPUT);
     assertThat(run.err()).contains("refused");
+  }
+
+  @Test
+  void aSearchThatUsedUpItsShareGoesOnInTheNextRound() throws Exception {
+    Server server = Server.of(database.url(), Map.of("dpsub.stateDir", state().toString()));
+    List<WorkloadQuery> alike = List.of(WorkloadQuery.ofNormalized(COUNT + "100"));
+    Allowance budget = Allowance.of(Duration.ofMinutes(5));
+    try (Interruption interruption = new Interruption();
+        Workbench bench = server.workbench(interruption)) {
+      Tuner tuner = new Tuner(bench, server.store(), alike, Duration.ofSeconds(30), false);
+
+      tuner.tune(Allowance.of(Duration.ZERO), budget);
+      assertThat(tuner.hasMore()).isTrue();
+
+      assertThat(tuner.tune(budget, budget).plain().rewritten()).isTrue();
+      assertThat(tuner.hasMore()).isFalse();
+    }
   }
 
   private List<StoredVerdict> stored() {
