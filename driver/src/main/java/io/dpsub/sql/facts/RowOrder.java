@@ -174,9 +174,31 @@ public final class RowOrder {
         : null;
   }
 
-  /** False if a rule has come between an aggregate and its sorted input. */
+  /** False if a rule has come between a sorted query and the aggregate or caller that gets it. */
   public static boolean keepsSortedInputs(BoundStatement before, BoundStatement after) {
-    return !hasUnsortedCall(before, true) || !hasUnsortedCall(after, false);
+    return (!hasUnsortedCall(before, true) || !hasUnsortedCall(after, false))
+        && (!isSorted(before, before.query()) || isSorted(after, after.query()));
+  }
+
+  /** Whether it sorts, or in every plan only passes on the rows of a query that does. */
+  private static boolean isSorted(BoundStatement statement, @Nullable BoundQuery query) {
+    QuerySyntax syntax = query == null ? null : query.syntax();
+    return (syntax != null && !syntax.orderBy().isEmpty())
+        || (query instanceof BoundSelect select
+            && select.fromItems().size() == 1
+            && !select.grouped()
+            && !select.select().distinct()
+            && select.where().stream().noneMatch(term -> becomesJoin(statement, term.expression()))
+            && isSorted(statement, select.fromItems().get(0).query()));
+  }
+
+  /** Whether every version of the server makes a semi or anti join of this conjunct. */
+  private static boolean becomesJoin(BoundStatement statement, Expr conjunct) {
+    boolean negated = conjunct.is(Expr.Form.NOT);
+    return (negated ? conjunct.arguments().get(0) : conjunct) instanceof Expr.Subquery test
+        && (statement.body(test).place().correlated()
+            ? test.use() == Expr.Use.EXISTS
+            : test.use() == Expr.Use.IN && !negated);
   }
 
   private static boolean hasUnsortedCall(BoundStatement statement, boolean withSortedInput) {
