@@ -169,8 +169,12 @@ public final class StatementHistory {
     StoredCredit credit = credits.of(use.sizeClass());
     // Only the evaluator's thread asks for assignments.
     uses.measuredLike(use).ifPresent(other -> history.searchState().inherit(other.searchState()));
-    Set<Recipe> rejected = new HashSet<>(failures.barred());
-    rejected.addAll(uses.stored().rejected());
+    Set<Recipe> rejected = new HashSet<>();
+    // Only the pin is measured then, which a rejection of its other variant must not cover.
+    if (!isPinned()) {
+      rejected.addAll(failures.barred());
+      rejected.addAll(uses.stored().rejected());
+    }
     return new Assignment(
         use,
         purpose,

@@ -31,6 +31,8 @@ import java.util.Properties;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Today's driver on a state directory that earlier versions wrote. */
 class UpgradeTest {
@@ -48,6 +50,17 @@ class UpgradeTest {
         FolderStore.of(database.stateDir(), DatabaseIdentity.of(database.url(), new Properties()));
     Format1Files.install(store);
     Format2Files.install(store);
+    // The guard, and how long a call may read its text, follow from the stored times.
+    lengthen(Format1Files.folder(store), "nativeNanos");
+    lengthen(store.root().resolve("plans-2"), "slowestNativeNanos");
+  }
+
+  /** Makes a time a thousand times as long, so that no stall of the machine comes near it. */
+  private static void lengthen(Path folder, String field) throws IOException {
+    for (Path file : Format1Files.files(folder)) {
+      Files.writeString(
+          file, Files.readString(file).replaceAll('"' + field + "\": [1-9]\\d*", "$0000"));
+    }
   }
 
   @AfterEach
@@ -143,19 +156,32 @@ class UpgradeTest {
 
   @Test
   void numberedStepsServeAndARejectionOfThemHolds() throws Exception {
+    try (Connection connection = database.connectDpsub("dpsub.learn=false");
+        Statement statement = connection.createStatement()) {
+      assertThat(served(statement, Format2Files.overPairs("count(*)")).rules())
+          .contains("inline-cte");
+      assertThat(served(statement, Format2Files.overPairs("max(c.x)")).name())
+          .isNotEqualTo("445207");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aPinIsComparedAgain(boolean otherVariantRejected) throws Exception {
+    if (otherVariantRejected) {
+      StoredStatement pinned = Format1Files.read(store, Format2Files.PINNED);
+      Recipe other = pinned.pinned().orElseThrow().winner().with(Setting.CUSTOM_PLAN);
+      store.update(pinned.id(), stored -> stored.reject(other).revised());
+    }
     try (Connection connection = database.connectDpsub();
         Statement statement = connection.createStatement()) {
       Learning.repeat(
           run -> {
-            assertThat(served(statement, Format2Files.overPairs("count(*)")).rules())
-                .contains("inline-cte");
             assertThat(served(statement, Format2Files.overPairs("min(c.x)")).rules())
                 .contains("inline-cte");
             assertThat(connection.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(1))).isTrue();
             return run >= 3 && pinIsCompared();
           });
-      assertThat(served(statement, Format2Files.overPairs("max(c.x)")).name())
-          .isNotEqualTo("445207");
     }
     assertThat(pinIsCompared()).isTrue();
   }
