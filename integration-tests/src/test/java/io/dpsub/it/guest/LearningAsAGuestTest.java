@@ -1,9 +1,11 @@
 package io.dpsub.it.guest;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.dpsub.it.clients.PgBouncer;
+import io.dpsub.it.jdbc.Wire;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestRole;
 import io.dpsub.it.server.TestServer;
@@ -19,6 +21,7 @@ import java.sql.Statement;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -177,10 +180,22 @@ class LearningAsAGuestTest extends GuestFixture {
     TestServer server =
         closing(TestServer.own("max_connections=12", "superuser_reserved_connections=0"));
     TestDatabase database = library(server);
-    Connection first = closing(database.connectDpsub());
+    Connection observer = closing(database.connect());
+    Connection first = closing(database.connectDpsub(Wire.with()));
     eventually(() -> answersByWinner(first));
-    for (int i = 1; i < 12; i++) {
-      assertThat(ask(closing(database.connectDpsub()), "SELECT 1")).isEqualTo("1");
+    for (int i = 2; i < 12; i++) {
+      AtomicInteger attempts = new AtomicInteger();
+      // A closed connection keeps its slot until its process ends, which may take any time.
+      Runnable awaitSlot =
+          () -> {
+            if (attempts.incrementAndGet() > 1) {
+              assertThatNoException()
+                  .isThrownBy(() -> eventually(() -> count(observer, "true") == 0));
+            }
+          };
+      Connection next =
+          closing(Wire.beforeEachSocket(awaitSlot, () -> database.connectDpsub(Wire.with())));
+      assertThat(ask(next, "SELECT 1")).isEqualTo("1");
     }
   }
 

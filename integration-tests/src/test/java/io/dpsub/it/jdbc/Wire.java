@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Wire extends SocketFactory {
   private static final ThreadLocal<int[]> ROUND_TRIPS = ThreadLocal.withInitial(() -> new int[1]);
+
+  private static final ThreadLocal<Runnable> ON_CONNECT = ThreadLocal.withInitial(() -> () -> {});
 
   private final @Nullable String announcement;
 
@@ -40,8 +43,19 @@ public final class Wire extends SocketFactory {
     return ROUND_TRIPS.get()[0];
   }
 
+  /** Makes a call, and runs an action before each socket that this thread opens in it. */
+  public static <T> T beforeEachSocket(Runnable action, Callable<T> call) throws Exception {
+    ON_CONNECT.set(action);
+    try {
+      return call.call();
+    } finally {
+      ON_CONNECT.remove();
+    }
+  }
+
   @Override
   public Socket createSocket() {
+    ON_CONNECT.get().run();
     return new Socket() {
       private boolean sent;
 
