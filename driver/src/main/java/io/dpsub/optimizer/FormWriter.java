@@ -50,6 +50,9 @@ final class FormWriter {
   private final WriteTarget target;
   private final Precondition precondition;
 
+  /** What a form with steps must confirm besides. */
+  private final Optional<String> rightToExecute;
+
   FormWriter(
       StatementText text,
       @Nullable WriteSyntax write,
@@ -61,6 +64,7 @@ final class FormWriter {
     this.text = text;
     this.write = write;
     this.understood = understood;
+    rightToExecute = Privileges.toExecute(understood.catalog());
   }
 
   Form original() {
@@ -203,11 +207,11 @@ final class FormWriter {
         witnesses.add(rows.witness());
       }
     }
-    List<Edit> keyLimits = KeyLimit.edits(stage.derivation());
+    List<Edit> keyLimits = KeyLimit.edits(stage.statement());
     edits.addAll(keyLimits);
     List<String> rights = new ArrayList<>(ClaimChecks.privileges(claims));
     if (!recipe.steps().isEmpty()) {
-      Privileges.toExecute(understood.catalog()).ifPresent(rights::add);
+      rightToExecute.ifPresent(rights::add);
     }
     RewrittenSql query = tagged(withClaims(stage, edits, claims, suffix), recipe);
     boolean moved = order != null || !recipe.steps().isEmpty();

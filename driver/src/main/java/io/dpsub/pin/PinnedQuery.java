@@ -1,5 +1,6 @@
 package io.dpsub.pin;
 
+import io.dpsub.sql.facts.GiveUp;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import java.sql.Connection;
@@ -195,7 +196,7 @@ public final class PinnedQuery implements AutoCloseable {
     try {
       if (retry) {
         undo.completely();
-        if (RowBound.wasPassed(own)) {
+        if (GiveUp.is(own)) {
           return new Outcome.TooManyRows(true);
         }
         return overran ? new Outcome.Overran() : new Outcome.Failed(own);

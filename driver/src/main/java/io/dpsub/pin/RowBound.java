@@ -1,9 +1,8 @@
 package io.dpsub.pin;
 
 import io.dpsub.optimizer.RowCheck;
-import io.dpsub.sql.facts.Page;
+import io.dpsub.sql.facts.GiveUp;
 import io.dpsub.sql.text.RewrittenSql;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -59,26 +58,14 @@ public record RowBound(long most, int cap, boolean onServer) {
     }
     boolean checked = most != PinnedQuery.ANY_ROWS;
     String limit = checked ? " LIMIT " + (most + 1) : cap > 0 ? " LIMIT " + cap : "";
-    String verdict =
-        "CASE WHEN pg_catalog.count(*) OPERATOR(pg_catalog.<=) "
-            + most
-            + " THEN 't' ELSE '"
-            + Page.TOO_MANY
-            + "' END";
+    String fits =
+        "(SELECT pg_catalog.count(*) OPERATOR(pg_catalog.<=) %s FROM (SELECT FROM dpsub_rows%s) AS head)"
+            .formatted(most, limit);
     return new RewrittenSql(
         "WITH dpsub_rows AS MATERIALIZED ("
             + query.text()
-            + "\n) SELECT * FROM dpsub_rows WHERE pg_catalog.boolin(pg_catalog.textout((SELECT "
-            + verdict
-            + " FROM (SELECT FROM dpsub_rows"
-            + limit
-            + ") AS head)))",
+            + "\n) SELECT * FROM dpsub_rows WHERE "
+            + GiveUp.unless(fits),
         query.parameterOrder());
-  }
-
-  /** Whether this is the server's way to say that the rows were too many. */
-  public static boolean wasPassed(SQLException error) {
-    return "22P02".equals(error.getSQLState())
-        && String.valueOf(error.getMessage()).contains(Page.TOO_MANY);
   }
 }

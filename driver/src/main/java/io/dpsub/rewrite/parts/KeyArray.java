@@ -85,9 +85,9 @@ public final class KeyArray {
         edit,
         key.term(),
         new Expr.Sides(key.written(), key.value()),
+        renaming.value(key.value()),
         Sql.of(
-            "%s FROM %s%s",
-            renaming.value(key.value()),
+            "FROM %s%s",
             FromList.of(chain.linksOf(sources), renaming).sql(),
             Sql.where(renaming.conjuncts(filters))));
 
@@ -106,7 +106,7 @@ public final class KeyArray {
     Unsound.NO_KEY.unless(
         edit.select().conjuncts().stream()
             .noneMatch(other -> sendsKeys(edit.statement(), other, keys.column())));
-    addArray(edit, term, keys.compared(), keys.source());
+    addArray(edit, term, keys.compared(), keys.key(), keys.rows());
     FromItem target = keys.column().item();
     edit.promisingIf(
         keys.tables().stream().noneMatch(KeyArray::isRemote)
@@ -115,19 +115,17 @@ public final class KeyArray {
                 || keys.tables().stream().anyMatch(KeyArray::isUnsized)));
   }
 
-  /**
-   * The sides are the column and the key. The source is a select list of that key, with its FROM
-   * and WHERE.
-   */
-  private static void addArray(BlockEdit edit, Term term, Expr.Sides sides, Sql source) {
+  /** The sides are the column and the key, whose values are those in a FROM and WHERE. */
+  private static void addArray(BlockEdit edit, Term term, Expr.Sides sides, Sql key, Sql rows) {
     ItemColumn target = Objects.requireNonNull(edit.statement().column(sides.one()));
     Sql column = new Renaming(edit, edit.select()).column(target);
-    Sql test = Sql.of("%s = ANY (ARRAY(SELECT %s))", column, source);
+    Sql test =
+        Sql.of("%s = ANY (ARRAY(SELECT %s AS %s %s))", column, key, Sql.name(KeyLimit.LABEL), rows);
     Unsound.TYPE.ifNull(edit.properties().type(target));
     Unsound.OVERLOADED.unless(edit.statement().catalog().isStandardOperator("="));
     if (isRemote(target.item())) {
       Unsound.TYPE.ifNull(edit.properties().compared(sides.one(), sides.other()));
-      Sql keys = Sql.of("SELECT DISTINCT %s ORDER BY 1 LIMIT " + (MOST_KEYS + 1), source);
+      Sql keys = Sql.of("SELECT DISTINCT %s %s ORDER BY 1 LIMIT " + (MOST_KEYS + 1), key, rows);
       test =
           Sql.of(
               "(%s = ANY (ARRAY(%s)) OR (SELECT count(*) > " + MOST_KEYS + " FROM (%s) %s))",

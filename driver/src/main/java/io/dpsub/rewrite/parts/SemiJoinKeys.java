@@ -15,16 +15,16 @@ import java.util.function.Predicate;
 /**
  * The values that a conjunct with IN or EXISTS allows a column, and perhaps some more.
  *
- * @param source a select list of one key, with its FROM and WHERE. It names nothing of the block
- * @param tables those that it reads
+ * @param rows the FROM and WHERE that give the key. They name nothing of the block
+ * @param tables those that they read
  * @param compared the column and the key
  */
 public record SemiJoinKeys(
-    ItemColumn column, Sql source, List<FromItem> tables, Expr.Sides compared) {
+    ItemColumn column, Sql key, Sql rows, List<FromItem> tables, Expr.Sides compared) {
   /** For one who removes duplicates, which must not merge keys that the column tells apart. */
   public Sql distinctSource(BlockEdit edit) {
     Unsound.TYPE.ifNull(edit.properties().compared(compared.one(), compared.other()));
-    return Sql.of("DISTINCT %s", source);
+    return Sql.of("DISTINCT %s %s", key, rows);
   }
 
   /** For a column of the block that is wanted. Throws {@link Unsound} if there is none. */
@@ -47,8 +47,9 @@ public record SemiJoinKeys(
     Unsound.NO_KEY.unless(edit.select().from().owns(column) && wanted.test(column));
     Expr member = Unsound.NO_KEY.ifNull(body.outputs().get(0).value());
     Sql members = Sql.name(edit.freshName("members"));
-    Sql source = Sql.of("%s.k FROM (%s) %s (k)", members, Sql.copy(in.query().span()), members);
-    return new SemiJoinKeys(column, source, body.fromItems(), new Expr.Sides(tested, member));
+    Sql rows = Sql.of("FROM (%s) %s (k)", Sql.copy(in.query().span()), members);
+    return new SemiJoinKeys(
+        column, Sql.of("%s.k", members), rows, body.fromItems(), new Expr.Sides(tested, member));
   }
 
   /** Conditions that name the block are left out. Aggregates would give a row without any. */
@@ -77,13 +78,10 @@ public record SemiJoinKeys(
     Renaming inside = new Renaming(edit, body);
     List<Term> filters =
         body.where().stream().filter(term -> standsAlone.test(term.expression().span())).toList();
-    Sql source =
-        Sql.of(
-            "%s FROM %s%s",
-            inside.value(key.inner()), inside.from(), Sql.where(inside.conjuncts(filters)));
     return new SemiJoinKeys(
         Objects.requireNonNull(statement.column(key.outer())),
-        source,
+        inside.value(key.inner()),
+        Sql.of("FROM %s%s", inside.from(), Sql.where(inside.conjuncts(filters))),
         body.fromItems(),
         new Expr.Sides(key.outer(), key.inner()));
   }

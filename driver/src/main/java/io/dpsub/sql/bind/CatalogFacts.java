@@ -47,6 +47,8 @@ public final class CatalogFacts implements Catalog {
   private final Map<String, Routine> spare = new HashMap<>();
   private final Map<RelationName, Table> tables = new HashMap<>();
   private final Map<String, Routine> functions = new HashMap<>();
+  private final Set<String> signatures = new HashSet<>();
+  private final Set<String> functionSchemas = new HashSet<>();
   private final Map<String, Routine> operators = new HashMap<>();
   private final Map<String, Routine> types = new HashMap<>();
   private final Set<String> typesUsed = new HashSet<>();
@@ -144,6 +146,7 @@ public final class CatalogFacts implements Catalog {
               if (routine.aggregate() || routine.returnsSet()) {
                 throw new Refusal(Reason.UNCERTAIN_NAME, name + " may be a call");
               } else if (!routine.builtIn()) {
+                signatures.add(Mentions.signature(name, 1));
                 functions.put(name, routine);
               }
             });
@@ -152,6 +155,9 @@ public final class CatalogFacts implements Catalog {
   private void readNames(Mentions mentions) {
     Set<String> calls = new HashSet<>(mentions.functions());
     calls.addAll(mentions.fields());
+    signatures.addAll(mentions.signatures());
+    mentions.fields().forEach(field -> signatures.add(Mentions.signature(field, 1)));
+    functionSchemas.addAll(mentions.functionSchemas());
     tables.putAll(catalog.tables(mentions.tables()));
     functions.putAll(catalog.functions(calls));
     operators.putAll(catalog.operators(mentions.operators()));
@@ -207,6 +213,15 @@ public final class CatalogFacts implements Catalog {
   /** The functions that it names. */
   public Set<String> functionNames() {
     return Collections.unmodifiableSet(functions.keySet());
+  }
+
+  /** As in {@link Mentions}. Those of the {@link #outlines} are missing. */
+  public Set<String> signatures() {
+    return Collections.unmodifiableSet(signatures);
+  }
+
+  public Set<String> functionSchemas() {
+    return Collections.unmodifiableSet(functionSchemas);
   }
 
   public Set<String> operatorSymbols() {

@@ -38,9 +38,6 @@ public final class Page {
   /** The alias of each level that is put around the query. */
   public static final String ALIAS = "dpsub_page";
 
-  /** No boolean, which is how a form raises an error that says so. */
-  public static final String TOO_MANY = "dpsub: too many rows";
-
   /** Leaves room for the two rows that are added. */
   private static final long MOST_ROWS = Long.MAX_VALUE - 2;
 
@@ -161,9 +158,9 @@ public final class Page {
         pg_catalog.rank() OVER w < pg_catalog.row_number() OVER w AS tied \
         FROM ({query} LIMIT {limit} + least({limit}, 1) * (1 + {lead}) OFFSET {offset} - {lead}) \
         %1$s ({columns}) WINDOW w AS ({order})) %1$s) %1$s \
-        WHERE pg_catalog.boolin(pg_catalog.textout(CASE WHEN NOT crossed%2$s THEN 't' ELSE '%3$s' END)) \
-        AND (crossed OR n BETWEEN 1 AND {limit}) {order}"""
-            .formatted(ALIAS, counted ? " OR total > {limit}" : "", TOO_MANY);
+        WHERE %2$s AND (crossed OR n BETWEEN 1 AND {limit}) {order}"""
+            .formatted(
+                ALIAS, GiveUp.unless("NOT crossed" + (counted ? " OR total > {limit}" : "")));
     for (String piece : template.split("[{}]", -1)) {
       switch (piece) {
         case "labels" -> out.text(list(labels.size(), i -> " AS " + Names.quote(labels.get(i))));

@@ -27,6 +27,16 @@ public final class Privileges {
       CASE WHEN EXISTS (SELECT FROM (%s) called (id) WHERE NOT pg_catalog.has_function_privilege(id, 'EXECUTE')) \
       THEN pg_catalog.current_setting('dpsub.no_right_to_execute') ELSE '' END""";
 
+  private static final String NAMED = "SELECT oid FROM pg_catalog.pg_proc WHERE proname = ANY (%s)";
+
+  /** The overloads that the calls can mean, by their schemas and numbers of arguments. */
+  private static final String CALLABLE =
+      """
+       AND (pg_catalog.concat(proname, '/', pronargs) = ANY (%s) OR pronargdefaults > 0 \
+      OR provariadic <> 0 OR prokind = 'a') AND pg_catalog.arraycontained(\
+      pg_catalog.parse_ident(pronamespace::pg_catalog.regnamespace::pg_catalog.text), \
+      pg_catalog.array_cat(pg_catalog.current_schemas(true)::pg_catalog.text[], %s))""";
+
   private Privileges() {}
 
   /** What a role needs for the first text, and would not need for the second. */
@@ -87,7 +97,7 @@ public final class Privileges {
   }
 
   /**
-   * An expression that fails unless the role may execute every overload of what a statement calls;
+   * An expression that fails unless the role may execute each overload that a call may mean;
    * nothing if it calls only the server's own operators and aggregates. The server asks for that
    * right only where a call is left in the plan, and a step can let it prune one that is still in
    * the text.
@@ -101,15 +111,21 @@ public final class Privileges {
     if (!catalog.conversions().isEmpty()) {
       called.add("SELECT castfunc FROM pg_catalog.pg_cast WHERE oid >= 16384 AND castfunc <> 0");
       // The checks of a domain.
+      Set<String> checks = new TreeSet<>();
       catalog.conversions().stream()
           .flatMap(conversion -> conversion.witnesses().stream())
           .filter(witness -> witness.kind() == Witness.Kind.FUNCTIONS)
-          .forEach(witness -> functions.add(witness.key()));
+          .forEach(witness -> checks.add(witness.key()));
+      called.add(NAMED.formatted(Witness.array(checks)));
     }
     if (!functions.isEmpty()) {
+      String callable =
+          CALLABLE.formatted(
+              Witness.array(new TreeSet<>(catalog.signatures())),
+              Witness.array(new TreeSet<>(catalog.functionSchemas())));
       called.add(
-          "SELECT oid FROM pg_catalog.pg_proc WHERE proname = ANY (%s)"
-              .formatted(Witness.array(functions)));
+          NAMED.formatted(Witness.array(functions))
+              + (catalog.outlines().isEmpty() ? callable : ""));
     }
     if (!operators.isEmpty()) {
       called.add(

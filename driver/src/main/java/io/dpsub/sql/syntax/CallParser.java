@@ -71,6 +71,7 @@ final class CallParser {
       distinct = !tokens.accept("all") && tokens.accept("distinct");
       arguments.addAll(tokens.list(this::argument));
     }
+    mentions.signatures.add(Mentions.signature(name, arguments.size()));
     mentions.call(
         name,
         !arguments.isEmpty() && arguments.get(0).uncast() instanceof Expr.Literal first

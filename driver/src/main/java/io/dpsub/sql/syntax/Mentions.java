@@ -17,6 +17,8 @@ public final class Mentions {
   final Map<RelationName, Integer> relations = new HashMap<>();
   final Set<String> ctes = new HashSet<>();
   final Set<String> functions = new HashSet<>();
+  final Set<String> signatures = new HashSet<>();
+  final Set<String> functionSchemas = new HashSet<>();
   final Set<String> operators = new HashSet<>();
   final Set<String> types = new HashSet<>();
   final Set<String> fields = new HashSet<>();
@@ -40,6 +42,20 @@ public final class Mentions {
 
   public Set<String> functions() {
     return Collections.unmodifiableSet(functions);
+  }
+
+  /** The {@linkplain #signature signature} of each call, unless the text is only an outline. */
+  public Set<String> signatures() {
+    return Collections.unmodifiableSet(signatures);
+  }
+
+  public static String signature(String function, int arguments) {
+    return function + "/" + arguments;
+  }
+
+  /** The schemas that qualify those calls. */
+  public Set<String> functionSchemas() {
+    return Collections.unmodifiableSet(functionSchemas);
   }
 
   public Set<String> operators() {

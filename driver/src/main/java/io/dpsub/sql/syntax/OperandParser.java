@@ -119,6 +119,7 @@ final class OperandParser {
     }
     String last = path.get(path.size() - 1);
     if (!star && tokens.is("(")) {
+      mentions.functionSchemas.addAll(path.subList(0, path.size() - 1));
       return calls.function(start, last);
     }
     if (star || path.size() == 1) {

@@ -15,7 +15,7 @@ import io.dpsub.reread.SecondReader;
 import io.dpsub.reread.SecondReader.Opinion;
 import io.dpsub.reread.SecondReader.Verdict;
 import io.dpsub.rewrite.Recipe;
-import io.dpsub.sql.facts.Page;
+import io.dpsub.sql.facts.GiveUp;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
@@ -136,7 +136,7 @@ final class FormTrial {
     }
     tally.forms++;
     if (!expected.outcome().failed()
-        && (actual.rows().size() > mostRows || actual.error().contains(Page.TOO_MANY))) {
+        && (actual.rows().size() > mostRows || actual.error().contains(GiveUp.MESSAGE))) {
       tieCrosses = true;
       return null;
     }

@@ -11,7 +11,7 @@ import io.dpsub.it.server.TestServer;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Optimizer;
 import io.dpsub.rewrite.Recipe;
-import io.dpsub.sql.facts.Page;
+import io.dpsub.sql.facts.GiveUp;
 import io.dpsub.sql.text.StatementText;
 import java.io.IOException;
 import java.sql.Connection;
@@ -168,7 +168,80 @@ class RuleFormsTest {
     database.execute("UPDATE bill SET id = id + 1");
 
     assertThat(forms)
-        .allSatisfy(form -> assertThat(form.on(plain).error()).contains(Page.TOO_MANY));
+        .allSatisfy(form -> assertThat(form.on(plain).error()).contains(GiveUp.MESSAGE));
+  }
+
+  @Test
+  void theCallersOwnArrayHasNoLimit() throws Exception {
+    database.execute("CREATE INDEX ON fee (bill); INSERT INTO fee VALUES (7, 70)");
+    List<RunnableForm> forms =
+        guarded(
+            """
+      SELECT amount FROM fee WHERE bill IN (SELECT g.n FROM generate_series(1, 9) g (n))
+        AND amount = ANY (ARRAY(SELECT generate_series(0, 100000) ORDER BY 1))""");
+    assertThat(forms)
+        .anyMatch(form -> form.query().sql().contains(GiveUp.MESSAGE))
+        .allSatisfy(form -> assertThat(form.on(plain).rows()).containsExactly("70"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "twice(id) | public.twice(int, int) | false",
+        "twice(id) | closed.twice(int) | false",
+        "twice(id) | public.twice(int) | true",
+        "closed.twice(id) | closed.twice(int) | true",
+        "twice(id, 1, 2) | public.twice(int, int, int, int) | true",
+        "(SELECT n FROM doubled) | closed.twice(int) | true",
+        "twice(id) + (bill).twice | public.twice(bill) | true"
+      })
+  void onlyAnOverloadThatCanBeMeantNeedsItsPrivilege(String call, String revoked, boolean meant)
+      throws Exception {
+    database.execute(
+        """
+        CREATE SCHEMA closed;
+        CREATE FUNCTION closed.twice(int) RETURNS int IMMUTABLE RETURN 2 * $1;
+        CREATE FUNCTION twice(int) RETURNS int IMMUTABLE RETURN 2 * $1;
+        CREATE FUNCTION twice(bill) RETURNS int IMMUTABLE RETURN 2;
+        CREATE FUNCTION twice(int, int) RETURNS int IMMUTABLE RETURN 2 * $1;
+        CREATE FUNCTION twice(int, int, int, int = 0) RETURNS int IMMUTABLE RETURN 2 * $1;
+        CREATE VIEW doubled AS SELECT closed.twice(amount) AS n FROM fee;
+        GRANT USAGE ON SCHEMA closed TO PUBLIC;
+        GRANT SELECT ON bill, fee, doubled TO PUBLIC;
+        REVOKE EXECUTE ON FUNCTION %s FROM PUBLIC"""
+            .formatted(revoked));
+    String sql = "SELECT count(*) FROM (SELECT due FROM bill ORDER BY " + call + ") s";
+    List<RunnableForm> forms = guarded(sql);
+
+    SentQuery.plain("SELECT set_config('role', 'pg_monitor', false)").on(plain);
+
+    assertThat(SentQuery.plain(sql).on(plain).failed()).isEqualTo(meant);
+    assertThat(forms).extracting(form -> form.on(plain).failed()).containsOnly(meant);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id FROM latest WHERE id NOT IN (SELECT bill FROM fee)",
+        "SELECT id, (SELECT sum(amount) FROM fee WHERE bill = id) FROM (SELECT * FROM latest) s",
+        "WITH s AS (SELECT * FROM bill ORDER BY due DESC) SELECT id FROM s WHERE late = 1 OR id IN (SELECT bill FROM fee)"
+      })
+  void aQueryThatOnlyPassesSortedRowsOnKeepsTheirOrder(String sql) throws Exception {
+    database.execute(
+        """
+        INSERT INTO bill SELECT g, g, g % 2 FROM generate_series(1, 6) g;
+        INSERT INTO fee VALUES (2, 1), (4, 1);
+        CREATE VIEW latest AS SELECT * FROM bill ORDER BY due DESC""");
+    List<String> rows = SentQuery.plain(sql).on(plain).rows();
+    SentQuery.plain(
+            "SELECT set_config('enable_hashjoin', 'off', false), set_config('enable_nestloop', 'off', false)")
+        .on(plain);
+    assertThat(SentQuery.plain(sql).on(plain).rows()).isEqualTo(rows);
+
+    assertThat(RunnableForm.listed(dpsub, SentQuery.plain(sql)))
+        .isNotEmpty()
+        .allSatisfy(form -> assertThat(form.on(plain).rows()).as("%s", form).isEqualTo(rows));
   }
 
   /** The forms that have a rule, with their preconditions. */
