@@ -48,6 +48,9 @@ public class TemporarySession {
         AND relnamespace NOT IN ('pg_catalog'::regnamespace, 'pg_toast'::regnamespace)
       ORDER BY relkind <> 'r' LIMIT 1""";
 
+  private static final String PREPEND_PATH =
+      "SELECT pg_catalog.set_config('search_path', ? || ', ' || pg_catalog.current_setting('search_path'), true)";
+
   private record Written(String name) {}
 
   private final Workbench bench;
@@ -96,16 +99,24 @@ public class TemporarySession {
     limit(transaction);
     return Rows.of(
         connection,
-        "SELECT to_json(q) FROM (" + sql + ") q",
+        "SELECT pg_catalog.to_json(q) FROM (" + sql + ") q",
         row -> GSON.fromJson(row.getString(1), type),
         values);
   }
 
   /** Runs statements on temporary objects, and commits them unless they wrote anything else. */
   public void change(String... statements) throws SQLException {
+    change(List.of(), statements);
+  }
+
+  /** The same, with more search paths before the login's. */
+  protected void change(List<String> paths, String... statements) throws SQLException {
     attempt(
         true,
         transaction -> {
+          for (String path : paths) {
+            Rows.of(connection, PREPEND_PATH, row -> true, path);
+          }
           for (String sql : statements) {
             limit(transaction);
             Rows.execute(connection, sql);

@@ -115,10 +115,13 @@ public final class AdviseCommand implements Callable<Integer> {
     }
     if (script != null) {
       ReportFiles.checkWritable(script);
-      if (script.equals(html) || files.covers(script)) {
+      boolean same =
+          html != null
+              && script.toAbsolutePath().normalize().equals(html.toAbsolutePath().normalize());
+      if (same || files.covers(script)) {
         throw new InputRefused(
             script
-                + (script.equals(html)
+                + (same
                     ? ": --html and --script name the same file"
                     : ": the script is not written among the queries"));
       }

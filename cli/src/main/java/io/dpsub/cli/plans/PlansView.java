@@ -26,7 +26,7 @@ record PlansView(Output output, List<StoredStatement> all) {
       output.printJson(all.stream().map(ListedStatement::of).toList());
       return;
     }
-    StatementNames names = new StatementNames(all);
+    StatementNames names = new StatementNames(all.stream().map(StoredStatement::words).toList());
     List<StoredStatement> sorted = all.stream().sorted(DEAREST_FIRST).toList();
     List<StoredStatement> gained = sorted.stream().filter(StoredStatement::hasWinner).toList();
     List<StoredStatement> others = sorted.stream().filter(stored -> !stored.hasWinner()).toList();
@@ -48,7 +48,7 @@ record PlansView(Output output, List<StoredStatement> all) {
             calls(stored),
             total(stored),
             VerdictText.time(stored.slowestNanos()),
-            names.of(stored),
+            names.of(stored.words()),
             stored.whyNoGain());
       }
       table.print(output.out());
@@ -85,7 +85,7 @@ record PlansView(Output output, List<StoredStatement> all) {
             VerdictText.time(verdict.winnerNanos()),
             text.speedUp(verdict.winnerNanos()),
             text.answer(),
-            names.of(stored));
+            names.of(stored.words()));
       }
     }
     table.print(output.out());

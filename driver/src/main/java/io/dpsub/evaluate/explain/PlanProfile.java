@@ -56,7 +56,15 @@ public final class PlanProfile {
 
   /** The dearest step of a run in words, which hold no value. */
   public String dearestStep() {
-    Node node = Collections.max(steps, Comparator.comparingDouble(Step::work)).node();
+    return describe(Collections.max(steps, Comparator.comparingDouble(Step::work)).node());
+  }
+
+  /** The same for any step, counting each before its inputs. */
+  public static String describe(ServerPlan plan, int step) {
+    return describe(plan.root().all().toList().get(step));
+  }
+
+  private static String describe(Node node) {
     String what =
         node.type().toLowerCase(Locale.ROOT).replace("seq scan", "full scan")
             + (node.table() == null ? "" : " of " + node.table());

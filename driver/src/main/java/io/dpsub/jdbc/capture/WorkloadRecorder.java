@@ -102,6 +102,10 @@ public final class WorkloadRecorder {
     try {
       if (!Files.exists(file) || (Files.isRegularFile(file) && Files.size(file) == 0)) {
         StateDirectory.write(file, Workload.header());
+        if (checked) {
+          // Somebody took the file away, and with it the statements that the counts refer to.
+          shapes.clear();
+        }
         counts = true;
       } else if (!checked) {
         counts = Workload.takesCounts(file);

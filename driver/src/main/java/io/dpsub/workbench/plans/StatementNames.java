@@ -1,7 +1,9 @@
 package io.dpsub.workbench.plans;
 
 import io.dpsub.advisor.store.StatementWords;
-import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.workbench.workload.RowSearch;
+import io.dpsub.workbench.workload.WorkloadQuery;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -18,17 +20,34 @@ public final class StatementNames {
   /** For the statements with the same first tables: how many of them have each word or table. */
   private final Map<List<String>, Map<String, Integer>> counts = new HashMap<>();
 
-  public StatementNames(List<StoredStatement> all) {
-    for (StoredStatement stored : all) {
-      StatementWords words = stored.words();
+  public StatementNames(List<StatementWords> all) {
+    for (StatementWords words : all) {
       Map<String, Integer> alike = counts.computeIfAbsent(head(words), tables -> new HashMap<>());
       rest(words).forEach(word -> alike.merge(word, 1, Integer::sum));
     }
   }
 
+  /** Adds such a name to each recorded query, which has only a number. */
+  public static List<WorkloadQuery> described(List<WorkloadQuery> queries) {
+    List<StatementWords> words =
+        queries.stream()
+            .map(
+                query ->
+                    query.captured()
+                        ? StatementWords.of(RowSearch.of(query).query().shape())
+                        : StatementWords.NONE)
+            .toList();
+    StatementNames names = new StatementNames(words);
+    List<WorkloadQuery> described = new ArrayList<>();
+    for (WorkloadQuery query : queries) {
+      String name = names.of(words.get(described.size()));
+      described.add(name.isEmpty() ? query : query.named(query.name() + " (" + name + ")"));
+    }
+    return described;
+  }
+
   /** Such as {@code orders, customer +1: count, status}. */
-  public String of(StoredStatement stored) {
-    StatementWords words = stored.words();
+  public String of(StatementWords words) {
     List<String> head = head(words);
     Map<String, Integer> others = counts.getOrDefault(head, Map.of());
     List<String> rest = rest(words);

@@ -82,6 +82,29 @@ public final class PlanStep {
         : number("Total Cost");
   }
 
+  /**
+   * Without its inputs. A CTE or a subquery that runs once may be in that of any step beside it.
+   */
+  double ownWeight() {
+    double own =
+        weight()
+            - children.stream()
+                .filter(child -> !child.runsOnce())
+                .mapToDouble(PlanStep::weight)
+                .sum();
+    List<PlanStep> line = Stream.concat(Stream.of(this), ancestors()).toList();
+    for (PlanStep once : line.stream().flatMap(step -> step.children.stream()).toList()) {
+      if (once.runsOnce() && !line.contains(once) && once.weight() <= own) {
+        own -= once.weight();
+      }
+    }
+    return own;
+  }
+
+  private boolean runsOnce() {
+    return text("Parent Relationship").equals("InitPlan");
+  }
+
   private Stream<JsonElement> values(String field) {
     return Stream.ofNullable(json.get(field))
         .flatMap(

@@ -96,7 +96,8 @@ public final class TemporaryCopies {
       double bytes = table.bytes() + indexes.stream().mapToDouble(RealTable.Existing::bytes).sum();
       fraction = Math.min(1, SHARE_FOR_A_COPY * limit / bytes);
       makeRoom(fraction * bytes, table);
-      session.change(definition(table, fraction, scans, indexes).toArray(String[]::new));
+      session.changeFor(
+          readers, definition(table, fraction, scans, indexes).toArray(String[]::new));
       copies.put(table.name(), fraction);
       try {
         session.vacuum(temporary(table.name().name()));

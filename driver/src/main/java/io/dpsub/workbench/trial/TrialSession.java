@@ -6,6 +6,7 @@ import io.dpsub.workbench.Workbench;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Plans and times variants in the session that owns the copies. */
 public final class TrialSession extends TemporarySession {
@@ -46,6 +47,17 @@ public final class TrialSession extends TemporarySession {
       spent += Double.isFinite(ms) ? ms : Math.max(capMs, ENOUGH_MS / 2);
     }
     return least;
+  }
+
+  /** Runs statements that hold expressions from these readers' plans, and so need their names. */
+  public void changeFor(List<TimedVariant> readers, String... statements) throws SQLException {
+    change(
+        readers.stream()
+            .flatMap(reader -> Stream.ofNullable(reader.variant().query().searchPath()))
+            .filter(path -> !path.isBlank())
+            .distinct()
+            .toList(),
+        statements);
   }
 
   private Optional<VerbosePlan> explain(

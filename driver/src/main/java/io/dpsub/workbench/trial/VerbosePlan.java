@@ -4,6 +4,8 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.dpsub.evaluate.explain.Explained;
 import io.dpsub.evaluate.explain.PlanProfile;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -46,6 +48,7 @@ public record VerbosePlan(
     if (Math.max(planningMs, compilingMs) > ms / 2) {
       return planningMs > compilingMs ? "planning" : "JIT compilation";
     }
-    return new PlanProfile(new Explained.Verbose(json).plan()).dearestStep();
+    PlanStep dearest = Collections.max(steps, Comparator.comparingDouble(PlanStep::ownWeight));
+    return PlanProfile.describe(new Explained.Verbose(json).plan(), steps.indexOf(dearest));
   }
 }

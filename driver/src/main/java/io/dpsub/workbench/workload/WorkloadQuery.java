@@ -2,6 +2,7 @@ package io.dpsub.workbench.workload;
 
 import io.dpsub.jdbc.capture.CapturedQuery;
 import io.dpsub.jdbc.capture.Workload;
+import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.Lexer;
 import io.dpsub.sql.text.Names;
 import io.dpsub.sql.text.RewrittenSql;
@@ -101,6 +102,11 @@ public record WorkloadQuery(
   public StatementText text(boolean alwaysPrepared) {
     boolean prepared = alwaysPrepared || !values.isEmpty();
     return StatementText.of(prepared ? sql : plainSql(), prepared, true);
+  }
+
+  /** Its text with all values masked, which is the same for each run of a statement. */
+  public String shape() {
+    return Fingerprint.of(text()).shape();
   }
 
   /** The text as a plain {@code Statement} takes it. */

@@ -100,6 +100,17 @@ class WorkloadTest {
   }
 
   @Test
+  void aFileThatWasMovedAwayGetsItsStatementsAgain() throws IOException {
+    WorkloadRecorder recorder = new WorkloadRecorder(file);
+    recorder.record(TEXT, List.of(1), SESSION);
+    Files.delete(file);
+    recorder.record(TEXT, List.of(1), SESSION);
+    recorder.record(TEXT, List.of(1), SESSION);
+
+    assertThat(Workload.read(file)).singleElement().matches(query -> query.calls() == 2);
+  }
+
+  @Test
   void stopsWhenTheFileIsFull() throws IOException {
     WorkloadRecorder recorder = new WorkloadRecorder(file);
     for (int i = 0; i < 20; i++) {

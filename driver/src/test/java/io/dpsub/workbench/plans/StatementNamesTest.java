@@ -2,11 +2,9 @@ package io.dpsub.workbench.plans;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dpsub.advisor.store.StatementId;
-import io.dpsub.advisor.store.StoredStatement;
+import io.dpsub.advisor.store.StatementWords;
 import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.StatementText;
-import io.dpsub.stats.SessionContext;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -37,13 +35,10 @@ class StatementNamesTest {
   }
 
   private static List<String> names(String... statements) {
-    List<StoredStatement> all =
+    List<StatementWords> all =
         Stream.of(statements)
-            .map(sql -> Fingerprint.of(StatementText.of(sql, true, true)))
             .map(
-                print ->
-                    StoredStatement.unmeasured(
-                        new StatementId(print.digest(), SessionContext.LOGIN), print.shape()))
+                sql -> StatementWords.of(Fingerprint.of(StatementText.of(sql, true, true)).shape()))
             .toList();
     return all.stream().map(new StatementNames(all)::of).toList();
   }

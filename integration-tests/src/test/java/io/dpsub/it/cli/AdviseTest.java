@@ -91,11 +91,13 @@ class AdviseTest {
             -- name: sum
             SELECT sum(length(note || tags::text)) FROM app.event;
             TRUNCATE app.event;
+            SELECT * INTO app.kept FROM app.device;
+            WITH gone AS (DELETE FROM app.event RETURNING id) UPDATE app.device SET id = 0;
             """,
             "--json");
 
     assertThat(run.exitCode()).as(run.err()).isEqualTo(ExitCode.OK);
-    assertThat(run.err()).contains("left out: TRUNCATE");
+    assertThat(run.err()).contains("left out: TRUNCATE", "(and 1 more)");
     // For so few rows, any key does as well as another.
     assertThat(titles(run, Kind.INDEX))
         .map(title -> title.replaceFirst("\\(\\w+\\) WHERE", "WHERE"))
@@ -141,6 +143,64 @@ class AdviseTest {
   }
 
   @Test
+  void indexesThatShareAPrefixAreMerged() throws Exception {
+    create(
+        "wide",
+        "SELECT i % 500 AS a, i / 500 % 20 AS b, i / 10000 AS c, i AS d FROM generate_series(1, 100000) i");
+    // Each alone gets the index that suits it best.
+    String both =
+        "SELECT d FROM app.wide WHERE a = 7 AND b = 3; SELECT d FROM app.wide WHERE a = 7 AND c = 3";
+
+    assertThat(entries(advise(both, "--json"), Kind.INDEX))
+        .singleElement()
+        .satisfies(index -> assertThat(index.title()).matches("app.wide \\(a, [bc](, [bc])?\\)"))
+        .matches(index -> index.statements().size() == 2);
+  }
+
+  @Test
+  void theLimitDoesNotPartAnIndexFromOneThatKeepsItHarmless() throws Exception {
+    create(
+        "late",
+        "SELECT i AS at, i > 99900 AS due, i / 100 AS k FROM generate_series(1, 100000) i ORDER BY md5(i::text)");
+    // With only an index on the order, the last one walks all of it, from page to page.
+    String queries =
+        "SELECT due FROM app.late ORDER BY at LIMIT 1;".repeat(4)
+            + "SELECT due FROM app.late WHERE k = 999 ORDER BY at LIMIT 1";
+
+    assertThat(titles(advise(queries, "--json", "--max-indexes=1"), Kind.INDEX))
+        .doesNotContain("app.late (at)");
+  }
+
+  @Test
+  void theDearestStepIsFoundByTheClock() throws Exception {
+    // One row costs far more than the thousands of the other table.
+    String query =
+        "WITH few AS MATERIALIZED (SELECT id FROM app.event WHERE id = 1 AND md5(repeat(note, 4000000)) <> '') SELECT count(*) FROM few, app.device";
+
+    assertThat(advise(query, "--max-indexes=0").out())
+        .contains("The time goes to an index scan of event");
+  }
+
+  @Test
+  void aCapturesSearchPathHoldsForItsIndexesAndTheScriptNeedsNone() throws Exception {
+    database.execute(
+        "CREATE FUNCTION app.größe(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN $1; END'");
+    Path capture = folder.resolve("app.jsonl");
+    try (Connection app =
+        database.connectDpsub("dpsub.mode=off", "dpsub.capture=" + capture, "currentSchema=app")) {
+      app.createStatement().execute("SELECT id FROM device WHERE größe(id) = 7 FOR UPDATE");
+    }
+    Path script = folder.resolve("indexes.sql");
+    Invocation.on(reader.url(), folder, "advise", "--script=" + script, capture.toString());
+
+    assertThat(Files.readString(script))
+        .contains(
+            "SET client_encoding = 'UTF8';",
+            "-- app#1 (device: größe, id): ",
+            "ON app.device (app.\"größe\"(id));");
+  }
+
+  @Test
   void anIndexThatSlowsAnotherStatementIsNotAdvised() throws Exception {
     // The planner expects the second one's rows all along the order, and they come last.
     String oldest = "SELECT note FROM app.event ORDER BY at LIMIT 1;";
@@ -162,7 +222,7 @@ class AdviseTest {
         "--html=" + page);
 
     assertThat(Files.readString(page))
-        .contains("&lt;b&gt;", "&lt;i&gt;")
+        .contains("&lt;b&gt;", "&lt;i&gt;", "--show-literals")
         .doesNotContain("<b>;", "<i>", "v77777", "secret");
     List<String> steps = Script.statements(Files.readString(script));
     assertThat(steps).hasSize(5).filteredOn(step -> step.contains("CONCURRENTLY")).hasSize(2);
@@ -351,10 +411,9 @@ class AdviseTest {
   @Test
   void aFailedCopyShowsNoValueOnThePage() throws Exception {
     // A sample runs the conditions on rows that the statement never gets to.
-    database.execute(
-        "CREATE TABLE app.mixed AS SELECT i % 10000 AS k, CASE WHEN i < 90000 THEN '1' ELSE 'secret' END AS v"
-            + " FROM generate_series(1, 100000) i; ANALYZE app.mixed; GRANT SELECT ON app.mixed TO "
-            + reader.name());
+    create(
+        "mixed",
+        "SELECT i % 10000 AS k, CASE WHEN i < 90000 THEN '1' ELSE 'secret' END AS v FROM generate_series(1, 100000) i");
     Path page = folder.resolve("advice.html");
     advise(
         "SELECT k FROM app.mixed WHERE k = 4711 AND v::int = 1 LIMIT 8",
@@ -385,6 +444,12 @@ class AdviseTest {
     assertThat(advise(LOOKUP, "--max-copy=lots").exitCode()).isEqualTo(ExitCode.BAD_INPUT);
     assertThat(advise(LOOKUP, "--script=" + folder.resolve("queries.sql")).err())
         .contains("not written among the queries");
+  }
+
+  private static void create(String table, String rows) throws SQLException {
+    database.execute(
+        "CREATE TABLE app.%1$s AS %2$s; ANALYZE app.%1$s; GRANT SELECT ON app.%1$s TO PUBLIC"
+            .formatted(table, rows));
   }
 
   private Invocation advise(String queries, String... options) throws IOException {

@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +21,8 @@ import java.util.stream.Collectors;
 
 /**
  * Chooses one table's indexes for the whole workload: each time the one that saves most for its
- * bytes, as in Extend (Schlosser, Kossmann and Boissier, ICDE 2019). Then it drops those that a
- * later, wider one has made needless.
+ * bytes, as in Extend (Schlosser, Kossmann and Boissier, ICDE 2019). Then it drops those that
+ * others have made needless, and merges those that share a prefix.
  */
 final class IndexChoice {
   /** One more index to keep up counts for this much, so that a wide one beats two narrow ones. */
@@ -31,6 +32,7 @@ final class IndexChoice {
   private static final double PARTIAL_DISCOUNT = 0.85;
 
   private static final int MOST_CANDIDATES = 14;
+  private static final int MOST_MERGED = 4;
 
   /** After this part of the time, a candidate must promise that part of the readers' time. */
   private static final double SHARE_FOR_VARIANTS = 0.3;
@@ -105,8 +107,33 @@ final class IndexChoice {
     while (!open.isEmpty()) {
       chooseNext();
     }
-    for (Set<IndexDefinition> each : List.copyOf(chosen)) {
-      dropIfNeedless(each);
+    chosen.stream().map(Set::copyOf).toList().forEach(each -> replace(each, Set.of()));
+    merge(building);
+    all().stream()
+        .filter(index -> !isUsed(index))
+        .forEach(index -> replace(Set.of(index), Set.of()));
+  }
+
+  /** Tries one index in place of each two that share a prefix. */
+  private void merge(Consumer<Set<IndexDefinition>> building) {
+    Set<IndexDefinition> tried = new HashSet<>();
+    List<IndexDefinition> indexes =
+        chosen.stream().flatMap(Set::stream).collect(Collectors.toCollection(ArrayList::new));
+    for (int i = 0; i < indexes.size(); i++) {
+      IndexDefinition one = indexes.get(i);
+      for (IndexDefinition other : List.copyOf(indexes)) {
+        IndexDefinition merged = one.mergedWith(other).orElse(null);
+        if (merged != null
+            && !one.equals(other)
+            && all().containsAll(List.of(one, other))
+            && tried.size() < MOST_MERGED
+            && tried.add(merged)) {
+          building.accept(Set.of(merged));
+          if (replace(Set.of(one, other), Set.of(merged))) {
+            indexes.add(merged);
+          }
+        }
+      }
     }
   }
 
@@ -191,13 +218,13 @@ final class IndexChoice {
         harmful.put(best, worth);
         return;
       }
+      Set<IndexDefinition> needed = remedies(best);
       effects = effects(with(best));
-      chosen.add(
+      join(
+          needed,
           best.stream()
               .filter(index -> !all().contains(index))
-              .filter(
-                  index ->
-                      effects.values().stream().anyMatch(effect -> effect.used().contains(index)))
+              .filter(this::isUsed)
               .collect(Collectors.toSet()));
       // The statement that one of them would slow down may now have a better index.
       open.putAll(harmful);
@@ -207,20 +234,49 @@ final class IndexChoice {
     }
   }
 
-  private void dropIfNeedless(Set<IndexDefinition> set) {
-    try {
-      Set<IndexDefinition> others =
-          union(chosen.stream().filter(other -> !other.equals(set)).toList());
-      Map<TimedStatement, Effect> without = effects(others);
-      if (without.entrySet().stream()
-              .noneMatch(
-                  each -> TimedStatement.isClearGain(each.getValue().ms(), now(each.getKey())))
-          && !isSlower(others)) {
-        chosen.remove(set);
-        effects = without;
+  /** The chosen ones without which a candidate would slow a statement down. */
+  private Set<IndexDefinition> remedies(Set<IndexDefinition> candidate) throws SQLException {
+    Set<IndexDefinition> remedies = new HashSet<>();
+    if (isSlower(candidate)) {
+      for (Set<IndexDefinition> each : chosen) {
+        if (isSlower(union(List.of(without(each), candidate)))) {
+          remedies.addAll(each);
+        }
       }
+    }
+    return remedies;
+  }
+
+  /**
+   * Chooses indexes as one entry with some earlier ones, so that --max-indexes cannot part them.
+   */
+  private void join(Set<IndexDefinition> earlier, Set<IndexDefinition> added) {
+    List<Set<IndexDefinition>> joined =
+        chosen.stream().filter(set -> !Collections.disjoint(set, earlier)).toList();
+    int place = joined.isEmpty() ? chosen.size() : chosen.indexOf(joined.get(0));
+    chosen.removeAll(joined);
+    chosen.add(place, union(List.of(union(joined), added)));
+  }
+
+  /** Puts fewer indexes in the place of some chosen ones, unless a statement would miss those. */
+  private boolean replace(Set<IndexDefinition> old, Set<IndexDefinition> fewer) {
+    try {
+      trials.add(fewer);
+      Set<IndexDefinition> indexes = union(List.of(without(old), fewer));
+      Map<TimedStatement, Effect> then = effects(indexes);
+      if (then.entrySet().stream()
+              .anyMatch(
+                  each -> each.getKey().isWorthAnIndex(each.getValue().ms(), now(each.getKey())))
+          || isSlower(indexes)) {
+        return false;
+      }
+      join(old, fewer);
+      chosen.forEach(set -> set.retainAll(indexes));
+      effects = then;
+      return true;
     } catch (SQLException e) {
-      // It was worth choosing, and nothing has shown otherwise.
+      // They were worth choosing, and nothing has shown otherwise.
+      return false;
     }
   }
 
@@ -231,7 +287,7 @@ final class IndexChoice {
       double now = now(each.getKey());
       double then = each.getValue().ms();
       saved +=
-          TimedStatement.isClearGain(now, then) || TimedStatement.isClearGain(then, now)
+          each.getKey().isWorthAnIndex(now, then) || TimedStatement.isClearGain(then, now)
               ? each.getKey().calls() * (now - then)
               : 0;
     }
@@ -292,6 +348,10 @@ final class IndexChoice {
     }
   }
 
+  private boolean isUsed(IndexDefinition index) {
+    return effects.values().stream().anyMatch(effect -> effect.used().contains(index));
+  }
+
   private double now(TimedStatement statement) {
     return Objects.requireNonNull(effects.get(statement)).ms();
   }
@@ -300,7 +360,13 @@ final class IndexChoice {
     return union(List.of(all(), candidate));
   }
 
+  private Set<IndexDefinition> without(Set<IndexDefinition> some) {
+    Set<IndexDefinition> rest = all();
+    rest.removeAll(some);
+    return rest;
+  }
+
   private static Set<IndexDefinition> union(List<Set<IndexDefinition>> sets) {
-    return sets.stream().flatMap(Set::stream).collect(Collectors.toSet());
+    return sets.stream().flatMap(Set::stream).collect(Collectors.toCollection(HashSet::new));
   }
 }

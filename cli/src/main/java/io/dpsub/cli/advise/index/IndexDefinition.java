@@ -2,9 +2,13 @@ package io.dpsub.cli.advise.index;
 
 import io.dpsub.workbench.trial.PlanExpression;
 import io.dpsub.workbench.trial.RealTable;
+import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * An index that a table might have.
@@ -28,6 +32,35 @@ record IndexDefinition(
         + ")"
         + (included.isEmpty() ? "" : " INCLUDE (" + String.join(", ", included) + ")")
         + (predicate.isEmpty() ? "" : " WHERE " + String.join(" AND ", predicate));
+  }
+
+  /** Eight digits that tell it from the other indexes of this and other tables. */
+  String tag(String table) {
+    return UUID.nameUUIDFromBytes((table + sql()).getBytes(StandardCharsets.UTF_8))
+        .toString()
+        .substring(0, 8);
+  }
+
+  /**
+   * One index for the searches of both, if either starts with a key that they share. {@code (a, b,
+   * c)} and {@code (b, d)} give {@code (b, a, c, d)}.
+   */
+  Optional<IndexDefinition> mergedWith(IndexDefinition other) {
+    List<String> shared = keys.stream().filter(other.keys::contains).toList();
+    if (gin || other.gin || Collections.disjoint(shared, List.of(keys.get(0), other.keys.get(0)))) {
+      return Optional.empty();
+    }
+    List<String> all =
+        Stream.of(shared, keys, other.keys).flatMap(List::stream).distinct().toList();
+    return Optional.of(
+        new IndexDefinition(
+            false,
+            all,
+            Stream.concat(included.stream(), other.included.stream())
+                .distinct()
+                .filter(column -> !all.contains(column))
+                .toList(),
+            predicate.stream().filter(other.predicate::contains).toList()));
   }
 
   /** The server has statistics for an expression only after the next ANALYZE. */

@@ -4,7 +4,6 @@ import io.dpsub.cli.advise.report.Recommendation;
 import io.dpsub.cli.advise.statement.Remedy;
 import io.dpsub.cli.advise.statement.TimedStatement;
 import io.dpsub.cli.console.Messages;
-import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
 import io.dpsub.workbench.Allowance;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -144,7 +144,7 @@ public final class IndexRemedy implements Remedy {
                           Recommendation.of(
                               Recommendation.Kind.INDEX,
                               title(table, set),
-                              script(table, set),
+                              script(table, set, copy::definition),
                               (long) copy.bytes(set),
                               gains,
                               notes(set, copy, writes, choice)))));
@@ -164,7 +164,7 @@ public final class IndexRemedy implements Remedy {
                         Recommendation.of(
                             Recommendation.Kind.NOT_MEASURED,
                             title(table, each.getKey()),
-                            script(table, each.getKey()),
+                            script(table, each.getKey(), IndexDefinition::sql),
                             0,
                             proposed.getOrDefault(each.getKey(), Map.of()).keySet().stream()
                                 .map(
@@ -266,9 +266,9 @@ public final class IndexRemedy implements Remedy {
                                       .variant()
                                       .with(Map.of("plan_cache_mode", "force_generic_plan")),
                                   List.of())));
-      Fingerprint shape = Fingerprint.of(statement.given().text());
+      String shape = statement.given().shape();
       all.stream()
-          .filter(other -> other != statement && Fingerprint.of(other.given().text()).equals(shape))
+          .filter(other -> other != statement && other.given().shape().equals(shape))
           .forEach(other -> fixed.retainAll(conditions(table, other.original().scans())));
       return fixed;
     } catch (SQLException e) {
@@ -310,13 +310,15 @@ public final class IndexRemedy implements Remedy {
         .sum();
   }
 
-  /** Keeps those that save most, and takes back the gains of the others. */
+  /** Keeps those that save most for each index, and takes back the gains of the others. */
   private List<Recommendation> best(List<Found> found, List<TimedStatement> statements) {
     List<Recommendation> kept = new ArrayList<>();
     int indexes = 0;
     for (Found each :
         found.stream()
-            .sorted(Comparator.comparingDouble(each -> -each.advice().savedMs()))
+            .sorted(
+                Comparator.comparingDouble(
+                    each -> -each.advice().savedMs() / Math.max(1, each.indexes())))
             .toList()) {
       if (indexes + each.indexes() <= mostIndexes) {
         indexes += each.indexes();
@@ -369,9 +371,10 @@ public final class IndexRemedy implements Remedy {
         + set.stream().map(IndexDefinition::sql).sorted().collect(Collectors.joining(" and "));
   }
 
-  private static String script(RealTable table, Set<IndexDefinition> set) {
+  private static String script(
+      RealTable table, Set<IndexDefinition> set, Function<IndexDefinition, String> sql) {
     return set.stream()
-        .map(index -> IndexScript.of(table, index))
+        .map(index -> IndexScript.of(table, index, sql.apply(index)))
         .sorted()
         .collect(Collectors.joining("\n"));
   }

@@ -1,6 +1,5 @@
 package io.dpsub.cli.advise.index;
 
-import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.Names;
 import io.dpsub.workbench.trial.RealTable;
 import java.util.ArrayList;
@@ -18,7 +17,7 @@ final class IndexScript {
    * A partitioned table allows no CONCURRENTLY. It gets an empty index, which becomes valid once
    * one has been built on each partition and attached.
    */
-  static String of(RealTable table, IndexDefinition index) {
+  static String of(RealTable table, IndexDefinition index, String definition) {
     List<String> steps = new ArrayList<>();
     for (RealTable.Part part : table.tree()) {
       steps.add(
@@ -28,7 +27,7 @@ final class IndexScript {
                   name(table, part, index),
                   part.leaf() ? "" : "ONLY ",
                   Names.quote(part.relation()),
-                  index.sql()));
+                  definition));
       if (part.parent() >= 0) {
         RealTable.Part parent = table.tree().get(part.parent());
         steps.add(
@@ -54,6 +53,6 @@ final class IndexScript {
     return Names.quote(
         stem.substring(0, Math.min(stem.length(), LONGEST_STEM)).replaceFirst("_$", "")
             + "_"
-            + Fingerprint.tagOf(Fingerprint.digestOf(part.name() + index.sql())));
+            + index.tag(part.name()));
   }
 }

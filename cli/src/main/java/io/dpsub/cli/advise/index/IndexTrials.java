@@ -1,6 +1,6 @@
 package io.dpsub.cli.advise.index;
 
-import io.dpsub.sql.text.Fingerprint;
+import io.dpsub.workbench.trial.PlanExpression;
 import io.dpsub.workbench.trial.RealTable;
 import io.dpsub.workbench.trial.TableScan;
 import io.dpsub.workbench.trial.TemporaryCopies;
@@ -25,9 +25,10 @@ final class IndexTrials {
 
   private static final double PATIENCE = 4;
 
-  private record Built(String name, double bytes) {}
+  private static final String BUILT =
+      "SELECT pg_relation_size(i) AS bytes, pg_get_indexdef(i) AS statement FROM to_regclass(?) i";
 
-  private record Size(double bytes) {}
+  private record Built(double bytes, String statement) {}
 
   /** The time is infinite if it passed the cap. */
   private record Run(double ms, double capMs) {}
@@ -76,8 +77,21 @@ final class IndexTrials {
         / fraction;
   }
 
+  /**
+   * All that follows the table's name, with the schemas that make it hold under any search path.
+   */
+  String definition(IndexDefinition index) {
+    String method =
+        PlanExpression.of(Objects.requireNonNull(known.get(index)).statement())
+            .split("USING")
+            .get(1)
+            .text();
+    return ("USING" + method).replaceFirst("^USING btree ", "");
+  }
+
   /** Builds candidates, and finds the readers that use them. */
   void add(Set<IndexDefinition> indexes) throws SQLException {
+    showOnly(indexes);
     for (TimedVariant reader : readers) {
       Reader state = byVariant.get(reader);
       if (state != null && mayUse(reader, indexes)) {
@@ -143,7 +157,7 @@ final class IndexTrials {
             && plan.root().number("Total Cost") > reader.plan().root().number("Total Cost");
     Set<String> names = outbid ? Set.of() : plan.indexNames();
     return indexes.stream()
-        .filter(index -> names.contains(Objects.requireNonNull(known.get(index)).name()))
+        .filter(index -> names.contains(name(index)))
         .collect(Collectors.toSet());
   }
 
@@ -170,7 +184,10 @@ final class IndexTrials {
         build(index, indexes);
       }
     }
-    return present.stream().filter(index -> !indexes.contains(index)).map(this::name).toList();
+    return present.stream()
+        .filter(index -> !indexes.contains(index))
+        .map(index -> TemporaryCopies.temporary(name(index)))
+        .toList();
   }
 
   private void build(IndexDefinition index, Set<IndexDefinition> beside) throws SQLException {
@@ -189,38 +206,30 @@ final class IndexTrials {
         throw new SQLException("it does not fit within --max-copy");
       }
     }
-    String name =
-        "dpsub_candidate_" + Fingerprint.tagOf(Fingerprint.digestOf(table.name() + index.sql()));
     String copy = TemporaryCopies.temporary(table.name().name());
     trials
         .session()
-        .change(
+        .changeFor(
+            readers,
             "CREATE INDEX "
-                + name
+                + name(index)
                 + " ON "
                 + copy
                 + " "
                 + index.sql()
                 + (index.hasExpression() ? "; ANALYZE " + copy : ""));
-    known.put(index, new Built(name, bytes));
     present.add(index);
     known.put(
         index,
-        new Built(
-            name,
-            trials
-                .session()
-                .query(Size.class, "SELECT pg_relation_size(?::regclass) AS bytes", name(index))
-                .get(0)
-                .bytes()));
+        trials.session().query(Built.class, BUILT, TemporaryCopies.temporary(name(index))).get(0));
   }
 
   private void drop(IndexDefinition index) throws SQLException {
-    trials.session().change("DROP INDEX " + name(index));
+    trials.session().change("DROP INDEX " + TemporaryCopies.temporary(name(index)));
     present.remove(index);
   }
 
   private String name(IndexDefinition index) {
-    return TemporaryCopies.temporary(Objects.requireNonNull(known.get(index)).name());
+    return "dpsub_candidate_" + index.tag(table.name().toString());
   }
 }

@@ -43,6 +43,11 @@ public final class AdviceWriter {
   public static void script(AdviceReport report, Writer out) throws IOException {
     comment(Stream.concat(Stream.of(report.verdict()), report.details().stream()), out);
     comment(Stream.of("Run this outside a transaction, as the owner of the tables."), out);
+    // psql would take the file to be in the encoding of the terminal or the database.
+    if (report.advice().stream()
+        .anyMatch(entry -> entry.kind().applied && entry.sql().chars().anyMatch(c -> c > 127))) {
+      out.write("SET client_encoding = 'UTF8';\n");
+    }
     for (Recommendation entry : report.advice()) {
       if (entry.kind().applied) {
         out.write('\n');

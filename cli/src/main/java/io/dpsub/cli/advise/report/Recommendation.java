@@ -98,6 +98,6 @@ public record Recommendation(
         bytes,
         statements,
         notes,
-        "");
+        error.isEmpty() ? "" : "The reason may quote a value. Add --show-literals to see it.");
   }
 }

@@ -8,10 +8,10 @@ import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.workload.CountedStatement;
 import io.dpsub.cli.workload.ReadOnlyGuard;
-import io.dpsub.sql.text.Fingerprint;
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
 import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.plans.StatementNames;
 import io.dpsub.workbench.trial.RealTables;
 import io.dpsub.workbench.trial.TimedVariant;
 import io.dpsub.workbench.trial.TrialSession;
@@ -104,7 +104,8 @@ public final class Intake {
   public static List<Admitted> admit(
       List<WorkloadQuery> queries, Server server, Output output, Allowance allowance)
       throws SQLException {
-    List<WorkloadQuery> workload = queries.isEmpty() ? counted(server) : fewRunsOfEach(queries);
+    List<WorkloadQuery> workload =
+        fewRunsOfEach(StatementNames.described(queries.isEmpty() ? counted(server) : queries));
     List<RowSearch> searches =
         workload.stream()
             .map(query -> RowSearch.of(query.recorded(query.name(), query.origin(), query.calls())))
@@ -133,9 +134,7 @@ public final class Intake {
     Map<Object, List<WorkloadQuery>> alike = new LinkedHashMap<>();
     for (WorkloadQuery query : workload) {
       Object key =
-          query.captured()
-              ? Arrays.asList(Fingerprint.of(query.text()), query.searchPath())
-              : query.name();
+          query.captured() ? Arrays.asList(query.shape(), query.searchPath()) : query.name();
       alike.computeIfAbsent(key, first -> new ArrayList<>()).add(query);
     }
     List<WorkloadQuery> few = new ArrayList<>();

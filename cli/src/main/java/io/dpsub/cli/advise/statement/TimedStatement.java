@@ -16,7 +16,7 @@ public final class TimedStatement {
 
   private static final double NOTICEABLE_MS = 0.5;
   private static final double CRUMBS_MS = 10;
-  private static final double CRUMBS_SHARE = 0.02;
+  private static final double CRUMBS_SHARE = 0.05;
 
   private final WorkloadQuery given;
   private final RowSearch search;
@@ -87,9 +87,16 @@ public final class TimedStatement {
 
   /** Whether there is enough left to gain. The crumbs that the driver leaves are worth no index. */
   public boolean isSlow() {
-    boolean repaired =
-        variants.size() > 1 && bestMs < Math.min(CRUMBS_MS, CRUMBS_SHARE * original().ms());
-    return bestMs >= 2 * NOTICEABLE_MS && !repaired;
+    return bestMs >= 2 * NOTICEABLE_MS && !(variants.size() > 1 && isCrumbs(bestMs));
+  }
+
+  /** Whether a gain is clear, and more than crumbs of the time that it took at first. */
+  public boolean isWorthAnIndex(double beforeMs, double afterMs) {
+    return isClearGain(beforeMs, afterMs) && !isCrumbs(beforeMs - afterMs);
+  }
+
+  private boolean isCrumbs(double ms) {
+    return ms < Math.min(CRUMBS_MS, CRUMBS_SHARE * original().ms());
   }
 
   /** The gain of getting it down to this time, which does not yet count. */
