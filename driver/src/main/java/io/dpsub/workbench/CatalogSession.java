@@ -27,12 +27,11 @@ public record CatalogSession(Connection connection, @Nullable String role)
     T from(CatalogTransaction transaction) throws SQLException;
   }
 
-  public static CatalogSession open(TargetDatabase database, @Nullable String role)
-      throws SQLException {
+  public static CatalogSession open(TargetDatabase database) throws SQLException {
     Connection connection = database.source().open();
     // ANALYZE takes as long as it takes.
     connection.setNetworkTimeout(Runnable::run, 0);
-    return new CatalogSession(connection, role);
+    return new CatalogSession(connection, null);
   }
 
   /** Tries again if a lock was taken during the read; the next attempt steps around it. */
@@ -64,17 +63,21 @@ public record CatalogSession(Connection connection, @Nullable String role)
     return read(transaction -> TableReader.read(transaction, names));
   }
 
-  /** How much the statistics of these tables are worth. One that is locked is left out. */
-  public Map<RelationName, ListedTable.Health> health(List<RelationName> names)
-      throws SQLException {
+  /**
+   * What some of these tables have: "no" statistics, or "stale" ones. One that is locked is left
+   * out.
+   */
+  public Map<RelationName, String> poorStatistics(List<RelationName> names) throws SQLException {
     Map<RelationName, Optional<Table>> tables = tables(names);
-    Map<RelationName, ListedTable.Health> health = new HashMap<>();
+    Map<RelationName, String> poor = new HashMap<>();
     for (ListedTable listed : list(null)) {
       tables
           .getOrDefault(listed.name(), Optional.empty())
-          .ifPresent(table -> health.put(listed.name(), listed.health(table)));
+          .map(listed::health)
+          .map(Map.of(ListedTable.Health.MISSING, "no", ListedTable.Health.STALE, "stale")::get)
+          .ifPresent(word -> poor.put(listed.name(), word));
     }
-    return health;
+    return poor;
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The store that {@code dpsub.store} names. A table gets a connection for each call, since one that
@@ -20,59 +21,58 @@ import java.util.function.Supplier;
  */
 public final class ChosenStore implements PlanStore {
   private interface Call<T> {
-    T on(TableStore store) throws IOException;
+    T on(PlanStore store) throws IOException;
   }
 
   private final Supplier<Connection> connections;
-  private final SharedTable table;
+  private final PlanStore folder;
+  private final @Nullable SharedTable table;
 
-  private ChosenStore(Supplier<Connection> connections, SharedTable table) {
+  public ChosenStore(TargetDatabase database, Supplier<Connection> connections) {
+    RelationName name = database.options().planTable();
     this.connections = connections;
-    this.table = table;
-  }
-
-  public static PlanStore of(TargetDatabase database, Supplier<Connection> connections) {
-    RelationName table = database.options().planTable();
-    return table == null
-        ? FolderStore.of(database.options().stateDir(), database.identity())
-        : new ChosenStore(connections, new SharedTable(table));
+    folder = FolderStore.of(database.options().stateDir(), database.identity());
+    table = name == null ? null : new SharedTable(name);
   }
 
   @Override
   public String place() {
-    return table.place();
+    return table == null ? folder.place() : table.place();
   }
 
   @Override
   public Optional<StoredStatement> read(StatementId id) throws IOException {
-    return connected(store -> store.read(id));
+    return reached(store -> store.read(id));
   }
 
   @Override
   public List<StoredStatement> list() throws IOException {
-    return connected(TableStore::list);
+    return reached(PlanStore::list);
   }
 
   @Override
   public List<String> damage(String idStart) throws IOException {
-    return connected(store -> store.damage(idStart));
+    return reached(store -> store.damage(idStart));
   }
 
   @Override
   public Optional<StoredStatement> update(StatementId id, Change change) throws IOException {
-    return connected(store -> store.update(id, change));
+    return reached(store -> store.update(id, change));
   }
 
   @Override
   public void checkWritable() throws IOException {
-    connected(
+    reached(
         store -> {
           store.checkWritable();
           return true;
         });
   }
 
-  private <T> T connected(Call<T> call) throws IOException {
+  private <T> T reached(Call<T> call) throws IOException {
+    if (table == null) {
+      return call.on(folder);
+    }
     try (Connection connection = connections.get()) {
       return call.on(new TableStore(table, connection));
     } catch (SQLException e) {

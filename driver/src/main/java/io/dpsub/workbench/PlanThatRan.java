@@ -1,9 +1,7 @@
 package io.dpsub.workbench;
 
-import io.dpsub.advisor.history.ObservedRun;
 import io.dpsub.config.Mode;
 import io.dpsub.evaluate.explain.ServerPlan;
-import io.dpsub.monitor.Monitor;
 import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Optimizable;
 import io.dpsub.optimizer.Reading;
@@ -58,17 +56,6 @@ public final class PlanThatRan {
             ? explanation.unchanged()
             : statement.obstacle(0);
     return refused == null ? "" : refused.message();
-  }
-
-  /**
-   * Why the driver has no faster plan for a query that it may rewrite, and that takes this long.
-   */
-  public static String whyNoWinner(boolean settled, double millis) {
-    String obstacle = Monitor.global().getSideConnectionObstacle();
-    if (settled || millis * 1e6 < ObservedRun.SLOW_NANOS) {
-      return settled ? "no faster plan" : "too quick to be worth measuring";
-    }
-    return obstacle.isEmpty() ? "still learning" : "not measured: " + obstacle;
   }
 
   public String description() {

@@ -5,9 +5,7 @@ import io.dpsub.optimizer.Reading;
 import io.dpsub.sql.text.Lexer;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Script;
-import io.dpsub.sql.text.StatementText;
 import io.dpsub.sql.text.Token;
-import io.dpsub.stats.SessionContext;
 import io.dpsub.stats.StatementTimeout;
 import io.dpsub.stats.collect.StatisticsCollector;
 import io.dpsub.workbench.workload.WorkloadQuery;
@@ -25,9 +23,11 @@ import org.postgresql.core.BaseConnection;
 public final class ReadOnlyWork implements AutoCloseable {
   private static final Set<String> QUERY_STARTS = Set.of("select", "with", "values", "table", "(");
 
+  private final TargetDatabase database;
   private final StatisticsCollector collector;
 
   public ReadOnlyWork(TargetDatabase database) {
+    this.database = database;
     collector = database.openCollector();
   }
 
@@ -48,9 +48,10 @@ public final class ReadOnlyWork implements AutoCloseable {
   }
 
   /** Why a query may have an effect that a read-only transaction allows. */
-  public Optional<String> objection(StatementText text, SessionContext session) {
+  public Optional<String> objection(WorkloadQuery query) {
     return Optimizer.sideEffects(
-            text, collector.currentCatalog(session, TargetDatabase.CATALOG_WAIT))
+            query.text(),
+            collector.currentCatalog(database.sessionOf(query), TargetDatabase.CATALOG_WAIT))
         .map(Reading.Refused::message);
   }
 

@@ -13,6 +13,7 @@ import io.dpsub.stats.read.RoutineReader;
 import io.dpsub.stats.store.Snapshot;
 import io.dpsub.stats.store.SnapshotWriter;
 import io.dpsub.stats.store.StateDirectory;
+import io.dpsub.workbench.tables.TablePatterns;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
@@ -32,6 +33,8 @@ public final class Warming {
   private static final int BATCH = 250;
 
   private final CatalogSession session;
+  private final List<ListedTable> all;
+  private final List<ListedTable> chosen;
   private final Interruption interruption;
   private final boolean analyze;
   private final Function<SQLException, String> message;
@@ -63,13 +66,21 @@ public final class Warming {
 
   public Warming(
       CatalogSession session,
+      TablePatterns patterns,
       Interruption interruption,
       boolean analyze,
-      Function<SQLException, String> message) {
+      Function<SQLException, String> message)
+      throws SQLException {
+    all = session.list(null);
+    chosen = patterns.of(all);
     this.message = message;
     this.session = session;
     this.interruption = interruption;
     this.analyze = analyze;
+  }
+
+  public int tableCount() {
+    return chosen.size();
   }
 
   public Findings findings() {
@@ -85,11 +96,7 @@ public final class Warming {
    *
    * @return its file; nothing after Ctrl-C, which leaves the old one
    */
-  public Optional<Path> store(
-      TargetDatabase database,
-      List<ListedTable> all,
-      List<ListedTable> chosen,
-      ProgressListener progress)
+  public Optional<Path> store(TargetDatabase database, ProgressListener progress)
       throws IOException, SQLException {
     Path stateDir = database.options().stateDir();
     Path file = Snapshot.file(stateDir, database.identity());

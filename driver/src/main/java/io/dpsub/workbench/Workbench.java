@@ -6,9 +6,6 @@ import io.dpsub.advisor.statement.Execution;
 import io.dpsub.config.Options;
 import io.dpsub.config.PinMethod;
 import io.dpsub.evaluate.Call;
-import io.dpsub.evaluate.answer.Answer;
-import io.dpsub.evaluate.answer.ComparedQuery;
-import io.dpsub.evaluate.answer.Comparison;
 import io.dpsub.evaluate.explain.Explained;
 import io.dpsub.evaluate.explain.PinnedExplain;
 import io.dpsub.evaluate.side.MeasuringTransaction;
@@ -28,7 +25,6 @@ import io.dpsub.stats.Catalog;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.collect.StatisticsCollector;
 import io.dpsub.workbench.workload.WorkloadQuery;
-import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -172,20 +168,9 @@ public final class Workbench implements AutoCloseable {
     }
   }
 
-  /** Compares two answers of a query, in the transaction that this connection has open. */
-  public Comparison compare(Answer expected, Answer actual, WorkloadQuery query, boolean prepared)
-      throws SQLException, IOException {
-    StatementText text = query.text(prepared);
-    return Comparison.of(
-        expected,
-        actual,
-        ComparedQuery.of(text, read(text), BoundValues.of(query.values()), 0),
-        connection);
-  }
-
   /** Whether it is a join of the application's own tables that dpsub could work on. */
-  public boolean isJoin(StatementText text) {
-    return read(text) instanceof Optimizable statement
+  public boolean isJoin(WorkloadQuery query) {
+    return read(query.text()) instanceof Optimizable statement
         && !statement.traits().writes()
         && (statement.tables().size() > 1
             || statement.blocks().stream().anyMatch(block -> block.relations().size() > 1))

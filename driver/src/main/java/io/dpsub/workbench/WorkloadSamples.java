@@ -22,8 +22,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Samples of the columns that some queries join and filter on. The queries are not run. */
 public final class WorkloadSamples {
@@ -40,17 +38,14 @@ public final class WorkloadSamples {
       Map<String, String> skippedTables,
       Map<String, String> skippedQueries) {}
 
-  public WorkloadSamples(
-      TargetDatabase database,
-      List<WorkloadQuery> queries,
-      Function<WorkloadQuery, @Nullable String> searchPath) {
+  public WorkloadSamples(TargetDatabase database, List<WorkloadQuery> queries) {
     this.database = database;
     List<Block> blocks = new ArrayList<>();
     try (StatisticsCollector collector = database.openCollector()) {
       // A partial warm may have left older entries in the snapshot.
       collector.invalidate();
       for (WorkloadQuery query : queries) {
-        SessionContext session = new SessionContext(searchPath.apply(query), null);
+        SessionContext session = new SessionContext(database.sessionOf(query).searchPath(), null);
         Reading reading =
             Optimizer.read(
                 query.text(),

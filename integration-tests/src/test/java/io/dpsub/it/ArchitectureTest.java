@@ -125,12 +125,8 @@ class ArchitectureTest {
   /** It neither lexes, parses, binds, plans nor reads the catalog or a store's format by itself. */
   @Test
   void theCommandReachesTheDriverThroughTheWorkbench() {
-    String asAnApplication = "Mode|Option|Options|Advisor|LastRun|Monitor|Reason";
-    String names = "Names|RelationName|SessionContext|Fingerprint|StatementText|RewrittenSql";
-    String results =
-        "Answer|Comparison|Table|Column|ColumnStatistics|ListedTable|SampleBudget|ProjectionDefinition";
-    String stored =
-        "PlanStore|PlanExport|SharedTable|StoredStatement|StatementId|StoredVerdict|VerdictOrigin|Use|Notes|Barred|TriedRecipe|Recipe|Step";
+    String options = "Mode|Option|Options|SampleBudget";
+    String values = "Names|RelationName|RewrittenSql|Comparison|ProjectionDefinition";
     noClasses()
         .that()
         .resideInAPackage("io.dpsub.cli..")
@@ -138,12 +134,7 @@ class ArchitectureTest {
         .dependOnClassesThat(
             resideInAPackage("io.dpsub..")
                 .and(not(resideInAnyPackage("io.dpsub.cli..", "io.dpsub.workbench..")))
-                .and(
-                    not(
-                        nameMatching(
-                            ".*\\.("
-                                + String.join("|", asAnApplication, names, results, stored)
-                                + ")(\\$.*)?"))))
+                .and(not(nameMatching(".*\\.(" + String.join("|", options, values) + ")(\\$.*)?"))))
         .check(PRODUCT);
   }
 

@@ -9,6 +9,8 @@ import io.dpsub.cli.report.Report;
 import io.dpsub.cli.report.TextReport;
 import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.workbench.Interruption;
+import io.dpsub.workbench.Workbench;
+import io.dpsub.workbench.ab.Connections;
 import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.Connection;
@@ -34,8 +36,7 @@ public record AbRun(Server server, AbSettings settings, Output output, Interrupt
     }
     try (ProgressDisplay progress = output.progress("ab", queries.size())) {
       for (List<WorkloadQuery> group : QueryFiles.bySearchPath(queries)) {
-        try (Connections connections =
-            Connections.open(server.forQuery(group.get(0)), settings, interruption)) {
+        try (Connections connections = open(server.forQuery(group.get(0)))) {
           RunIn.once(connections, settings);
           for (WorkloadQuery query : group) {
             progress.working(query.name());
@@ -73,5 +74,28 @@ public record AbRun(Server server, AbSettings settings, Output output, Interrupt
           settings.cap().toMillis(),
           queries);
     }
+  }
+
+  private Connections open(Server given) throws SQLException {
+    // pgjdbc prints some values differently once they come in binary, which would spoil comparing.
+    // A snapshot cannot be shared from inside one of its automatic savepoints.
+    Server alike =
+        given
+            .with("binaryTransfer", "false")
+            .with("autosave", "never")
+            .with("dpsub.mode", settings.mode().name());
+    Workbench baseline = withThreshold(alike, false).workbench(interruption);
+    try {
+      return new Connections(baseline, withThreshold(alike, true).connectDpsub());
+    } catch (RuntimeException e) {
+      baseline.close();
+      throw e;
+    }
+  }
+
+  private Server withThreshold(Server given, boolean learns) {
+    return settings.prepared()
+        ? given.with("prepareThreshold", Integer.toString(settings.prepareThreshold(learns)))
+        : given;
   }
 }

@@ -1,5 +1,6 @@
 package io.dpsub.cli.ab;
 
+import io.dpsub.workbench.ab.Run;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;

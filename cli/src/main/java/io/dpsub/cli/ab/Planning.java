@@ -1,9 +1,9 @@
 package io.dpsub.cli.ab;
 
 import io.dpsub.cli.report.QueryResult.JoinTrees;
-import io.dpsub.rewrite.Recipe;
 import io.dpsub.workbench.PlanThatRan;
 import io.dpsub.workbench.Workbench;
+import io.dpsub.workbench.ab.Connections;
 import io.dpsub.workbench.workload.WorkloadQuery;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -57,12 +57,12 @@ final class Planning {
     this.pinnedCustomPlans = customPlans(pinned);
   }
 
-  /** The recipe is the one that answered the timed runs. */
-  Found find(Recipe recipe) throws SQLException {
+  /** The plan is the one that answered the timed runs. */
+  Found find(PlanThatRan ran) throws SQLException {
     boolean prepared = settings.prepared();
     boolean nativeCached = prepared && customPlans(bench.connection()) == nativeCustomPlans;
     boolean pinnedCached = prepared && customPlans(pinned) == pinnedCustomPlans;
-    PlanThatRan ran = new PlanThatRan(bench, query, prepared, recipe);
+
     Double nativeMs = ran.planningMillis(false, settings.cap());
     Double dpsubMs =
         !ran.isRewrite() || pinnedCached ? nativeMs : ran.planningMillis(true, settings.cap());

@@ -4,10 +4,8 @@ import io.dpsub.cli.report.Learning;
 import io.dpsub.cli.report.QueryResult;
 import io.dpsub.cli.report.Timing;
 import io.dpsub.cli.report.Verdict;
-import io.dpsub.evaluate.answer.Answer;
 import io.dpsub.evaluate.answer.Comparison;
-import io.dpsub.sql.text.Reason;
-import io.dpsub.workbench.PlanThatRan;
+import io.dpsub.workbench.ab.Run;
 import io.dpsub.workbench.workload.WorkloadQuery;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,7 +28,7 @@ record QueryObservations(
     boolean settled) {
 
   QueryResult result(WorkloadQuery query, AbSettings settings, Verdict verdict) {
-    Answer answer = baseline.answer();
+
     boolean bothCapped = baseline.sample.capped() && dpsub.sample.capped();
     return new QueryResult(
         query.name(),
@@ -39,7 +37,7 @@ record QueryObservations(
         null,
         comparison == null ? "unchecked" : comparison.verdict().name().toLowerCase(Locale.ROOT),
         note(),
-        answer == null ? null : answer.rowCount(),
+        baseline.answerRows(),
         dpsub.sample.rewritten(),
         timing(baseline.sample, planning.nativeMs()),
         timing(dpsub.sample, planning.dpsubMs()),
@@ -57,23 +55,14 @@ record QueryObservations(
       notes.add(comparison.detail());
     }
     if (!dpsub.sample.mostlyRewritten()) {
-      notes.add("left alone: " + whyLeftAlone());
+      notes.add(
+          "left alone: "
+              + dpsub.whyLeftAlone(planning.leftAlone(), settled, dpsub.sample.median()));
     }
     if (warmUp.streamed()) {
       notes.add("a large answer, read through a cursor");
     }
     return String.join("; ", notes);
-  }
-
-  private String whyLeftAlone() {
-    Reason reason = dpsub.leftAlone().orElse(null);
-    if (reason != Reason.TURNED_OFF && !planning.leftAlone().isEmpty()) {
-      return planning.leftAlone();
-    }
-    if (reason == Reason.NOT_MEASURED_FASTER) {
-      return PlanThatRan.whyNoWinner(settled, dpsub.sample.median());
-    }
-    return reason == null ? "its rewrite was undone" : reason.description();
   }
 
   private static Timing timing(RunTimes sample, @Nullable Double planningMs) {

@@ -1,5 +1,6 @@
 package io.dpsub.cli.ab;
 
+import io.dpsub.workbench.ab.Connections;
 import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.SQLException;

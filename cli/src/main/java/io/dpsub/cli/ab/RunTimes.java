@@ -1,6 +1,7 @@
 package io.dpsub.cli.ab;
 
 import io.dpsub.cli.report.Speedup;
+import io.dpsub.workbench.ab.Run;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

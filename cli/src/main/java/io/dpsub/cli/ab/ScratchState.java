@@ -1,7 +1,7 @@
 package io.dpsub.cli.ab;
 
 import io.dpsub.cli.console.Server;
-import io.dpsub.workbench.plans.PlanEdits;
+import io.dpsub.workbench.plans.StoredPlans;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,7 +28,7 @@ public final class ScratchState implements Closeable {
       PathUtils.copyDirectory(stored, empty(server).access().folder());
     }
     if (server.options().planTable() != null) {
-      PlanEdits.replaceAll(empty(server).store(), server.store());
+      new StoredPlans(empty(server).store()).replaceBy(server.store());
     }
     return empty(server);
   }

@@ -3,9 +3,9 @@ package io.dpsub.cli.ab;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.report.QueryResult;
 import io.dpsub.cli.report.Verdict;
-import io.dpsub.evaluate.answer.Answer;
 import io.dpsub.evaluate.answer.Comparison;
-import io.dpsub.rewrite.Recipe;
+import io.dpsub.workbench.ab.Connections;
+import io.dpsub.workbench.ab.Run;
 import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -74,15 +74,14 @@ final class TimedRounds {
     } else {
       verdict = race(warmUp);
     }
-    Planning.Found found =
-        planning.find(dpsub.sample.mostlyRewritten() ? dpsub.lastRewrite() : Recipe.NATIVE);
+    Planning.Found found = planning.find(dpsub.plan(dpsub.sample.mostlyRewritten()));
     return new QueryObservations(baseline, dpsub, warmUp, comparison, found, dpsub.settled())
         .result(query, settings, verdict);
   }
 
   private Verdict race(LearningRuns warmUp) throws SQLException, IOException {
     Pair compared = compareAnswers();
-    Recipe answered = compared.dpsub().rewritten() ? dpsub.lastRewrite() : Recipe.NATIVE;
+    String answered = compared.dpsub().rewritten() ? dpsub.lastRewrite() : "";
     countAsTimed(compared, warmUp);
     while (round(this::runsAgain)) {
       rounds++;
@@ -113,11 +112,7 @@ final class TimedRounds {
   private Pair compareAnswers() throws SQLException, IOException {
     connections.shareSnapshot(settings.cap());
     Pair runs = new Pair(baseline.runForAnswer(), dpsub.runForAnswer());
-    Answer expected = baseline.answer();
-    Answer actual = dpsub.answer();
-    if (expected != null && actual != null) {
-      comparison = connections.bench().compare(expected, actual, query, settings.prepared());
-    }
+    comparison = baseline.compare(dpsub).orElse(comparison);
     connections.rollback();
     return runs;
   }

@@ -46,7 +46,7 @@ final class TopJoins {
         Workbench bench = server.workbench(interruption)) {
       return CountedStatement.costliest(server, "--top").stream()
           .takeWhile(entry -> !interruption.requested())
-          .filter(entry -> bench.isJoin(WorkloadQuery.ofNormalized(entry.sql()).text()))
+          .filter(entry -> bench.isJoin(WorkloadQuery.ofNormalized(entry.sql())))
           .limit(count)
           .toList();
     }

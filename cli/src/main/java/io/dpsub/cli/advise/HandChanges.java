@@ -86,7 +86,7 @@ record HandChanges(PlanSearch search) implements Remedy {
               Recommendation.of(
                   Recommendation.Kind.BY_HAND,
                   statement.given().name() + ": add " + edit.change(),
-                  SqlLayout.ofStatement(edit.query().text().body()),
+                  SqlLayout.ofStatement(edit.query().sentSql()),
                   0,
                   List.of(statement.improveTo(found.ms())),
                   List.of(

@@ -8,7 +8,6 @@ import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Server;
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.RelationName;
-import io.dpsub.stats.read.ListedTable;
 import io.dpsub.workbench.Allowance;
 import io.dpsub.workbench.CatalogSession;
 import io.dpsub.workbench.trial.PlanStep;
@@ -38,9 +37,9 @@ record StaleStatistics(Server server) implements Remedy {
                 .original()
                 .scans()
                 .forEach(scan -> tables.put(scan.table().name(), scan.table())));
-    Map<RelationName, ListedTable.Health> health;
-    try (CatalogSession catalog = server.catalog(null)) {
-      health = catalog.health(List.copyOf(tables.keySet()));
+    Map<RelationName, String> poor;
+    try (CatalogSession catalog = server.catalog()) {
+      poor = catalog.poorStatistics(List.copyOf(tables.keySet()));
     } catch (SQLException | CommandException e) {
       statements.forEach(
           statement -> statement.remarks().add("Its tables' statistics could not be read."));
@@ -48,8 +47,7 @@ record StaleStatistics(Server server) implements Remedy {
     }
     List<Recommendation> advice = new ArrayList<>();
     for (RealTable table : tables.values()) {
-      boolean missing = health.get(table.name()) == ListedTable.Health.MISSING;
-      if (table.bytes() > 0 && (missing || health.get(table.name()) == ListedTable.Health.STALE)) {
+      if (table.bytes() > 0 && poor.containsKey(table.name())) {
         String name = Names.quote(table.name());
         List<Recommendation.Gain> gains = new ArrayList<>();
         List<String> notes = new ArrayList<>();
@@ -74,7 +72,7 @@ record StaleStatistics(Server server) implements Remedy {
         advice.add(
             Recommendation.of(
                 Recommendation.Kind.STATISTICS,
-                name + (missing ? " has no statistics" : " has stale statistics"),
+                name + " has " + poor.get(table.name()) + " statistics",
                 "ANALYZE " + name + ";",
                 0,
                 gains,

@@ -1,9 +1,7 @@
 package io.dpsub.cli.console;
 
-import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.config.Option;
 import io.dpsub.config.Options;
-import io.dpsub.stats.SessionContext;
 import io.dpsub.workbench.CatalogSession;
 import io.dpsub.workbench.ChosenStore;
 import io.dpsub.workbench.InputRefused;
@@ -144,20 +142,15 @@ public final class Server {
     return Workbench.on(access(), connect(), interruption);
   }
 
-  public CatalogSession catalog(@Nullable String role) throws SQLException {
+  public CatalogSession catalog() throws SQLException {
     // This one explains a failed login, and has the patience for a server that must wake up.
     connect().close();
-    return CatalogSession.open(access(), role);
+    return CatalogSession.open(access());
   }
 
   /** The one that {@code dpsub.store} names. */
-  public PlanStore store() {
-    return ChosenStore.of(access(), this::connect);
-  }
-
-  /** The search path and role that a new connection has. */
-  public SessionContext session() {
-    return SessionContext.atLogin(url(), properties());
+  public ChosenStore store() {
+    return new ChosenStore(access(), this::connect);
   }
 
   /** A plain pgjdbc connection, for callers that handle a failure themselves. */

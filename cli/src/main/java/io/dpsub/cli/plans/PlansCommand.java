@@ -1,19 +1,17 @@
 package io.dpsub.cli.plans;
 
-import io.dpsub.advisor.store.PlanStore;
-import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
 import io.dpsub.cli.console.TextTable;
-import io.dpsub.rewrite.Recipe;
 import io.dpsub.workbench.InputRefused;
-import io.dpsub.workbench.plans.PlanEdits;
+import io.dpsub.workbench.plans.ListedStatement;
+import io.dpsub.workbench.plans.StoredPlans;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -88,75 +86,37 @@ public final class PlansCommand implements Callable<Integer> {
       new TableCreation(server, output).run();
       return ExitCode.OK;
     }
-    PlanStore store = server.store();
+    StoredPlans plans = new StoredPlans(server.store());
     switch (action) {
-      case EXPORT -> new Transfer(store, output).export(id);
-      case IMPORT -> new Transfer(store, output).importFrom(id);
-      default -> showOrEdit(store);
+      case EXPORT -> new Transfer(plans, output).export(id);
+      case IMPORT -> new Transfer(plans, output).importFrom(id);
+      default -> showOrEdit(plans);
     }
     return ExitCode.OK;
   }
 
-  private void showOrEdit(PlanStore store) throws IOException {
-    List<StoredStatement> all = store.list();
-    PlansView view = new PlansView(output, all);
-    String wanted = id == null ? "" : id.toLowerCase(Locale.ROOT);
-    store.damage(wanted).forEach(what -> output.note("Ignoring " + TextTable.printable(what)));
+  private void showOrEdit(StoredPlans plans) throws IOException {
+    PlansView view = new PlansView(output);
+    String wanted = Objects.requireNonNullElse(id, "");
+    plans
+        .store()
+        .damage(wanted.toLowerCase(Locale.ROOT))
+        .forEach(what -> output.note("Ignoring " + TextTable.printable(what)));
     if (action == Action.LIST && id == null) {
-      view.list(store.place());
+      view.list(plans.list(), plans.store().place());
       return;
     }
-    StoredStatement found = find(all, wanted);
-    if (action != Action.LIST && action != Action.SHOW) {
-      store.checkWritable();
-    }
-    Optional<StoredStatement> after =
-        action == Action.LIST || action == Action.SHOW
-            ? Optional.of(found)
-            : store.update(found.id(), file -> file == null ? null : edit(file));
+    ListedStatement found = plans.show(wanted);
+    Optional<ListedStatement> after =
+        switch (action) {
+          case PIN -> plans.pin(wanted, plan);
+          case REJECT -> plans.reject(wanted, plan);
+          case FORGET -> {
+            plans.forget(wanted);
+            yield Optional.empty();
+          }
+          default -> Optional.of(found);
+        };
     after.ifPresentOrElse(view::show, () -> view.forgot(found));
-  }
-
-  private StoredStatement find(List<StoredStatement> all, String wanted) {
-    if (wanted.isBlank()) {
-      throw new InputRefused("name a statement by its id; 'dpsub plans' lists them");
-    }
-    List<StoredStatement> matches =
-        all.stream().filter(plans -> plans.id().toString().startsWith(wanted)).toList();
-    if (matches.size() != 1) {
-      throw new InputRefused(
-          (matches.isEmpty() ? "no statement has" : matches.size() + " statements have")
-              + " the id "
-              + id
-              + "; 'dpsub plans' lists them");
-    }
-    return matches.get(0);
-  }
-
-  private @Nullable StoredStatement edit(StoredStatement stored) {
-    if (action == Action.FORGET) {
-      return null;
-    }
-    List<Recipe> named = plan == null ? List.of() : stored.named(plan);
-    if (plan != null && named.isEmpty()) {
-      throw new InputRefused("the statement has no plan " + plan + "; 'show' lists them");
-    }
-    return (action == Action.PIN ? pin(stored, named) : reject(stored, named)).revised();
-  }
-
-  private static StoredStatement pin(StoredStatement stored, List<Recipe> named) {
-    if (named.stream().anyMatch(stored.barred()::covers)) {
-      throw new InputRefused(
-          "that plan, or one like it, gave another answer than the original, and cannot be pinned");
-    }
-    return PlanEdits.pin(stored, named);
-  }
-
-  private static StoredStatement reject(StoredStatement stored, List<Recipe> named) {
-    StoredStatement edited = PlanEdits.reject(stored, named);
-    if (named.contains(Recipe.NATIVE) || edited.rejected().isEmpty()) {
-      throw new InputRefused("the native plan cannot be rejected; pin another instead");
-    }
-    return edited;
   }
 }

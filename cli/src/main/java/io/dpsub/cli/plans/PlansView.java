@@ -1,40 +1,39 @@
 package io.dpsub.cli.plans;
 
-import io.dpsub.advisor.store.StoredStatement;
-import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.TextTable;
 import io.dpsub.workbench.plans.ListedStatement;
-import io.dpsub.workbench.plans.StatementNames;
+import io.dpsub.workbench.plans.ListedStatement.ListedVerdict;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
 /** Prints stored plans. Ids are shown as short as they can be while all stay apart. */
-record PlansView(Output output, List<StoredStatement> all) {
+record PlansView(Output output) {
   private static final int TAG_LENGTH = 8;
 
   /** What was only tuned has no calls. */
-  private static final Comparator<StoredStatement> DEAREST_FIRST =
-      Comparator.comparingLong((StoredStatement stored) -> stored.notes().usage().nanos())
-          .thenComparingLong(StoredStatement::slowestNanos)
+  private static final Comparator<ListedStatement> DEAREST_FIRST =
+      Comparator.comparingLong((ListedStatement each) -> each.stored().totalNanos())
+          .thenComparingLong(each -> each.stored().slowestNanos())
           .reversed();
 
-  void list(String place) {
+  void list(List<ListedStatement> all, String place) {
     if (output.json()) {
-      output.printJson(all.stream().map(ListedStatement::of).toList());
+      output.printJson(all);
       return;
     }
-    StatementNames names = new StatementNames(all.stream().map(StoredStatement::words).toList());
-    List<StoredStatement> sorted = all.stream().sorted(DEAREST_FIRST).toList();
-    List<StoredStatement> gained = sorted.stream().filter(StoredStatement::hasWinner).toList();
-    List<StoredStatement> others = sorted.stream().filter(stored -> !stored.hasWinner()).toList();
+    List<ListedStatement> sorted = all.stream().sorted(DEAREST_FIRST).toList();
+    List<ListedStatement> gained =
+        sorted.stream().filter(each -> each.stored().whyNoGain() == null).toList();
+    List<ListedStatement> others =
+        sorted.stream().filter(each -> each.stored().whyNoGain() != null).toList();
     if (all.isEmpty()) {
       output.out().println("No plans are stored in " + place);
     }
     if (!gained.isEmpty()) {
-      listVerdicts(gained, names);
+      listVerdicts(gained, all);
     }
     if (!others.isEmpty()) {
       output
@@ -42,20 +41,20 @@ record PlansView(Output output, List<StoredStatement> all) {
           .printf(
               "%sStatements that did not gain:%n", gained.isEmpty() ? "" : System.lineSeparator());
       TextTable table = new TextTable("ID", ">Calls", ">Total", ">Slowest", "Statement", "Reason");
-      for (StoredStatement stored : others) {
+      for (ListedStatement listed : others) {
         table.row(
-            shortId(stored),
-            calls(stored),
-            total(stored),
-            VerdictText.time(stored.slowestNanos()),
-            names.of(stored.words()),
-            stored.whyNoGain());
+            shortId(listed, all),
+            calls(listed),
+            total(listed),
+            VerdictText.time(listed.stored().slowestNanos()),
+            listed.name(),
+            listed.stored().whyNoGain());
       }
       table.print(output.out());
     }
   }
 
-  private void listVerdicts(List<StoredStatement> statements, StatementNames names) {
+  private void listVerdicts(List<ListedStatement> statements, List<ListedStatement> all) {
     TextTable table =
         new TextTable(
             "ID",
@@ -69,58 +68,56 @@ record PlansView(Output output, List<StoredStatement> all) {
             ">Speed-up",
             "Answer",
             "Statement");
-    for (StoredStatement stored : statements) {
-      String id = shortId(stored);
-      for (StoredVerdict verdict : stored.verdicts()) {
+    for (ListedStatement listed : statements) {
+      String id = shortId(listed, all);
+      for (ListedVerdict verdict : listed.stored().verdicts()) {
         VerdictText text = new VerdictText(verdict);
-        boolean first = verdict.equals(stored.verdicts().get(0));
+        boolean first = verdict.equals(listed.stored().verdicts().get(0));
         table.row(
             id,
-            first ? calls(stored) : "",
-            first ? total(stored) : "",
-            text.use(),
+            first ? calls(listed) : "",
+            first ? total(listed) : "",
+            verdict.use(),
             verdict.winner().name(),
-            text.origin(),
+            verdict.by(),
             text.nativeTime(),
             VerdictText.time(verdict.winnerNanos()),
             text.speedUp(verdict.winnerNanos()),
             text.answer(),
-            names.of(stored.words()));
+            listed.name());
       }
     }
     table.print(output.out());
   }
 
-  void show(StoredStatement stored) {
+  void show(ListedStatement listed) {
     if (output.json()) {
-      output.printJson(ListedStatement.of(stored));
+      output.printJson(listed);
     } else {
-      new StatementView(output.out(), stored).print();
+      new StatementView(output.out(), listed.id(), listed.stored()).print();
     }
   }
 
-  void forgot(StoredStatement stored) {
+  void forgot(ListedStatement listed) {
     if (output.json()) {
-      output.printJson(Map.of("forgot", stored.id().toString()));
+      output.printJson(Map.of("forgot", listed.id()));
     } else {
-      output.out().println("Forgot " + stored.id());
+      output.out().println("Forgot " + listed.id());
     }
   }
 
-  private String shortId(StoredStatement stored) {
-    String id = stored.id().toString();
+  private static String shortId(ListedStatement listed, List<ListedStatement> all) {
+    String id = listed.id();
     String tag = id.substring(0, Math.min(TAG_LENGTH, id.length()));
-    return all.stream().filter(other -> other.id().digest().startsWith(tag)).count() == 1
-        ? tag
-        : id;
+    return all.stream().filter(other -> other.id().startsWith(tag)).count() == 1 ? tag : id;
   }
 
-  private static String calls(StoredStatement stored) {
-    long calls = stored.notes().usage().calls();
+  private static String calls(ListedStatement listed) {
+    long calls = listed.stored().calls();
     return calls == 0 ? "-" : String.format(Locale.ROOT, "%,d", calls);
   }
 
-  private static String total(StoredStatement stored) {
-    return VerdictText.time(stored.notes().usage().nanos());
+  private static String total(ListedStatement listed) {
+    return VerdictText.time(listed.stored().totalNanos());
   }
 }

@@ -1,12 +1,10 @@
 package io.dpsub.cli.plans;
 
-import io.dpsub.advisor.store.PlanExport;
-import io.dpsub.advisor.store.PlanStore;
-import io.dpsub.advisor.store.StoredStatement;
 import io.dpsub.cli.console.Messages;
 import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.TextTable;
 import io.dpsub.workbench.InputRefused;
+import io.dpsub.workbench.plans.StoredPlans;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -14,28 +12,33 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** {@code plans export} and {@code plans import}. The file {@code -} is the standard stream. */
-record Transfer(PlanStore store, Output output) {
+record Transfer(StoredPlans plans, Output output) {
   /** A full store, with the indentation that an export adds. */
   private static final int LARGEST_MB = 64;
 
   void export(@Nullable String file) throws IOException {
-    store.damage("").forEach(what -> output.note("Leaving out " + TextTable.printable(what)));
-    List<StoredStatement> all = store.list();
-    String text = PlanExport.write(all);
+    plans
+        .store()
+        .damage("")
+        .forEach(what -> output.note("Leaving out " + TextTable.printable(what)));
+    StoredPlans.Export export = plans.export();
     if (file == null || file.equals("-")) {
-      output.out().print(text);
+      output.out().print(export.text());
       return;
     }
-    Files.writeString(Path.of(file), text);
+    Files.writeString(Path.of(file), export.text());
     if (output.json()) {
-      output.printJson(Map.of("exported", all.size()));
+      output.printJson(Map.of("exported", export.statements()));
     } else {
-      output.out().printf("Exported %s from %s to %s%n", count(all.size()), store.place(), file);
+      output
+          .out()
+          .printf(
+              "Exported %s from %s to %s%n",
+              count(export.statements()), plans.store().place(), file);
     }
   }
 
@@ -43,32 +46,37 @@ record Transfer(PlanStore store, Output output) {
     if (file == null) {
       throw new InputRefused("name the file that export wrote, or - for standard input");
     }
-    List<StoredStatement> all = read(file);
-    store.checkWritable();
-    for (StoredStatement foreign : all) {
-      store.update(foreign.id(), here -> PlanExport.merge(here, foreign));
+    int imported;
+    try {
+      imported = plans.merge(read(file));
+    } catch (IllegalArgumentException e) {
+      throw refusal(file, Messages.of(e));
     }
     if (output.json()) {
-      output.printJson(Map.of("imported", all.size()));
+      output.printJson(Map.of("imported", imported));
     } else {
-      output.out().printf("Imported %s into %s%n", count(all.size()), store.place());
+      output.out().printf("Imported %s into %s%n", count(imported), plans.store().place());
     }
   }
 
-  private static List<StoredStatement> read(String file) {
+  private static String read(String file) {
     String problem;
     try (InputStream in = file.equals("-") ? System.in : Files.newInputStream(Path.of(file))) {
       ByteBuffer bytes = ByteBuffer.wrap(in.readNBytes(LARGEST_MB << 20));
       if (in.read() < 0) {
-        return PlanExport.read(StandardCharsets.UTF_8.newDecoder().decode(bytes).toString());
+        return StandardCharsets.UTF_8.newDecoder().decode(bytes).toString();
       }
       problem = "it is larger than " + LARGEST_MB + " MB";
     } catch (CharacterCodingException e) {
       problem = "it is not UTF-8; save it as that, or give export the file's name";
-    } catch (IOException | IllegalArgumentException e) {
+    } catch (IOException e) {
       problem = Messages.of(e).replace(file + ": ", "");
     }
-    throw new InputRefused("cannot import " + file + ": " + problem);
+    throw refusal(file, problem);
+  }
+
+  private static InputRefused refusal(String file, String problem) {
+    return new InputRefused("cannot import " + file + ": " + problem);
   }
 
   private static String count(int statements) {

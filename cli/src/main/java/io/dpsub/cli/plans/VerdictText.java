@@ -1,20 +1,11 @@
 package io.dpsub.cli.plans;
 
-import io.dpsub.advisor.store.StoredVerdict;
 import io.dpsub.cli.console.Durations;
+import io.dpsub.workbench.plans.ListedStatement.ListedVerdict;
 import java.util.Locale;
 
 /** The cells in which a verdict is shown. */
-record VerdictText(StoredVerdict verdict) {
-  String use() {
-    return (verdict.use().prepared() ? "prepared" : "plain")
-        + (verdict.use().serial() ? "-serial" : "");
-  }
-
-  String origin() {
-    return verdict.origin().name().toLowerCase(Locale.ROOT);
-  }
-
+record VerdictText(ListedVerdict verdict) {
   String answer() {
     return verdict.winner().isNative() ? "" : verdict.compared() ? "compared" : "not compared";
   }

@@ -68,9 +68,7 @@ final class Sampling {
   WorkloadSamples.Result take(
       List<WorkloadQuery> queries, Server server, Connection connection, Output output)
       throws IOException, SQLException {
-    WorkloadSamples samples =
-        new WorkloadSamples(
-            server.access(), queries, query -> server.forQuery(query).session().searchPath());
+    WorkloadSamples samples = new WorkloadSamples(server.access(), queries);
     try (ProgressDisplay progress = output.progress("Samples", samples.tableCount())) {
       return samples.take(connection, new SampleBudget(rows, megabytes * MEGABYTE, time), progress);
     }

@@ -8,16 +8,17 @@ import io.dpsub.cli.console.Output;
 import io.dpsub.cli.console.ProgressDisplay;
 import io.dpsub.cli.console.Server;
 import io.dpsub.cli.console.ServerOptions;
-import io.dpsub.stats.read.ListedTable;
 import io.dpsub.workbench.CatalogSession;
 import io.dpsub.workbench.Interruption;
 import io.dpsub.workbench.Warming;
 import io.dpsub.workbench.WorkloadSamples;
+import io.dpsub.workbench.tables.TablePatterns;
 import io.dpsub.workbench.workload.WorkloadQuery;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,18 @@ import picocli.CommandLine.Option;
     })
 public final class WarmCommand implements Callable<Integer> {
   @Mixin private ServerOptions serverOptions;
-  @Mixin private TableSelection selection;
+
+  @Option(
+      names = {"-n", "--schema"},
+      paramLabel = "PATTERN",
+      description = "Only these schemas. * and ? are wildcards; case is ignored. Repeatable.")
+  private List<String> schemas = new ArrayList<>();
+
+  @Option(
+      names = {"-t", "--table"},
+      paramLabel = "PATTERN",
+      description = "Only these tables, by name or by schema.name. Repeatable.")
+  private List<String> tables = new ArrayList<>();
 
   @Option(
       names = "--analyze",
@@ -62,7 +74,7 @@ public final class WarmCommand implements Callable<Integer> {
     List<WorkloadQuery> workload = sampling.workload();
 
     Result result;
-    try (CatalogSession session = server.catalog(null)) {
+    try (CatalogSession session = server.catalog()) {
       Stored stored = writeSnapshot(server, session);
       Warming warming = stored.warming();
       double millis = (System.nanoTime() - start) / 1e6;
@@ -84,16 +96,18 @@ public final class WarmCommand implements Callable<Integer> {
   }
 
   private Stored writeSnapshot(Server server, CatalogSession session) throws SQLException {
-    List<ListedTable> all = session.list(null);
-    List<ListedTable> chosen = selection.of(all);
-    try (Interruption interruption = new Interruption();
-        ProgressDisplay progress = output.progress("Tables", chosen.size())) {
-      Warming warming = new Warming(session, interruption, analyze, Messages::of);
-      return warming
-          .store(server.access(), all, chosen, progress)
-          .map(file -> new Stored(file, warming))
-          .orElseThrow(
-              () -> new CommandException(ExitCode.INTERRUPTED, "interrupted; nothing was stored"));
+    try (Interruption interruption = new Interruption()) {
+      Warming warming =
+          new Warming(
+              session, new TablePatterns(schemas, tables), interruption, analyze, Messages::of);
+      try (ProgressDisplay progress = output.progress("Tables", warming.tableCount())) {
+        return warming
+            .store(server.access(), progress)
+            .map(file -> new Stored(file, warming))
+            .orElseThrow(
+                () ->
+                    new CommandException(ExitCode.INTERRUPTED, "interrupted; nothing was stored"));
+      }
     } catch (SQLException e) {
       throw new CommandException(ExitCode.FAILED, Messages.of(e));
     } catch (IOException e) {

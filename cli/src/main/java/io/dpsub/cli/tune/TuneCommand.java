@@ -1,6 +1,5 @@
 package io.dpsub.cli.tune;
 
-import io.dpsub.advisor.store.PlanStore;
 import io.dpsub.cli.console.CommandException;
 import io.dpsub.cli.console.ExitCode;
 import io.dpsub.cli.console.Messages;
@@ -12,6 +11,7 @@ import io.dpsub.cli.keep.KeepOptions;
 import io.dpsub.cli.workload.QueryFiles;
 import io.dpsub.cli.workload.WorkloadOptions;
 import io.dpsub.workbench.Allowance;
+import io.dpsub.workbench.ChosenStore;
 import io.dpsub.workbench.Interruption;
 import io.dpsub.workbench.TuneResult;
 import io.dpsub.workbench.TuneResult.Status;
@@ -72,7 +72,7 @@ public final class TuneCommand implements Callable<Integer> {
   public Integer call() throws SQLException, IOException {
     Server server = serverOptions.server();
     List<WorkloadQuery> queries = files.admit(server, output);
-    PlanStore store = server.store();
+    ChosenStore store = server.store();
     try {
       store.checkWritable();
     } catch (IOException e) {
@@ -105,7 +105,7 @@ public final class TuneCommand implements Callable<Integer> {
 
   private void tuneAll(
       Workbench bench,
-      PlanStore store,
+      ChosenStore store,
       List<WorkloadQuery> queries,
       Allowance allowance,
       ProgressDisplay progress)
@@ -166,7 +166,7 @@ public final class TuneCommand implements Callable<Integer> {
     }
   }
 
-  private void summarize(PlanStore store) {
+  private void summarize(ChosenStore store) {
     long tuned = results.stream().filter(result -> result.status() == Status.TUNED).count();
     output.out().printf("%nTuned %d of %d.", tuned, results.size());
     if (tuned > 0) {

@@ -57,11 +57,7 @@ public final class ReadOnlyGuard {
           Stream.generate(() -> rest)
               .takeWhile(each -> each.hasNext() && allowance.lasts())
               .map(each -> Values.typed(each.next(), connection));
-      List<WorkloadQuery> kept =
-          unopposed(
-              typed,
-              query -> work.objection(query.text(), server.forQuery(query).session()),
-              output);
+      List<WorkloadQuery> kept = unopposed(typed, work::objection, output);
       rest.forEachRemaining(unchecked);
       return kept;
     }

@@ -3,6 +3,7 @@ package io.dpsub.cli.ab;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dpsub.cli.report.Speedup;
+import io.dpsub.workbench.ab.Run;
 import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;

@@ -2,9 +2,6 @@ package io.dpsub.workbench.plans;
 
 import static java.util.Map.entry;
 
-import io.dpsub.advisor.store.Notes;
-import io.dpsub.optimizer.explain.ListedForm;
-import io.dpsub.rewrite.Recipe;
 import java.util.List;
 import java.util.Map;
 
@@ -47,22 +44,9 @@ public final class RecipeWords {
   private RecipeWords() {}
 
   /** A line for each rule. One that this version does not know has only its name. */
-  public static List<String> rules(Recipe recipe) {
-    return recipe.rules().stream()
+  public static List<String> rules(List<String> names) {
+    return names.stream()
         .map(rule -> RULES.containsKey(rule) ? rule + ": " + RULES.get(rule) : rule)
         .toList();
-  }
-
-  public static String settings(Recipe recipe) {
-    return ListedForm.settings(recipe);
-  }
-
-  /** By number if no process has named them, as in a plan of format 1. */
-  public static String joins(Recipe recipe, Notes notes) {
-    String named = notes.joins().getOrDefault(recipe.name(), "");
-    if (recipe.orders().isEmpty()) {
-      return "the server's own order";
-    }
-    return named.isEmpty() ? Recipe.NATIVE.withOrders(recipe.orders()).toString() : named;
   }
 }

@@ -20,7 +20,7 @@ public final class StatementNames {
   /** For the statements with the same first tables: how many of them have each word or table. */
   private final Map<List<String>, Map<String, Integer>> counts = new HashMap<>();
 
-  public StatementNames(List<StatementWords> all) {
+  StatementNames(List<StatementWords> all) {
     for (StatementWords words : all) {
       Map<String, Integer> alike = counts.computeIfAbsent(head(words), tables -> new HashMap<>());
       rest(words).forEach(word -> alike.merge(word, 1, Integer::sum));
@@ -47,7 +47,7 @@ public final class StatementNames {
   }
 
   /** Such as {@code orders, customer +1: count, status}. */
-  public String of(StatementWords words) {
+  String of(StatementWords words) {
     List<String> head = head(words);
     Map<String, Integer> others = counts.getOrDefault(head, Map.of());
     List<String> rest = rest(words);

@@ -104,6 +104,11 @@ public record WorkloadQuery(
     return StatementText.of(prepared ? sql : plainSql(), prepared, true);
   }
 
+  /** The SQL of {@link #text()}. */
+  public String sentSql() {
+    return text().body();
+  }
+
   /** Its text with all values masked, which is the same for each run of a statement. */
   public String shape() {
     return Fingerprint.of(text()).shape();

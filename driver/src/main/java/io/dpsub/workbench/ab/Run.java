@@ -1,4 +1,4 @@
-package io.dpsub.cli.ab;
+package io.dpsub.workbench.ab;
 
 /**
  * One execution.
@@ -6,4 +6,4 @@ package io.dpsub.cli.ab;
  * @param millis the cap, if it was capped
  * @param rewritten whether its rows came from a rewrite
  */
-record Run(double millis, boolean capped, boolean rewritten) {}
+public record Run(double millis, boolean capped, boolean rewritten) {}

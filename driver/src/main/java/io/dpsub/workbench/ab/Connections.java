@@ -1,8 +1,6 @@
-package io.dpsub.cli.ab;
+package io.dpsub.workbench.ab;
 
 import io.dpsub.advisor.Advisor;
-import io.dpsub.cli.console.Server;
-import io.dpsub.workbench.Interruption;
 import io.dpsub.workbench.ReadOnlyWork;
 import io.dpsub.workbench.Workbench;
 import java.sql.Connection;
@@ -14,36 +12,12 @@ import java.util.List;
 import org.postgresql.core.BaseConnection;
 
 /** A native connection and one through dpsub, set up alike. */
-record Connections(Workbench bench, Connection dpsub) implements AutoCloseable {
+public record Connections(Workbench bench, Connection dpsub) implements AutoCloseable {
   /** How soon Ctrl-C ends a wait. */
   private static final Duration LOOK_UP_EVERY = Duration.ofMillis(200);
 
-  static Connections open(Server given, AbSettings settings, Interruption interruption)
-      throws SQLException {
-    // pgjdbc prints some values differently once they come in binary, which would spoil comparing.
-    // A snapshot cannot be shared from inside one of its automatic savepoints.
-    Server server =
-        given
-            .with("binaryTransfer", "false")
-            .with("autosave", "never")
-            .with("dpsub.mode", settings.mode().name());
-    Workbench baseline = withThreshold(server, settings, false).workbench(interruption);
-    try {
-      return new Connections(baseline, withThreshold(server, settings, true).connectDpsub());
-    } catch (RuntimeException e) {
-      baseline.close();
-      throw e;
-    }
-  }
-
-  Connection baseline() {
+  public Connection baseline() {
     return bench.connection();
-  }
-
-  private static Server withThreshold(Server server, AbSettings settings, boolean learns) {
-    return settings.prepared()
-        ? server.with("prepareThreshold", Integer.toString(settings.prepareThreshold(learns)))
-        : server;
   }
 
   /**
@@ -63,7 +37,7 @@ record Connections(Workbench bench, Connection dpsub) implements AutoCloseable {
   }
 
   /** Starts a read-only transaction on each, the second with the snapshot of the first. */
-  void shareSnapshot(Duration cap) throws SQLException {
+  public void shareSnapshot(Duration cap) throws SQLException {
     awaitEvaluator();
     ReadOnlyWork.begin(baseline(), cap);
     ReadOnlyWork.begin(dpsub, cap);
@@ -75,7 +49,7 @@ record Connections(Workbench bench, Connection dpsub) implements AutoCloseable {
     }
   }
 
-  void rollback() throws SQLException {
+  public void rollback() throws SQLException {
     for (Connection connection : List.of(baseline(), dpsub)) {
       if (!connection.getAutoCommit()) {
         connection.rollback();
@@ -83,7 +57,7 @@ record Connections(Workbench bench, Connection dpsub) implements AutoCloseable {
     }
   }
 
-  boolean alive() throws SQLException {
+  public boolean alive() throws SQLException {
     return !baseline().isClosed() && !dpsub.isClosed();
   }
 

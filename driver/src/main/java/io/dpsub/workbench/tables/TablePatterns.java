@@ -1,9 +1,8 @@
-package io.dpsub.cli.stats;
+package io.dpsub.workbench.tables;
 
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.read.ListedTable;
 import io.dpsub.workbench.InputRefused;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -11,24 +10,11 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import picocli.CommandLine.Option;
 
-/** The options that choose which tables to collect. */
-final class TableSelection {
-  @Option(
-      names = {"-n", "--schema"},
-      paramLabel = "PATTERN",
-      description = "Only these schemas. * and ? are wildcards; case is ignored. Repeatable.")
-  private List<String> schemas = new ArrayList<>();
-
-  @Option(
-      names = {"-t", "--table"},
-      paramLabel = "PATTERN",
-      description = "Only these tables, by name or by schema.name. Repeatable.")
-  private List<String> tables = new ArrayList<>();
-
+/** Chooses tables by patterns for their schemas and names. With no pattern, it takes all. */
+public record TablePatterns(List<String> schemas, List<String> tables) {
   /** The chosen ones. A pattern that matches nothing is taken for a mistake. */
-  List<ListedTable> of(List<ListedTable> all) {
+  public List<ListedTable> of(List<ListedTable> all) {
     List<ListedTable> chosen = all.stream().filter(table -> !table.builtIn()).toList();
     chosen = narrow(chosen, "--schema", schemas, name -> Stream.of(String.valueOf(name.schema())));
     return narrow(chosen, "--table", tables, name -> Stream.of(name.name(), name.toString()));

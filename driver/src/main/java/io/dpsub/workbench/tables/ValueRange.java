@@ -1,10 +1,11 @@
-package io.dpsub.workbench;
+package io.dpsub.workbench.tables;
 
 import io.dpsub.sql.text.Names;
 import io.dpsub.stats.Column;
 import io.dpsub.stats.ColumnStatistics;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Table;
+import io.dpsub.workbench.Rows;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -13,7 +14,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The lowest and highest value that ANALYZE saw in a column, in the column's own order. */
-public record ValueRange(@Nullable String low, @Nullable String high) {
+record ValueRange(@Nullable String low, @Nullable String high) {
   static final ValueRange UNKNOWN = new ValueRange(null, null);
 
   /** No ordering operator for the type; no right to name the type's schema; a renamed label. */
@@ -30,8 +31,7 @@ public record ValueRange(@Nullable String low, @Nullable String high) {
       ORDER BY t.oid = atttypid DESC LIMIT 1""";
 
   /** Asks the server to sort the values from the statistics. The table itself is not read. */
-  public static ValueRange of(Connection connection, Table table, Column column)
-      throws SQLException {
+  static ValueRange of(Connection connection, Table table, Column column) throws SQLException {
     ColumnStatistics statistics = column.statistics();
     List<String> values = new ArrayList<>();
     if (statistics != null) {
