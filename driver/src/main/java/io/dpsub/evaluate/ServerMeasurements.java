@@ -10,10 +10,10 @@ import io.dpsub.evaluate.side.MeasuringTransaction;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.Optimizable;
+import io.dpsub.pin.Errors;
 import io.dpsub.pin.Pin;
 import io.dpsub.reread.SecondReader;
 import io.dpsub.rewrite.Recipe;
-import io.dpsub.sql.facts.GiveUp;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Table;
@@ -126,7 +126,7 @@ final class ServerMeasurements implements Measurements {
           recipe, plan.planningNanos() + seen.withWorkers(recipe, plan.executionNanos()));
     }
     failure = result instanceof Explained.Failed error ? error : null;
-    if (failure != null && GiveUp.is(failure.asException())) {
+    if (failure != null && Errors.gaveUp(failure.asException())) {
       return FormRuns.tied(job, recipe);
     }
     cancelledOnce |= result instanceof Explained.Overran;

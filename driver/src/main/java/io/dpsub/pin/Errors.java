@@ -1,5 +1,6 @@
 package io.dpsub.pin;
 
+import io.dpsub.sql.facts.GiveUp;
 import java.sql.SQLException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,12 @@ public final class Errors {
   /** A cancel or a statement timeout; the code does not say whose. */
   public static boolean isCancel(SQLException error) {
     return PSQLState.QUERY_CANCELED.getState().equals(error.getSQLState());
+  }
+
+  /** Whether a form has {@linkplain GiveUp given up}. */
+  public static boolean gaveUp(SQLException error) {
+    return "22P02".equals(error.getSQLState())
+        && String.valueOf(error.getMessage()).contains(GiveUp.MESSAGE);
   }
 
   /** What the server would have said, for a cancel that found nothing there to stop. */

@@ -1,6 +1,5 @@
 package io.dpsub.pin;
 
-import io.dpsub.sql.facts.GiveUp;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import java.sql.Connection;
@@ -196,7 +195,7 @@ public final class PinnedQuery implements AutoCloseable {
     try {
       if (retry) {
         undo.completely();
-        if (GiveUp.is(own)) {
+        if (Errors.gaveUp(own)) {
           return new Outcome.TooManyRows(true);
         }
         return overran ? new Outcome.Overran() : new Outcome.Failed(own);

@@ -1,12 +1,8 @@
 package io.dpsub.sql.facts;
 
-import java.sql.SQLException;
-
 /** The error by which a form says that it has met too many rows, so that the original must run. */
 public final class GiveUp {
   public static final String MESSAGE = "dpsub: too many rows";
-
-  private static final String INVALID_TEXT = "22P02";
 
   private GiveUp() {}
 
@@ -17,10 +13,5 @@ public final class GiveUp {
   public static String unless(String condition) {
     return "pg_catalog.boolin(pg_catalog.textout(CASE WHEN %s THEN 't' ELSE '%s' END))"
         .formatted(condition, MESSAGE);
-  }
-
-  public static boolean is(SQLException error) {
-    return INVALID_TEXT.equals(error.getSQLState())
-        && String.valueOf(error.getMessage()).contains(MESSAGE);
   }
 }
