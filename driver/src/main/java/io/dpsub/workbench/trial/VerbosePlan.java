@@ -48,7 +48,12 @@ public record VerbosePlan(
     if (Math.max(planningMs, compilingMs) > ms / 2) {
       return planningMs > compilingMs ? "planning" : "JIT compilation";
     }
-    PlanStep dearest = Collections.max(steps, Comparator.comparingDouble(PlanStep::ownWeight));
+    // A Gather only waits for its workers.
+    PlanStep dearest =
+        Collections.max(
+            steps,
+            Comparator.comparingDouble(
+                step -> step.type().startsWith("Gather") ? 0 : step.ownWeight()));
     return PlanProfile.describe(new Explained.Verbose(json).plan(), steps.indexOf(dearest));
   }
 }

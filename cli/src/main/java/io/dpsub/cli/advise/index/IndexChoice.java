@@ -55,6 +55,10 @@ final class IndexChoice {
   private final Map<Set<IndexDefinition>, Double> open = new LinkedHashMap<>();
 
   private final Map<Set<IndexDefinition>, Double> harmful = new LinkedHashMap<>();
+
+  /** The least time that the copy has given a statement without any candidate. */
+  private final Map<TimedStatement, Double> unaided = new HashMap<>();
+
   private Map<TimedStatement, Effect> effects;
 
   IndexChoice(
@@ -165,7 +169,7 @@ final class IndexChoice {
         (statement, effect) -> {
           List<Set<IndexDefinition>> owed =
               chosen.stream().filter(set -> !Collections.disjoint(set, effect.used())).toList();
-          double before = statement.bestMs();
+          double before = toBeat(statement);
           for (int i = 0; i < owed.size(); i++) {
             double after =
                 i == owed.size() - 1
@@ -212,6 +216,10 @@ final class IndexChoice {
       }
       if (open.values().stream().anyMatch(other -> other > worth)) {
         open.put(best, worth);
+        return;
+      }
+      recheck(with(best));
+      if (worth(best) <= 0) {
         return;
       }
       if (isSlower(with(best))) {
@@ -263,10 +271,13 @@ final class IndexChoice {
     try {
       trials.add(fewer);
       Set<IndexDefinition> indexes = union(List.of(without(old), fewer));
+      recheck(indexes);
       Map<TimedStatement, Effect> then = effects(indexes);
       if (then.entrySet().stream()
               .anyMatch(
-                  each -> each.getKey().isWorthAnIndex(each.getValue().ms(), now(each.getKey())))
+                  each ->
+                      each.getKey()
+                          .isWorthAnIndex(ms(each.getKey(), each.getValue()), now(each.getKey())))
           || isSlower(indexes)) {
         return false;
       }
@@ -280,12 +291,23 @@ final class IndexChoice {
     }
   }
 
+  /** Before a decision between the chosen ones and these. */
+  private void recheck(Set<IndexDefinition> indexes) throws SQLException {
+    for (TimedStatement statement : statements) {
+      effect(statement, indexes);
+      for (TimedVariant reader : statement.variants()) {
+        trials.recheck(reader, all(), indexes);
+      }
+    }
+    effects = effects(all());
+  }
+
   /** What it adds to the chosen ones, less its cost to writes. */
   private double saving(Set<IndexDefinition> candidate) throws SQLException {
     double saved = 0;
     for (Map.Entry<TimedStatement, Effect> each : effects(with(candidate)).entrySet()) {
       double now = now(each.getKey());
-      double then = each.getValue().ms();
+      double then = ms(each.getKey(), each.getValue());
       saved +=
           each.getKey().isWorthAnIndex(now, then) || TimedStatement.isClearGain(then, now)
               ? each.getKey().calls() * (now - then)
@@ -294,24 +316,30 @@ final class IndexChoice {
     return saved - candidate.stream().mapToDouble(writes::msOverWorkload).sum();
   }
 
-  /** Whether any reader gets slower than it is on the table, and than it is on the copy. */
   private boolean isSlower(Set<IndexDefinition> indexes) throws SQLException {
     for (TimedStatement statement : statements) {
       for (TimedVariant reader : statement.variants()) {
         Set<IndexDefinition> used = trials.used(reader, indexes);
-        if (used.isEmpty()
-            || !reader.finished()
-            || trials.ms(reader, used, reader.ms()) <= SLOWER_FACTOR * reader.ms() + SLOWER_MS) {
-          continue;
-        }
-        double without = trials.ms(reader, Set.of(), 4 * reader.ms());
-        if (Double.isInfinite(without)
-            || trials.ms(reader, used, without) > SLOWER_FACTOR * without + SLOWER_MS) {
+        if (!used.isEmpty() && reader.finished() && isSlower(reader, used)) {
           return true;
         }
       }
     }
     return false;
+  }
+
+  /** Than it is on the copy, or on the table if the copy takes far longer. */
+  private boolean isSlower(TimedVariant reader, Set<IndexDefinition> used) throws SQLException {
+    if (trials.ms(reader, used, reader.ms()) <= reader.ms() / 2 + SLOWER_MS) {
+      return false;
+    }
+    double patience = 4 * reader.ms();
+    if (Double.isInfinite(trials.ms(reader, Set.of(), patience))) {
+      return trials.ms(reader, used, reader.ms()) > SLOWER_FACTOR * reader.ms() + SLOWER_MS;
+    }
+    trials.recheck(reader, Set.of(), used);
+    double without = trials.ms(reader, Set.of(), patience);
+    return trials.ms(reader, used, without) > SLOWER_FACTOR * without + SLOWER_MS;
   }
 
   private Map<TimedStatement, Effect> effects(Set<IndexDefinition> indexes) throws SQLException {
@@ -332,9 +360,12 @@ final class IndexChoice {
       Set<IndexDefinition> used = trials.used(reader, indexes);
       double checks = statement.checksMs(reader);
       double ms = used.isEmpty() ? toBeat : checks + trials.ms(reader, used, toBeat);
-      if (TimedStatement.isClearGain(best.ms(), ms)
-          && TimedStatement.isClearGain(checks + trials.ms(reader, Set.of(), toBeat), ms)) {
-        best = new Effect(ms, used, !reader.equals(statement.original()));
+      if (TimedStatement.isClearGain(best.ms(), ms)) {
+        double without = checks + trials.ms(reader, Set.of(), toBeat);
+        unaided.merge(statement, without, Math::min);
+        if (TimedStatement.isClearGain(without, ms)) {
+          best = new Effect(ms, used, !reader.equals(statement.original()));
+        }
       }
     }
     return best;
@@ -353,7 +384,15 @@ final class IndexChoice {
   }
 
   private double now(TimedStatement statement) {
-    return Objects.requireNonNull(effects.get(statement)).ms();
+    return ms(statement, Objects.requireNonNull(effects.get(statement)));
+  }
+
+  private double ms(TimedStatement statement, Effect effect) {
+    return Math.min(toBeat(statement), effect.ms());
+  }
+
+  private double toBeat(TimedStatement statement) {
+    return Math.min(statement.bestMs(), unaided.getOrDefault(statement, Double.MAX_VALUE));
   }
 
   private Set<IndexDefinition> with(Set<IndexDefinition> candidate) {

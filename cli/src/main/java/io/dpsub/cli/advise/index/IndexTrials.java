@@ -8,6 +8,7 @@ import io.dpsub.workbench.trial.TimedVariant;
 import io.dpsub.workbench.trial.Trials;
 import io.dpsub.workbench.trial.VerbosePlan;
 import java.sql.SQLException;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -18,12 +19,20 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Times one table's readers on its copy, with any set of candidates. No time is taken twice. */
+/**
+ * Times one table's readers on its copy, with any set of candidates. Only a close call is timed
+ * twice.
+ */
 final class IndexTrials {
   /** Beside the real table a first run on a copy may be cold, and it has no workers. */
   private static final double SLACK_MS = 50;
 
   private static final double PATIENCE = 4;
+
+  /** Times that differ by a factor between these decide something, and may differ by chance. */
+  private static final double LEAST_CLOSE = 1.2;
+
+  private static final double MOST_CLOSE = 3;
 
   private static final String BUILT =
       "SELECT pg_relation_size(i) AS bytes, pg_get_indexdef(i) AS statement FROM to_regclass(?) i";
@@ -31,7 +40,11 @@ final class IndexTrials {
   private record Built(double bytes, String statement) {}
 
   /** The time is infinite if it passed the cap. */
-  private record Run(double ms, double capMs) {}
+  private record Run(double ms, double capMs) {
+    double leastMs() {
+      return Math.min(ms, capMs);
+    }
+  }
 
   private final Trials trials;
   private final RealTable table;
@@ -47,6 +60,7 @@ final class IndexTrials {
 
     final Map<Set<IndexDefinition>, Set<IndexDefinition>> used = new HashMap<>();
     final Map<Set<IndexDefinition>, Run> runs = new HashMap<>();
+    final Set<Set<Set<IndexDefinition>>> rechecked = new HashSet<>();
   }
 
   IndexTrials(Trials trials, RealTable table, List<TimedVariant> readers) throws SQLException {
@@ -130,6 +144,26 @@ final class IndexTrials {
     return run(reader, used, ofInterestMs) * Math.max(1, Math.min(scale, 1 / fraction));
   }
 
+  /** Times both sides of a close call again, back to back, since the server's load changes. */
+  void recheck(TimedVariant reader, Set<IndexDefinition> one, Set<IndexDefinition> other)
+      throws SQLException {
+    Reader state = byVariant.get(reader);
+    List<Set<IndexDefinition>> sides = List.of(used(reader, one), used(reader, other));
+    if (state == null || !state.runs.keySet().containsAll(sides)) {
+      return;
+    }
+    DoubleSummaryStatistics times =
+        sides.stream().map(state.runs::get).mapToDouble(Run::leastMs).summaryStatistics();
+    double factor = times.getMax() / times.getMin();
+    if (factor > LEAST_CLOSE && factor < MOST_CLOSE && state.rechecked.add(Set.copyOf(sides))) {
+      for (Set<IndexDefinition> side : sides) {
+        Run first = Objects.requireNonNull(state.runs.get(side));
+        state.runs.put(
+            side, new Run(Math.min(first.ms(), time(reader, side, first.capMs())), first.capMs()));
+      }
+    }
+  }
+
   /** Leaves the copy with these candidates only, for the trials of other tables. */
   void keepOnly(Set<IndexDefinition> indexes) throws SQLException {
     for (IndexDefinition index : List.copyOf(present)) {
@@ -167,14 +201,16 @@ final class IndexTrials {
     double capMs = 1.25 * ofInterestMs + SLACK_MS;
     Run run = runs.get(used);
     if (run == null || (Double.isInfinite(run.ms()) && run.capMs() < capMs)) {
-      List<String> hidden = showOnly(used);
-      run =
-          new Run(
-              trials.session().time(trials.copies().redirect(reader.variant()), hidden, capMs),
-              capMs);
+      run = new Run(time(reader, used, capMs), capMs);
       runs.put(used, run);
     }
     return run.ms();
+  }
+
+  private double time(TimedVariant reader, Set<IndexDefinition> used, double capMs)
+      throws SQLException {
+    List<String> hidden = showOnly(used);
+    return trials.session().time(trials.copies().redirect(reader.variant()), hidden, capMs);
   }
 
   /** Builds those that are missing, and returns the names of all others. */
