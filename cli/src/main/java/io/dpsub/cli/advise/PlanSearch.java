@@ -58,7 +58,12 @@ record PlanSearch(Server server, Interruption interruption, Trials trials) {
             Math.max(
                 SHARES / (statements.size() - i + SHARES - 1),
                 LEAST_RUNS * statement.original().ms() * 1e6 / allowance.left());
-        attempt.apply(statement, allowance.share(part)).ifPresent(advice::add);
+        Allowance share = allowance.share(part);
+        Optional<Recommendation> found = attempt.apply(statement, share);
+        found.ifPresent(advice::add);
+        if (found.isEmpty() && !trials.allow(share)) {
+          statement.remarks().add("The search for " + sought + " ran out of time.");
+        }
       } else {
         statement.remarks().add(noTime);
       }

@@ -42,7 +42,11 @@ public final class AdviceWriter {
   /** Only what was measured, or is routine, is SQL. All else is a comment. */
   public static void script(AdviceReport report, Writer out) throws IOException {
     comment(Stream.concat(Stream.of(report.verdict()), report.details().stream()), out);
-    comment(Stream.of("Run this outside a transaction, as the owner of the tables."), out);
+    comment(
+        Stream.of(
+            "Run this outside a transaction, as the owner of the tables.",
+            "With new indexes the driver may find plans that are faster still."),
+        out);
     // psql would take the file to be in the encoding of the terminal or the database.
     if (report.advice().stream()
         .anyMatch(entry -> entry.kind().applied && entry.sql().chars().anyMatch(c -> c > 127))) {
