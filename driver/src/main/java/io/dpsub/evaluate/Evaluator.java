@@ -122,6 +122,9 @@ public final class Evaluator {
     Credit credit = new Credit(clock, Math.min(job.creditNanos(), lasts));
     Forms forms = new Forms(job);
     Measurements server = new ServerMeasurements(job, forms, transaction, credit);
+    if (job.statement().isSharded()) {
+      server = new ShardMeasurements(server, job, forms, new RunLimits(transaction));
+    }
     SearchState state = job.state();
 
     return new Evaluation(

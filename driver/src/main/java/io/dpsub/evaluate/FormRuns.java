@@ -66,6 +66,9 @@ final class FormRuns implements Measurements.Runs {
   private final String mark =
       " /* dpsub measurement " + ThreadLocalRandom.current().nextInt(1 << 30) + " */";
 
+  /** Whether it must fail without running. */
+  boolean refused;
+
   private int fetchSize;
   private @Nullable Answer answer;
 
@@ -95,7 +98,7 @@ final class FormRuns implements Measurements.Runs {
   @Override
   public Tried run(long deadlineNanos) throws SQLException {
     boolean plans = answer == null && caching.generic();
-    Tried run = once(deadlineNanos);
+    Tried run = refused ? Tried.out(form.recipe()) : once(deadlineNanos);
     int most = answers.layout().mostRowsHeld();
     if (answer != null && fetchSize == 0 && answer.rowCount() > most) {
       // The server has left out the rest, which only a cursor can bring.
@@ -200,7 +203,14 @@ final class FormRuns implements Measurements.Runs {
   }
 
   private RewrittenSql reduced(RewrittenSql query) {
-    RewrittenSql sql = answers.layout().around(query, fetchSize > 0);
+    // Citus would plan a subquery otherwise than the statement, and lose its order.
+    RewrittenSql whole =
+        job.statement().isSharded()
+            ? new RewrittenSql(
+                "WITH dpsub_whole AS MATERIALIZED (" + query.text() + "\n) TABLE dpsub_whole",
+                query.parameterOrder())
+            : query;
+    RewrittenSql sql = answers.layout().around(whole, fetchSize > 0);
     return job.call().serverPrepared()
         ? new RewrittenSql(sql.text() + mark, sql.parameterOrder())
         : sql;

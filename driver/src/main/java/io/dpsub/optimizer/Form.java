@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param reordered whether it joins other sets of relations than the statement as written does
  * @param shape a digest of the blocks, relations and joins that its steps leave, whatever their
  *     literals, lists and spacing; empty if it has neither steps nor orders
+ * @param workers null unless Citus plans it
  */
 public record Form(
     Recipe recipe,
@@ -29,7 +30,8 @@ public record Form(
     boolean canRaise,
     @Nullable RowCheck rowCheck,
     boolean reordered,
-    String shape) {
+    String shape,
+    @Nullable WorkerPin workers) {
   /** Whether it may find that a cut has to choose among rows, and so give no answer. */
   public boolean checksCut() {
     return rowCheck != null || query.text().contains(Page.ALIAS);
@@ -45,6 +47,12 @@ public record Form(
       boolean canRaise,
       @Nullable RowCheck rowCheck,
       boolean reordered) {
-    this(recipe, sql, query, order, precondition, canRaise, rowCheck, reordered, "");
+    this(recipe, sql, query, order, precondition, canRaise, rowCheck, reordered, "", null);
+  }
+
+  /** Its shape changes too, so that what was measured on other tables vouches for nothing. */
+  Form with(WorkerPin pin) {
+    return new Form(
+        recipe, sql, query, order, precondition, canRaise, rowCheck, reordered, shape + "c", pin);
   }
 }

@@ -231,7 +231,8 @@ final class FormWriter {
         stage.canRaise() || stage.cuts().checksInnerPage() || !keyLimits.isEmpty(),
         check,
         order != null && order.differsFromWritten(),
-        moved ? stage.shape() : "");
+        moved ? stage.shape() : "",
+        null);
   }
 
   /**

@@ -5,12 +5,15 @@ import io.dpsub.plan.estimate.SizeClassifier;
 import io.dpsub.plan.planner.PlanInputs;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Step;
+import io.dpsub.sql.facts.LockOrder;
 import io.dpsub.sql.facts.Ties;
 import io.dpsub.sql.syntax.WriteSyntax;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.Refusal;
 import io.dpsub.sql.text.RewrittenSql;
 import io.dpsub.sql.text.StatementText;
+import io.dpsub.stats.RelationName;
+import io.dpsub.stats.Sharding;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.Witness;
 import java.util.Collection;
@@ -67,6 +70,11 @@ public final class Optimizable implements Reading {
     return understood.catalog().tables();
   }
 
+  /** Whether Citus plans it. */
+  public boolean isSharded() {
+    return Sharding.isAmong(tables());
+  }
+
   /** The blocks as written, those of views too. None if the syntax was not understood. */
   public List<Block> blocks() {
     return blocks(Recipe.NATIVE);
@@ -101,13 +109,16 @@ public final class Optimizable implements Reading {
 
   /** The recipe for when there is only one try; nothing if the estimates promise no gain. */
   public Optional<Recipe> best(PlanInputs inputs) {
-    return forms.cutsUnordered() || traits.picksAmongTies() != null
+    return forms.cutsUnordered() || traits.picksAmongTies() != null || isSharded()
         ? Optional.empty()
         : proposals.best(inputs);
   }
 
   /** The reason to give when there is no {@link #best} recipe. */
   public Reading.Refused whyNoBest() {
+    if (isSharded()) {
+      return new Reading.Refused(Reason.DISTRIBUTED);
+    }
     String picker = traits.picksAmongTies();
     return picker == null || understood instanceof Understanding.InOutline
         ? whyUnordered()
@@ -159,14 +170,25 @@ public final class Optimizable implements Reading {
   public Optional<Form> apply(Recipe recipe, List<@Nullable Object> values, int maxRows) {
     return recipe.isNative()
         ? Optional.of(original())
-        : forms.write(recipe, values, maxRows, FormWriter.Purpose.TRIAL);
+        : forms.write(recipe, values, maxRows, FormWriter.Purpose.TRIAL).map(this::withWorkers);
   }
 
   /** The same for a recipe that has been measured, without reading its joins back again. */
   public Optional<Form> applyWinner(Recipe recipe, List<@Nullable Object> values, int maxRows) {
     return recipe.isNative()
         ? Optional.of(original())
-        : forms.write(recipe, values, maxRows, FormWriter.Purpose.WINNER);
+        : forms.write(recipe, values, maxRows, FormWriter.Purpose.WINNER).map(this::withWorkers);
+  }
+
+  private Form withWorkers(Form form) {
+    if (!isSharded()) {
+      return form;
+    }
+    List<RelationName> locks =
+        understood instanceof Understanding.Whole whole
+            ? LockOrder.of(whole.written().statement())
+            : List.of();
+    return form.with(WorkerPin.of(Precondition.locking(locks), form.recipe().serverSettings()));
   }
 
   /** A recipe's statement for a person to keep: without tags, checks or a change to its cut. */

@@ -16,6 +16,7 @@ import io.dpsub.sql.text.StatementText;
 import io.dpsub.stats.Catalog;
 import io.dpsub.stats.CatalogUnavailableException;
 import io.dpsub.stats.RelationName;
+import io.dpsub.stats.Sharding;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
@@ -76,8 +77,14 @@ public final class Optimizer {
     Understanding understood =
         understand(write == null ? text : text.withBody(write.query()), catalog, options);
     Requirements.require(understood, options.minTables());
+    boolean sharded = Sharding.isAmong(understood.catalog().tables());
+    if (sharded && write != null) {
+      // Citus runs a write otherwise than its query, which is all that we could measure.
+      throw new Refusal(Reason.DISTRIBUTED);
+    }
     Precondition precondition =
-        new Precondition(catalog.witnesses(), catalog.relations(), write != null && filled == null)
+        new Precondition(
+                catalog.witnesses(), catalog.relations(), write != null && filled == null, sharded)
             .with(Requirements.requireExactIndexes(understood.catalog()))
             .with(target.witnesses());
     Optimizable statement = new Optimizable(text, write, target, understood, precondition);

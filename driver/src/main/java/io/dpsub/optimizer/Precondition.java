@@ -17,11 +17,22 @@ import java.util.StringJoiner;
  * @param witnesses the catalog rows that must not have changed
  * @param relations by quoted name, the number of the table that it must find
  * @param createsTable whether it is a CREATE TABLE AS, whose settings an event trigger would share
+ * @param sharded whether Citus plans the statement, so that its {@link WorkerPin} takes the locks
  */
 record Precondition(
-    Set<Witness> witnesses, SortedMap<String, String> relations, boolean createsTable) {
+    Set<Witness> witnesses,
+    SortedMap<String, String> relations,
+    boolean createsTable,
+    boolean sharded) {
   private static final String EXACT_GIN = requirement("gin_fuzzy_search_limit", "0");
   private static final String PLAIN_NULL_EQUALITY = requirement("transform_null_equals", "off");
+
+  /** Under other values Citus gives answers that depend on how the query is written. */
+  private static final List<String> EXACT_CITUS =
+      List.of(
+          requirement("citus.count_distinct_error_rate", "0"),
+          requirement("citus.limit_clause_row_fetch_count", "-1"),
+          requirement("citus.subquery_pushdown", "off"));
 
   private static final String NO_EVENT_TRIGGER =
       """
@@ -39,7 +50,7 @@ record Precondition(
   Precondition with(Collection<Witness> more) {
     Set<Witness> all = new HashSet<>(witnesses);
     all.addAll(more);
-    return new Precondition(all, relations, createsTable);
+    return new Precondition(all, relations, createsTable, sharded);
   }
 
   /**
@@ -70,12 +81,20 @@ record Precondition(
       checks.add(PLAIN_NULL_EQUALITY);
     }
     more.forEach(checks::add);
-    StringJoiner tables = new StringJoiner(", ");
+    if (sharded) {
+      EXACT_CITUS.forEach(checks::add);
+    }
+    return locks.isEmpty() || sharded
+        ? checks.toString()
+        : "(" + locking(locks) + " " + checks + ")";
+  }
+
+  /** A query without its select list. */
+  static String locking(List<RelationName> locks) {
+    StringJoiner tables = new StringJoiner(", ", " FROM ", "").setEmptyValue("");
     for (int i = 0; i < locks.size(); i++) {
       tables.add(Names.quote(locks.get(i)) + " t" + i);
     }
-    return locks.isEmpty()
-        ? checks.toString()
-        : "(WITH dpsub_locks AS (SELECT FROM " + tables + ") SELECT " + checks + ")";
+    return "WITH dpsub_locks AS (SELECT" + tables + ") SELECT";
   }
 }

@@ -4,6 +4,7 @@ import io.dpsub.sql.bind.CatalogFacts;
 import io.dpsub.sql.facts.RowOrder;
 import io.dpsub.sql.facts.Ties;
 import io.dpsub.stats.Routine;
+import io.dpsub.stats.Sharding;
 import io.dpsub.stats.Table;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *     or see a deadline
  * @param measurable whether it reaches nothing that can swallow a cancel, and no foreign table of
  *     another wrapper than postgres_fdw, whose queries may be billed
- * @param seesSettings whether a user's function could show the pin, which only a comparison tells
+ * @param seesSettings whether a user's function could show the pin, or a worker of Citus its own
+ *     settings, which only a comparison tells
  * @param sums whether it adds values up, so that the last digits of a float depend on the plan
  * @param picksAmongTies a construct whose choice among tied rows or equal values is the plan's;
  *     null if SQL determines the answer
@@ -36,7 +38,9 @@ public record Traits(
     Set<Table.Foreign> wrappers =
         catalog.tables().stream().map(Table::foreign).collect(Collectors.toSet());
     boolean measurable = !swallows && !wrappers.contains(Table.Foreign.OTHER);
-    boolean seesSettings = catalog.routines().values().stream().anyMatch(Routine::readsSettings);
+    boolean seesSettings =
+        catalog.routines().values().stream().anyMatch(Routine::readsSettings)
+            || Sharding.isAmong(catalog.tables());
     return new Traits(
         writes,
         measurable && !seesSettings && !wrappers.contains(Table.Foreign.POSTGRES_FDW),

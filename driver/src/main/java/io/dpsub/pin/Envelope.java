@@ -1,5 +1,6 @@
 package io.dpsub.pin;
 
+import io.dpsub.optimizer.WorkerPin;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -68,11 +69,18 @@ final class Envelope {
     } else if (scope == UndoScope.SAVEPOINT && !layout.savepointApart()) {
       before.add(SET_SAVEPOINT);
     }
+    WorkerPin workers = pin.workers();
+    if (workers != null) {
+      before.add(workers.opening() + MARK);
+    }
     if (!set.isEmpty()) {
       before.add(evaluate(set));
     }
     if (!restore.isEmpty()) {
       after.add(evaluate(restore));
+    }
+    if (workers != null && scope != UndoScope.OWN_TRANSACTION) {
+      after.add(workers.closing() + MARK);
     }
     if (scope == UndoScope.SAVEPOINT) {
       after.add(RELEASE_SAVEPOINT);

@@ -4,6 +4,7 @@ import io.dpsub.config.PinMethod;
 import io.dpsub.optimizer.Form;
 import io.dpsub.optimizer.PinnedOrder;
 import io.dpsub.optimizer.RowCheck;
+import io.dpsub.optimizer.WorkerPin;
 import io.dpsub.rewrite.Setting;
 import java.util.Collections;
 import java.util.Map;
@@ -88,6 +89,10 @@ public final class Pin {
       demandingNewSnapshot = twin;
     }
     return twin;
+  }
+
+  @Nullable WorkerPin workers() {
+    return form == null ? null : form.workers();
   }
 
   @Nullable RowCheck rowCheck() {

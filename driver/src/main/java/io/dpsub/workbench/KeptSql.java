@@ -48,6 +48,9 @@ public final class KeptSql {
                       ", ", "-- Bind the original's parameters in this order: ", "")));
     }
     lines.add("BEGIN;");
+    if (statement.isSharded()) {
+      lines.add(SETTING + "citus.propagate_set_commands = local;");
+    }
     recipe
         .serverSettings()
         .forEach((name, value) -> lines.add(SETTING + name + " = " + value + ";"));

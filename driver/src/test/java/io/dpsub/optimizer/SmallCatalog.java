@@ -125,7 +125,8 @@ final class SmallCatalog implements Catalog {
             List.of(),
             false,
             Table.Hazards.NONE,
-            List.of()));
+            List.of(),
+            null));
     tables.put(
         "sharded",
         new Table(
@@ -152,7 +153,8 @@ final class SmallCatalog implements Catalog {
             List.of(),
             false,
             Table.Hazards.NONE,
-            List.of()));
+            List.of(),
+            null));
     define(
         STRICT, "= <> < > <= >= + - * / ~~ !~~ ~~* ~ ? abs lower octet_length now current_setting");
     define(STRICT, "^ sqrt date_trunc");

@@ -46,6 +46,10 @@ public record Column(
     return declared != null && declared.enumerated;
   }
 
+  public Column neverNull() {
+    return new Column(name, type, statistics, virtualExpression, nondeterministic, declared, true);
+  }
+
   public Column withStatistics(@Nullable ColumnStatistics other) {
     return new Column(name, type, other, virtualExpression, nondeterministic, declared, notNull);
   }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param witnesses for its name, kind and columns, a view's definition and policies
  * @param partial whether it comes from a snapshot of an older format, so that any column may be
  *     virtual; the other facts that such a snapshot lacks have their most careful value
+ * @param sharding null unless Citus manages it. Its sizes and statistics are then its shards'
  */
 public record Table(
     String schema,
@@ -42,7 +43,8 @@ public record Table(
     List<Witness> witnesses,
     boolean partial,
     Hazards hazards,
-    List<TableProjection> projections) {
+    List<TableProjection> projections,
+    @Nullable Sharding sharding) {
 
   /** Which foreign-data wrapper a read can reach, in rising order of the care that it needs. */
   public enum Foreign {
@@ -120,7 +122,8 @@ public record Table(
         List.of(),
         false,
         Hazards.NONE,
-        List.of());
+        List.of(),
+        null);
   }
 
   public Table withKeys(List<UniqueKey> others) {
@@ -153,7 +156,13 @@ public record Table(
         witnesses,
         partial,
         hazards,
-        otherProjections);
+        otherProjections,
+        sharding);
+  }
+
+  /** The column by which Citus spreads its rows over shards, or null. */
+  public @Nullable String distributionColumn() {
+    return sharding == null ? null : sharding.column();
   }
 
   public @Nullable Column column(String columnName) {

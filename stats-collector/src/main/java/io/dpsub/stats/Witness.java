@@ -62,6 +62,8 @@ public record Witness(Kind kind, String key, long stamp) {
     VIEW(rows("pg_rewrite WHERE ev_class = %s")),
     POLICIES(rows("pg_policy WHERE polrelid = %s")),
     UNIQUE_INDEXES(rows("pg_index WHERE indisunique AND indrelid = %s")),
+    /** Whether and how Citus distributes a table. */
+    SHARDING(rows("pg_dist_partition WHERE logicalrelid = %s")),
     /** Every index of a table and its children. */
     INDEXES(ofMembers("pg_index WHERE indrelid")),
     /** All that can run code when a table or one of its partitions gets a row. */
@@ -160,7 +162,7 @@ public record Witness(Kind kind, String key, long stamp) {
   }
 
   /** It reads the same whatever standard_conforming_strings is. */
-  private static String literal(String text) {
+  public static String literal(String text) {
     return "E'" + text.replace("\\", "\\\\").replace("'", "\\047") + "'";
   }
 }

@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class Observation {
   private static final Pattern PARTITION_NUMBER = Pattern.compile("_\\d+$");
 
-  /** These may stop reading an input early, or read it once for each partition. */
+  /** These may stop reading an input early, or read it once for each partition or shard. */
   private static final Set<String> PARTIAL_READERS =
-      Set.of("Limit", "Merge Join", "Append", "Merge Append");
+      Set.of("Limit", "Merge Join", "Append", "Merge Append", CitusPlans.TASKS);
 
   /**
    * The rows that a set of relations gave.

@@ -1,5 +1,7 @@
 package io.dpsub.evaluate.explain;
 
+import com.google.common.collect.Maps;
+import io.dpsub.optimizer.WorkerPin;
 import io.dpsub.pin.BoundValues;
 import io.dpsub.pin.Pin;
 import io.dpsub.sql.text.RewrittenSql;
@@ -37,7 +39,8 @@ public final class PinnedExplain {
       "SELECT "
           + StatementTimeout.IN_FORCE
           + ", pg_catalog.current_setting('pg_stat_statements.track', true) = 'all'"
-          + " AND pg_catalog.current_setting('server_version_num')::int < 160000";
+          + " AND pg_catalog.current_setting('server_version_num')::int < 160000"
+          + ", pg_catalog.current_setting('citus.explain_all_tasks', true)";
 
   /**
    * A statement as the server has it once it is prepared and has run a few times.
@@ -52,6 +55,10 @@ public final class PinnedExplain {
   private final ValueSetting values;
   private final long mostMillis;
   private final boolean keepsLiterals;
+
+  /** Whether a run shows each task of Citus; null without Citus. */
+  private final @Nullable String allTasks;
+
   private boolean serial = true;
   private long busyNanos;
 
@@ -71,6 +78,7 @@ public final class PinnedExplain {
       row.next();
       mostMillis = row.getLong(1) == 0 ? Integer.MAX_VALUE : row.getLong(1);
       keepsLiterals = row.getBoolean(2);
+      allTasks = row.getString(3);
     }
     values = ValueSetting.send(this.connection, original, numbered(original), bound, this::block);
   }
@@ -123,7 +131,7 @@ public final class PinnedExplain {
       if (text == null) {
         return new Prepared(planned.otherwise(), false, null);
       }
-      String run = "EXECUTE '" + ANALYZE + "' || " + EXECUTE + " INTO outcome;";
+      String run = showingTasks() + "EXECUTE '" + ANALYZE + "' || " + EXECUTE + " INTO outcome;";
       return new Prepared(
           ServerPlan.parse(text.substring(1)),
           text.startsWith("1"),
@@ -161,7 +169,8 @@ public final class PinnedExplain {
     Map<String, String> settings = new HashMap<>(pin.settings());
     settings.put("dpsub.sql", pin.hint() + explain + numbered(query));
     List<Integer> order = query.parameterOrder();
-    String execute = "EXECUTE " + SQL + " INTO outcome";
+    String execute =
+        (explain.equals(ANALYZE) ? showingTasks() : "") + "EXECUTE " + SQL + " INTO outcome";
     try (QuietBlock block = block(settings)) {
       return read(
           block.run(
@@ -190,7 +199,19 @@ public final class PinnedExplain {
     if (serial) {
       all.put("max_parallel_workers", "0");
     }
-    return new QuietBlock(connection, all, mostMillis, nanos -> busyNanos += nanos);
+    String prelude = "";
+    if (allTasks != null) {
+      prelude = WorkerPin.assigning(Maps.filterKeys(all, name -> !name.contains(".")));
+      // Without a run, each task's plan would be a round trip.
+      all.put("citus.explain_all_tasks", "off");
+    }
+    return new QuietBlock(connection, all, prelude, mostMillis, nanos -> busyNanos += nanos);
+  }
+
+  private String showingTasks() {
+    return "on".equals(allTasks)
+        ? "PERFORM pg_catalog.set_config('citus.explain_all_tasks', 'on', true); "
+        : "";
   }
 
   /** The text that pgjdbc would send, with its markers numbered and its escapes replaced. */

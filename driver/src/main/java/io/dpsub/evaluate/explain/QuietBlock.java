@@ -56,6 +56,7 @@ final class QuietBlock implements AutoCloseable {
   private final BaseConnection connection;
   private final Map<String, String> pending;
   private final LongConsumer busy;
+  private final String prelude;
   private final long mostMillis;
   private boolean begun;
   private final boolean prepares;
@@ -64,10 +65,16 @@ final class QuietBlock implements AutoCloseable {
    * Sends nothing yet.
    *
    * @param settings hold for every run, and reach the server as bound values
+   * @param prelude statements that start each run
    * @param busy hears the nanoseconds of each round trip
    */
   QuietBlock(
-      BaseConnection connection, Map<String, String> settings, long mostMillis, LongConsumer busy) {
+      BaseConnection connection,
+      Map<String, String> settings,
+      String prelude,
+      long mostMillis,
+      LongConsumer busy) {
+    this.prelude = prelude;
     this.mostMillis = mostMillis;
     this.busy = busy;
     this.connection = connection;
@@ -90,7 +97,7 @@ final class QuietBlock implements AutoCloseable {
     long start = System.nanoTime();
     String outcome;
     try {
-      outcome = send(BLOCK.formatted(statements), last);
+      outcome = send(BLOCK.formatted(prelude + statements), last);
     } catch (SQLException e) {
       // On a busy server the deadline can pass before the block is entered.
       if (!Errors.isCancel(e)) {

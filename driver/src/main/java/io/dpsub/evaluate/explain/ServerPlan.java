@@ -4,7 +4,9 @@ import com.google.gson.Gson;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import com.google.gson.JsonPrimitive;
 import com.google.gson.annotations.SerializedName;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +19,10 @@ import org.jspecify.annotations.Nullable;
  * The output of EXPLAIN. Rows, loops and the time of execution are 0 unless it ran the plan.
  *
  * @param shape equal for plans that differ in costs and counts only
+ * @param shardReads the jobs that Citus has for its workers
  */
-public record ServerPlan(Node root, long planningNanos, long executionNanos, int shape)
+public record ServerPlan(
+    Node root, long planningNanos, long executionNanos, int shape, List<ShardRead> shardReads)
     implements Explained {
 
   private static final Gson GSON = new Gson();
@@ -66,11 +70,14 @@ public record ServerPlan(Node root, long planningNanos, long executionNanos, int
   static ServerPlan parse(String json) {
     JsonObject all = JsonParser.parseString(json).getAsJsonArray().get(0).getAsJsonObject();
     JsonObject root = all.getAsJsonObject("Plan");
+    List<ShardRead> reads = new ArrayList<>();
+    CitusPlans.inline(root, reads);
     return new ServerPlan(
         GSON.fromJson(root, Node.class),
         nanos(all.get("Planning Time")),
         nanos(all.get("Execution Time")),
-        Objects.hash(shapeOf(root), all.has("JIT")));
+        Objects.hash(shapeOf(root), all.has("JIT")),
+        List.copyOf(reads));
   }
 
   private static long nanos(@Nullable JsonElement millis) {
@@ -84,7 +91,10 @@ public record ServerPlan(Node root, long planningNanos, long executionNanos, int
       JsonElement value = field.getValue();
       if (field.getKey().equals("Plans")) {
         for (JsonElement child : value.getAsJsonArray()) {
-          shape = 31 * shape + shapeOf(child.getAsJsonObject());
+          JsonObject input = child.getAsJsonObject();
+          boolean further =
+              new JsonPrimitive(CitusPlans.FURTHER_TASK).equals(input.get("Parent Relationship"));
+          shape = further ? shape : 31 * shape + shapeOf(input);
         }
       } else if (field.getKey().endsWith(" Key") || isString(value)) {
         boolean ofRun = OF_A_RUN.contains(field.getKey());

@@ -1,6 +1,7 @@
 package io.dpsub.evaluate.side;
 
 import io.dpsub.sql.text.Reason;
+import io.dpsub.stats.Sharding;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
@@ -29,6 +30,10 @@ final class CommandTransactions {
       throw new SQLException(Reason.TOO_MANY_LOCKS.description(), "53200");
     }
     TransactionStart start = awaitLock(connection, autoCommit, writable);
+    boolean sharded = Sharding.isAmong(tables);
+    if (sharded) {
+      CitusWorkers.prepare(connection, tables);
+    }
     MeasuringTransaction transaction =
         new MeasuringTransaction(
             connection,
@@ -41,7 +46,7 @@ final class CommandTransactions {
                 connection.getQueryExecutor().abort();
               }
             });
-    Watcher watcher = pool == null ? null : new Watcher(pool, start);
+    Watcher watcher = pool == null ? null : new Watcher(pool, start, sharded);
     transaction.watch(
         () ->
             watcher != null && watcher.objection(transaction.runBegan()) == Reason.BLOCKED_ANOTHER

@@ -76,6 +76,15 @@ record ServerActivity(
         WHERE steps.ended < began + interval '20 ms')
       SELECT 4 * sum(took) FILTER (WHERE took > interval '0.5 ms') > sum(took) FROM steps""";
 
+  /** {@link #freeSlots} and {@link #competing} as one array, for a server that takes one query. */
+  static final String SLOTS_AND_COMPETING =
+      """
+      SELECT ARRAY[free, CASE WHEN coalesce(running, 0) < %1$d THEN 0
+          WHEN waiting >= %1$d AND 2 * waiting > running THEN running
+          WHEN (%2$s) THEN running ELSE 0 END]::int[]
+      FROM (%3$s) seen (waited_for, measuring, free, running, waiting)"""
+          .formatted(FEWEST_COMPETING, HAS_TO_WAIT, QUERY.formatted(0, "NULL"));
+
   /** The process is the one that measures, or 0. */
   static ServerActivity read(Connection connection, int process) throws SQLException {
     try (Statement statement = connection.createStatement()) {
@@ -89,6 +98,17 @@ record ServerActivity(
           row.getInt(4),
           row.getInt(5));
     }
+  }
+
+  /** The same, with the waits on the workers of Citus. */
+  ServerActivity withWorkers(Connection connection, int process) throws SQLException {
+    return new ServerActivity(
+        server,
+        waitedFor || CitusWorkers.waitFor(connection, process),
+        measuring,
+        freeSlots,
+        running,
+        waiting);
   }
 
   /** The running sessions if work has to wait among them, and otherwise 0. */

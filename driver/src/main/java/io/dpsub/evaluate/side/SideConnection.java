@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dpsub.pin.ServerSession;
 import io.dpsub.sql.text.Reason;
+import io.dpsub.stats.Sharding;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.collect.ReservedConnection;
 import io.dpsub.stats.collect.StatisticsCollector;
@@ -155,9 +156,12 @@ public final class SideConnection {
     ServerActivity before = ServerActivity.read(connection, 0);
     if (!before.server().equals(session.server())) {
       return new Admission.Refused(Reason.OTHER_SERVER);
-    } else if (before.freeSlots() <= MARGIN) {
+    }
+    boolean sharded = Sharding.isAmong(tables);
+    CitusWorkers.Load workers = sharded ? CitusWorkers.load(connection) : CitusWorkers.Load.NONE;
+    if (Math.min(before.freeSlots(), workers.freeSlots()) <= MARGIN) {
       return new Admission.Refused(Reason.FEW_CONNECTION_SLOTS);
-    } else if (!load.admits(before.competing(connection))) {
+    } else if (!load.admits(Math.max(before.competing(connection), workers.competing()))) {
       return new Admission.Refused(Reason.SERVER_BUSY);
     } else if (!LockTable.hasRoomFor(tables, connection)) {
       tooLarge.put(key(tables), true);
@@ -171,7 +175,10 @@ public final class SideConnection {
     } else if (!SessionReplay.apply(connection, Objects.requireNonNull(session.settings()))) {
       return new Admission.Refused(Reason.SESSION_NOT_REPEATED);
     }
-    Watcher watcher = new Watcher(pool, start);
+    if (sharded) {
+      CitusWorkers.prepare(connection, tables);
+    }
+    Watcher watcher = new Watcher(pool, start, sharded);
     Reason objection = watcher.first();
     if (objection != null) {
       return new Admission.Refused(objection);

@@ -31,12 +31,14 @@ final class Watcher {
 
   private final StatisticsCollector pool;
   private final TransactionStart start;
+  private final boolean sharded;
 
   private @Nullable CompletableFuture<ServerActivity> look;
   private long sentAt = System.nanoTime();
   private boolean sawRun;
 
-  Watcher(StatisticsCollector pool, TransactionStart start) {
+  Watcher(StatisticsCollector pool, TransactionStart start, boolean sharded) {
+    this.sharded = sharded;
     this.pool = pool;
     this.start = start;
   }
@@ -90,7 +92,12 @@ final class Watcher {
 
   private CompletableFuture<ServerActivity> send() {
     sentAt = System.nanoTime();
-    look = pool.submit(connection -> ServerActivity.read(connection, start.process()));
+    look =
+        pool.submit(
+            connection -> {
+              ServerActivity here = ServerActivity.read(connection, start.process());
+              return sharded ? here.withWorkers(connection, start.process()) : here;
+            });
     return look;
   }
 }

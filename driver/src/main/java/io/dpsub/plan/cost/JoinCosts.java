@@ -33,6 +33,7 @@ public final class JoinCosts implements CostModel {
   private final SizeCache believed;
   private final JoinMethods methods;
   private final long lateral;
+  private final ShardCosts shards;
 
   /** The nested costs are, for each relation, the cost of the query that it stands for. */
   public JoinCosts(
@@ -55,6 +56,7 @@ public final class JoinCosts implements CostModel {
       laterals |= estimate.block().relations().get(r).lateral() ? 1L << r : 0;
     }
     lateral = laterals;
+    shards = new ShardCosts(estimate);
     believed = new SizeCache(estimate.catalogSizes(Assumptions.SERVER), access.length);
   }
 
@@ -79,6 +81,24 @@ public final class JoinCosts implements CostModel {
 
   @Override
   public double joinCost(
+      JoinKind kind,
+      long left,
+      double leftRows,
+      double leftCost,
+      long right,
+      double rightRows,
+      double rightCost,
+      double rows) {
+    return moving(left, leftRows, right, rightRows)
+        + inPlace(kind, left, leftRows, leftCost, right, rightRows, rightCost, rows);
+  }
+
+  /** What it takes Citus to bring a join's inputs together. */
+  public double moving(long left, double leftRows, long right, double rightRows) {
+    return shards.joining(left, leftRows, right, rightRows);
+  }
+
+  private double inPlace(
       JoinKind kind,
       long left,
       double leftRows,

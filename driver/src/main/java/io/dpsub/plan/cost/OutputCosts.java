@@ -22,7 +22,9 @@ public final class OutputCosts {
     double perRow =
         StepTimes.AGGREGATE
             + (keys.isEmpty() ? 0 : StepTimes.HASH_PROBE + keys.size() * StepTimes.FILTER);
-    return estimate.joinedRows() * perRow + estimate.groupedRows() * StepTimes.HASH_BUILD;
+    return estimate.joinedRows() * perRow
+        + estimate.groupedRows() * StepTimes.HASH_BUILD
+        + new ShardCosts(estimate).grouping(keys);
   }
 
   /** Under a LIMIT the server keeps only the first rows, in a heap. */

@@ -118,7 +118,9 @@ final class GroupingCosts {
     double hash =
         Math.min(plan.rows(), table.rows()) * StepTimes.HASH_BUILD
             + Math.max(plan.rows(), table.rows()) * StepTimes.HASH_PROBE;
-    double cost = plan.cost() + table.cost() + hash + joins.outputCost(rows);
+    // A grouped input is broadcast, and the other stays where it is.
+    double moved = joins.moving(plan.set(), 0, table.set(), table.rows());
+    double cost = plan.cost() + table.cost() + hash + moved + joins.outputCost(rows);
     return new PartialPlan(set, plan.seen(), rows, cost, plan, table.last());
   }
 

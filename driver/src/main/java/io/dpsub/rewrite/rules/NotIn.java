@@ -5,12 +5,16 @@ import io.dpsub.rewrite.parts.BlockEdit;
 import io.dpsub.rewrite.parts.BlockRule;
 import io.dpsub.rewrite.parts.Membership;
 import io.dpsub.rewrite.parts.Sql;
+import io.dpsub.sql.bind.BoundQuery;
 import io.dpsub.sql.bind.BoundSelect;
 import io.dpsub.sql.bind.BoundStatement;
 import io.dpsub.sql.bind.CatalogFacts;
+import io.dpsub.sql.bind.ItemColumn;
 import io.dpsub.sql.syntax.Expr;
 import io.dpsub.stats.Routine;
+import io.dpsub.stats.Sharding;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns NOT IN, and {@code <> ALL}, into an anti join. The server cannot, because of NULLs.
@@ -55,6 +59,11 @@ final class NotIn extends BlockRule {
     Unsound.TYPE.unless(tested.fields().stream().noneMatch(Expr::mayLackType));
     edit.requireRepeatable(subquery);
     Membership sides = new Membership(edit, subquery);
+    // Citus would answer the two tests for NULL from snapshots of their own.
+    if (Sharding.isAmong(catalog.tables())
+        && neverNull(edit, tested, edit.statement().body(subquery))) {
+      return Sql.of("(NOT %s)", sides.exists(sides.equal()));
+    }
     // Unlike IS NULL, this does not look into a composite value.
     Sql someMemberIsNull = each(sides.members(), "%s IS NOT DISTINCT FROM NULL", " OR ");
     Sql noTestedIsNull = each(sides.tested(), "%s IS DISTINCT FROM NULL", " AND ");
@@ -68,6 +77,21 @@ final class NotIn extends BlockRule {
             : sides.exists(Sql.of("(%s)", someMemberIsNull), mayBeEqual),
         noTestedIsNull,
         single ? sides.exists() : sides.exists(mayBeEqual));
+  }
+
+  private static boolean neverNull(BlockEdit edit, Expr tested, BoundQuery body) {
+    return body instanceof BoundSelect inner
+        && !inner.select().groupingSets()
+        && neverNull(edit, edit.select(), edit.statement().column(tested))
+        && inner.outputs().stream().allMatch(member -> neverNull(edit, inner, member.column()));
+  }
+
+  private static boolean neverNull(
+      BlockEdit edit, BoundSelect select, @Nullable ItemColumn column) {
+    return column != null
+        && select.from().owns(column)
+        && (select.from().nullable() & column.item().relations()) == 0
+        && edit.properties().storesNoNull(column);
   }
 
   private static Sql each(List<Sql> values, String test, String separator) {

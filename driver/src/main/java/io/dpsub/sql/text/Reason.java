@@ -21,6 +21,7 @@ public enum Reason {
   SHOWS_ROW_ORDER("the answer shows the row order"),
   TIES_MAY_CROSS_CUT("tied rows may cross a cut, so that pages would lose or repeat them"),
   DEPENDS_ON_TIES("the answer can depend on which of several tied rows the plan picks"),
+  DISTRIBUTED("on Citus only a query is rewritten, and only once it has been measured"),
   APPROXIMATE_INDEX("an index may give approximate answers"),
   NOT_A_PLAIN_TARGET(
       "it writes to a view, a foreign table, or one with rules, triggers or policies"),

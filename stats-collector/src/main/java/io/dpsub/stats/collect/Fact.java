@@ -96,6 +96,7 @@ record Fact(@Nullable Object value, long epoch, @Nullable Long readAt) {
                 table.witnesses(),
                 table.partial(),
                 table.hazards(),
+                Optional.ofNullable(table.sharding()),
                 table.projections()));
     for (Column column : table.columns()) {
       parts.add(column.withStatistics(null));

@@ -73,6 +73,8 @@ public record ListedTable(
   public Health health(Table table) {
     if (table.viewDefinition() != null) {
       return Health.GOOD;
+    } else if (table.sharding() != null && table.analyzed()) {
+      return Health.GOOD; // The counts here are not those of its shards.
     }
     // What its partitions' statistics tell does not reach the server's own planner.
     if (!table.analyzed()

@@ -29,8 +29,10 @@ final class PartitionStatistics {
    * Takes the partitions that were read to be typical of all.
    *
    * @param key whether the table is partitioned by this column alone, so that no value is in two
+   * @param hashed whether the parts are shards that a hash fills, each with values from the whole
+   *     range
    */
-  ColumnStatistics merged(double tableRows, boolean key) {
+  ColumnStatistics merged(double tableRows, boolean key, boolean hashed) {
     double rows = parts.stream().mapToDouble(Part::rows).sum();
     double nulls = 0;
     double allValues = 0;
@@ -57,7 +59,7 @@ final class PartitionStatistics {
         common.stream().map(Map.Entry::getKey).toList(),
         common.stream().map(Map.Entry::getValue).toList(),
         // One partition's bounds say nothing of values that only others hold.
-        disjoint ? List.of() : largest.found().histogram(),
+        disjoint && !hashed ? List.of() : largest.found().histogram(),
         largest.found().correlation());
   }
 

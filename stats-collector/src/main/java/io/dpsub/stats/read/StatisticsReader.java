@@ -30,7 +30,7 @@ final class StatisticsReader {
    * The array makes the server start from the schema. With a plain equality it can start from the
    * name, and visit every tenant's table of that name.
    */
-  private static final String COLUMNS_OF_C =
+  static final String COLUMNS_OF_C =
       """
       LATERAL (
         SELECT {{attname}} AS attname, inherited, avg_width, null_frac, n_distinct, correlation, most_common_freqs,
@@ -43,7 +43,7 @@ final class StatisticsReader {
       "SELECT c.oid, s.* FROM pg_class c, %s WHERE c.oid = ANY (?::int8[]::oid[])"
           .formatted(COLUMNS_OF_C);
 
-  private static final int MOST_PARTITIONS = 8;
+  static final int MOST_PARTITIONS = 8;
 
   /** Of the largest partitions, at any depth. */
   private static final String PARTITION_COLUMNS =
@@ -94,7 +94,7 @@ final class StatisticsReader {
         PackedValues.pack(column(row, draft.rows())));
   }
 
-  private static void addPartitionColumn(TableDraft draft, ResultSet row) throws SQLException {
+  static void addPartitionColumn(TableDraft draft, ResultSet row) throws SQLException {
     double rows = row.getDouble("reltuples");
     draft.addPartitionStatistics(ServerText.text(row, "attname"), rows, column(row, rows));
   }

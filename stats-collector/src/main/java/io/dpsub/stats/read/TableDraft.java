@@ -6,6 +6,7 @@ import io.dpsub.stats.ColumnStatistics;
 import io.dpsub.stats.ForeignKey;
 import io.dpsub.stats.Index;
 import io.dpsub.stats.RelationName;
+import io.dpsub.stats.Sharding;
 import io.dpsub.stats.Table;
 import io.dpsub.stats.TableProjection;
 import io.dpsub.stats.UniqueKey;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table while its pieces arrive: stamps and columns first, then sizes, then the rest. */
@@ -53,6 +55,9 @@ final class TableDraft {
   private boolean counted = true;
   private boolean partitioned;
   private boolean hasChildren;
+  private @Nullable Sharding sharding;
+  private boolean hashed;
+  boolean citusInstalled;
 
   TableDraft(long oid, String schema, String name) {
     this.oid = oid;
@@ -85,6 +90,29 @@ final class TableDraft {
             .toList();
   }
 
+  /** What is stored here is only left over from before the table was distributed. */
+  void shard(Sharding how, boolean byHash) {
+    sharding = how;
+    hashed = byHash;
+    rows = 0;
+    pages = 0;
+    counted = false;
+    // Citus has no shard for a row without a value there.
+    columns.replaceAll(
+        (number, column) ->
+            byHash && column.name().equals(how.column()) ? column.neverNull() : column);
+  }
+
+  boolean isSharded() {
+    return sharding != null;
+  }
+
+  void addShard(double countedRows, double countedPages) {
+    rows += Math.max(0, countedRows);
+    pages += countedPages;
+    counted |= countedRows >= 0;
+  }
+
   void addIndex(Index index) {
     indexes.add(index);
   }
@@ -109,8 +137,12 @@ final class TableDraft {
     return new RelationName(schema, name);
   }
 
+  /** A unique index knows only its own shard. */
   void addKey(UniqueKey key) {
-    keys.add(key);
+    String spread = sharding == null ? null : sharding.column();
+    if (spread == null || (hashed && key.columns().contains(spread))) {
+      keys.add(key);
+    }
   }
 
   void defineView(String query, long stamp) {
@@ -173,11 +205,22 @@ final class TableDraft {
     if (!exists) {
       return Optional.empty();
     }
-    ofPartitions.forEach(
-        (column, parts) ->
-            statistics.put(
-                column,
-                PackedValues.pack(parts.merged(rows, partitionKey.equals(List.of(column))))));
+    List<String> divider =
+        sharding == null ? partitionKey : Stream.ofNullable(sharding.column()).toList();
+    if (sharding != null && !counted) {
+      rows = TablePart.ROWS_OF_UNKNOWN_REMOTE;
+    }
+    if (!rowSecurity) {
+      ofPartitions.forEach(
+          (column, parts) ->
+              statistics.put(
+                  column,
+                  PackedValues.pack(
+                      parts.merged(
+                          rows,
+                          divider.equals(List.of(column)),
+                          sharding != null && !partitioned))));
+    }
     return Optional.of(
         new Table(
             schema,
@@ -204,6 +247,7 @@ final class TableDraft {
             List.copyOf(witnesses),
             /* partial= */ false,
             hazards,
-            List.copyOf(projections)));
+            List.copyOf(projections),
+            sharding));
   }
 }

@@ -23,7 +23,7 @@ record TablePart(
   private static final double ROWS_OF_UNKNOWN_SOURCE = 1000;
 
   /** Taking a remote table for small would hide the recipes that fetch less of it. */
-  private static final double ROWS_OF_UNKNOWN_REMOTE = 100_000;
+  static final double ROWS_OF_UNKNOWN_REMOTE = 100_000;
 
   /** Like the server's planner, takes the rows per page to be as they were when last counted. */
   double rows(int rowWidth) {

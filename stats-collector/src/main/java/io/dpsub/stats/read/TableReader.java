@@ -53,7 +53,10 @@ public final class TableReader {
             AND relkind IN ('r', 'p', 'v', 'm', 'f', 'S') OFFSET 0) c""";
 
   private static final String STAMPS =
-      "SELECT wanted AS oid, %s AS own, %s AS casts FROM unnest(?::int8[]::oid[]) wanted"
+      """
+      SELECT wanted AS oid, %s AS own, %s AS casts,
+        EXISTS (SELECT FROM pg_extension WHERE extname = 'citus') AS citus
+      FROM unnest(?::int8[]::oid[]) wanted"""
           .formatted(Kind.TABLE.stampOf("wanted"), Kind.CASTS.stampOf(""));
 
   /** Policies are listed whoever they name, since a view reads its tables as another role. */
@@ -172,12 +175,13 @@ public final class TableReader {
       HazardReader.fill(batch);
       batch.fill(COLUMNS, TableReader::addColumn);
       batch.fill(PARTS, TableReader::addPart);
+      ShardReader.fill(batch.only(draft -> draft.citusInstalled));
       batch.fill(INDEXES, TableReader::addIndex);
       batch.fill(FOREIGN_KEYS, TableReader::addForeignKey);
       batch.fill(DEFINITIONS, TableReader::define);
       KeyReader.fill(batch);
       ProjectionReader.fill(batch);
-      StatisticsReader.fill(transaction, batch);
+      StatisticsReader.fill(transaction, batch.only(draft -> !draft.isSharded()));
     }
     found.forEach(
         (name, oid) -> tables.put(name, Objects.requireNonNull(drafts.get(oid)).finish()));
@@ -188,6 +192,7 @@ public final class TableReader {
     draft.addWitness(draft.witness(Kind.TABLE, row.getLong("own")));
     // A new index method comes with operator classes.
     draft.addWitness(new Witness(Kind.CASTS, "", row.getLong("casts")));
+    draft.citusInstalled = row.getBoolean("citus");
   }
 
   private static void addColumn(TableDraft draft, ResultSet row) throws SQLException {

@@ -69,7 +69,8 @@ final class OlderFormats {
         /* witnesses= */ List.of(),
         /* partial= */ true,
         HAZARDS,
-        List.of());
+        List.of(),
+        null);
   }
 
   static Routine routine(RoutineName name, Routine old) {

@@ -202,7 +202,8 @@ public final class Snapshot implements Closeable {
         isOlderFormat() ? List.of(Witness.MISSING) : List.copyOf(table.witnesses()),
         isOlderFormat() || table.partial(),
         isOlderFormat() ? OlderFormats.HAZARDS : Objects.requireNonNull(table.hazards()),
-        List.copyOf(Objects.requireNonNullElse(table.projections(), List.of())));
+        List.copyOf(Objects.requireNonNullElse(table.projections(), List.of())),
+        table.sharding());
   }
 
   private static Column immutable(Column column) {

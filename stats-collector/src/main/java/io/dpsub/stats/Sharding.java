@@ -1,0 +1,17 @@
+package io.dpsub.stats;
+
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How Citus keeps a table.
+ *
+ * @param column the distribution column; null if one shard has all rows, as of a reference table
+ * @param colocation equal for tables whose rows of one value are in the same place
+ */
+public record Sharding(@Nullable String column, int colocation, int shards) {
+  /** Whether Citus plans a statement that reads these. */
+  public static boolean isAmong(Collection<Table> tables) {
+    return tables.stream().anyMatch(table -> table.sharding() != null);
+  }
+}
