@@ -131,6 +131,12 @@ class AdviseTest {
   }
 
   @Test
+  void anExpressionThatHoldsAValueSaysSo() throws Exception {
+    assertThat(advise("-- parameters: 50000\nSELECT id FROM app.event WHERE at % ? = 7").out())
+        .contains("((at % 50000))", "holds a value from the workload");
+  }
+
+  @Test
   void oneIndexServesStatementsThatShareItsStartAndTheirNumberIsLimited() throws Exception {
     String queries = LOOKUP + "; SELECT note FROM app.event WHERE device = 9 ORDER BY at LIMIT 1";
 

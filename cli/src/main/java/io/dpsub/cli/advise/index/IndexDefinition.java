@@ -69,7 +69,7 @@ record IndexDefinition(
   }
 
   boolean holdsValue() {
-    return predicate.stream().anyMatch(condition -> PlanExpression.of(condition).holdsValue());
+    return PlanExpression.of(sql()).holdsValue();
   }
 
   List<String> columns(RealTable table) {

@@ -341,8 +341,7 @@ public final class IndexRemedy implements Remedy {
             List.of(String.format(Locale.ROOT, "Size: %,.1f MB.", copy.bytes(set) / (1 << 20))));
     set.stream().flatMap(index -> writes.notes(index).stream()).distinct().forEach(notes::add);
     if (set.stream().anyMatch(IndexDefinition::holdsValue)) {
-      notes.add(
-          "Its condition holds a value from the workload. It serves no statement with another.");
+      notes.add("It holds a value from the workload, and serves no statement with another.");
     }
     if (copy.fraction() < 1) {
       notes.add(
