@@ -24,7 +24,9 @@ public record ProjectionDefinition(
     List<String> columns,
     List<Key> keys,
     List<Measure> measures) {
-  public static final int FORMAT = 1;
+  /** What is installed today. The view of format 1 has the same columns, and is read alike. */
+  public static final int FORMAT = 2;
+
   public static final String SCHEMA = "dpsub";
 
   /** The view's column for the number of the table's rows. */
@@ -46,11 +48,11 @@ public record ProjectionDefinition(
   /** The view's column {@code countN}, and {@code sumN} if it has the type of what is summed. */
   public record Measure(String expression, @Nullable String summedType) {}
 
-  /** Nothing unless the comment is a definition in this format. */
+  /** Nothing unless the comment is a definition in a known format. */
   public static Optional<ProjectionDefinition> parse(@Nullable String comment) {
     try {
       return Optional.ofNullable(GSON.fromJson(comment, ProjectionDefinition.class))
-          .filter(read -> read.format == FORMAT);
+          .filter(read -> read.format >= 1 && read.format <= FORMAT);
     } catch (RuntimeException notOurs) {
       return Optional.empty();
     }

@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class Projections {
   private static final int TRIES = 50;
   private static final long PAUSE_MILLIS = 200;
-  private static final long UNDO_PAUSE_MILLIS = 1000;
-  private static final String LOCKED = "55P03";
 
   private static final String NAMES =
       """
@@ -38,30 +37,9 @@ final class Projections {
   private static final String STATES =
       """
       SELECT count(*) FILTER (WHERE covered), count(*), min(problem), count(*) FILTER (WHERE NOT covered AND problem IS NULL),
-        every(armed OR problem IS NOT NULL), pg_total_relation_size('dpsub.NAME__rows')
+        every(armed OR problem IS NOT NULL),
+        pg_total_relation_size('dpsub.NAME__rows') + coalesce(pg_total_relation_size(to_regclass('dpsub.NAME__changes')), 0)
       FROM dpsub.NAME__parts()""";
-
-  /**
-   * The state goes first, which waits for a step of maintenance. The function's CASCADE would miss
-   * a trigger that the step has not committed, and each write would then fail.
-   */
-  private static final String DROP =
-      """
-      DROP VIEW IF EXISTS dpsub."NAME";
-      DROP TABLE IF EXISTS dpsub.NAME__state;
-      DROP FUNCTION IF EXISTS dpsub.NAME__write CASCADE;
-      DROP ROUTINE IF EXISTS dpsub.NAME__maintain, dpsub.NAME__raw, dpsub.NAME__covered, dpsub.NAME__parts,
-        dpsub.NAME__readable, dpsub.NAME__add(bigint), dpsub.NAME__add(numeric);
-      DROP TABLE IF EXISTS dpsub.NAME__rows;
-      DO $$ BEGIN
-        IF NOT EXISTS (SELECT FROM pg_proc WHERE pronamespace = 'dpsub'::regnamespace AND proname ~ '__maintain$') THEN
-          DROP PROCEDURE IF EXISTS dpsub.maintain;
-          IF obj_description('dpsub'::regnamespace, 'pg_namespace') = 'Projections of dpsub' THEN
-            BEGIN DROP SCHEMA dpsub; EXCEPTION WHEN dependent_objects_still_exist THEN NULL; END;
-          END IF;
-        END IF;
-      EXCEPTION WHEN insufficient_privilege THEN NULL;
-      END $$""";
 
   private final Server server;
   private final Connection connection;
@@ -71,11 +49,13 @@ final class Projections {
   /**
    * One line of the list.
    *
+   * @param format 0 if it is not known
    * @param unmerged null for a role that does not own it
    * @param waiting how many parts {@code maintain} could build
    */
   record Listed(
       String name,
+      int format,
       @Nullable String query,
       long bytes,
       @Nullable Long unmerged,
@@ -103,14 +83,17 @@ final class Projections {
 
   private Listed describe(String name, @Nullable String comment, boolean owned)
       throws SQLException {
-    String query =
-        ProjectionDefinition.parse(comment).map(ProjectionDefinition::query).orElse(null);
+    Optional<ProjectionDefinition> definition = ProjectionDefinition.parse(comment);
+    String query = definition.map(ProjectionDefinition::query).orElse(null);
+    int format = definition.map(ProjectionDefinition::format).orElse(0);
     try {
       Long unmerged =
-          owned
+          owned && format > 0
               ? Rows.of(
                       connection,
-                      "SELECT count(*) FROM dpsub." + name + "__rows WHERE NOT merged",
+                      "SELECT count(*) FROM dpsub."
+                          + name
+                          + (format == 1 ? "__rows WHERE NOT merged" : "__changes"),
                       row -> row.getLong(1))
                   .get(0)
               : null;
@@ -120,7 +103,7 @@ final class Projections {
               row -> {
                 String why =
                     query == null
-                        ? "its view has no definition in format " + ProjectionDefinition.FORMAT
+                        ? "its view has no definition in a format that this version knows"
                         : row.getInt(4) == 0
                             ? row.getString(3)
                             : row.getBoolean(5)
@@ -128,6 +111,7 @@ final class Projections {
                                 : "its trigger is missing or disabled";
                 return new Listed(
                     name,
+                    format,
                     query,
                     row.getLong(6),
                     unmerged,
@@ -139,54 +123,63 @@ final class Projections {
               })
           .get(0);
     } catch (SQLException damaged) {
-      return new Listed(name, query, 0, null, false, 0, 0, 0, Messages.of(damaged));
+      return new Listed(name, format, query, 0, null, false, 0, 0, 0, Messages.of(damaged));
     }
   }
 
   /** Leaves nothing behind unless every part that can be built is. */
   void create(String name, ProjectionQuery query) throws SQLException, InterruptedException {
+    create(name, query, "");
+  }
+
+  private void create(String name, ProjectionQuery query, String prelude)
+      throws SQLException, InterruptedException {
     if (find(name).isPresent()) {
       throw new InputRefused("the projection " + name + " exists already");
     }
-    // Sent together, the statements are one transaction.
-    Rows.execute(
-        connection, "SET LOCAL search_path = pg_catalog, pg_temp;" + InstallScript.of(name, query));
+    connection.setAutoCommit(false);
     try {
+      Rows.execute(
+          connection,
+          prelude + "SET LOCAL search_path = pg_catalog, pg_temp;" + InstallScript.of(name, query));
+      try (CreationGuard guard = new CreationGuard(server, connection, name)) {
+        guard.start();
+        build(name, guard);
+      }
+    } finally {
+      if (!connection.isClosed() && !connection.getAutoCommit()) {
+        connection.rollback();
+        connection.setAutoCommit(true);
+      }
+    }
+  }
+
+  private void build(String name, CreationGuard guard) throws SQLException, InterruptedException {
+    try {
+      connection.setAutoCommit(true);
       maintain(name);
       Listed built = find(name).orElseThrow();
       if (built.covered == 0 && !built.fresh) {
         throw ProjectionQuery.refusal("it cannot be built:", "" + built.why);
       }
+      guard.dismiss();
     } catch (SQLException | RuntimeException | InterruptedException e) {
-      undo(name, e);
-      throw e;
-    }
-  }
-
-  /**
-   * However long a lock is in the way, and on a new connection, since the failure may be its loss.
-   */
-  private void undo(String name, Exception failure) throws InterruptedException {
-    interruption.awaitCleanUp();
-    for (boolean told = false; ; told = true) {
-      try (Connection fresh = server.open()) {
-        drop(fresh, name, 1);
-        return;
+      interruption.awaitCleanUp();
+      try {
+        guard.undo(
+            () ->
+                output.note(
+                    Messages.of(e)
+                        + "; removing "
+                        + name
+                        + " once no transaction holds a lock on its table"));
       } catch (SQLException kept) {
-        if (!LOCKED.equals(kept.getSQLState())) {
-          throw new CommandException(
-              ExitCode.FAILED,
-              "%s; %s is left half built (%s): maintain it or drop it"
-                  .formatted(Messages.of(failure), name, Messages.of(kept)));
-        } else if (!told) {
-          output.note(
-              Messages.of(failure)
-                  + "; removing "
-                  + name
-                  + " once no transaction holds a lock on its table");
-        }
-        Thread.sleep(UNDO_PAUSE_MILLIS);
+        throw new CommandException(
+            ExitCode.FAILED,
+            "%s; %s is left half built (%s): maintain it or drop it"
+                .formatted(Messages.of(e), name, Messages.of(kept)));
       }
+      throw e;
     }
   }
 
@@ -222,7 +215,10 @@ final class Projections {
         "dpsub." + name + "__maintain");
   }
 
-  /** After a column has changed its type. Whoever could maintain it still can. */
+  /**
+   * After a column has changed its type. It keeps its owner, and whoever could maintain it still
+   * can.
+   */
   void recreate(String name, ProjectionQuery query) throws SQLException, InterruptedException {
     String routine = "dpsub." + name + "__maintain";
     List<String> grantees =
@@ -231,45 +227,24 @@ final class Projections {
             "SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END FROM pg_proc, aclexplode(proacl) WHERE oid = ?::regproc",
             row -> row.getString(1),
             routine);
+    String owner =
+        Rows.of(
+                connection,
+                "SELECT proowner::regrole FROM pg_proc WHERE oid = ?::regproc",
+                row -> row.getString(1),
+                routine)
+            .get(0);
     drop(name);
-    create(name, query);
+    create(name, query, "SET LOCAL ROLE " + owner + ";");
     for (String grantee : grantees) {
       Rows.execute(connection, "GRANT EXECUTE ON FUNCTION " + routine + " TO " + grantee);
     }
   }
 
-  void drop(String name) throws SQLException, InterruptedException {
-    drop(connection, name, TRIES);
-  }
-
-  /** One table at a time: holding one lock while waiting for the next could deadlock a writer. */
-  private static void drop(Connection connection, String name, int mostTries)
-      throws SQLException, InterruptedException {
-    for (String trigger :
-        Rows.of(
-            connection,
-            "SELECT format('DROP TRIGGER IF EXISTS %I ON %s', tgname, tgrelid::regclass) FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid WHERE tgfoid = to_regproc(?) AND pg_has_role(relowner, 'USAGE')",
-            row -> row.getString(1),
-            "dpsub." + name + "__write")) {
-      patiently(connection, trigger, mostTries);
-    }
-    patiently(connection, DROP.replace("NAME", name), mostTries);
-  }
-
-  private static void patiently(Connection connection, String sql, int mostTries)
-      throws SQLException, InterruptedException {
-    for (int tries = 1; ; tries++) {
-      try {
-        Rows.execute(
-            connection,
-            "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = '100ms'; " + sql);
-        return;
-      } catch (SQLException e) {
-        if (tries == mostTries || !LOCKED.equals(e.getSQLState())) {
-          throw e;
-        }
-        Thread.sleep(PAUSE_MILLIS);
-      }
-    }
+  void drop(String name) throws SQLException {
+    Rows.execute(
+        connection,
+        SqlTemplates.fill(
+            "drop", Map.of("name", name, "tries", TRIES, "pauseMillis", PAUSE_MILLIS)));
   }
 }

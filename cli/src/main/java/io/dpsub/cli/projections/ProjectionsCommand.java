@@ -173,6 +173,13 @@ public final class ProjectionsCommand implements Callable<Integer> {
             each.query());
       }
       table.print(output.out());
+      listed.stream()
+          .filter(each -> each.format() == 1)
+          .forEach(
+              each ->
+                  output.note(
+                      each.name()
+                          + " is in format 1, which is slower, and lets a role that may insert test a guess about a deleted key: drop it and create it again"));
     }
   }
 }

@@ -1,2 +1,2 @@
-$dpsub_sql${{#groups}}{{built}}, {{/groups}}{{#totals}}{{^-first}}, {{/-first}}{{built}}{{/totals}}
+$dpsub_sql${{#stored}}{{^-first}}, {{/-first}}{{built}}::{{type}} AS {{column}}{{/stored}}
       FROM (SELECT {{#inputs}}{{^-first}}, {{/-first}}{{.}}{{/inputs}} FROM $dpsub_sql$

@@ -1,4 +1,4 @@
--- The dpsub projection {{name}}, in format 1. Run this in one transaction, as the table's owner.
+-- The dpsub projection {{name}}, in format {{format}}. Run this in one transaction, as the table's owner.
 -- It is stale, and writes nothing, until CALL dpsub.maintain() builds it.
 {{>shared}}
 {{>storage}}
@@ -31,5 +31,5 @@ BEGIN
 END $dpsub$;
 
 GRANT SELECT ON dpsub."{{name}}" TO PUBLIC;
-GRANT EXECUTE ON ROUTINE dpsub.{{name}}__parts, dpsub.{{name}}__covered, dpsub.{{name}}__raw,
-  dpsub.{{name}}__readable, dpsub.{{name}}__add(bigint), dpsub.{{name}}__add(numeric) TO PUBLIC;
+GRANT EXECUTE ON ROUTINE dpsub.{{name}}__parts, dpsub.{{name}}__covered, dpsub.{{name}}__raw, dpsub.{{name}}__netted,
+  dpsub.{{name}}__readable TO PUBLIC;

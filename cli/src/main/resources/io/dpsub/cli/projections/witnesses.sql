@@ -42,7 +42,7 @@ BEGIN
         UNION ALL SELECT true, oid::text, xmin, xmax FROM pg_proc WHERE oid = 'dpsub.{{name}}__write'::regproc
         UNION ALL SELECT true, oid::text, xmin, xmax FROM pg_namespace WHERE nspname = 'dpsub'
         UNION ALL SELECT true, oid || '/' || pg_relation_filenode(oid), xmin, xmax FROM pg_class
-          WHERE oid IN ('dpsub.{{name}}__rows'::regclass, 'dpsub.{{name}}__state'::regclass)
+          WHERE oid = ANY ({{tables}})
         {{#columns}}{{#enumerated}}
         UNION ALL SELECT true, oid::text, xmin, xmax FROM pg_enum
           WHERE enumtypid = (SELECT atttypid FROM pg_attribute WHERE attrelid = leaf AND attname = {{nameText}})
@@ -60,7 +60,7 @@ BEGIN
           AND attcollation::regcollation::text = {{collationText}})
         THEN 'the column ' || {{nameText}} || ' is gone or has another type' END,
       {{/columns}}
-      CASE WHEN EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = 'dpsub.{{name}}__rows'::regclass)
+      CASE WHEN EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = ANY ({{tables}}))
         THEN 'a subscription writes into the projection' END,
       -- Rights that come with a role could lapse, and leave no witness.
       CASE WHEN NOT (SELECT rolsuper OR EXISTS (
@@ -69,7 +69,7 @@ BEGIN
           FROM pg_roles r WHERE rolname = current_user)
         THEN 'its owner has no USAGE of its own on the schema dpsub' END,
       (SELECT min(relname || ' has another owner') FROM pg_class
-       WHERE oid IN ('dpsub.{{name}}__rows'::regclass, 'dpsub.{{name}}__state'::regclass)
+       WHERE oid = ANY ({{tables}})
          AND pg_get_userbyid(relowner) <> current_user)) AS problem
     OFFSET 0) p;
 END $dpsub$;

@@ -57,6 +57,11 @@ public final class ExactValues {
       this(type, NUMBERS.contains(type) ? widthOf(type) : 0, IDENTICAL.contains(type));
     }
 
+    /** Of any other type, an expression can only ask whether it is NULL. */
+    boolean isComputedWith() {
+      return isNumber() || identical || STRINGS.contains(type);
+    }
+
     boolean isNumber() {
       return NUMBERS.contains(type);
     }
@@ -114,7 +119,7 @@ public final class ExactValues {
     }
   }
 
-  private static Value column(SourceColumn column) {
+  static Value column(SourceColumn column) {
     Matcher precision = PRECISION.matcher(column.declared());
     if (precision.matches()) {
       return new Value(

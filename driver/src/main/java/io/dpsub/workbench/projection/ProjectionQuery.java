@@ -23,13 +23,17 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A {@code SELECT ... FROM table GROUP BY ...} that can be kept exact. */
 public final class ProjectionQuery {
-  public static final String BYTEWISE = " COLLATE \"C\"";
   private static final int MOST_KEYS = 32;
   private static final int MOST_MEASURES = 100;
+
+  /** A copy of that many fits on a page, whatever their values. */
+  private static final int MOST_COLUMNS = 200;
 
   private final SourceTable table;
   private final ExactValues values;
@@ -81,6 +85,8 @@ public final class ProjectionQuery {
     if (checked.keys.size() > MOST_KEYS || checked.counted.size() > MOST_MEASURES) {
       throw refusal(
           "the query", "has over " + MOST_KEYS + " keys or " + MOST_MEASURES + " aggregates");
+    } else if (checked.columns.size() > MOST_COLUMNS) {
+      throw refusal("the query", "reads over " + MOST_COLUMNS + " columns");
     } else if (checked.definition().json().contains("$dpsub")) {
       throw refusal("$dpsub", "is how the projection's SQL quotes its functions");
     }
@@ -129,23 +135,21 @@ public final class ProjectionQuery {
     return type.equals("enum") ? "text" : type;
   }
 
-  /**
-   * The expression for a row. It reaches no user's cast, and no collation that DDL could change.
-   */
-  public String over(String row, String expression) {
+  /** The expression, with each column as the function writes it. */
+  public String over(String expression, Function<SourceColumn, String> value) {
     return Lexer.tokens(expression, true).stream()
-        .map(
-            token ->
-                plain(token.text())
-                    .map(
-                        column -> {
-                          String value = row + token.text();
-                          return column.enumerated()
-                              ? "textin(enum_out(" + value + "))"
-                              : column.collatable() ? "(" + value + BYTEWISE + ")" : value;
-                        })
-                    .orElse(token.text()))
+        .map(token -> plain(token.text()).map(value).orElse(token.text()))
         .collect(Collectors.joining("", "(", ")"));
+  }
+
+  /** Whether more of a column matters than whether it is NULL. */
+  public boolean needsValueOf(SourceColumn column) {
+    String spelling = Names.alwaysQuote(column.name());
+    return ExactValues.column(column).isComputedWith()
+        && (summed.containsKey(spelling)
+            || Stream.concat(
+                    keys.keySet().stream(), counted.stream().filter(each -> !each.equals(spelling)))
+                .anyMatch(each -> each.contains(spelling)));
   }
 
   /** The column, if that is all that an expression is. */

@@ -33,7 +33,7 @@ public record SourceTable(String schema, String name, Map<String, SourceColumn> 
       SELECT attname, typname, format_type(atttypid, atttypmod), atttypmod >= 0, typtype = 'e',
         attcollation::regcollation::text,
         CASE WHEN attgenerated = 'v' THEN 'is a virtual column'
-          WHEN typtype <> 'e' AND atttypid >= 10000 THEN 'has a type that is not built in'
+          WHEN typtype <> 'e' AND (atttypid >= 10000 OR typtype = 'c') THEN 'has a type that is not built in'
           WHEN collnamespace <> 'pg_catalog'::regnamespace OR NOT collisdeterministic
           THEN 'has a collation that is not built in' END
       FROM pg_attribute JOIN pg_type t ON t.oid = atttypid LEFT JOIN pg_collation c ON c.oid = attcollation

@@ -109,7 +109,7 @@ public record TrialProjection(WantedGroups wanted, ProjectionQuery query, double
     };
   }
 
-  /** Returns its size in bytes. Like the real view, this one looks for a negative row first. */
+  /** Returns its size in bytes. The rows are as wide as the real ones. */
   public double build(TrialSession session) throws SQLException {
     ProjectionDefinition definition = query.definition();
     List<String> columns = new ArrayList<>();
@@ -131,11 +131,11 @@ public record TrialProjection(WantedGroups wanted, ProjectionQuery query, double
     session.change(
         "CREATE TABLE "
             + table()
-            + " AS SELECT "
+            + " AS SELECT 0::bigint AS slot, 0::oid AS part, "
             + String.join(", ", columns)
             + wanted.fromAndGroupBy(),
         "ANALYZE " + table(),
-        "CREATE VIEW %s WITH (security_barrier) AS SELECT true AS %s, * FROM %s WHERE NOT EXISTS (SELECT FROM %3$s WHERE weight < 0)"
+        "CREATE VIEW %s WITH (security_barrier) AS SELECT true AS %s, * FROM %s"
             .formatted(TemporaryCopies.temporary(name()), definition.version(), table()));
     return session
         .query(Size.class, "SELECT pg_table_size(?::regclass) AS bytes", table())

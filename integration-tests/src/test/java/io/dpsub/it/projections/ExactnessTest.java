@@ -43,11 +43,10 @@ class ExactnessTest extends WithSales {
   void anUpdateOfOtherColumnsWritesNothingAndNoRowTakesATransactionId() throws SQLException {
     plain();
     run("UPDATE sale SET note = 'other'");
-    assertThat(value("SELECT count(*) FROM dpsub.sales__rows WHERE NOT merged")).isEqualTo("0");
+    assertThat(value("SELECT count(*) FROM dpsub.sales__changes")).isEqualTo("0");
     run("UPDATE sale SET shop = shop + 1");
     assertThat(
-            value(
-                "SELECT count(*) || ' ' || count(DISTINCT xmin::text) FROM dpsub.sales__rows WHERE NOT merged"))
+            value("SELECT count(*) || ' ' || count(DISTINCT xmin::text) FROM dpsub.sales__changes"))
         .isEqualTo("500 1");
   }
 
@@ -70,6 +69,7 @@ class ExactnessTest extends WithSales {
         "DROP TRIGGER dpsub_projection_sales ON sale",
         "TRUNCATE sale",
         "TRUNCATE dpsub.sales__rows",
+        "TRUNCATE dpsub.sales__changes",
         "DELETE FROM dpsub.sales__rows; DELETE FROM dpsub.sales__state",
         "INSERT INTO dpsub.sales__rows SELECT * FROM dpsub.sales__rows; INSERT INTO dpsub.sales__state SELECT * FROM dpsub.sales__state",
         "ALTER TABLE sale ALTER qty TYPE int USING qty + 1",
@@ -135,7 +135,9 @@ class ExactnessTest extends WithSales {
   @ValueSource(
       strings = {
         "DROP TABLE dpsub.sales__rows CASCADE",
-        "DROP TABLE dpsub.sales__state",
+        "DROP TABLE dpsub.sales__state CASCADE",
+        "DROP TABLE dpsub.sales__changes CASCADE",
+        "ALTER TABLE dpsub.sales__changes OWNER TO CURRENT_USER",
         "ALTER TABLE dpsub.sales__rows OWNER TO CURRENT_USER",
         "ALTER SCHEMA dpsub RENAME TO other",
         "DROP SCHEMA dpsub CASCADE"
@@ -186,7 +188,7 @@ class ExactnessTest extends WithSales {
     run(writes);
     Sales.maintain(connection);
     run(writes);
-    assertThat(column(connection, "SELECT key1 || weight FROM dpsub.sales"))
+    assertThat(column(connection, "SELECT key1 || sum(weight) FROM dpsub.sales GROUP BY key1"))
         .containsExactly("glad3");
   }
 
@@ -266,7 +268,73 @@ class ExactnessTest extends WithSales {
     run("INSERT INTO sale SELECT repeat('x', 1900) FROM generate_series(1, 9000)");
     Sales.maintain(connection);
     assertThat(
-            value("SELECT pg_relation_size('dpsub.sales__rows') || ' ' || weight FROM dpsub.sales"))
+            value(
+                "SELECT pg_relation_size('dpsub.sales__rows') + pg_relation_size('dpsub.sales__changes') || ' ' || weight FROM dpsub.sales"))
         .isEqualTo("8192 9000");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"TRUNCATE sale", "DELETE FROM sale WHERE id IS NULL"})
+  void sumsThatCannotBeMergedLeadToARebuild(String removal) throws SQLException {
+    plain();
+    run("INSERT INTO sale (loose) VALUES (9e131071), (9e131071);" + removal);
+    assertExactOnceMaintained();
+  }
+
+  @Test
+  void aKeyThatCannotBeComputedFailsNoWriteAndLeadsToARebuild() throws SQLException {
+    run("CREATE TABLE sale (at timestamp); INSERT INTO sale VALUES ('2020-02-03')");
+    Sales.create(owner, "sales", "SELECT count(*) FROM sale GROUP BY date_trunc('year', at)");
+    run("INSERT INTO sale VALUES ('4714-11-24 BC'); UPDATE sale SET at = '2020-04-05'");
+    Sales.maintain(connection);
+    assertThat(column(connection, "SELECT key1 || ' ' || weight FROM dpsub.sales"))
+        .containsExactly("2020-01-01 00:00:00 2");
+  }
+
+  @Test
+  void noMigrationWaitsForAMergeOrForTheBuildOfAnotherPartition() throws SQLException {
+    partitioned();
+    run("TRUNCATE sale_b0; UPDATE sale SET qty = 1; SET lock_timeout = 1");
+    try (Connection step = owner.connect()) {
+      execute(step, "BEGIN; SELECT dpsub.sales__maintain('build ' || 'sale_b0'::regclass::oid)");
+      run("DROP TABLE sale_a");
+      execute(step, "COMMIT");
+      execute(step, "BEGIN; SELECT dpsub.sales__maintain('merge')");
+      run("ALTER TABLE sale ADD more int; RESET lock_timeout");
+      execute(step, "COMMIT");
+    }
+    assertExactOnceMaintained();
+  }
+
+  @Test
+  void aColumnThatIsOnlyCountedIsNotCopied() throws SQLException {
+    run("CREATE TABLE sale (note text, doc json, k int)");
+    Sales.create(
+        owner,
+        "sales",
+        "SELECT count(note), count(k), sum(CASE WHEN doc IS NULL THEN k END) FROM sale");
+    run(
+        "INSERT INTO sale VALUES (repeat('x', 900), to_json(repeat('y', 900)), 1), (NULL, NULL, 2), ('z', NULL, 4)");
+    run("UPDATE sale SET note = note || 'more'; DELETE FROM sale WHERE k = 4");
+    assertThat(value("SELECT count(*) FROM dpsub.sales__changes c WHERE pg_column_size(c) < 99"))
+        .isEqualTo("4");
+    String sums = "SELECT concat_ws(' ', sum(count1), sum(count2), sum(sum3)) FROM dpsub.sales";
+    assertThat(value(sums)).isEqualTo("1 2 2");
+    Sales.maintain(connection);
+    assertThat(value(sums)).isEqualTo("1 2 2");
+  }
+
+  @Test
+  void whatIsLeftOfAPartWithoutItsStateIsNotCountedAndGoes() throws SQLException {
+    partitioned();
+    run("DROP TABLE sale_a; TRUNCATE dpsub.sales__state");
+    for (String step : List.of("arm", "build")) {
+      run("SELECT dpsub.sales__maintain('" + step + " ' || 'sale_c'::regclass::oid)");
+    }
+    assertExact();
+    run("INSERT INTO dpsub.sales__changes (weight, part) VALUES (1, 1)");
+    assertExact();
+    assertExactOnceMaintained();
+    assertThat(value("SELECT count(*) FROM dpsub.sales__changes")).isEqualTo("0");
   }
 }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dpsub.it.server.TestRole;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +65,8 @@ class PrivilegesTest extends WithSales {
     plain();
     try (Connection other = role.connect()) {
       assertDenied(other, "TABLE dpsub.sales__rows");
+      assertDenied(other, "TABLE dpsub.sales__changes");
+      assertDenied(other, "TABLE dpsub.sales__signed");
       assertDenied(other, "DELETE FROM dpsub.sales__state");
       assertDenied(other, "SELECT dpsub.sales__maintain('merge')");
       assertDenied(
@@ -76,7 +79,7 @@ class PrivilegesTest extends WithSales {
       assertThat(column(other, "SELECT sum(weight) FROM dpsub.sales WHERE pg_temp.shown(key2)"))
           .containsExactly("249");
 
-      String unmerged = "SELECT count(*) FROM dpsub.sales__rows WHERE NOT merged";
+      String unmerged = "SELECT count(*) FROM dpsub.sales__changes";
       Sales.maintain(other);
       assertThat(value(unmerged)).isEqualTo("3");
       run("GRANT EXECUTE ON FUNCTION dpsub.sales__maintain TO " + role.name());
@@ -85,21 +88,57 @@ class PrivilegesTest extends WithSales {
     }
   }
 
-  @Test
-  void noPlanTellsOfADeletedKey() throws SQLException {
-    plain();
-    run("UPDATE sale SET kind = 'secret' WHERE id < 99");
-    Sales.maintain(connection);
-    run("ANALYZE dpsub.sales__rows; DELETE FROM sale WHERE kind = 'secret'");
+  /**
+   * All that a reader sees after a write, which is undone, with the guess left out. A write may add
+   * a page, and so change the estimates.
+   */
+  private String seen(String write, String guess) throws SQLException {
     String explain =
-        "EXPLAIN (ANALYZE, TIMING OFF, SUMMARY OFF, BUFFERS OFF) SELECT FROM dpsub.sales WHERE key2 = ";
+        "EXPLAIN (ANALYZE, TIMING OFF, SUMMARY OFF, BUFFERS OFF, COSTS %s) SELECT FROM dpsub.sales"
+            .formatted(write.isEmpty());
+    List<String> lines = new ArrayList<>();
+    run("BEGIN;" + write.replace("GUESS", guess));
+    for (String sql :
+        List.of(explain, explain + " WHERE key2 = 'GUESS'", "SELECT s::text FROM dpsub.sales s")) {
+      lines.addAll(column(connection, sql.replace("GUESS", guess)));
+    }
+    run("ROLLBACK");
+    return String.join("\n", lines).replace(guess, "GUESS");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"DELETE FROM sale WHERE kind = 'secret'", "TRUNCATE sale_a", "DROP TABLE sale_a"})
+  void noReaderCanTestAGuessAboutADeletedKey(String removal) throws SQLException {
+    partitioned();
+    run("UPDATE sale SET kind = 'secret' WHERE id < 50");
+    Sales.maintain(connection);
+    run(
+        "INSERT INTO sale (id, shop, kind) VALUES (1, 1, 'secret'); ANALYZE dpsub.sales__rows, dpsub.sales__changes;"
+            + removal);
+
+    String insert = "INSERT INTO sale (id, shop, kind) VALUES (250, 1, 'GUESS');";
     for (String state : List.of("unmerged", "merged")) {
-      assertThat(
-              String.join("\n", column(connection, explain + "'secret'"))
-                  .replace("secret", "absent"))
-          .as(state)
-          .isEqualTo(String.join("\n", column(connection, explain + "'absent'")));
+      for (String write :
+          List.of("", insert, insert + insert, insert + "DELETE FROM sale WHERE kind = 'GUESS'")) {
+        assertThat(seen(write, "secret")).as(state + write).isEqualTo(seen(write, "sacred"));
+      }
       Sales.maintain(connection);
+    }
+  }
+
+  @Test
+  void onlyTheViewCanHaveTheChangesAddedUp() throws SQLException {
+    plain();
+    String call = "SELECT FROM dpsub.sales__netted(%s, ARRAY['sale'::regclass::oid], '{}')";
+    String seenInADump =
+        value("SELECT quote_literal(ticket) FROM dpsub.sales__state WHERE part IS NULL");
+    run("UPDATE sale SET qty = 1");
+    Sales.maintain(connection);
+    try (Connection other = database.createRole().connect()) {
+      for (String ticket : List.of("NULL", "gen_random_uuid()", seenInADump)) {
+        assertDenied(other, call.formatted(ticket));
+      }
     }
   }
 

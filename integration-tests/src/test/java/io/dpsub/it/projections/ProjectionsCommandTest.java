@@ -6,13 +6,31 @@ import static io.dpsub.it.projections.Sales.command;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dpsub.cli.Dpsub;
 import io.dpsub.it.cli.Invocation;
+import io.dpsub.it.clients.PgBouncer;
+import io.dpsub.it.server.TestDatabase;
+import io.dpsub.it.server.TestServer;
+import io.dpsub.stats.RelationName;
+import io.dpsub.stats.SessionContext;
+import io.dpsub.stats.TableProjection;
+import io.dpsub.stats.collect.StatisticsCollector;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ProjectionsCommandTest extends WithSales {
   private void assertNoTrace() throws SQLException {
@@ -43,9 +61,45 @@ class ProjectionsCommandTest extends WithSales {
     run("CREATE TABLE sale " + Sales.COLUMNS);
     String script = command(owner, "create", "sales", Sales.QUERY, "--print").out();
     assertNoTrace();
-    run(script + "INSERT INTO sale " + Sales.rows(1, 50));
+    run(
+        """
+        CREATE FUNCTION wrong(int, numeric) RETURNS numeric LANGUAGE sql AS 'SELECT 0.0';
+        CREATE OPERATOR * (FUNCTION = wrong, LEFTARG = int, RIGHTARG = numeric)""");
+    run(script + "DROP FUNCTION wrong CASCADE; INSERT INTO sale " + Sales.rows(1, 50));
     Sales.assertStale(connection);
     assertExactOnceMaintained();
+    run("INSERT INTO sale " + Sales.rows(1, 50));
+    assertExact();
+  }
+
+  @Test
+  void oneInFormat1KeepsWorkingBesideANewOne() throws Exception {
+    run("CREATE TABLE sale " + Sales.COLUMNS);
+    run(IOUtils.toString(getClass().getResource("format-1.sql"), StandardCharsets.UTF_8));
+    Sales.create(owner, "newer", "SELECT count(*) FROM sale GROUP BY note");
+    Sales.maintain(connection);
+    run("INSERT INTO sale " + Sales.rows(1, 50));
+    Invocation listed = command(owner, "list");
+    assertThat(listed.out())
+        .containsPattern("(?s)newer +\\d+ KB +50 +fresh.*sales +\\d+ KB +50 +fresh");
+    assertThat(listed.err()).contains("sales is in format 1").doesNotContain("newer");
+    assertExactOnceMaintained();
+    try (StatisticsCollector statistics = Sales.statistics(owner)) {
+      RelationName sale = new RelationName("public", "sale");
+      assertThat(
+              statistics
+                  .catalog(SessionContext.LOGIN, Duration.ofSeconds(30))
+                  .tables(Set.of(sale))
+                  .get(sale)
+                  .projections())
+          .hasSize(2)
+          .allMatch(TableProjection::fresh)
+          .allSatisfy(
+              each -> run("SELECT " + each.definition().version() + " FROM dpsub." + each.name()));
+    }
+    command(owner, "drop", "sales");
+    command(owner, "drop", "newer");
+    assertNoTrace();
   }
 
   @Test
@@ -53,8 +107,10 @@ class ProjectionsCommandTest extends WithSales {
     plain();
     run(
         "ALTER TABLE sale ALTER qty TYPE bigint, ALTER kind TYPE varchar(30); INSERT INTO sale (kind) VALUES (repeat('k', 30))");
-    assertThat(command(owner, "maintain").exitCode()).isZero();
+    assertThat(command(database, "maintain").exitCode()).isZero();
     assertExact();
+    assertThat(value("SELECT viewowner FROM pg_views WHERE viewname = 'sales'"))
+        .isEqualTo(owner.name());
     run("ALTER TABLE sale ALTER qty TYPE float8");
     assertThat(command(owner, "maintain").exitCode()).isEqualTo(1);
   }
@@ -125,6 +181,13 @@ class ProjectionsCommandTest extends WithSales {
       assertThat(refused.err()).contains(sides[1]);
       assertThat(refused.exitCode()).isEqualTo(2);
     }
+    List<String> wide = IntStream.range(0, 201).mapToObj(i -> "c" + i).toList();
+    run("CREATE TABLE w (" + String.join(" numeric(9), ", wide) + " numeric(9))");
+    String sums =
+        wide.stream()
+            .map(each -> each + (each.endsWith("9") ? "), sum(" : " + "))
+            .collect(Collectors.joining("", "SELECT sum(", "1) FROM w"));
+    assertThat(command(owner, "create", "x", sums).err()).contains("reads over 200 columns");
     assertThat(command(owner, "create", "a__b", "SELECT count(*) FROM t").err())
         .contains("single underscores");
     assertNoTrace();
@@ -173,6 +236,74 @@ class ProjectionsCommandTest extends WithSales {
     assertNoTrace();
   }
 
+  @Test
+  void aKilledCreateLeavesNothing() throws Exception {
+    run("CREATE TABLE sale " + Sales.COLUMNS);
+    // The build's last DDL waits for this test, after the trigger has been committed.
+    database.execute(
+        """
+        CREATE FUNCTION held() RETURNS event_trigger LANGUAGE plpgsql SET lock_timeout = 0 AS 'BEGIN
+          IF EXISTS (SELECT FROM pg_event_trigger_ddl_commands() WHERE object_identity = ''dpsub.sales__state'')
+              AND EXISTS (SELECT FROM pg_trigger WHERE NOT tgisinternal) THEN
+            PERFORM pg_advisory_xact_lock(1);
+          END IF;
+        END';
+        CREATE EVENT TRIGGER held ON ddl_command_end WHEN TAG IN ('ALTER TABLE') EXECUTE FUNCTION held()""");
+    try (Connection holder = snapshot(owner)) {
+      execute(holder, "SELECT pg_advisory_xact_lock(1)");
+      Process create =
+          new ProcessBuilder(
+                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                  "-cp",
+                  System.getProperty("java.class.path"),
+                  Dpsub.class.getName(),
+                  "projections",
+                  "--url",
+                  owner.url(),
+                  "create",
+                  "sales",
+                  Sales.QUERY)
+              .start();
+      try {
+        awaitWaitFor(holder, create.onExit());
+        assertThat(value("SELECT count(*) FROM pg_trigger WHERE NOT tgisinternal")).isEqualTo("1");
+      } finally {
+        create.destroyForcibly().waitFor();
+      }
+    }
+    while (!value(
+            "SELECT count(*) FROM pg_stat_activity WHERE usename = user AND application_name = 'dpsub'")
+        .equals("0")) {
+      run("SELECT pg_sleep(0.01)");
+    }
+    assertNoTrace();
+  }
+
+  @Test
+  void noSettingStaysWithAPoolersConnections(@TempDir Path directory) throws Exception {
+    try (TestDatabase own = TestServer.shared().createDatabase();
+        PgBouncer bouncer = new PgBouncer(own, directory, 3)) {
+      own.execute(
+          "ALTER DATABASE %s SET statement_timeout = '1h'; CREATE TABLE sale %s"
+              .formatted(own.name(), Sales.COLUMNS));
+      String url =
+          own.url().replace(own.host() + ":" + own.port(), bouncer.address())
+              + "&prepareThreshold=0";
+      Invocation created =
+          Invocation.on(url, own.stateDir(), "projections", "create", "sales", Sales.QUERY);
+      assertThat(created.out()).as(created.err()).contains("fresh");
+      try (Connection first = DriverManager.getConnection(url);
+          Connection second = DriverManager.getConnection(url);
+          Connection third = DriverManager.getConnection(url)) {
+        for (Connection each : List.of(first, second, third)) {
+          each.setAutoCommit(false);
+          assertThat(column(each, "SHOW statement_timeout")).containsExactly("1h");
+          assertThat(column(each, "SHOW client_connection_check_interval")).containsExactly("0");
+        }
+      }
+    }
+  }
+
   private void awaitWaitFor(Connection holder, Future<?> command) throws SQLException {
     String waiting =
         "SELECT pid FROM pg_locks WHERE NOT granted AND "
@@ -194,7 +325,6 @@ class ProjectionsCommandTest extends WithSales {
         CREATE EVENT TRIGGER patient ON ddl_command_start WHEN TAG IN ('DROP VIEW') EXECUTE FUNCTION patient()""");
     try (Connection step = owner.connect()) {
       execute(step, "BEGIN; SELECT dpsub.sales__maintain('arm ' || 'sale'::regclass::oid)");
-
       CompletableFuture<Invocation> drop =
           CompletableFuture.supplyAsync(() -> command(owner, "drop", "sales"));
       awaitWaitFor(step, drop);

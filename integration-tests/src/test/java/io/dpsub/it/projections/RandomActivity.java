@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
@@ -75,7 +77,7 @@ final class RandomActivity implements Callable<Integer> {
     if (choice == 0) {
       execute(connection, "SET LOCAL lock_timeout = '50ms';" + migration());
     } else if (choice < 4) {
-      execute(connection, "CALL dpsub.maintain()");
+      maintain();
     } else {
       String isolation = pick(ISOLATIONS);
       execute(connection, "BEGIN ISOLATION LEVEL " + isolation);
@@ -97,6 +99,16 @@ final class RandomActivity implements Callable<Integer> {
         end += " PREPARED 't" + seed + "'";
       }
       execute(connection, end);
+    }
+  }
+
+  /** A step reports its failure as a warning. Only a migration may get in its way. */
+  private void maintain() throws SQLException {
+    try (Statement call = connection.createStatement()) {
+      call.execute("CALL dpsub.maintain()");
+      for (SQLWarning each = call.getWarnings(); each != null; each = each.getNextWarning()) {
+        assertThat(each.getMessage()).containsAnyOf("gave way to a lock", "deadlock detected");
+      }
     }
   }
 

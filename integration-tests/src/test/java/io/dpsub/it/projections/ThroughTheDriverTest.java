@@ -152,7 +152,7 @@ class ThroughTheDriverTest {
 
   @Test
   void aLoginThatWasGrantedItMergesInTheBackground() throws Exception {
-    String unmerged = "SELECT count(*) FROM dpsub.sales__rows WHERE NOT merged";
+    String unmerged = "SELECT count(*) FROM dpsub.sales__changes";
     execute(admin, "GRANT EXECUTE ON FUNCTION dpsub.sales__maintain TO " + application.name());
     try (Connection connection = application.connectDpsub(ALWAYS)) {
       execute(connection, "INSERT INTO sale (qty) VALUES (1)");

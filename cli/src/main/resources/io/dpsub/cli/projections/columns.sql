@@ -1,0 +1,1 @@
+{{#stored}}{{^-first}}, {{/-first}}{{column}}{{/stored}}

@@ -1,0 +1,1 @@
+hash_record_extended(ROW(0{{#keys}}, {{column}}{{/keys}}), 0)

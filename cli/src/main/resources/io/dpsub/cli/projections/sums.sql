@@ -1,0 +1,1 @@
+{{#stored}}{{^-first}}, {{/-first}}{{#counter}}CASE WHEN dpsub.{{name}}__add({{counter}}) > 0 THEN {{/counter}}{{#total}}dpsub.{{name}}__add({{column}}){{/total}}{{^total}}{{column}}{{/total}}{{#counter}} END{{/counter}}{{/stored}}
