@@ -5,6 +5,7 @@ import io.dpsub.stats.Catalog;
 import io.dpsub.stats.RelationName;
 import io.dpsub.stats.Routine;
 import io.dpsub.stats.Table;
+import io.dpsub.stats.TableProjection;
 import io.dpsub.stats.Witness;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -41,9 +42,15 @@ final class RecordingCatalog implements Catalog {
     found.forEach(
         (name, table) -> {
           witnesses.addAll(table.witnesses());
-          table.witnesses().stream()
-              .filter(witness -> witness.kind() == Witness.Kind.TABLE)
-              .forEach(witness -> relations.put(Names.quote(name), witness.key()));
+          for (Witness witness : table.witnesses()) {
+            if (witness.kind() == Witness.Kind.TABLE) {
+              relations.put(Names.quote(name), witness.key());
+              // A projection follows the full name, which another table may take.
+              for (TableProjection each : table.projections()) {
+                relations.put(Names.quote(each.definition().source()), witness.key());
+              }
+            }
+          }
         });
     return found;
   }

@@ -18,6 +18,7 @@ import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -147,6 +148,22 @@ class ThroughTheDriverTest {
         assertThat(isProjected(connection, sql)).isFalse();
       }
       assertThat(MONITOR.getFallbacks()).isLessThanOrEqualTo(fallbacks + 1);
+    }
+  }
+
+  @Test
+  void aTableThatHasMovedIsNotAnsweredByTheOneThatTookItsPlace() throws SQLException {
+    execute(admin, "CREATE SCHEMA moved; GRANT USAGE ON SCHEMA moved TO PUBLIC");
+    try (Connection connection = application.connectDpsub(ALWAYS, "currentSchema=moved,public")) {
+      assertThat(isProjected(connection, TOTAL)).isTrue();
+      List<String> total = column(admin, TOTAL);
+      execute(
+          admin,
+          "ALTER TABLE sale SET SCHEMA moved; CREATE TABLE sale AS TABLE moved.sale LIMIT 5; GRANT ALL ON sale TO PUBLIC");
+      Sales.maintain(admin);
+      assertThat(column(connection, TOTAL)).isEqualTo(total);
+    } finally {
+      execute(admin, "DROP TABLE sale; ALTER TABLE moved.sale SET SCHEMA public");
     }
   }
 
