@@ -47,6 +47,11 @@ class DpsubMetricsTest {
       metrics.bindTo(registry);
       monitor.countLeftAlone(Reason.TURNED_OFF);
       monitor.countMeasurement(1_500_000_000);
+      monitor.countAnsweredByProjection();
+      monitor.noteStaleProjections("sale", 2);
+      assertThat(registry.get("dpsub.answered.by.projection").functionCounter().count())
+          .isEqualTo(1);
+      assertThat(registry.get("dpsub.projections.stale").gauge().value()).isEqualTo(2);
       assertThat(
               registry
                   .get("dpsub.left.alone")
