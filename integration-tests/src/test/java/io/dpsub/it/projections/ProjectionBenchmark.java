@@ -14,6 +14,7 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -30,6 +32,7 @@ import org.apache.commons.math3.stat.StatUtils;
 /**
  * Reads and writes with a projection, beside the table alone, a materialized view, and pg_ivm if
  * the server has it. The argument is the number of rows, 10,000,000 by default; each group has 500.
+ * {@code -Dparts=} chooses among {@code writes} and {@code reads}.
  */
 public final class ProjectionBenchmark {
   private static final String COLUMNS =
@@ -58,6 +61,10 @@ public final class ProjectionBenchmark {
     void run() throws Exception;
   }
 
+  private interface Client {
+    void run(int number, Connection connection, BooleanSupplier running) throws Exception;
+  }
+
   private ProjectionBenchmark(TestDatabase database, Connection plain, int rows)
       throws SQLException {
     this.database = database;
@@ -74,8 +81,13 @@ public final class ProjectionBenchmark {
       ProjectionBenchmark benchmark =
           new ProjectionBenchmark(
               database, plain, args.length > 0 ? Integer.parseInt(args[0]) : 10_000_000);
-      benchmark.writes();
-      benchmark.reads();
+      String parts = System.getProperty("parts", "writes,reads");
+      if (parts.contains("writes")) {
+        benchmark.writes();
+      }
+      if (parts.contains("reads")) {
+        benchmark.reads();
+      }
     }
   }
 
@@ -110,11 +122,10 @@ public final class ProjectionBenchmark {
       System.out.println(
           "Query  pgjdbc ms  dpsub ms  factor  calls to learn  named view ms (pg_ivm's is such a table)");
       for (String sql : DASHBOARD) {
-        List<String> answer = column(plain, sql);
         int calls = learn(dpsub, sql);
-        assertThat(column(dpsub, sql)).isEqualTo(answer);
-        double before = median(2, () -> column(plain, sql));
-        double after = median(21, () -> column(dpsub, sql));
+        List<String> answer = column(dpsub, sql);
+        double before = median(3, () -> assertThat(column(plain, sql)).isEqualTo(answer));
+        double after = median(51, () -> column(dpsub, sql));
         String named = sql.replace("count(*)", "sum(n)").replace("FROM sale", "FROM summary");
         System.out.printf(
             "%5d %10.1f %9.2f %7.1f %15d %14.2f%n",
@@ -123,7 +134,7 @@ public final class ProjectionBenchmark {
             after,
             before / after,
             calls,
-            median(11, () -> column(plain, named)));
+            median(51, () -> column(plain, named)));
       }
       Work all =
           () -> {
@@ -131,13 +142,16 @@ public final class ProjectionBenchmark {
               column(dpsub, sql);
             }
           };
-      double merged = median(11, all);
-      execute(plain, "INSERT INTO sale" + generated(UNMERGED));
-      double unmerged = median(11, all);
-      System.out.printf(
-          "All six: %.1f ms merged, %.1f ms with %,d unmerged writes (%.2fx)%n",
-          merged, unmerged, UNMERGED, unmerged / merged);
-      assertThat(column(dpsub, DASHBOARD.get(1))).isEqualTo(column(plain, DASHBOARD.get(1)));
+      int third = UNMERGED / 3;
+      unmerged(dpsub, all, "one delete", "DELETE FROM sale WHERE id = " + rows);
+      unmerged(dpsub, all, "10,000 inserts", "INSERT INTO sale" + generated(UNMERGED));
+      unmerged(
+          dpsub,
+          all,
+          "10,000 inserts, updates and deletes",
+          "UPDATE sale SET qty = qty + 1 WHERE id BETWEEN %d AND %d; DELETE FROM sale WHERE id BETWEEN %d AND %d; INSERT INTO sale"
+                  .formatted(UNMERGED + 1, UNMERGED + third, rows - third, rows - 1)
+              + generated(third + 1));
 
       execute(plain, "GRANT EXECUTE ON FUNCTION dpsub.sales__maintain TO " + reader.name());
       dpsub.unwrap(Advisor.class).invalidate();
@@ -149,10 +163,22 @@ public final class ProjectionBenchmark {
     }
   }
 
+  private void unmerged(Connection dpsub, Work all, String title, String writes) throws Exception {
+    double merged = median(31, all);
+    execute(plain, writes);
+    double unmerged = median(31, all);
+    System.out.printf(
+        "All six: %.1f ms merged, %.1f ms after %s (%.2fx)%n",
+        merged, unmerged, title, unmerged / merged);
+    assertThat(column(dpsub, DASHBOARD.get(1))).isEqualTo(column(plain, DASHBOARD.get(1)));
+    Sales.maintain(plain);
+  }
+
   private static int learn(Connection dpsub, String sql) throws Exception {
     long answered = Monitor.global().getAnsweredByProjection();
     int calls = 0;
-    for (; calls < 30 && Monitor.global().getAnsweredByProjection() == answered; calls++) {
+    for (; Monitor.global().getAnsweredByProjection() == answered; calls++) {
+      assertThat(calls).as("calls without the projection: %s", sql).isLessThan(200);
       column(dpsub, sql);
       dpsub.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(1));
     }
@@ -163,29 +189,24 @@ public final class ProjectionBenchmark {
   private double throughput(String url, int seconds) throws Exception {
     AtomicInteger queries = new AtomicInteger();
     AtomicInteger reading = new AtomicInteger(8);
-    long end = System.nanoTime() + seconds * 1_000_000_000L;
     double millis =
-        millis(
-            () ->
-                together(
-                    9,
-                    client ->
-                        () -> {
-                          try (Connection connection =
-                              client == 8 ? database.connect() : DriverManager.getConnection(url)) {
-                            while (client == 8 && reading.get() > 0) {
-                              execute(connection, "INSERT INTO sale" + generated(1));
-                              Thread.sleep(5);
-                            }
-                            while (client < 8 && System.nanoTime() < end) {
-                              column(
-                                  connection,
-                                  DASHBOARD.get(queries.getAndIncrement() % DASHBOARD.size()));
-                            }
-                          } finally {
-                            reading.decrementAndGet();
-                          }
-                        }));
+        together(
+            9,
+            client -> client == 8 ? database.url() : url,
+            seconds * 1000,
+            (client, connection, running) -> {
+              try {
+                while (client == 8 && reading.get() > 0) {
+                  execute(connection, "INSERT INTO sale" + generated(1));
+                  Thread.sleep(5);
+                }
+                while (client < 8 && running.getAsBoolean()) {
+                  column(connection, DASHBOARD.get(queries.getAndIncrement() % DASHBOARD.size()));
+                }
+              } finally {
+                reading.decrementAndGet();
+              }
+            });
     return queries.get() * 1000 / millis;
   }
 
@@ -207,14 +228,14 @@ public final class ProjectionBenchmark {
     compare(
         tables,
         "200 single-row inserts",
-        7,
+        101,
         table ->
             repeated(
                 "INSERT INTO " + table + " VALUES (?, '2024-01-01', 1, 'c1', 1, 1.5, 'note')"));
     compare(
         tables,
         "200 updates of another column",
-        7,
+        101,
         table -> repeated("UPDATE " + table + " SET note = 'other' WHERE id = ?"));
     compare(
         tables,
@@ -224,7 +245,7 @@ public final class ProjectionBenchmark {
     compare(
         tables,
         "A bulk update of another column",
-        1,
+        3,
         table ->
             () ->
                 execute(plain, "UPDATE " + table + " SET note = 'again' WHERE id <= " + bulk / 3));
@@ -258,7 +279,7 @@ public final class ProjectionBenchmark {
     for (int i = 0; i < tables.size(); i++) {
       double ms = StatUtils.percentile(times[i], 50);
       System.out.printf(
-          "  %s %.0f (%.2fx)", tables.get(i), ms, ms / StatUtils.percentile(times[0], 50));
+          "  %s %.1f (%.2fx)", tables.get(i), ms, ms / StatUtils.percentile(times[0], 50));
     }
     System.out.println();
   }
@@ -270,63 +291,73 @@ public final class ProjectionBenchmark {
     AtomicInteger commits = new AtomicInteger();
     AtomicInteger failures = new AtomicInteger();
     AtomicInteger waits = new AtomicInteger();
-    long end = System.nanoTime() + 1_500_000_000L;
     Sales.maintain(plain);
     together(
         17,
-        client ->
-            () -> {
-              try (Connection connection = database.connect()) {
-                while (System.nanoTime() < end) {
-                  try {
-                    if (client == 16) {
-                      execute(connection, "CALL dpsub.maintain()");
-                      waits.addAndGet(
-                          column(
-                                  connection,
-                                  "SELECT pid FROM pg_locks WHERE NOT granted AND locktype <> 'extend'")
-                              .size());
-                      Thread.sleep(20);
-                    } else {
-                      execute(
-                          connection,
-                          "BEGIN ISOLATION LEVEL "
-                              + isolation
-                              + "; INSERT INTO "
-                              + table
-                              + generated(1)
-                              + "; SELECT pg_sleep(0.002); COMMIT");
-                      commits.incrementAndGet();
-                    }
-                  } catch (SQLException e) {
-                    failures.incrementAndGet();
-                    execute(connection, "ROLLBACK");
-                  }
-                }
+        client -> database.url(),
+        1500,
+        (client, connection, running) -> {
+          while (running.getAsBoolean()) {
+            try {
+              if (client == 16) {
+                execute(connection, "CALL dpsub.maintain()");
+                waits.addAndGet(
+                    column(
+                            connection,
+                            "SELECT pid FROM pg_locks WHERE NOT granted AND locktype <> 'extend'")
+                        .size());
+                Thread.sleep(20);
+              } else {
+                execute(
+                    connection,
+                    "BEGIN ISOLATION LEVEL "
+                        + isolation
+                        + "; INSERT INTO "
+                        + table
+                        + generated(1)
+                        + "; SELECT pg_sleep(0.002); COMMIT");
+                commits.incrementAndGet();
               }
-            });
+            } catch (SQLException e) {
+              failures.incrementAndGet();
+              execute(connection, "ROLLBACK");
+            }
+          }
+        });
     System.out.printf(
         "16 writers on one group, %-14s %-9s %5d commits, %d failures, %d lock waits seen%n",
         isolation, table, commits.get(), failures.get(), waits.get());
   }
 
-  private static void together(int clients, IntFunction<Work> work) throws Exception {
+  /** Returns the milliseconds until the last client has finished. Logging in does not count. */
+  private static double together(int clients, IntFunction<String> url, int millis, Client work)
+      throws Exception {
+    List<Connection> connections = new ArrayList<>();
     ExecutorService threads = Executors.newFixedThreadPool(clients);
     try {
+      for (int client = 0; client < clients; client++) {
+        connections.add(DriverManager.getConnection(url.apply(client)));
+      }
+      long start = System.nanoTime();
+      BooleanSupplier running = () -> System.nanoTime() - start < millis * 1_000_000L;
       for (Future<Boolean> done :
           threads.invokeAll(
               IntStream.range(0, clients)
                   .<Callable<Boolean>>mapToObj(
                       client ->
                           () -> {
-                            work.apply(client).run();
+                            work.run(client, connections.get(client), running);
                             return true;
                           })
                   .toList())) {
         done.get();
       }
+      return (System.nanoTime() - start) / 1e6;
     } finally {
       threads.shutdown();
+      for (Connection each : connections) {
+        each.close();
+      }
     }
   }
 
