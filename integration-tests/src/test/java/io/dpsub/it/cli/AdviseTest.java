@@ -152,14 +152,16 @@ class AdviseTest {
   void indexesThatShareAPrefixAreMerged() throws Exception {
     create(
         "wide",
-        "SELECT i % 500 AS a, i / 500 % 20 AS b, i / 10000 AS c, i AS d FROM generate_series(1, 100000) i");
-    // Each alone gets the index that suits it best.
+        "SELECT i % 10 AS k, i AS x, -i AS y, repeat('.', 200) AS rest FROM generate_series(1, 200000) i");
+    // Each alone gets an index that includes just its own column.
     String both =
-        "SELECT d FROM app.wide WHERE a = 7 AND b = 3; SELECT d FROM app.wide WHERE a = 7 AND c = 3";
+        "SELECT sum(x) FROM app.wide WHERE k = 7; SELECT sum(y) FROM app.wide WHERE k = 7";
 
     assertThat(entries(advise(both, "--json"), Kind.INDEX))
         .singleElement()
-        .satisfies(index -> assertThat(index.title()).matches("app.wide \\(a, [bc](, [bc])?\\)"))
+        .satisfies(
+            index ->
+                assertThat(index.title()).matches("app.wide \\(k\\) INCLUDE \\((x, y|y, x)\\)"))
         .matches(index -> index.statements().size() == 2);
   }
 
@@ -167,14 +169,15 @@ class AdviseTest {
   void theLimitDoesNotPartAnIndexFromOneThatKeepsItHarmless() throws Exception {
     create(
         "late",
-        "SELECT i AS at, i > 99900 AS due, i / 100 AS k FROM generate_series(1, 100000) i ORDER BY md5(i::text)");
+        "SELECT i AS at, i > 99900 AS due, (i - 1) / 10000 AS k FROM generate_series(1, 100000) i ORDER BY md5(i::text)");
     // With only an index on the order, the last one walks all of it, from page to page.
     String queries =
         "SELECT due FROM app.late ORDER BY at LIMIT 1;".repeat(4)
-            + "SELECT due FROM app.late WHERE k = 999 ORDER BY at LIMIT 1";
+            + "SELECT due FROM app.late WHERE k = 9 ORDER BY at LIMIT 1";
+    Invocation run = advise(queries, "--json", "--max-indexes=1");
 
-    assertThat(titles(advise(queries, "--json", "--max-indexes=1"), Kind.INDEX))
-        .doesNotContain("app.late (at)");
+    assertThat(titles(run, Kind.INDEX)).doesNotContain("app.late (at)");
+    assertThat(run.out()).contains("An index would help");
   }
 
   @Test
