@@ -121,10 +121,8 @@ public final class Evaluator {
     long lasts = remaining.toDays() > 0 ? Long.MAX_VALUE : remaining.toNanos();
     Credit credit = new Credit(clock, Math.min(job.creditNanos(), lasts));
     Forms forms = new Forms(job);
-    Measurements server = new ServerMeasurements(job, forms, transaction, credit);
-    if (job.statement().isSharded()) {
-      server = new ShardMeasurements(server, job, forms, new RunLimits(transaction));
-    }
+    ServerMeasurements plain = new ServerMeasurements(job, forms, transaction, credit);
+    Measurements server = job.statement().isSharded() ? new ShardMeasurements(plain, job) : plain;
     SearchState state = job.state();
 
     return new Evaluation(

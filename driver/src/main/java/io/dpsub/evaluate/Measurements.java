@@ -13,6 +13,11 @@ interface Measurements {
   /** Makes sure that a short deadline is not spent on loading catalog rows. */
   void warmUp(Recipe recipe, long deadlineNanos) throws SQLException;
 
+  /** Whether warming up plans each recipe anyway, so that a look at its plan is free. */
+  default boolean plansInWarmUp() {
+    return false;
+  }
+
   /** Plans a recipe, and tells the job's {@link SeenPlans}. False if that alone took too long. */
   boolean plan(Recipe recipe, long deadlineNanos) throws SQLException;
 

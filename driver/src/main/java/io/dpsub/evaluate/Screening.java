@@ -219,7 +219,8 @@ final class Screening {
     }
     long planning = planningWithin(recipe);
     server.warmUp(recipe, LONGEST_WARM_UP);
-    boolean looks = !recipe.isNative() && isWorthALook(recipe, deadlineNanos);
+    boolean looks =
+        !recipe.isNative() && (server.plansInWarmUp() || isWorthALook(recipe, deadlineNanos));
     if (looks && state.plans.needsOutline(Recipe.NATIVE)) {
       server.plan(Recipe.NATIVE, deadlineNanos);
     }

@@ -6,6 +6,7 @@ import io.dpsub.evaluate.answer.RowLayout;
 import io.dpsub.evaluate.explain.Explained;
 import io.dpsub.evaluate.explain.PinnedExplain;
 import io.dpsub.evaluate.explain.ServerPlan;
+import io.dpsub.evaluate.explain.ShardRead;
 import io.dpsub.evaluate.side.MeasuringTransaction;
 import io.dpsub.monitor.Monitor;
 import io.dpsub.optimizer.Form;
@@ -34,6 +35,9 @@ final class ServerMeasurements implements Measurements {
   private static final long QUICK_NANOS = 50_000_000;
 
   private static final long DESCRIBING_NANOS = 10_000_000_000L;
+
+  /** What it takes Citus to send, plan and explain a task that reads nothing. */
+  private static final long TASK_NANOS = 500_000;
 
   private final Job job;
   private final Forms forms;
@@ -65,19 +69,24 @@ final class ServerMeasurements implements Measurements {
 
   @Override
   public boolean plan(Recipe recipe, long deadlineNanos) throws SQLException {
-    long idle = idleNanos();
-    Pinned pinned = pinned(recipe);
-    RewrittenSql query = pinned.form().query();
-    Explained result =
-        job.call().serverPrepared()
-            ? explain().prepare(pinned.pin(), query, limits.bounded(deadlineNanos), 0).plan()
-            : explain().plan(pinned.pin(), query, limits.bounded(deadlineNanos));
-    note(recipe, result);
-    credit.refund(idleNanos() - idle);
+    Explained result = planned(recipe, job.call().serverPrepared(), deadlineNanos);
     if (result instanceof Explained.Overran) {
       job.state().plans.planningOverran(recipe, deadlineNanos);
     }
     return !(result instanceof Explained.Overran);
+  }
+
+  Explained planned(Recipe recipe, boolean prepared, long deadlineNanos) throws SQLException {
+    long idle = idleNanos();
+    Pinned pinned = pinned(recipe);
+    RewrittenSql query = pinned.form().query();
+    Explained result =
+        prepared
+            ? explain().prepare(pinned.pin(), query, limits.bounded(deadlineNanos), 0).plan()
+            : explain().plan(pinned.pin(), query, limits.bounded(deadlineNanos));
+    note(recipe, result);
+    credit.refund(idleNanos() - idle);
+    return result;
   }
 
   @Override
@@ -157,12 +166,18 @@ final class ServerMeasurements implements Measurements {
   private void note(Recipe recipe, Explained result) throws SQLException {
     limits.requireRunning();
     if (result instanceof ServerPlan plan) {
-      job.state().plans.planned(recipe, plan.shape(), plan.planningNanos());
+      job.state().plans.planned(recipe, plan.shape(), plan.planningNanos() + tasksNanos(plan));
       job.state().plans.profile(recipe, plan);
       if (plan.wantsWorkers() && !isSerial()) {
         job.state().plans.wantsWorkers(recipe);
       }
     }
+  }
+
+  /** No plan of Citus meets a shorter deadline. It is a guess, and so must leave room for a run. */
+  private long tasksNanos(ServerPlan plan) {
+    long tasks = plan.shardReads().stream().mapToLong(ShardRead::tasks).sum();
+    return Math.min(tasks * TASK_NANOS, job.standing().originalNanos() / 4);
   }
 
   @Override

@@ -1,10 +1,7 @@
 package io.dpsub.evaluate;
 
-import io.dpsub.evaluate.explain.Explained;
-import io.dpsub.evaluate.explain.PinnedExplain;
 import io.dpsub.evaluate.explain.ServerPlan;
 import io.dpsub.evaluate.explain.ShardRead;
-import io.dpsub.optimizer.Optimizable;
 import io.dpsub.rewrite.Recipe;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -16,35 +13,38 @@ import org.jspecify.annotations.Nullable;
 final class ShardMeasurements implements Measurements {
   private static final long PLANNING_NANOS = 10_000_000_000L;
 
-  private final Measurements server;
+  private final ServerMeasurements server;
   private final Job job;
-  private final Forms forms;
-  private final RunLimits limits;
   private final Map<Recipe, Boolean> allowed = new HashMap<>();
-  private @Nullable PinnedExplain explain;
   private @Nullable ShardSnapshots snapshots;
   private boolean cancelledOnce;
 
-  ShardMeasurements(Measurements server, Job job, Forms forms, RunLimits limits) {
+  ShardMeasurements(ServerMeasurements server, Job job) {
     this.server = server;
     this.job = job;
-    this.forms = forms;
-    this.limits = limits;
+  }
+
+  /** One look for each recipe is enough here, since only {@link #open} leads to a winner. */
+  @Override
+  public void warmUp(Recipe recipe, long deadlineNanos) throws SQLException {
+    if (!recipe.isNative() && job.state().plans.needsOutline(recipe)) {
+      allows(recipe);
+    }
   }
 
   @Override
-  public void warmUp(Recipe recipe, long deadlineNanos) throws SQLException {
-    allows(recipe);
+  public boolean plansInWarmUp() {
+    return true;
   }
 
   @Override
   public boolean plan(Recipe recipe, long deadlineNanos) throws SQLException {
-    return !allows(recipe) || server.plan(recipe, deadlineNanos);
+    return server.plan(recipe, deadlineNanos);
   }
 
   @Override
   public Tried screen(Recipe recipe, long deadlineNanos) throws SQLException {
-    if (!allows(recipe)) {
+    if (!allowed.getOrDefault(recipe, true)) {
       return Tried.out(recipe);
     }
     Tried tried = server.screen(recipe, deadlineNanos);
@@ -76,8 +76,8 @@ final class ShardMeasurements implements Measurements {
   private boolean allows(Recipe recipe) throws SQLException {
     if (!recipe.isNative() && !allowed.containsKey(recipe)) {
       List<ShardRead> reads = reads(recipe);
-      // If the original has no plan either, the fault is the transaction's.
-      if (snapshots == null || (reads == null && cancelledOnce)) {
+      // If the original has no plan either, the fault is a worker's or the transaction's.
+      if (snapshots == null || reads == null) {
         List<ShardRead> original = reads(Recipe.NATIVE);
         if (original == null) {
           throw new SQLException("Citus gave no plan for the original");
@@ -89,28 +89,11 @@ final class ShardMeasurements implements Measurements {
     return allowed.getOrDefault(recipe, true);
   }
 
-  /** Null if Citus cannot plan it. */
+  /** Null if the coordinator or a worker cannot plan it. */
   private @Nullable List<ShardRead> reads(Recipe recipe) throws SQLException {
-    Optimizable statement = job.statement();
-    if (explain == null) {
-      explain =
-          new PinnedExplain(
-              limits.connection(),
-              statement.original().query(),
-              statement.text().prepared(),
-              job.call().bound());
-    }
-    Forms.Pinned pinned = forms.of(recipe).orElse(null);
-    Explained planned =
-        pinned == null
-            ? null
-            : explain.plan(pinned.pin(), pinned.form().query(), limits.bounded(PLANNING_NANOS));
-    limits.requireRunning();
-    if (!(planned instanceof ServerPlan plan)) {
-      return null;
-    } else if (!plan.shardReads().stream().allMatch(ShardRead::shown)) {
-      throw new SQLException("A worker gave no plan", "08006");
-    }
-    return plan.shardReads();
+    return server.planned(recipe, false, PLANNING_NANOS) instanceof ServerPlan plan
+            && plan.shardReads().stream().allMatch(ShardRead::shown)
+        ? plan.shardReads()
+        : null;
   }
 }

@@ -89,13 +89,14 @@ record ShardSnapshots(
   }
 
   /**
-   * A list of values can fall into one shard, where any form is one task. The next list may not.
+   * A list of values can fall into one shard, where any form is one task. The next list may not. A
+   * plan names partitions and shortens long names, so all but the known tables count as
+   * distributed.
    */
   private boolean isRoutedByChance() {
+    Set<String> whole = Sets.difference(tables, distributed);
     return !namesOneShard
-        && distributed.stream()
-            .flatMap(table -> jobs(original, table))
-            .anyMatch(job -> job.tasks() == 1);
+        && original.stream().anyMatch(job -> job.tasks() == 1 && !whole.containsAll(job.tables()));
   }
 
   private static boolean namesOneShard(Block block) {

@@ -133,6 +133,10 @@ public final class Attempts {
       // One row more than pgjdbc would hold could pass the limit, which closes the connection.
       return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
     }
+    // At an error Citus cancels the other tasks, and one that has yet to set the savepoint is lost.
+    if (scope == UndoScope.SAVEPOINT && pin.workers() != null && pin.canRaise()) {
+      return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
+    }
     // Under autosave=always the original would run in a savepoint too.
     if (scope == UndoScope.SAVEPOINT
         && autosave != AutoSave.ALWAYS

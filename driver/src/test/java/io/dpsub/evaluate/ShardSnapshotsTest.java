@@ -60,6 +60,11 @@ final class ShardSnapshotsTest {
     assertThat(snapshots("r:1", "r", false).allow(RULE, jobs("r:1"))).isTrue();
   }
 
+  @Test
+  void thatHoldsForAPartitionToo() {
+    assertThat(snapshots("p:1", "a", false).allow(RULE, jobs("p:1"))).isFalse();
+  }
+
   /** Table r is a reference table. */
   private static ShardSnapshots snapshots(String original, String tables, boolean namesOneShard) {
     Set<String> all = letters(tables);

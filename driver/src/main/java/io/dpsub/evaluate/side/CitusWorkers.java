@@ -39,6 +39,12 @@ final class CitusWorkers {
         pg_catalog.set_config('citus.explain_all_tasks', '%s', true),
         pg_catalog.set_config('citus.explain_analyze_sort_method', 'taskId', true);""";
 
+  /** Citus opens more connections to a worker as a run goes on, and keeps them to the end. */
+  private static final String POOL =
+      """
+      PERFORM pg_catalog.set_config(pool, least(%d, pg_catalog.current_setting(pool)::int)::pg_catalog.text, true)
+      FROM (VALUES ('citus.max_adaptive_executor_pool_size')) setting (pool);""";
+
   /** The fewest free connection slots of a worker, and the most sessions that compete on one. */
   record Load(int freeSlots, int competing) {
     static final Load NONE = new Load(Integer.MAX_VALUE, 0);
@@ -62,8 +68,13 @@ final class CitusWorkers {
     }
   }
 
-  /** For a transaction that has the session's settings. */
-  static void prepare(Connection connection, Collection<Table> tables) throws SQLException {
+  /**
+   * For a transaction that has the session's settings.
+   *
+   * @param slots the most connections that it may open to a worker
+   */
+  static void prepare(Connection connection, Collection<Table> tables, int slots)
+      throws SQLException {
     boolean few =
         tables.stream()
             .allMatch(
@@ -74,6 +85,7 @@ final class CitusWorkers {
               "BEGIN "
                   + WorkerPin.assigning(Map.of("lock_timeout", "100"))
                   + PLANS.formatted(few ? "on" : "off")
+                  + POOL.formatted(slots)
                   + " END"));
     }
   }

@@ -32,7 +32,7 @@ final class CommandTransactions {
     TransactionStart start = awaitLock(connection, autoCommit, writable);
     boolean sharded = Sharding.isAmong(tables);
     if (sharded) {
-      CitusWorkers.prepare(connection, tables);
+      CitusWorkers.prepare(connection, tables, Integer.MAX_VALUE);
     }
     MeasuringTransaction transaction =
         new MeasuringTransaction(

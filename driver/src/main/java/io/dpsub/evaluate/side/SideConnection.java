@@ -176,7 +176,7 @@ public final class SideConnection {
       return new Admission.Refused(Reason.SESSION_NOT_REPEATED);
     }
     if (sharded) {
-      CitusWorkers.prepare(connection, tables);
+      CitusWorkers.prepare(connection, tables, workers.freeSlots() - MARGIN);
     }
     Watcher watcher = new Watcher(pool, start, sharded);
     Reason objection = watcher.first();

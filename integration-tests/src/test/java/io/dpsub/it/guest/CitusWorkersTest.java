@@ -71,6 +71,12 @@ final class CitusWorkersTest extends GuestFixture {
     try {
       assertThat(begin(pool(url), session(url)))
           .isEqualTo(new Admission.Refused(Reason.FEW_CONNECTION_SLOTS));
+
+      citus.superuser(2).execute(limit + 12);
+      try (MeasuringTransaction transaction = measuring(url)) {
+        String pool = ask(transaction.connection(), "SHOW citus.max_adaptive_executor_pool_size");
+        assertThat(Integer.parseInt(pool)).isBetween(1, 12 - 5);
+      }
     } finally {
       citus.superuser(2).execute(limit + -1);
     }

@@ -56,6 +56,31 @@ final class CitusLearningTest extends WithCitus {
     }
   }
 
+  @Test
+  void aFormThatCanRaiseStaysOutOfATransactionThatIsUnderWay() throws Exception {
+    String divides = FAN_OUT.replace("l.id < ?", "100 / t.id < 9 * ?");
+    try (Connection dpsub = application.connectDpsub("prepareThreshold=0")) {
+      assertThat(Learning.repeat(number -> !run(dpsub, divides).isNative())).isTrue();
+      dpsub.setAutoCommit(false);
+      assertThat(run(dpsub, divides).isNative()).isFalse();
+      assertThat(run(dpsub, divides).isNative()).isTrue();
+    }
+  }
+
+  @Test
+  void aPreparedStatementLearnsBesideALocalTable() throws Exception {
+    owner.execute("CREATE TABLE wanted AS SELECT generate_series(1, 12) AS id; ANALYZE wanted");
+    String mixed = FAN_OUT.replace("WHERE", "WHERE t.id IN (SELECT id FROM wanted) AND");
+    try (Connection plain = application.connect();
+        Connection dpsub = application.connectDpsub("prepareThreshold=1")) {
+      assertThat(Learning.repeat(number -> !run(dpsub, mixed).isNative())).isTrue();
+      for (int leagues : List.of(9, 2, 0)) {
+        assertThat(Outcome.of(dpsub, mixed, List.of(leagues)))
+            .isEqualTo(Outcome.of(plain, mixed, List.of(leagues)));
+      }
+    }
+  }
+
   private void loseAWorker(Connection plain, Connection served) throws Exception {
     DriverCounts before = DriverCounts.now();
     try (Connection holder = citus.superuser(2).connect();
@@ -116,9 +141,13 @@ final class CitusLearningTest extends WithCitus {
     return Outcome.of(connection, FAN_OUT, List.of(9));
   }
 
-  /** Gives the recipe that answered, once the measurements that followed are over. */
   private static Recipe run(Connection dpsub) throws Exception {
-    try (PreparedStatement statement = dpsub.prepareStatement(FAN_OUT)) {
+    return run(dpsub, FAN_OUT);
+  }
+
+  /** Gives the recipe that answered, once the measurements that followed are over. */
+  private static Recipe run(Connection dpsub, String sql) throws Exception {
+    try (PreparedStatement statement = dpsub.prepareStatement(sql)) {
       statement.setInt(1, 9);
       statement.execute();
       assertThat(dpsub.unwrap(Advisor.class).awaitIdle(Duration.ofMinutes(1))).isTrue();
