@@ -145,8 +145,10 @@ final class SeenPlans {
         orders.put(block.id(), observation.order().orElse(JoinOrder.of(written)));
       }
     }
-    if (recipe.isNative() && !orders.isEmpty()) {
-      serverOrder = recipe.withOrders(orders).with(Setting.NO_JIT);
+    boolean mostlyPlans = recipe.orders().isEmpty() && plan.planningNanos() > plan.executionNanos();
+    if ((recipe.isNative() || mostlyPlans) && !orders.isEmpty()) {
+      serverOrder =
+          recipe.withOrders(orders).without(Setting.WIDE_JOIN_SEARCH).with(Setting.NO_JIT);
     }
   }
 
@@ -221,7 +223,7 @@ final class SeenPlans {
     sizes.clear();
   }
 
-  /** Pinned, the server's own order runs as the original does, without the time to find it. */
+  /** Pinned, the server's own order runs as it did, without the time to find it. */
   Optional<Recipe> takeServerOrder() {
     Optional<Recipe> order = Optional.ofNullable(serverOrder);
     serverOrder = null;

@@ -52,6 +52,10 @@ final class Proposals {
     List<Recipe> orders = new ArrayList<>();
     if (written.hasOrderToChoose()) {
       plans.forEach(plan -> orders.add(written.recipe(plan)));
+      if (mayGetWorkers(understood)) {
+        // The estimates take pages for cached. The server does not, and would scan all the same.
+        orders.add(1, orders.get(0).with(Setting.CHEAP_LOOKUPS));
+      }
       // Whoever wrote it may have known what the statistics do not.
       orders.add(
           Math.min(AS_WRITTEN_AFTER, orders.size()),
