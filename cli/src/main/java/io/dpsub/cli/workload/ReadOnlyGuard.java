@@ -48,7 +48,7 @@ public final class ReadOnlyGuard {
     Iterator<WorkloadQuery> rest =
         unopposed(queries.stream(), ReadOnlyWork::notAQuery, output).iterator();
     // This connects first, so that a failed login is reported as one.
-    try (Connection connection = server.connect();
+    try (Connection connection = describing(server);
         ReadOnlyWork work = new ReadOnlyWork(server.access())) {
       // Describing a query waits for the locks on its tables.
       connection.setNetworkTimeout(
@@ -66,9 +66,14 @@ public final class ReadOnlyGuard {
   /** Gives each value a type, and refuses nothing. The queries are described, and not run. */
   public static List<WorkloadQuery> withTypes(List<WorkloadQuery> queries, Server server)
       throws SQLException {
-    try (Connection connection = server.connect()) {
+    try (Connection connection = describing(server)) {
       return queries.stream().map(query -> Values.typed(query, connection)).toList();
     }
+  }
+
+  /** Under the simple protocol, pgjdbc executes a statement that it is asked to describe. */
+  private static Connection describing(Server server) {
+    return server.with("preferQueryMode", "extended").connect();
   }
 
   private static List<WorkloadQuery> unopposed(

@@ -76,7 +76,10 @@ public final class Values {
     return query.withValues(values);
   }
 
-  /** Gives untyped values the types that the server infers. Nothing is executed. */
+  /**
+   * Gives untyped values the types that the server infers. Nothing is executed, unless the
+   * connection uses the simple protocol.
+   */
   public static WorkloadQuery typed(WorkloadQuery query, Connection connection) {
     try {
       return described(query, connection);

@@ -121,6 +121,19 @@ class AdviseTest {
   }
 
   @Test
+  void aWriteIsNotExecutedWhereTheUrlAsksForTheSimpleProtocol() throws Exception {
+    create("doomed", "SELECT 'a'::text AS v");
+    String write =
+        "WITH gone AS (DELETE FROM app.doomed WHERE v IS DISTINCT FROM ? RETURNING v) TABLE gone";
+    Path file = Files.writeString(folder.resolve("write.sql"), "-- parameters: 'b'\n" + write);
+    for (String command : List.of("advise", "tune", "ab", "explain")) {
+      Invocation.on(database.url("preferQueryMode=simple"), folder, command, file.toString());
+
+      assertThat(value("SELECT count(*) FROM app.doomed")).as(command).isEqualTo("1");
+    }
+  }
+
+  @Test
   void aValueThatIsBoundNeverBecomesAPredicate() throws Exception {
     Invocation run =
         advise(
