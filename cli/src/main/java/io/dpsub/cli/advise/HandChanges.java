@@ -23,9 +23,11 @@ record HandChanges(PlanSearch search) implements Remedy {
   private static final String RECHECK =
       "If another transaction has just changed a row, the server checks a join again otherwise than a subquery. So the new statement can then reach other rows than the old one.";
 
+  /** A search that is written without its locking clause would let two sessions claim one row. */
   @Override
   public boolean suits(TimedStatement statement) {
     return statement.isSlow()
+        && !statement.search().unlocked()
         && (statement.search().writes()
             || (statement.wasSearched() && !OrderEdits.of(statement.original()).isEmpty()));
   }

@@ -22,6 +22,7 @@ import java.util.function.IntUnaryOperator;
  * The plain query that finds the rows of a statement which writes or locks them. Nothing else of
  * such a statement is ever sent.
  *
+ * @param unlocked whether a locking clause was taken out
  * @param query with the values of the markers that it keeps
  * @param target the table that an UPDATE or DELETE names
  * @param head such a statement up to its WHERE, if it names no other table; otherwise empty
@@ -30,6 +31,7 @@ import java.util.function.IntUnaryOperator;
  */
 public record RowSearch(
     Kind kind,
+    boolean unlocked,
     WorkloadQuery query,
     String target,
     String head,
@@ -59,7 +61,7 @@ public record RowSearch(
   }
 
   private static RowSearch plain(Kind kind, WorkloadQuery query) {
-    return new RowSearch(kind, query, "", "", "", List.of());
+    return new RowSearch(kind, kind == Kind.LOCKS, query, "", "", "", List.of());
   }
 
   private static String withoutLocks(StatementText text) {
@@ -126,6 +128,7 @@ public record RowSearch(
     RewrittenSql search = out.result();
     return new RowSearch(
         deletes ? Kind.DELETES : Kind.UPDATES,
+        otherwise == Kind.LOCKS,
         statement.rewritten(search),
         target,
         head,

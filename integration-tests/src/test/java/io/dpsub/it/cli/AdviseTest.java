@@ -31,6 +31,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** An index spares each statement here a scan of 100,000 rows, so no advice depends on noise. */
 class AdviseTest {
   private static final String LOOKUP = "SELECT id, note FROM app.event WHERE device = 4711";
+  private static final String ORPHANS =
+      " FROM app.device WHERE id BETWEEN 1 AND 30 AND id + 200000 NOT IN (SELECT id FROM app.event)";
 
   @AutoClose private static TestDatabase database;
   private static TestRole reader;
@@ -287,26 +289,22 @@ class AdviseTest {
 
   @Test
   void theDriverRepairsAQueryAndADeleteIsLeftToAPerson() throws Exception {
-    String orphans =
-        " FROM app.device WHERE id BETWEEN 1 AND 30 AND id + 200000 NOT IN (SELECT id FROM app.event)";
-    database.execute("ALTER ROLE " + reader.name() + " SET work_mem = '64kB'");
-    try {
-      Invocation run =
-          advise(
-              "-- name: query\nSELECT id" + orphans + ";\n-- name: delete\nDELETE" + orphans,
-              "--json",
-              "--max-indexes=0");
+    Invocation run =
+        withLittleMemory(
+            "-- name: query\nSELECT id" + ORPHANS + ";\n-- name: delete\nDELETE" + ORPHANS);
 
-      assertThat(titles(run, Kind.DRIVER))
-          .singleElement()
-          .asString()
-          .startsWith("query, by not-in");
-      assertThat(entries(run, Kind.BY_HAND))
-          .singleElement()
-          .satisfies(change -> assertThat(change.sql()).contains("DELETE", "NOT EXISTS"));
-    } finally {
-      database.execute("ALTER ROLE " + reader.name() + " RESET work_mem");
-    }
+    assertThat(titles(run, Kind.DRIVER)).singleElement().asString().startsWith("query, by not-in");
+    assertThat(entries(run, Kind.BY_HAND))
+        .singleElement()
+        .satisfies(change -> assertThat(change.sql()).contains("DELETE", "NOT EXISTS"));
+  }
+
+  @Test
+  void noChangeByHandLosesALockingClause() throws Exception {
+    String claim =
+        "DELETE FROM app.device WHERE id IN (SELECT id" + ORPHANS + " FOR UPDATE SKIP LOCKED)";
+
+    assertThat(withLittleMemory(claim).out()).contains("not-improved").doesNotContain("by-hand");
   }
 
   @Test
@@ -481,6 +479,16 @@ class AdviseTest {
         folder,
         "advise",
         Stream.concat(Stream.of(options), Stream.of(file.toString())).toArray(String[]::new));
+  }
+
+  /** So that the server cannot hash a NOT IN. */
+  private Invocation withLittleMemory(String queries) throws IOException, SQLException {
+    database.execute("ALTER ROLE " + reader.name() + " SET work_mem = '64kB'");
+    try {
+      return advise(queries, "--json", "--max-indexes=0");
+    } finally {
+      database.execute("ALTER ROLE " + reader.name() + " RESET work_mem");
+    }
   }
 
   private static List<Recommendation> entries(Invocation run, Kind kind) {
