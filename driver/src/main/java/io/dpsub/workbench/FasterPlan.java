@@ -26,12 +26,14 @@ public record FasterPlan(
   /**
    * Nothing also if the query is left alone, or the time ran out.
    *
+   * @param whole the query, or the write that it is part of, which is only read
    * @param hurries whether the first clear winner will do
    */
   public static Optional<FasterPlan> find(
       Workbench bench,
       PlanStore store,
       WorkloadQuery query,
+      WorkloadQuery whole,
       Duration cap,
       Allowance share,
       Allowance budget,
@@ -39,7 +41,8 @@ public record FasterPlan(
       throws SQLException, IOException {
     try {
       Optimizable statement = WinnerSearch.read(bench, query, false);
-      StoredStatement blank = Tuner.blank(bench, query.text());
+      Optimizable sent = whole.equals(query) ? statement : WinnerSearch.read(bench, whole, false);
+      StoredStatement blank = Tuner.blank(bench, whole.text());
       StoredStatement stored = store.read(blank.id()).orElse(blank);
       if (stored.barred().all() != null) {
         return Optional.empty();
@@ -49,7 +52,7 @@ public record FasterPlan(
       search.search(query, share, false);
       Recipe winner = search.standing.winner();
       Optional<Form> form =
-          winner.isNative() ? Optional.empty() : statement.standalone(winner, query.values());
+          winner.isNative() ? Optional.empty() : sent.standalone(winner, query.values());
       return form.map(KeptSql::repair)
           .flatMap(
               repair ->

@@ -40,6 +40,10 @@ record DriverRepairs(PlanSearch search) implements Remedy {
         statement.given().sql(),
         0,
         List.of(statement.improveTo(found.ms())),
-        List.of("The driver learns this by itself. dpsub tune stores it ahead of time."));
+        List.of(
+            "The driver learns this by itself."
+                + (statement.search().head().isEmpty()
+                    ? " dpsub tune stores it ahead of time."
+                    : "")));
   }
 }

@@ -88,7 +88,7 @@ record HandChanges(PlanSearch search) implements Remedy {
               Recommendation.of(
                   Recommendation.Kind.BY_HAND,
                   statement.given().name() + ": add " + edit.change(),
-                  SqlLayout.ofStatement(edit.query().sentSql()),
+                  SqlLayout.ofStatement(statement.search().sentAs(edit.query()).sentSql()),
                   0,
                   List.of(statement.improveTo(found.ms())),
                   List.of(

@@ -85,6 +85,7 @@ record PlanSearch(Server server, Interruption interruption, Trials trials) {
                   bench,
                   server.store(),
                   query,
+                  statement.search().sentAs(query),
                   Duration.ofMillis((long) capMs),
                   share,
                   allowance,

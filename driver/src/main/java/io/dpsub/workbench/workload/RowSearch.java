@@ -25,7 +25,8 @@ import java.util.function.IntUnaryOperator;
  * @param unlocked whether a locking clause was taken out
  * @param query with the values of the markers that it keeps
  * @param target the table that an UPDATE or DELETE names
- * @param head such a statement up to its WHERE, if it names no other table; otherwise empty
+ * @param head such a statement up to its WHERE, if it names no other table, or an INSERT or CREATE
+ *     TABLE up to its query; otherwise empty
  * @param tail its RETURNING clause
  * @param markers for each marker of the query, its place in the statement
  */
@@ -54,14 +55,16 @@ public record RowSearch(
       WorkloadQuery reading = insert == null ? statement : statement.withBody(insert.query());
       String unlocked = withoutLocks(reading.text());
       boolean locks = !unlocked.equals(reading.text().body());
-      return write(locks ? reading.withBody(unlocked) : reading, locks ? Kind.LOCKS : Kind.READS);
+      WorkloadQuery query = locks ? reading.withBody(unlocked) : reading;
+      Kind kind = locks ? Kind.LOCKS : Kind.READS;
+      return insert == null ? write(query, kind) : plain(kind, query, insert.before());
     } catch (Refusal refusal) {
-      return plain(Kind.READS, statement);
+      return plain(Kind.READS, statement, "");
     }
   }
 
-  private static RowSearch plain(Kind kind, WorkloadQuery query) {
-    return new RowSearch(kind, kind == Kind.LOCKS, query, "", "", "", List.of());
+  private static RowSearch plain(Kind kind, WorkloadQuery query, String head) {
+    return new RowSearch(kind, kind == Kind.LOCKS, query, "", head, "", List.of());
   }
 
   private static String withoutLocks(StatementText text) {
@@ -98,7 +101,7 @@ public record RowSearch(
     Span with = new Span(0, tokens.offset());
     boolean deletes = tokens.accept("delete", "from");
     if (!deletes && !tokens.accept("update")) {
-      return plain(otherwise, statement);
+      return plain(otherwise, statement, "");
     }
     int start = tokens.offset();
     tokens.accept("only");
@@ -216,12 +219,19 @@ public record RowSearch(
     return out.toString();
   }
 
+  /** A search as the driver would get it: behind its INSERT, if it has one. It is never sent. */
+  public WorkloadQuery sentAs(WorkloadQuery search) {
+    return writes() || head.isEmpty() ? search : search.withBody(head + search.sentSql());
+  }
+
   public boolean writes() {
     return kind == Kind.UPDATES || kind == Kind.DELETES;
   }
 
   /** The server gives no parallel workers to a statement that writes or locks. */
   public Map<String, String> settings() {
-    return kind == Kind.READS ? Map.of() : Map.of("max_parallel_workers_per_gather", "0");
+    return kind == Kind.READS && !Names.fold(head).startsWith("insert")
+        ? Map.of()
+        : Map.of("max_parallel_workers_per_gather", "0");
   }
 }

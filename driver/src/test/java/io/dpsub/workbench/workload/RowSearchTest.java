@@ -33,6 +33,17 @@ class RowSearchTest {
   }
 
   @Test
+  void anInsertGetsNoWorkersAndCanBePutBack() {
+    RowSearch insert = RowSearch.of(WorkloadQuery.of("q", "INSERT INTO t (a) SELECT b FROM u"));
+
+    assertThat(insert.settings()).containsEntry("max_parallel_workers_per_gather", "0");
+    assertThat(insert.sentAs(insert.query()).sql())
+        .isEqualToIgnoringWhitespace("INSERT INTO t (a) SELECT b FROM u");
+    assertThat(RowSearch.of(WorkloadQuery.of("q", "CREATE TABLE t AS TABLE u")).settings())
+        .isEmpty();
+  }
+
+  @Test
   void theSearchKeepsOnlyItsOwnValuesAndCanBePutBack() {
     RowSearch search =
         RowSearch.of(

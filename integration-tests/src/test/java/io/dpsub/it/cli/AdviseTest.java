@@ -308,6 +308,20 @@ class AdviseTest {
   }
 
   @Test
+  void theDriverIsNotCreditedWithAnInsertThatItLeavesAlone() throws Exception {
+    database.execute(
+        """
+        CREATE TABLE app.plain (id int);
+        CREATE TABLE app.ruled (id int);
+        CREATE RULE tell AS ON INSERT TO app.ruled DO ALSO NOTIFY ruled""");
+    String insert = "-- name: %1$s\nINSERT INTO app.%1$s SELECT id" + ORPHANS + ";\n";
+    Invocation run = withLittleMemory(insert.formatted("plain") + insert.formatted("ruled"));
+
+    assertThat(titles(run, Kind.DRIVER)).singleElement().asString().startsWith("plain, by not-in");
+    assertThat(run.out()).doesNotContain("dpsub tune");
+  }
+
+  @Test
   void anAggregateThatNeedsAnOrderIsToldSo() throws Exception {
     Invocation run =
         advise(
