@@ -124,7 +124,9 @@ public record RowSearch(
       out.text(", ").copy(skipTo(tokens, "where returning"));
     }
     String head =
-        joins || subqueries || with.end() > 0 ? "" : text.body().substring(0, tokens.offset());
+        joins || subqueries || with.end() > 0
+            ? ""
+            : statement.withBody(text.body().substring(0, tokens.offset())).sql();
     out.text(" ").copy(skipTo(tokens, "returning"));
     String tail = text.at(skipTo(tokens, ""));
     tokens.expectEnd();

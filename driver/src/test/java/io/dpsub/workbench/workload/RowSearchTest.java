@@ -44,6 +44,14 @@ class RowSearchTest {
   }
 
   @Test
+  void anOperatorInAStatementWithoutValuesIsPutBackAsOne() {
+    RowSearch search = RowSearch.of(WorkloadQuery.of("q", "UPDATE t SET a = j ?? 'k' WHERE b"));
+
+    assertThat(search.statementThatSearchesAs("SELECT t.* FROM t WHERE c").orElseThrow())
+        .isEqualToIgnoringWhitespace("UPDATE t SET a = j ? 'k' WHERE c");
+  }
+
+  @Test
   void theSearchKeepsOnlyItsOwnValuesAndCanBePutBack() {
     RowSearch search =
         RowSearch.of(
