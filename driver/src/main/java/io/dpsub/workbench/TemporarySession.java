@@ -92,10 +92,21 @@ public class TemporarySession {
     return attempt(false, transaction -> query(transaction, type, sql, values));
   }
 
+  /** The same under the login's search path, by which a plan names functions and types. */
+  public <T> List<T> queryAsLogin(Class<T> type, String sql) throws SQLException {
+    return attempt(false, transaction -> rows(transaction, type, sql));
+  }
+
   private <T> List<T> query(
       MeasuringTransaction transaction, Class<T> type, String sql, Object... values)
       throws SQLException {
     set("search_path", "pg_catalog, pg_temp");
+    return rows(transaction, type, sql, values);
+  }
+
+  private <T> List<T> rows(
+      MeasuringTransaction transaction, Class<T> type, String sql, Object... values)
+      throws SQLException {
     limit(transaction);
     return Rows.of(
         connection,

@@ -378,17 +378,24 @@ class AdviseTest {
   @Test
   void withoutFilesTheServersCostliestStatementsGetValuesFromTheTables() throws Exception {
     assumeTrue(value("SHOW shared_preload_libraries").contains("pg_stat_statements"));
-    database.execute("CREATE EXTENSION pg_stat_statements");
+    database.execute(
+        """
+        CREATE EXTENSION pg_stat_statements;
+        CREATE FUNCTION public.next(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN $1 + 1; END'""");
     try (Connection connection = reader.connect();
         Statement statement = connection.createStatement()) {
       database.execute(
           "SELECT pg_stat_statements_reset(0, oid, 0) FROM pg_database WHERE datname = current_database()");
       statement.execute(
           "SELECT id FROM app.event WHERE note = 'Note 1' AND now() - interval '1 day' < now() LIMIT 3");
+      statement.execute("SELECT id FROM app.event WHERE next(at) = 7");
     }
 
     assertThat(Invocation.on(reader.url(), folder, "advise").out())
-        .contains("ON app.event (note)", "values drawn from the tables");
+        .contains(
+            "ON app.event (note)",
+            "ON app.event (public.next(at))",
+            "values drawn from the tables");
   }
 
   @Test

@@ -100,7 +100,10 @@ record DrawnValues(TrialSession session, RealTables tables) {
                 Names.quote(table.name()),
                 Math.min(100, 100 * SAMPLE_ROWS / Math.max(1, table.rows())),
                 order);
-    return session.query(Drawn.class, sql).stream().findFirst().map(Drawn::texts).orElse(List.of());
+    return session.queryAsLogin(Drawn.class, sql).stream()
+        .findFirst()
+        .map(Drawn::texts)
+        .orElse(List.of());
   }
 
   /** A value of the type that a placeholder was given. */
