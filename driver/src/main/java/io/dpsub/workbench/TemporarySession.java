@@ -198,8 +198,7 @@ public class TemporarySession {
   private <T> T attempt(boolean writes, Work<T> work) throws SQLException {
     for (int attempt = 1; ; attempt++) {
       requireTime();
-      try (MeasuringTransaction transaction =
-          writes ? bench.beginWritable() : bench.beginMeasuring(List.of())) {
+      try (MeasuringTransaction transaction = bench.begin(List.of(), writes, budget)) {
         try {
           return work.in(transaction);
         } catch (SQLException e) {

@@ -147,7 +147,8 @@ final class WinnerSearch {
       throws SQLException, NotTuned {
     Duration limit = Duration.ofNanos(Math.max(1, Math.min(cap.toNanos(), budget.left())));
     Job job = job(query, into, standing, 0);
-    try (MeasuringTransaction transaction = bench.beginMeasuring(job.statement().tables())) {
+    try (MeasuringTransaction transaction =
+        bench.beginMeasuring(job.statement().tables(), budget)) {
       Standing timed = new Evaluator(System::nanoTime, limit).timeOriginal(job, transaction);
       if (!timed.originalFinished() && !limit.equals(cap)) {
         throw NotTuned.outOfTime();
@@ -159,7 +160,8 @@ final class WinnerSearch {
 
   private Findings run(Job job, boolean recheck) throws SQLException, NotTuned {
     Evaluator evaluator = new Evaluator(System::nanoTime, cap);
-    try (MeasuringTransaction transaction = bench.beginMeasuring(job.statement().tables())) {
+    try (MeasuringTransaction transaction =
+        bench.beginMeasuring(job.statement().tables(), budget)) {
       Findings findings =
           recheck
               ? evaluator.recheck(job, transaction)

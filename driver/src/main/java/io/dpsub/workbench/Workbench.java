@@ -107,19 +107,21 @@ public final class Workbench implements AutoCloseable {
         Map.of());
   }
 
-  /** Waits until nobody else measures in this database. Ctrl-C ends the wait, or the work. */
-  public MeasuringTransaction beginMeasuring(Collection<Table> tables) throws SQLException {
-    interruption.watch(() -> connection.abort(Runnable::run));
-    return watched(SideConnection.beginOn(connection, statistics, tables));
+  /**
+   * Waits, within the budget, until nobody else measures in this database. Ctrl-C ends the wait, or
+   * the work.
+   */
+  public MeasuringTransaction beginMeasuring(Collection<Table> tables, Allowance budget)
+      throws SQLException {
+    return begin(tables, false, budget);
   }
 
-  /** The same, with the right to write temporary tables. */
-  MeasuringTransaction beginWritable() throws SQLException {
+  /** The same, and if asked with the right to write temporary tables. */
+  MeasuringTransaction begin(Collection<Table> tables, boolean writable, Allowance budget)
+      throws SQLException {
     interruption.watch(() -> connection.abort(Runnable::run));
-    return watched(SideConnection.beginWritableOn(connection, statistics));
-  }
-
-  private MeasuringTransaction watched(MeasuringTransaction transaction) {
+    MeasuringTransaction transaction =
+        SideConnection.beginOn(connection, statistics, tables, writable, budget::lasts);
     interruption.watchFromNow(() -> transaction.stop(Reason.TURNED_OFF));
     return transaction;
   }

@@ -162,7 +162,8 @@ public final class TuneCommand implements Callable<Integer> {
           ? tuner.tune(share, budget)
           : TuneResult.skipped(tuner.name(), Status.OUT_OF_TIME, "the budget ran out");
     } catch (SQLException e) {
-      return TuneResult.skipped(tuner.name(), Status.FAILED, Messages.of(e));
+      return TuneResult.skipped(
+          tuner.name(), budget.lasts() ? Status.FAILED : Status.OUT_OF_TIME, Messages.of(e));
     }
   }
 

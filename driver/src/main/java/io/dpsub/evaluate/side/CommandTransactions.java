@@ -7,6 +7,7 @@ import io.dpsub.stats.collect.StatisticsCollector;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 
@@ -20,7 +21,8 @@ final class CommandTransactions {
       Connection own,
       @Nullable StatisticsCollector pool,
       Collection<Table> tables,
-      boolean writable)
+      boolean writable,
+      BooleanSupplier waits)
       throws SQLException {
     BaseConnection connection = own.unwrap(BaseConnection.class);
     boolean autoCommit = connection.getAutoCommit();
@@ -29,7 +31,7 @@ final class CommandTransactions {
     if (!room) {
       throw new SQLException(Reason.TOO_MANY_LOCKS.description(), "53200");
     }
-    TransactionStart start = awaitLock(connection, autoCommit, writable);
+    TransactionStart start = awaitLock(connection, autoCommit, writable, waits);
     boolean sharded = Sharding.isAmong(tables);
     if (sharded) {
       CitusWorkers.prepare(connection, tables, Integer.MAX_VALUE);
@@ -58,7 +60,8 @@ final class CommandTransactions {
 
   /** Each attempt is a transaction of its own, so that the wait holds no snapshot. */
   private static TransactionStart awaitLock(
-      Connection connection, boolean autoCommit, boolean writable) throws SQLException {
+      Connection connection, boolean autoCommit, boolean writable, BooleanSupplier waits)
+      throws SQLException {
     while (true) {
       TransactionStart start = null;
       try {
@@ -70,6 +73,9 @@ final class CommandTransactions {
       }
       if (start.locked()) {
         return start;
+      }
+      if (!waits.getAsBoolean()) {
+        throw new SQLException("the budget ran out while another session measured");
       }
       try {
         Thread.sleep(LOCK_POLL_MILLIS);

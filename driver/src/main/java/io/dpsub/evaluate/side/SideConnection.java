@@ -229,12 +229,22 @@ public final class SideConnection {
   public static MeasuringTransaction beginOn(
       Connection own, @Nullable StatisticsCollector pool, Collection<Table> tables)
       throws SQLException {
-    return CommandTransactions.begin(own, pool, tables, false);
+    return beginOn(own, pool, tables, false, () -> true);
   }
 
-  /** As {@link #beginOn}, for a command that writes temporary tables. It commits by itself. */
-  public static MeasuringTransaction beginWritableOn(Connection own, StatisticsCollector pool)
+  /**
+   * The same, for a command with a budget.
+   *
+   * @param writable whether it writes temporary tables, and commits by itself
+   * @param waits whether there is still time to wait for the right to measure
+   */
+  public static MeasuringTransaction beginOn(
+      Connection own,
+      @Nullable StatisticsCollector pool,
+      Collection<Table> tables,
+      boolean writable,
+      BooleanSupplier waits)
       throws SQLException {
-    return CommandTransactions.begin(own, pool, List.of(), true);
+    return CommandTransactions.begin(own, pool, tables, writable, waits);
   }
 }

@@ -8,6 +8,8 @@ import io.dpsub.cli.advise.report.AdviceReport;
 import io.dpsub.cli.advise.report.Recommendation;
 import io.dpsub.cli.advise.report.Recommendation.Kind;
 import io.dpsub.cli.console.ExitCode;
+import io.dpsub.evaluate.side.MeasuringTransaction;
+import io.dpsub.evaluate.side.SideConnection;
 import io.dpsub.it.server.TestDatabase;
 import io.dpsub.it.server.TestRole;
 import io.dpsub.it.server.TestServer;
@@ -473,6 +475,19 @@ class AdviseTest {
       Invocation run = advise(typed + typed, "--json", "--budget=1s");
       assertThat(entries(run, Kind.FAILED)).hasSize(2);
       assertThat(run.exitCode()).isEqualTo(ExitCode.FAILED);
+    }
+  }
+
+  @Test
+  void theBudgetEndsAWaitForAnotherMeasurement() throws Exception {
+    try (Connection other = database.connect();
+        MeasuringTransaction held = SideConnection.beginOn(other, null, List.of())) {
+      assertThat(advise(LOOKUP, "--budget=1s").out()).contains("Stopped early: the budget ran out");
+      String join = "SELECT count(*) FROM app.event e JOIN app.device d ON d.id = e.device";
+      Path file = Files.writeString(folder.resolve("join.sql"), join);
+      assertThat(Invocation.on(reader.url(), folder, "tune", "--budget=2s", file.toString()).out())
+          .contains("not tuned: the budget ran out");
+      assertThat(held.stopped()).isNull();
     }
   }
 

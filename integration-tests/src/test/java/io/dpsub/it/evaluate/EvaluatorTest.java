@@ -23,6 +23,7 @@ import io.dpsub.pin.BoundValues;
 import io.dpsub.rewrite.Recipe;
 import io.dpsub.rewrite.Setting;
 import io.dpsub.sql.text.Reason;
+import io.dpsub.workbench.Allowance;
 import io.dpsub.workbench.Interruption;
 import io.dpsub.workbench.Workbench;
 import io.dpsub.workbench.workload.WorkloadQuery;
@@ -41,6 +42,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The written order is slower by a factor of hundreds, so no verdict here depends on noise. */
 class EvaluatorTest {
+  private static final Allowance BUDGET = Allowance.of(Duration.ofDays(1));
   private static final long AMPLE = Duration.ofMinutes(10).toNanos();
   private static final String ROWS = "SELECT a.id, b.label" + JOINS + " WHERE p.score <= ?";
   private static final Evaluator EVALUATOR = new Evaluator(System::nanoTime);
@@ -110,7 +112,7 @@ class EvaluatorTest {
             AMPLE,
             true);
 
-    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of())) {
+    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of(), BUDGET)) {
       Findings findings = EVALUATOR.recheck(job, transaction);
       assertThat(findings.standing().winner()).isEqualTo(Recipe.NATIVE);
       assertThat(findings.ending()).isEqualTo(Ending.NOTHING_LEFT);
@@ -158,7 +160,7 @@ class EvaluatorTest {
   void aStoppedTransactionEndsTheJobAndBlamesNoRecipe() throws Exception {
     Job job = job(ROWS, Call.of(List.of(150), false), 150);
     List<Tried> before = job.state().tried();
-    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of())) {
+    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of(), BUDGET)) {
       transaction.stop(Reason.TURNED_OFF);
       assertThat(EVALUATOR.evaluate(job, transaction).ending()).isEqualTo(Ending.INTERRUPTED);
     }
@@ -212,7 +214,7 @@ class EvaluatorTest {
             -1,
             Standing.ofOriginal(0, false),
             new SearchState(List.of()));
-    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of())) {
+    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of(), BUDGET)) {
       Standing standing = EVALUATOR.rescue(job, transaction, anHourSoFar).standing();
       assertThat(standing.winner()).isNotEqualTo(Recipe.NATIVE);
       assertThat(standing.compared()).isFalse();
@@ -227,7 +229,7 @@ class EvaluatorTest {
   /** A stall of the machine can get a measurement discarded, and the driver then measures again. */
   private static Findings evaluate(Job job, int attempts) throws SQLException {
     Findings findings;
-    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of())) {
+    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of(), BUDGET)) {
       findings = EVALUATOR.evaluate(job, transaction);
     }
     return findings.ending() == Ending.DISCARDED && attempts > 1
@@ -237,7 +239,7 @@ class EvaluatorTest {
 
   private static Job job(String sql, Call call, long rows) throws SQLException {
     SearchState state = new SearchState(List.of());
-    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of())) {
+    try (MeasuringTransaction transaction = bench.beginMeasuring(List.of(), BUDGET)) {
       Job untimed = job(sql, call, rows, Standing.ofOriginal(0, true), state);
       return job(sql, call, rows, EVALUATOR.timeOriginal(untimed, transaction), state);
     }
@@ -276,7 +278,8 @@ class EvaluatorTest {
     database.execute(
         "CREATE TABLE unindexed AS SELECT g AS id FROM generate_series(1, 100000) g; ANALYZE unindexed");
     Job job = job("SELECT id FROM unindexed WHERE id = ?", Call.of(List.of(7), false), 1);
-    try (MeasuringTransaction transaction = bench.beginMeasuring(job.statement().tables())) {
+    try (MeasuringTransaction transaction =
+        bench.beginMeasuring(job.statement().tables(), BUDGET)) {
       EVALUATOR.evaluate(job, transaction);
     }
     assertThat(NoGain.searched(job.statement(), job.call(), 1, job.state(), Ending.NOTHING_LEFT, 0))
