@@ -90,8 +90,10 @@ public final class ProjectionQuery {
     } else if (checked.definition().json().contains("$dpsub")) {
       throw refusal("$dpsub", "is how the projection's SQL quotes its functions");
     }
-    // What is left to find is what the server finds: a wrong alias, a type, a privilege.
-    Rows.execute(connection, "EXPLAIN " + text.body());
+    // The server finds the rest, such as a wrong alias. Planning would call the functions in the
+    // table's indexes, with this role's rights.
+    Rows.execute(
+        connection, "PREPARE dpsub_checked AS " + text.body() + "\n; DEALLOCATE dpsub_checked");
     return checked;
   }
 

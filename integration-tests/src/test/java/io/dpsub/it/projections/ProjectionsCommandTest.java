@@ -188,6 +188,8 @@ class ProjectionsCommandTest extends WithSales {
             .map(each -> each + (each.endsWith("9") ? "), sum(" : " + "))
             .collect(Collectors.joining("", "SELECT sum(", "1) FROM w"));
     assertThat(command(owner, "create", "x", sums).err()).contains("reads over 200 columns");
+    assertThat(command(owner, "create", "x", "SELECT count(other.a) FROM t -- no alias").err())
+        .contains("missing FROM-clause entry");
     assertThat(command(owner, "create", "a__b", "SELECT count(*) FROM t").err())
         .contains("single underscores");
     assertNoTrace();
