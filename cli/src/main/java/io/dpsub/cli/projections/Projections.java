@@ -129,11 +129,6 @@ final class Projections {
 
   /** Leaves nothing behind unless every part that can be built is. */
   void create(String name, ProjectionQuery query) throws SQLException, InterruptedException {
-    create(name, query, "");
-  }
-
-  private void create(String name, ProjectionQuery query, String prelude)
-      throws SQLException, InterruptedException {
     if (find(name).isPresent()) {
       throw new InputRefused("the projection " + name + " exists already");
     }
@@ -141,7 +136,7 @@ final class Projections {
     try {
       Rows.execute(
           connection,
-          prelude + "SET LOCAL search_path = pg_catalog, pg_temp;" + InstallScript.of(name, query));
+          "SET LOCAL search_path = pg_catalog, pg_temp;" + InstallScript.of(name, query));
       try (CreationGuard guard = new CreationGuard(server, connection, name)) {
         guard.start();
         build(name, guard);
@@ -215,11 +210,11 @@ final class Projections {
         "dpsub." + name + "__maintain");
   }
 
-  /**
-   * After a column has changed its type. It keeps its owner, and whoever could maintain it still
-   * can.
-   */
+  /** After a column has changed its type. Whoever could maintain it still can. */
   void recreate(String name, ProjectionQuery query) throws SQLException, InterruptedException {
+    if (!Rows.holds(connection, "SELECT has_schema_privilege('dpsub', 'CREATE')")) {
+      throw new InputRefused("creating it anew needs CREATE on the schema dpsub");
+    }
     String routine = "dpsub." + name + "__maintain";
     List<String> grantees =
         Rows.of(
@@ -227,15 +222,8 @@ final class Projections {
             "SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END FROM pg_proc, aclexplode(proacl) WHERE oid = ?::regproc",
             row -> row.getString(1),
             routine);
-    String owner =
-        Rows.of(
-                connection,
-                "SELECT proowner::regrole FROM pg_proc WHERE oid = ?::regproc",
-                row -> row.getString(1),
-                routine)
-            .get(0);
     drop(name);
-    create(name, query, "SET LOCAL ROLE " + owner + ";");
+    create(name, query);
     for (String grantee : grantees) {
       Rows.execute(connection, "GRANT EXECUTE ON FUNCTION " + routine + " TO " + grantee);
     }

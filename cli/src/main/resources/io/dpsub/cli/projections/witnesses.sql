@@ -52,7 +52,7 @@ BEGIN
     SELECT coalesce(
       CASE WHEN target IS NULL THEN 'the table does not exist' WHEN distributed THEN 'the table is distributed' END,
       (SELECT min(c.relname || ' ' || coalesce({{unfit}},
-         CASE WHEN NOT pg_has_role(c.relowner, 'USAGE') THEN 'has another owner' END))
+         CASE WHEN pg_get_userbyid(c.relowner) <> current_user THEN 'has another owner' END))
        FROM pg_class c WHERE c.oid IN (target, leaf)),
       {{#columns}}
       CASE WHEN NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = leaf AND attname = {{nameText}}

@@ -5,6 +5,7 @@ import static io.dpsub.it.jdbc.Queries.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dpsub.it.server.DatabaseAccess;
 import io.dpsub.it.server.TestRole;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -170,11 +171,43 @@ class PrivilegesTest extends WithSales {
     assertThat(Sales.command(owner, "list").out()).doesNotContain("other");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theTablesOwnerGainsNoRightsOfWhoeverCreatedIt(boolean superuser) throws SQLException {
+    TestRole member = database.createRole();
+    TestRole lesser = database.createRole();
+    database.execute(
+        "GRANT %1$s, %2$s TO %3$s; GRANT CREATE ON SCHEMA public TO %1$s"
+            .formatted(lesser.name(), owner.name(), member.name()));
+    lesser.execute(Sales.PARTITIONED);
+    DatabaseAccess creator = superuser ? database : member;
+    Sales.create(creator, "sales", Sales.QUERY);
+    // The planner calls this for whoever plans a query on the table.
+    lesser.execute(
+        """
+        CREATE FUNCTION asked() RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS
+          'BEGIN ASSERT current_user = ''%s'', current_user; RETURN true; END';
+        CREATE INDEX ON sale (id) WHERE asked();
+        CREATE TABLE sale_d PARTITION OF sale DEFAULT; INSERT INTO sale %s"""
+            .formatted(lesser.name(), Sales.rows(290, 310)));
+    try (Connection scheduler = creator.connect();
+        Connection reader = lesser.connect()) {
+      Sales.maintain(scheduler);
+      Sales.assertExact(reader);
+      assertDenied(reader, "CREATE TABLE dpsub.more ()");
+      // It could not create the projection anew, and so must not drop it.
+      execute(reader, "ALTER TABLE sale ALTER qty TYPE bigint");
+      assertThat(Sales.command(lesser, "maintain").out()).contains("has another type");
+    }
+    assertThat(Sales.command(creator, "maintain").out()).contains("fresh");
+  }
+
   @Test
-  void theTablesOwnerCanStillAddPartitionsUnderASuperusersProjection() throws SQLException {
-    run(Sales.PARTITIONED);
+  void aSuperusersProjectionReadsNoOtherRolesTableOfThatName() throws SQLException {
+    database.execute("CREATE TABLE sale " + Sales.COLUMNS);
     Sales.create(database, "sales", Sales.QUERY);
-    run("CREATE TABLE sale_d PARTITION OF sale DEFAULT; INSERT INTO sale " + Sales.rows(290, 310));
-    assertExact();
+    run("DROP TABLE sale; CREATE TABLE sale " + Sales.COLUMNS);
+    assertThat(Sales.command(database, "maintain").out()).contains("sale has another owner");
+    Sales.assertStale(connection);
   }
 }
