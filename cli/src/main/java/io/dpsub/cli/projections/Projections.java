@@ -36,8 +36,9 @@ final class Projections {
 
   private static final String STATES =
       """
-      SELECT count(*) FILTER (WHERE covered), count(*), min(problem), count(*) FILTER (WHERE NOT covered AND problem IS NULL),
-        every(armed OR problem IS NOT NULL),
+      SELECT count(*) FILTER (WHERE covered), count(*),
+        coalesce(min(problem) FILTER (WHERE problem LIKE 'the column %'), min(problem)),
+        count(*) FILTER (WHERE NOT covered AND problem IS NULL), every(armed OR problem IS NOT NULL),
         pg_total_relation_size('dpsub.NAME__rows') + coalesce(pg_total_relation_size(to_regclass('dpsub.NAME__changes')), 0)
       FROM dpsub.NAME__parts()""";
 

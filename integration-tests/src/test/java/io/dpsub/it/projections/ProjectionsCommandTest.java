@@ -116,6 +116,14 @@ class ProjectionsCommandTest extends WithSales {
   }
 
   @Test
+  void aPartitionThatIsReadRawDoesNotHideANewType() throws SQLException {
+    partitioned();
+    run("ALTER TABLE sale_a SET UNLOGGED; ALTER TABLE sale ALTER qty TYPE bigint");
+    assertThat(command(owner, "maintain").out()).contains("covers 3 of 4 partitions");
+    assertExact();
+  }
+
+  @Test
   void expressionsAndOddNamesStayWhatTheyAre() throws SQLException {
     run(
         """
