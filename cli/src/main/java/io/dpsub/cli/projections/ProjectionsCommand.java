@@ -86,19 +86,20 @@ public final class ProjectionsCommand implements Callable<Integer> {
         output.out().print(InstallScript.of(name, ProjectionQuery.of(connection, query)));
         return ExitCode.OK;
       }
+      boolean failed = false;
       switch (action) {
         case CREATE -> projections.create(name, ProjectionQuery.of(connection, query));
         case DROP -> {
           projections.drop(chosen(projections).get(0).name());
           name = "";
         }
-        case MAINTAIN -> maintain(connection, projections);
+        case MAINTAIN -> failed = !maintain(connection, projections);
         case LIST -> {}
       }
       List<Listed> listed = chosen(projections);
       show(listed);
       return action == Action.MAINTAIN
-              && listed.stream().anyMatch(each -> !each.fresh() && each.covered() == 0)
+              && (failed || listed.stream().anyMatch(each -> !each.fresh() && each.covered() == 0))
           ? ExitCode.FAILED
           : ExitCode.OK;
     }
@@ -124,8 +125,10 @@ public final class ProjectionsCommand implements Callable<Integer> {
                 .orElseThrow(() -> new InputRefused("there is no projection " + name)));
   }
 
-  private void maintain(Connection connection, Projections projections)
+  /** False if one has failed, which holds up no other. */
+  private boolean maintain(Connection connection, Projections projections)
       throws SQLException, InterruptedException {
+    boolean succeeded = true;
     for (Listed each : chosen(projections)) {
       if (!projections.mayMaintain(each.name())) {
         output.note(
@@ -136,17 +139,21 @@ public final class ProjectionsCommand implements Callable<Integer> {
                 + "__maintain");
         continue;
       }
-      projections.maintain(each.name());
-      if (each.unmerged() != null
-          && each.query() != null
-          && ("" + each.why()).endsWith("has another type")) {
-        try {
+      try {
+        projections.maintain(each.name());
+        if (each.unmerged() != null
+            && each.query() != null
+            && ("" + each.why()).endsWith("has another type")) {
+          // If that fails after the drop, this is all that is left of its definition.
+          output.note("Creating " + each.name() + " anew: " + each.query());
           projections.recreate(each.name(), ProjectionQuery.of(connection, each.query()));
-        } catch (InputRefused | CommandException refused) {
-          output.note(each.name() + ": " + Messages.of(refused));
         }
+      } catch (InputRefused | CommandException failure) {
+        output.note(each.name() + ": " + Messages.of(failure));
+        succeeded = false;
       }
     }
+    return succeeded;
   }
 
   private void show(List<Listed> listed) {

@@ -124,6 +124,17 @@ class ProjectionsCommandTest extends WithSales {
   }
 
   @Test
+  void oneThatCannotBeMaintainedHoldsUpNoOther() throws SQLException {
+    plain();
+    Sales.create(owner, "damaged", "SELECT count(*) FROM sale");
+    run("DROP TABLE dpsub.damaged__changes CASCADE; TRUNCATE sale");
+    Invocation maintained = command(owner, "maintain");
+    assertThat(maintained.exitCode()).isEqualTo(1);
+    assertThat(maintained.err()).contains("damaged__changes");
+    assertExact();
+  }
+
+  @Test
   void expressionsAndOddNamesStayWhatTheyAre() throws SQLException {
     run(
         """
