@@ -188,7 +188,10 @@ public final class Optimizable implements Reading {
         understood instanceof Understanding.Whole whole
             ? LockOrder.of(whole.written().statement())
             : List.of();
-    return form.with(WorkerPin.of(Precondition.locking(locks), form.recipe().serverSettings()));
+    boolean here =
+        tables().stream().anyMatch(table -> table.sharding() != null && table.sharding().here());
+    return form.with(
+        WorkerPin.of(Precondition.locking(locks), form.recipe().serverSettings(), here));
   }
 
   /** A recipe's statement for a person to keep: without tags, checks or a change to its cut. */

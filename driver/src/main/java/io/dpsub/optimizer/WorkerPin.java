@@ -11,8 +11,10 @@ import java.util.stream.Stream;
  *
  * @param opening takes the tables' locks, and gives the workers the form's settings
  * @param closing takes the settings back, in a transaction that goes on
+ * @param shardsHere whether a transaction block would move tasks into the session. They then run in
+ *     turns, and under its time zone and other settings
  */
-public record WorkerPin(String opening, String closing) {
+public record WorkerPin(String opening, String closing, boolean shardsHere) {
   /** The coordinator keeps its own values, and does not go on relaying the application's. */
   private static final String RELAY =
       """
@@ -36,12 +38,13 @@ public record WorkerPin(String opening, String closing) {
    *
    * @param locking a query that names the tables and reads none
    */
-  static WorkerPin of(String locking, Map<String, String> settings) {
+  static WorkerPin of(String locking, Map<String, String> settings, boolean shardsHere) {
     return new WorkerPin(
         block(
             "DECLARE locks pg_catalog.refcursor; BEGIN OPEN locks FOR %s; CLOSE locks; %s END"
                 .formatted(locking, assigning(settings))),
-        block(relay(settings.keySet().stream().map(name -> SET.formatted(name, AS_BEFORE)))));
+        block(relay(settings.keySet().stream().map(name -> SET.formatted(name, AS_BEFORE)))),
+        shardsHere);
   }
 
   /** PL/pgSQL that sets these on the workers until the transaction or its savepoint is undone. */

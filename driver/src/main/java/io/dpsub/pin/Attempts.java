@@ -1,5 +1,6 @@
 package io.dpsub.pin;
 
+import io.dpsub.optimizer.WorkerPin;
 import io.dpsub.sql.text.Reason;
 import io.dpsub.sql.text.RewrittenSql;
 import java.sql.Connection;
@@ -133,8 +134,11 @@ public final class Attempts {
       // One row more than pgjdbc would hold could pass the limit, which closes the connection.
       return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
     }
+    WorkerPin workers = pin.workers();
     // At an error Citus cancels the other tasks, and one that has yet to set the savepoint is lost.
-    if (scope == UndoScope.SAVEPOINT && pin.workers() != null && pin.canRaise()) {
+    if (scope == UndoScope.SAVEPOINT && workers != null && pin.canRaise()) {
+      return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
+    } else if (scope == UndoScope.OWN_TRANSACTION && workers != null && workers.shardsHere()) {
       return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
     }
     // Under autosave=always the original would run in a savepoint too.

@@ -39,7 +39,7 @@ final class CitusCatalogTest extends WithCitus {
     assertThat(fans.column("age").statistics().distinct()).isBetween(45.0, 90.0);
     assertThat(fans.column("id").statistics().histogram()).isNotEmpty();
     assertThat(fans.sharding())
-        .isEqualTo(new Sharding("team", table("team").sharding().colocation(), 4));
+        .isEqualTo(new Sharding("team", table("team").sharding().colocation(), 4, false));
   }
 
   @Test

@@ -68,6 +68,22 @@ final class CitusLearningTest extends WithCitus {
   }
 
   @Test
+  void onANodeWithShardsNoFormBringsATransactionOfItsOwn() throws Exception {
+    String zones = "SELECT DISTINCT current_setting('TimeZone') FROM fan";
+    try (Connection dpsub =
+        citus.application(1, application.stateDir()).connectDpsub("prepareThreshold=0")) {
+      dpsub.createStatement().execute("SET TimeZone = 'Pacific/Chatham'");
+      assertThat(Outcome.of(dpsub, zones).rows()).doesNotContain("Pacific/Chatham");
+      dpsub.setAutoCommit(false);
+      assertThat(Outcome.of(dpsub, zones).rows()).contains("Pacific/Chatham");
+
+      assertThat(Learning.repeat(number -> !run(dpsub).isNative())).isTrue();
+      dpsub.setAutoCommit(true);
+      assertThat(run(dpsub).isNative()).isTrue();
+    }
+  }
+
+  @Test
   void aPreparedStatementLearnsBesideALocalTable() throws Exception {
     owner.execute("CREATE TABLE wanted AS SELECT generate_series(1, 12) AS id; ANALYZE wanted");
     String mixed = FAN_OUT.replace("WHERE", "WHERE t.id IN (SELECT id FROM wanted) AND");

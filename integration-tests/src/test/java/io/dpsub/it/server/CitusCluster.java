@@ -75,6 +75,11 @@ public final class CitusCluster {
 
   /** A role on the coordinator that may read all tables, and nothing more. */
   public DatabaseAccess application(Path stateDir) {
-    return new DatabaseAccess(superuser(0).login.as(APPLICATION, node(0).password()), stateDir);
+    return application(0, stateDir);
+  }
+
+  /** The same role on any node. */
+  public DatabaseAccess application(int node, Path stateDir) {
+    return new DatabaseAccess(superuser(node).login.as(APPLICATION, node(0).password()), stateDir);
   }
 }

@@ -11,7 +11,9 @@ final class ShardReader {
       """
       SELECT wanted AS oid, %s AS stamp, partmethod, colocationid,
         {{column_to_column_name(logicalrelid, partkey)}} AS spread,
-        (SELECT count(*) FROM pg_dist_shard WHERE logicalrelid = wanted) AS shards
+        (SELECT count(*) FROM pg_dist_shard WHERE logicalrelid = wanted) AS shards,
+        EXISTS (SELECT FROM pg_dist_shard JOIN pg_dist_placement USING (shardid)
+          JOIN pg_dist_local_group USING (groupid) WHERE logicalrelid = wanted) AS here
       FROM unnest(?::int8[]::oid[]) wanted LEFT JOIN pg_dist_partition ON logicalrelid = wanted"""
           .formatted(Witness.Kind.SHARDING.stampOf("wanted"));
 
@@ -67,9 +69,13 @@ final class ShardReader {
     draft.addWitness(draft.witness(Witness.Kind.SHARDING, row.getLong("stamp")));
     String method = row.getString("partmethod");
     if (method != null) {
+      int shards = row.getInt("shards");
       draft.shard(
           new Sharding(
-              ServerText.orNull(row, "spread"), row.getInt("colocationid"), row.getInt("shards")),
+              ServerText.orNull(row, "spread"),
+              row.getInt("colocationid"),
+              shards,
+              shards > 1 && row.getBoolean("here")),
           method.equals("h"));
     }
   }
