@@ -284,11 +284,13 @@ final class ServerMeasurements implements Measurements {
   /**
    * Earlier values can have made the server settle on a generic plan that these values would not
    * get. The sign is an original that is far quicker here, and rewrites would meet the same fate.
+   * Citus has no generic plan over several shards, and fails if one is forced.
    */
   private void matchGenericPlans(PinnedExplain with) throws SQLException {
     Form original = job.statement().original();
     Standing standing = job.standing();
     if (!job.call().serverPrepared()
+        || job.statement().isSharded()
         || original.query().parameterOrder().isEmpty()
         || !standing.isFarAbove(0)) {
       return;
