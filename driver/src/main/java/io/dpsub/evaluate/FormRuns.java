@@ -69,6 +69,9 @@ final class FormRuns implements Measurements.Runs {
   /** Whether it must fail without running. */
   boolean refused;
 
+  /** On Citus, it knows whether a failure can be held against the form. */
+  @Nullable ShardMeasurements shards;
+
   private int fetchSize;
   private @Nullable Answer answer;
 
@@ -116,6 +119,11 @@ final class FormRuns implements Measurements.Runs {
   }
 
   private Tried once(long deadlineNanos) throws SQLException {
+    Tried run = send(deadlineNanos);
+    return shards == null ? run : shards.trusted(run);
+  }
+
+  private Tried send(long deadlineNanos) throws SQLException {
     long deadline = limits.bounded(deadlineNanos);
     int millis = RunLimits.millis(deadline);
     long start = clock.getAsLong();

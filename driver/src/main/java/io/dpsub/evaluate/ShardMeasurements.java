@@ -17,7 +17,9 @@ final class ShardMeasurements implements Measurements {
   private final Job job;
   private final Map<Recipe, Boolean> allowed = new HashMap<>();
   private @Nullable ShardSnapshots snapshots;
-  private boolean cancelledOnce;
+
+  /** Whether a run was cancelled or has failed, which can break a worker's transaction. */
+  private boolean disturbed;
 
   ShardMeasurements(ServerMeasurements server, Job job) {
     this.server = server;
@@ -47,11 +49,14 @@ final class ShardMeasurements implements Measurements {
     if (!allowed.getOrDefault(recipe, true)) {
       return Tried.out(recipe);
     }
-    Tried tried = server.screen(recipe, deadlineNanos);
-    if (cancelledOnce && tried.result() == Tried.Result.OUT) {
-      throw new SQLException("An earlier deadline may have broken a worker's transaction");
+    return trusted(server.screen(recipe, deadlineNanos));
+  }
+
+  Tried trusted(Tried tried) throws SQLException {
+    if (disturbed && tried.result() == Tried.Result.OUT) {
+      throw new SQLException("An earlier run may have broken a worker's transaction");
     }
-    cancelledOnce |= tried.result() == Tried.Result.OVERRAN;
+    disturbed |= !tried.finished();
     return tried;
   }
 
@@ -70,6 +75,7 @@ final class ShardMeasurements implements Measurements {
   public Runs open(Recipe recipe, long expectedNanos) throws SQLException {
     FormRuns runs = (FormRuns) server.open(recipe, expectedNanos);
     runs.refused = !allows(recipe);
+    runs.shards = this;
     return runs;
   }
 
