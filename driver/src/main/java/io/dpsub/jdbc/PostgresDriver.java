@@ -40,14 +40,22 @@ public final class PostgresDriver implements Driver {
       throws SQLException {
     // DriverManager offers a login that pgjdbc has failed to the next driver. Taking it would
     // double the wait and the wrong passwords.
-    return STACK.getCallerClass() == DriverManager.class
-        ? null
-        : DPSUB.connect(prefixed(url), properties);
+    return isCalledByManager() ? null : DPSUB.connect(prefixed(url), properties);
   }
 
   @Override
   public boolean acceptsURL(@Nullable String url) throws SQLException {
-    return STACK.getCallerClass() != DriverManager.class && DPSUB.acceptsURL(prefixed(url));
+    return !isCalledByManager() && DPSUB.acceptsURL(prefixed(url));
+  }
+
+  /** A call from native code has no caller, for which {@code getCallerClass} would throw. */
+  private static boolean isCalledByManager() {
+    return STACK.walk(
+        frames ->
+            frames
+                .skip(2)
+                .limit(1)
+                .anyMatch(frame -> frame.getDeclaringClass() == DriverManager.class));
   }
 
   private static @Nullable String prefixed(@Nullable String url) {
