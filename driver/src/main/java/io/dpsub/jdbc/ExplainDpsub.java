@@ -121,7 +121,7 @@ record ExplainDpsub(JdbcInvocation<?> call, Advisor advisor) {
     List<String> lines = new ArrayList<>();
     Outcome outcome = call.caller.attempts.explain(pin, sql, call.parameters);
     if (outcome instanceof Outcome.Rows plan) {
-      lines.add("Server's plan, pinned by " + pin.method().name().toLowerCase(Locale.ROOT) + ":");
+      lines.add("Server's plan, held by " + pin.method().name().toLowerCase(Locale.ROOT) + ":");
       lines.addAll(lines(plan.rows()));
     } else if (outcome instanceof Outcome.Failed failed) {
       lines.add(

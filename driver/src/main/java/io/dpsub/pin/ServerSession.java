@@ -159,7 +159,7 @@ public record ServerSession(
             .orElse(PinMethod.SETTINGS);
     if (wanted != PinMethod.AUTO && wanted != method && !WARNED.getAndSet(true)) {
       LOG.warn(
-          "dpsub.pin asks for {}, which this session cannot use; pinning by settings",
+          "dpsub.pin asks for {}, which this session cannot use; using settings instead",
           wanted.name().toLowerCase(Locale.ROOT));
     }
     return method;

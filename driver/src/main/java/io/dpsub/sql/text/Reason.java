@@ -25,10 +25,10 @@ public enum Reason {
   APPROXIMATE_INDEX("an index may give approximate answers"),
   NOT_A_PLAIN_TARGET(
       "it writes to a view, a foreign table, or one with rules, triggers or policies"),
-  SHOWS_SETTINGS("the answer could show the settings of the pin"),
+  SHOWS_SETTINGS("the answer could show the settings of a rewrite"),
   UNKNOWN_RELATION("a relation that is not in the catalog"),
   UNCERTAIN_NAME("a name is unknown, or could mean something else in another order"),
-  MERGED_BY_SERVER("the server can merge a view or derived table that a pin would freeze"),
+  MERGED_BY_SERVER("the server can merge a view or derived table that a fixed order would freeze"),
   CATALOG_UNAVAILABLE("the catalog could not be read"),
   UPDATABLE_RESULT("an updatable result set"),
   NO_TIME_FOR_GUARD("its timeout leaves no time for both the winner and the original"),

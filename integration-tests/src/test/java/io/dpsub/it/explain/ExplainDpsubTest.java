@@ -39,7 +39,7 @@ class ExplainDpsubTest extends WithShop {
       List<String> lines = column(rows);
       assertThat(lines.get(0)).startsWith("rewritten");
       assertThat(lines)
-          .contains("Server's plan, pinned by settings:")
+          .contains("Server's plan, held by settings:")
           .anyMatch(line -> line.contains("Scan"));
       assertThat(statement.getMoreResults()).isFalse();
       assertThat(statement.getUpdateCount()).isEqualTo(-1);

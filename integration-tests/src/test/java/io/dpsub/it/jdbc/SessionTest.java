@@ -133,8 +133,8 @@ class SessionTest {
     execute(connection, "DELETE FROM purchase WHERE id > 17");
     execute(connection, "ANALYZE purchase");
     List<String> after = column(connection, "EXPLAIN DPSUB " + JOIN);
-    assertThat(after.subList(0, after.indexOf("Server's plan, pinned by settings:")))
-        .isNotEqualTo(before.subList(0, before.indexOf("Server's plan, pinned by settings:")));
+    assertThat(after.subList(0, after.indexOf("Server's plan, held by settings:")))
+        .isNotEqualTo(before.subList(0, before.indexOf("Server's plan, held by settings:")));
   }
 
   @Test

@@ -58,7 +58,7 @@ class HintsTest {
   })
   void theServerRunsTheChosenNesting(String extension, boolean autoCommit) throws SQLException {
     try (Connection connection = with(extension, "dpsub.strategy=none")) {
-      assertThat(explain(connection, JOIN)).contains("pinned by " + extension);
+      assertThat(explain(connection, JOIN)).contains("held by " + extension);
       PinnedOrders.assertHolds(connection, autoCommit);
     }
   }
@@ -68,7 +68,7 @@ class HintsTest {
   void everyBlockKeepsItsOrderWhateverItsAliases(String extension) throws SQLException {
     try (Connection connection = with(extension, "dpsub.strategy=none")) {
       assertThat(explain(connection, JOIN + " OFFSET (SELECT count(*) FROM note c)"))
-          .contains("pinned by settings");
+          .contains("held by settings");
       PinnedOrders.assertEveryBlockKeepsItsOrder(connection);
       PinnedOrders.assertAliasesStayText(connection);
     }
@@ -106,7 +106,7 @@ class HintsTest {
   @ValueSource(strings = {"pg_hint_plan", "pg_plan_advice"})
   void settingsCanBeChosenInstead(String extension) throws SQLException {
     try (Connection connection = with(extension, "dpsub.pin=settings")) {
-      assertThat(explain(connection, JOIN)).contains("pinned by settings");
+      assertThat(explain(connection, JOIN)).contains("held by settings");
     }
   }
 
@@ -115,7 +115,7 @@ class HintsTest {
     try (Connection connection = database.connectDpsub("dpsub.pin=pg_plan_advice")) {
       assumeTrue(
           ServerSession.read(connection).extensions().isEmpty(), "an extension is preloaded");
-      assertThat(explain(connection, JOIN)).startsWith("rewritten").contains("pinned by settings");
+      assertThat(explain(connection, JOIN)).startsWith("rewritten").contains("held by settings");
     }
   }
 }
