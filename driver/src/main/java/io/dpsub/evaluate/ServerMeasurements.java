@@ -252,6 +252,9 @@ final class ServerMeasurements implements Measurements {
     RewrittenSql query = pinned.form().query();
     if (query.parameterOrder().isEmpty() && expectedNanos < QUICK_NANOS) {
       return new FormRuns.Caching(true, Long.MAX_VALUE);
+    } else if (!query.parameterOrder().isEmpty() && job.statement().isSharded()) {
+      // The workers plan each run anyway, and asking would take six round trips to them.
+      return FormRuns.Caching.NONE;
     }
     PinnedExplain.Prepared prepared =
         explain()
