@@ -137,9 +137,9 @@ public final class Attempts {
     WorkerPin workers = pin.workers();
     // At an error Citus cancels the other tasks, and one that has yet to set the savepoint is lost.
     if (scope == UndoScope.SAVEPOINT && workers != null && pin.canRaise()) {
-      return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
+      return new Outcome.Declined(Reason.CITUS_TRANSACTION);
     } else if (scope == UndoScope.OWN_TRANSACTION && workers != null && workers.shardsHere()) {
-      return new Outcome.Declined(Reason.UNSUPPORTED_CALL);
+      return new Outcome.Declined(Reason.CITUS_TRANSACTION);
     }
     // Under autosave=always the original would run in a savepoint too.
     if (scope == UndoScope.SAVEPOINT

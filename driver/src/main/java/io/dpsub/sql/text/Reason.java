@@ -34,6 +34,7 @@ public enum Reason {
   NO_TIME_FOR_GUARD("its timeout leaves no time for both the winner and the original"),
   UNSUPPORTED_CALL("a JDBC call that is always passed through"),
   STANDBY_TRANSACTION("inside a transaction on a standby, where a savepoint can cost the session"),
+  CITUS_TRANSACTION("Citus could lose the transaction if the rewrite had to be taken back"),
   SERIALIZABLE("under SERIALIZABLE a projection is not read"),
   TOO_MANY_SAVEPOINTS("the transaction has used all its savepoints for writes"),
   FAILED_TRANSACTION("the transaction has failed"),
