@@ -22,6 +22,7 @@ final class Credits {
   private static final int SHARE_OF_SAVING = 10;
   private static final int MOST_CLASSES = 64;
   private static final int MOST_UNREAD = 256;
+  private static final long LONGEST_STALL_NANOS = 2_000_000_000;
   private static final StoredCredit NONE = new StoredCredit(0, 0, 0);
 
   private final Map<Long, StoredCredit> byClass = new LinkedHashMap<>(4, 0.75f, true);
@@ -30,6 +31,7 @@ final class Credits {
   private final Deque<Long> unread = new ArrayDeque<>();
 
   private long runs;
+  private boolean stallForgiven;
 
   Credits(StoredStatement stored) {
     byClass.putAll(stored.credits());
@@ -64,7 +66,13 @@ final class Credits {
   /** A measurement may overdraw; later runs pay that back before the next one. */
   void spend(long sizeClass, long nanos) {
     StoredCredit credit = of(sizeClass);
-    put(sizeClass, new StoredCredit(credit.nanos() - nanos, credit.runs(), credit.dearestNanos()));
+    long left = credit.nanos() - nanos;
+    // A pause of the JVM or the server would take a quick statement thousands of runs to pay for.
+    if (!stallForgiven && credit.runs() > 0 && Standing.isFarAbove(-left, credit.dearestNanos())) {
+      stallForgiven = true;
+      left = Math.min(0, left + LONGEST_STALL_NANOS);
+    }
+    put(sizeClass, new StoredCredit(left, credit.runs(), credit.dearestNanos()));
   }
 
   /** A class without credit of its own takes that which was stored without a class. */

@@ -54,6 +54,29 @@ class StatementHistoryTest extends HistoryFixture {
   }
 
   @Test
+  void onlyTheFirstStallIsForgiven() {
+    stall(run(PLAIN, 10), 400);
+    Assignment next = run(PLAIN, 10);
+    assertThat(next.creditNanos()).isEqualTo(10 * MS);
+
+    stall(next, 400);
+    assertThat(IntStream.range(0, 1000).mapToObj(i -> run(PLAIN, 10))).containsOnlyNulls();
+  }
+
+  @Test
+  void aDebtOfMoreThanAStallIsPaidBack() {
+    stall(run(PLAIN, 100), 2500);
+
+    assertThat(run(3, 100)).isNull();
+    assertThat(run(PLAIN, 100).creditNanos()).isEqualTo(100 * MS);
+  }
+
+  private void stall(Assignment job, long millis) {
+    history.measured(
+        job, new Findings(job.standing(), null, List.of(), millis * MS, 0, Ending.INTERRUPTED));
+  }
+
+  @Test
   void aSettledStatementIsNotMeasuredAgainOnTheSameValues() {
     learnWinner();
 
