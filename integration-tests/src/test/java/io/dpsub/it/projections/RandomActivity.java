@@ -102,12 +102,13 @@ final class RandomActivity implements Callable<Integer> {
     }
   }
 
-  /** A step reports its failure as a warning. Only a migration may get in its way. */
+  /** A step reports its failure as a warning. Only another's lock may get in its way. */
   private void maintain() throws SQLException {
     try (Statement call = connection.createStatement()) {
       call.execute("CALL dpsub.maintain()");
       for (SQLWarning each = call.getWarnings(); each != null; each = each.getNextWarning()) {
-        assertThat(each.getMessage()).containsAnyOf("gave way to a lock", "deadlock detected");
+        assertThat(each.getMessage())
+            .containsAnyOf("gave way to a lock", "deadlock detected", "skipping analyze");
       }
     }
   }
