@@ -55,23 +55,23 @@ class StatementHistoryTest extends HistoryFixture {
 
   @Test
   void onlyTheFirstStallIsForgiven() {
-    stall(run(PLAIN, 10), 400);
+    interruptAfter(run(PLAIN, 10), 400);
     Assignment next = run(PLAIN, 10);
     assertThat(next.creditNanos()).isEqualTo(10 * MS);
 
-    stall(next, 400);
+    interruptAfter(next, 400);
     assertThat(IntStream.range(0, 1000).mapToObj(i -> run(PLAIN, 10))).containsOnlyNulls();
   }
 
   @Test
   void aDebtOfMoreThanAStallIsPaidBack() {
-    stall(run(PLAIN, 100), 2500);
+    interruptAfter(run(PLAIN, 100), 2500);
 
     assertThat(run(3, 100)).isNull();
     assertThat(run(PLAIN, 100).creditNanos()).isEqualTo(100 * MS);
   }
 
-  private void stall(Assignment job, long millis) {
+  private void interruptAfter(Assignment job, long millis) {
     history.measured(
         job, new Findings(job.standing(), null, List.of(), millis * MS, 0, Ending.INTERRUPTED));
   }
@@ -117,8 +117,7 @@ class StatementHistoryTest extends HistoryFixture {
     assertThat(serving(PLAIN)).isEqualTo(Recipe.NATIVE);
     assertThat(recheck.purpose()).isEqualTo(Purpose.RECHECK);
 
-    history.measured(
-        recheck, new Findings(recheck.standing(), null, List.of(), 0, 0, Ending.INTERRUPTED));
+    interruptAfter(recheck, 0);
     assertThat(serving(PLAIN)).isEqualTo(Recipe.NATIVE);
     finds(recheck, recheck.standing());
     assertThat(serving(PLAIN)).isEqualTo(FAST);
